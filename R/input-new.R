@@ -1,0 +1,82 @@
+# Reading further data against what a fit remembers of its training data.
+
+# The predictors of `terms`, as doubles and factors. With `unseen = "missing"` an unseen level
+# becomes NA, with one warning; with "add" it is appended to the factor's levels. A computed term
+# that is undefined or infinite on a row is NaN there.
+read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", call = caller_env()) {
+  data <- as_table(data, arg, call)
+  require_columns(data, term_columns(terms), arg, call)
+  columns <- stats::setNames(lapply(terms, read_term, data, arg, call), term_names(terms))
+  if (unseen == "missing") {
+    known <- lapply(terms, `[[`, "levels")
+    grown <- which(vapply(columns, nlevels, 0L) > lengths(known))
+    warn_unseen_levels(Map(setdiff, lapply(columns[grown], levels), known[grown]))
+    columns[grown] <- Map(as_levels, columns[grown], known[grown])
+  }
+  new_table(columns, nrow(data))
+}
+
+# The outcome, from `y` if that is given. New classes are appended to the levels; NA stays NA.
+read_outcome <- function(term, data, y = NULL, arg = "newdata", call = caller_env()) {
+  data <- as_table(data, arg, call)
+  if (is.null(y)) {
+    require_columns(data, term$columns, arg, call)
+    return(read_term(term, data, arg, call))
+  }
+  if (NCOL(y) != 1 || NROW(y) != nrow(data)) {
+    fail("{.arg y} must have one value for each row of {.arg {arg}}.", call = call)
+  }
+  conform_values(if (is.data.frame(y)) y[[1]] else y, term, "y", call)
+}
+
+read_term <- function(term, data, arg, call) {
+  values <- evaluate_term(term, data, call)
+  if (is_computed(term) && is.numeric(values)) values[is.infinite(values)] <- NaN
+  conform_values(values, term, arg, call)
+}
+
+conform_values <- function(values, term, arg, call) {
+  type <- column_type(values, term$name, call)
+  if (type != term$type && !all(is.na(values))) {
+    kinds <- c(numeric = "numeric", logical = "logical", factor = "a factor or text")
+    problem <- sprintf("was %s in training, but is %s in `%s`", kinds[term$type], kinds[type], arg)
+    fail_column(term$name, problem, "Give it the type that it had in training.", call)
+  }
+  if (term$type != "numeric") {
+    return(as_levels(values, union(term$levels, observed_levels(values))))
+  }
+  values <- as_plain_double(values)
+  check_no_infinity(values, term$name, call)
+  values
+}
+
+warn_unseen_levels <- function(unseen) {
+  if (length(unseen) > 0) {
+    shown <- vapply(unseen, function(x) toString(encodeString(x, quote = "\""), width = 60), "")
+    caution(
+      "Levels not seen in training count as missing: {paste(names(unseen), '=', shown)}.",
+      "unseen_level"
+    )
+  }
+}
+
+# The rows that a verb works on: those given, or else those the fit kept.
+data_or_kept <- function(data, kept, arg = "data", call = caller_env()) {
+  data %||% kept %||% fail(c(
+    "This fit did not keep its training rows.",
+    i = "Pass {.arg {arg}}, or fit with {.code keep_data = TRUE}."
+  ), "argument", call)
+}
+
+# Whether a stored blueprint still has the shape that the readers rely on.
+is_blueprint <- function(blueprint) {
+  is_term <- function(term) {
+    is.list(term) && all(
+      is_string(term$name), is_string(term$code), is.character(term$columns),
+      is_string(term$type) && term$type %in% c("numeric", "logical", "factor"),
+      identical(term$type, "numeric") != is.character(term$levels), !anyDuplicated(term$levels)
+    )
+  }
+  is.list(blueprint) && is.list(blueprint$predictors) && is_term(blueprint$outcome) &&
+    all(vapply(blueprint$predictors, is_term, NA))
+}

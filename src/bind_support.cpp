@@ -1,0 +1,9 @@
+#include <Rcpp.h>
+
+#include <algorithm>
+#include <thread>
+
+// [[Rcpp::export(rng = false)]]
+int hardware_threads() {
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(legible)
+
+test_check("legible")
