@@ -34,7 +34,7 @@ generate_problem <- function(name) {
   signif(with_private_seed(2020, synthetic_generators[[name]]()), 12)
 }
 
-# Evaluates `code` on a stream of its own, whatever the session's generator, which is left as it was.
+# Evaluates `code` on a stream of its own, and leaves the session's generator as it was.
 with_private_seed <- function(seed, code) {
   kinds <- RNGkind()
   state <- globalenv()[[".Random.seed"]]

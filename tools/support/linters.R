@@ -1,0 +1,87 @@
+# Each linter takes the project's files, picks its own, prints its findings and returns whether
+# there were none.
+
+project_files <- function() {
+  folders <- c("R", "src", "inst", "tests", "tools", "vignettes", ".ci")
+  files <- dir(folders, recursive = TRUE, full.names = TRUE)
+  files[!startsWith(basename(files), "RcppExports.")]
+}
+
+# `inspect` returns the lines to report on one file.
+inspect_files <- function(files, inspect) {
+  jobs <- if (.Platform$OS.type == "unix") build_jobs() else 1
+  findings <- parallel::mclapply(files, inspect, mc.cores = jobs, mc.preschedule = FALSE)
+  # A worker that died returns NULL, which must not pass for a clean file.
+  findings[vapply(findings, is.null, NA)] <- "A linter process was killed."
+  writeLines(as.character(unlist(findings)))
+  all(lengths(findings) == 0)
+}
+
+# What the program printed if it failed, else nothing.
+complaints_of <- function(program, arguments) {
+  if (!nzchar(Sys.which(program))) stop(program, " is not installed.", call. = FALSE)
+  output <- suppressWarnings(system2(program, shQuote(arguments), stdout = TRUE, stderr = TRUE))
+  if (is.null(attr(output, "status"))) character() else c(output, paste(program, "failed."))
+}
+
+lintr_findings <- function(file) {
+  found <- as.data.frame(lintr::lint(file))
+  sprintf("%s:%d: %s [%s]", file, found$line_number, found$message, found$linter)
+}
+
+top_level_names <- function(file) {
+  is_assignment <- function(code) is.call(code) && identical(code[[1]], quote(`<-`))
+  targets <- lapply(Filter(is_assignment, parse(file)), `[[`, 2)
+  vapply(Filter(is.name, targets), as.character, "")
+}
+
+# lintr reads one file at a time, so it must be told what scripts and tests define for each other.
+declare_script_names <- function() {
+  scripts <- grep("^R/", grep("[.]R$", project_files(), value = TRUE), invert = TRUE, value = TRUE)
+  declared <- attach(NULL, name = "legible scripts")
+  for (name in unlist(lapply(scripts, top_level_names))) declared[[name]] <- function(...) NULL
+  library(testthat)
+}
+
+lint_r <- function(files) {
+  install_required(c(required_packages(), lintr = "3.0.0", testthat = "3.1.0"))
+  # lintr looks up the package's own functions in its installed namespace.
+  install_legible()
+  lapply(c("legible", "lintr"), loadNamespace)
+  files <- grep("[.](R|Rmd)$", files, value = TRUE)
+  in_package <- startsWith(files, "R/")
+  package_is_clean <- inspect_files(files[in_package], lintr_findings)
+  declare_script_names()
+  inspect_files(files[!in_package], lintr_findings) && package_is_clean
+}
+
+lint_format <- function(files) {
+  inspect_files(grep("[.](cpp|h)$", files, value = TRUE), function(file) {
+    complaints_of("clang-format", c("--dry-run", "--Werror", file))
+  })
+}
+
+compiled_files <- function(files) grep("^src/.*[.]cpp$", files, value = TRUE)
+
+compiler_flags <- function() {
+  linked <- declared_packages("LinkingTo")
+  install_required(linked)
+  headers <- c(R.home("include"), file.path(find.package(names(linked)), "include"))
+  c("-std=c++17", "-DNDEBUG", "-Wall", "-Wextra", "-Wpedantic", "-Isrc", rbind("-isystem", headers))
+}
+
+# This reports clang's own warnings too.
+lint_tidy <- function(files) {
+  flags <- compiler_flags()
+  inspect_files(compiled_files(files), function(file) {
+    complaints_of("clang-tidy", c("--quiet", file, "--", flags))
+  })
+}
+
+# gcc finds uninitialised values and overruns only when it optimises.
+lint_warnings <- function(files) {
+  flags <- c(compiler_flags(), "-Werror", "-O2", "-S", "-o", nullfile())
+  inspect_files(compiled_files(files), function(file) complaints_of("g++", c(flags, file)))
+}
+
+linters <- list(lintr = lint_r, format = lint_format, tidy = lint_tidy, warnings = lint_warnings)
