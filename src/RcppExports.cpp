@@ -11,6 +11,127 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// awe_find_gaps
+SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_find_gaps(SEXP rowsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_find_gaps(rows, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_grow
+SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_grow(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_grow(rows, cuts, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_checksums
+SEXP awe_checksums(SEXP graph);
+RcppExport SEXP _legible_awe_checksums(SEXP graphSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graph(graphSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_checksums(graph));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_validate
+void awe_validate(SEXP model, SEXP rows);
+RcppExport SEXP _legible_awe_validate(SEXP modelSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    awe_validate(model, rows);
+    return R_NilValue;
+END_RCPP
+}
+// awe_count
+SEXP awe_count(SEXP model, SEXP rows, SEXP run);
+RcppExport SEXP _legible_awe_count(SEXP modelSEXP, SEXP rowsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_count(model, rows, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_apply_counts
+SEXP awe_apply_counts(SEXP graph, SEXP counts, SEXP rows, bool remove);
+RcppExport SEXP _legible_awe_apply_counts(SEXP graphSEXP, SEXP countsSEXP, SEXP rowsSEXP, SEXP removeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type remove(removeSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_apply_counts(graph, counts, rows, remove));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_predict
+SEXP awe_predict(SEXP model, SEXP rows, SEXP run);
+RcppExport SEXP _legible_awe_predict(SEXP modelSEXP, SEXP rowsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_predict(model, rows, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_explain_rules
+SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
+RcppExport SEXP _legible_awe_explain_rules(SEXP modelSEXP, SEXP rowsSEXP, SEXP targetsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_explain_rules(model, rows, targets, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_explain_features
+SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run);
+RcppExport SEXP _legible_awe_explain_features(SEXP modelSEXP, SEXP rowsSEXP, SEXP targetsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_explain_features(model, rows, targets, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_total_rules
+SEXP awe_total_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
+RcppExport SEXP _legible_awe_total_rules(SEXP modelSEXP, SEXP rowsSEXP, SEXP targetsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_total_rules(model, rows, targets, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // hardware_threads
 int hardware_threads();
 RcppExport SEXP _legible_hardware_threads() {
@@ -22,6 +143,16 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_legible_awe_find_gaps", (DL_FUNC) &_legible_awe_find_gaps, 3},
+    {"_legible_awe_grow", (DL_FUNC) &_legible_awe_grow, 4},
+    {"_legible_awe_checksums", (DL_FUNC) &_legible_awe_checksums, 1},
+    {"_legible_awe_validate", (DL_FUNC) &_legible_awe_validate, 2},
+    {"_legible_awe_count", (DL_FUNC) &_legible_awe_count, 3},
+    {"_legible_awe_apply_counts", (DL_FUNC) &_legible_awe_apply_counts, 4},
+    {"_legible_awe_predict", (DL_FUNC) &_legible_awe_predict, 3},
+    {"_legible_awe_explain_rules", (DL_FUNC) &_legible_awe_explain_rules, 4},
+    {"_legible_awe_explain_features", (DL_FUNC) &_legible_awe_explain_features, 4},
+    {"_legible_awe_total_rules", (DL_FUNC) &_legible_awe_total_rules, 4},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {NULL, NULL, 0}
 };

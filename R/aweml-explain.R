@@ -1,0 +1,152 @@
+#' Explain predictions, rule by rule or feature by feature
+#'
+#' The table is the prediction: for each row the weights are not negative and sum to 1, and
+#' `sum(weight * value)` is what [predict()] gives.
+#'
+#' A rule that only adds conditions to one with the same value is merged into it. The `(baseline)`
+#' is the rule with no condition. By feature, each rule's weight is split equally among its
+#' conditions.
+#'
+#' With three or more classes, `per_class = TRUE` and the heuristic and literal methods weigh each
+#' class separately. The prediction is then `sum(weight * value) / divisor`.
+#'
+#' @param x A fit from [aweml()].
+#' @param newdata The rows to explain. The default is the training rows.
+#' @param by `"rule"` or `"feature"`.
+#' @param class The class whose probability is explained. The default is each row's predicted class.
+#' @param top How many rules to list for each row, besides the baseline. The others are folded into
+#'   one remainder. `Inf` lists all. The default is 10, or all if the model has `max_rules`.
+#' @inheritParams predict.aweml
+#'
+#' @return A data frame of class `aweml_explanation`, heaviest first within each row, which
+#'   [plot()][autoplot.aweml] draws. Its columns are:
+#'   * `row`: the position in `newdata`.
+#'   * `rule` or `feature`.
+#'   * `n`: the training rows that meet the rule (`NA` for the remainder). By feature, those that
+#'     share the row's bin of that feature, averaged over the bins that the graphs use.
+#'   * `value`: their mean outcome, or their share of `class`. By feature, the weighted mean over
+#'     all rules that use it.
+#'   * `weight` and `cumulative`.
+#'   * By rule, `sd` or a count `n_<class>` for each class. By feature, `observed` (the row's own
+#'     value) and `alone` (the value of the `n` rows).
+#'   * `class`, `prediction` and `divisor`, where they apply.
+#' @seealso [rule_table()] for the whole model, and [rule_rows()] for the rows behind a rule.
+#' @examples
+#' fit <- aweml(Species ~ ., iris)
+#' why <- explain(fit, iris[71, ])
+#' why
+#' sum(why$weight * why$value)
+#' predict(fit, iris[71, ], type = "prob")
+#'
+#' explain(fit, iris[71, ], by = "feature", class = "virginica")
+#' @rawNamespace S3method(dplyr::explain, aweml)
+#' @export
+explain.aweml <- function(x, newdata = NULL, by = c("rule", "feature"), class = NULL, top = NULL,
+                          threads = NULL, ...) {
+  rlang::check_dots_empty()
+  check_aweml(x)
+  by <- check_choice(by, c("rule", "feature"))
+  top <- check_limit(top %||% if (is.finite(x$settings$max_rules)) Inf else 10, "top")
+  run <- c(aweml_run(threads, "Explaining"), top = top)
+  features <- read_aweml_features(x, data_or_kept(newdata, x[["data"]], "newdata"))
+  subject <- explained_subject(x, features, class, run)
+  explainer <- if (by == "rule") explain_by_rule else explain_by_feature
+  table <- explainer(x, features, subject$target, run)
+  table <- c(table, lapply(subject$columns, `[`, table$row))
+  new_aweml_table(table, "aweml_explanation", x)
+}
+
+# The entry of each row's prediction that is explained (from 0), and the columns that describe it.
+explained_subject <- function(fit, x, class, run, call = caller_env()) {
+  classes <- aweml_classes(fit)
+  named <- check_explained_class(class, classes, call)
+  predicted <- aweml_predictions(fit, x, run, call)
+  if (is.null(classes)) {
+    return(list(target = integer(nrow(x)), columns = list(prediction = predicted$numeric)))
+  }
+  chosen <- if (is.null(named)) as.integer(predicted$class) else rep(named, nrow(x))
+  columns <- list(
+    class = as_levels(classes[chosen], classes),
+    prediction = predicted$prob[cbind(seq_along(chosen), chosen)]
+  )
+  if (has_class_weights(fit)) columns$divisor <- predicted$divisor
+  list(target = chosen - 1L, columns = columns)
+}
+
+check_explained_class <- function(class, classes, call) {
+  if (is.null(class)) {
+    return(NULL)
+  }
+  if (is.null(classes)) fail("{.arg class} applies only to a classifier.", "argument", call)
+  if (is.atomic(class) && length(class) == 1) class <- as.character(class)
+  match(check_choice(check_string(class, "class", call), classes, "class", call), classes)
+}
+
+explain_by_rule <- function(fit, x, target, run, call = caller_env()) {
+  conditions <- aweml_conditions(fit)
+  found <- in_aweml_core(
+    awe_explain_rules(aweml_model(fit, conditions), aweml_rows(x), target, run), call
+  )
+  row <- rep(seq_len(nrow(x)), found$shown)
+  listed <- c(list(row = row), describe_rules(fit, found$rules, conditions, target[row]))
+  rest <- matrix(found$rest, nrow = 3)
+  folded <- which(rest[1, ] > 0)
+  table <- append_partial_rows(listed, list(
+    row = folded, rule = remainder_label(rest[1, folded]),
+    value = rest[3, folded] / rest[2, folded], weight = rest[2, folded]
+  ))
+  sort_explanation(table, last = seq_along(table$row) > length(row))
+}
+
+explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
+  found <- in_aweml_core(awe_explain_features(aweml_model(fit), aweml_rows(x), target, run), call)
+  found <- matrix(found, nrow = 6)
+  row <- as.integer(found[1, ])
+  feature <- found[2, ]
+  observed <- rep(NA_character_, length(row))
+  for (j in setdiff(feature, 0)) {
+    values <- x[[j]][row[feature == j]]
+    observed[feature == j] <- as.character(if (is.factor(values)) values else signif(values, 7))
+  }
+  alone <- ifelse(found[5, ] > 0, 1, NA_real_)
+  sort_explanation(list(
+    row = row, feature = c(baseline_label, names(x))[feature + 1], n = found[5, ] * alone,
+    value = found[4, ] / found[3, ], weight = found[3, ], observed = observed,
+    alone = found[6, ] * alone
+  ))
+}
+
+# The columns rule, n, value and weight, then the spread or the class counts.
+describe_rules <- function(fit, rules, conditions, target) {
+  classes <- aweml_classes(fit)
+  stats <- rules$stats
+  if (is.null(classes)) {
+    n <- stats[1, ]
+    value <- stats[2, ]
+    details <- list(sd = sqrt(stats[3, ] / n))
+  } else {
+    n <- colSums(stats)
+    value <- stats[cbind(target + 1L, seq_along(n))] / n
+    details <- lapply(seq_along(classes), function(k) stats[k, ])
+    names(details) <- paste0("n_", classes)
+  }
+  rule <- rule_labels(rules$conditions, condition_labels(fit, conditions))
+  c(list(rule = rule, n = n, value = value, weight = rules$weight), details)
+}
+
+# Columns that `extra` lacks are filled with NA.
+append_partial_rows <- function(table, extra) {
+  gaps <- rep(NA, length(extra[[1]]))
+  Map(function(column, name) c(column, extra[[name]] %||% gaps), table, names(table))
+}
+
+sort_explanation <- function(table, last = logical(length(table$row))) {
+  table <- lapply(table, `[`, order(table$row, last, -table$weight))
+  cumulative <- as.double(unlist(lapply(split(table$weight, table$row), cumsum)))
+  append(table, list(cumulative = cumulative), after = 5)
+}
+
+new_aweml_table <- function(columns, class, fit) {
+  table <- new_table(columns, length(columns[[1]]))
+  structure(table, class = c(class, "data.frame"), outcome = fit$blueprint$outcome$name)
+}

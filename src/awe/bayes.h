@@ -1,0 +1,37 @@
+#ifndef LEGIBLE_AWE_BAYES_H
+#define LEGIBLE_AWE_BAYES_H
+
+#include <cstddef>
+#include <vector>
+
+#include "awe/model.h"
+#include "awe/trace.h"
+
+namespace legible::awe {
+
+// The prior variance (tau squared) of every node, for each of the model's channels.
+std::vector<double> prior_variances(const Model& model, const GraphView& graph);
+
+// The Bayesian weights, in the recommended form or in the slides' literal one.
+class BayesWeigher {
+ public:
+  explicit BayesWeigher(const Model& model) : model_(model) {}
+
+  // Writes a weight for each step, channel after channel.
+  void weigh(const Trace& trace, const std::vector<double>& priors, double* weights);
+
+ private:
+  template <bool kScalar>
+  class Pass;
+
+  const Model& model_;
+  std::vector<double> estimates_;
+  std::vector<double> variances_;
+  std::vector<double> precisions_;
+  std::vector<double> kept_;
+  std::vector<double> passed_;
+};
+
+}  // namespace legible::awe
+
+#endif

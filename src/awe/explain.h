@@ -1,0 +1,51 @@
+#ifndef LEGIBLE_AWE_EXPLAIN_H
+#define LEGIBLE_AWE_EXPLAIN_H
+
+#include <cstddef>
+#include <vector>
+
+#include "awe/rules.h"
+
+namespace legible::awe {
+
+// Throughout, `targets` holds for each row the class to explain, from 0. It is 0 in regression.
+
+// A row's baseline and its `top` heaviest rules, with the rest folded into a remainder.
+struct RowRules {
+  std::vector<Rule> rules;
+  int rest_rules = 0;
+  double rest_weight = 0.0;
+  double rest_sum = 0.0;  // Of weight times value.
+};
+
+std::vector<RowRules> explain_rules(const Model& model, const Table& table, Span<int> targets,
+                                    std::size_t top, Job& job);
+
+// A rule's weight is split equally among its conditions.
+struct FeatureShare {
+  int feature = 0;  // From 1; 0 is the baseline.
+  double weight = 0.0;
+  double sum = 0.0;  // Of weight times value.
+  // The mean over the graphs of the rule on this feature alone, among the graphs that have it.
+  double alone_count = 0.0;
+  double alone_value = 0.0;
+};
+
+// `condition_features` holds the feature, from 1, of each condition.
+std::vector<std::vector<FeatureShare>> explain_features(const Model& model, const Table& table,
+                                                        Span<int> targets,
+                                                        Span<int> condition_features, Job& job);
+
+// Every rule that has weight for some row. `rule.weight` is summed over the rows, and `rows`
+// counts those that meet its conditions, each by its case weight.
+struct RuleTotal {
+  Rule rule;
+  double rows = 0.0;
+};
+
+std::vector<RuleTotal> total_rules(const Model& model, const Table& table, Span<int> targets,
+                                   Span<double> case_weights, Job& job);
+
+}  // namespace legible::awe
+
+#endif

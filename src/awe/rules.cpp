@@ -1,0 +1,185 @@
+#include "awe/rules.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "support/random.h"
+
+namespace legible::awe {
+
+namespace {
+
+constexpr int kNone = -1;
+
+void add_condition(Rule& rule, int condition) {
+  int at = rule.depth++;
+  for (; at > 0 && rule.conditions[at - 1] > condition; --at) {
+    rule.conditions[at] = rule.conditions[at - 1];
+  }
+  rule.conditions[at] = condition;
+}
+
+bool generalises(const Rule& shorter, const Rule& longer) {
+  const Span<int> few = shorter.listed();
+  const Span<int> many = longer.listed();
+  return shorter.depth < longer.depth &&
+         std::includes(many.begin(), many.end(), few.begin(), few.end());
+}
+
+std::uint64_t mean_key(const Rule& rule, Outcome outcome) {
+  double mixed = 0.0;
+  for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
+    mixed = 1.7 * mixed + outcome.mean(rule.stats, rule.count, k);
+  }
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &mixed, sizeof bits);
+  return scramble(bits);
+}
+
+}  // namespace
+
+bool comes_before(const Rule& a, const Rule& b) {
+  return a.depth != b.depth ? a.depth < b.depth : a.conditions < b.conditions;
+}
+
+void RuleList::gather(std::size_t row) {
+  index_.clear();
+  rules_.clear();
+  weights_.clear();
+  for (std::size_t member = 0; member < model_.members.size(); ++member) {
+    weigher_.weigh(member, row);
+    add_trace(model_.members[member]);
+  }
+}
+
+void RuleList::add_trace(const Member& member) {
+  const Trace& trace = weigher_.trace();
+  const std::size_t channels = model_.channels();
+  const double share = 1.0 / static_cast<double>(model_.members.size());
+  rule_of_step_.resize(trace.size());
+  for (std::size_t s = 0; s < trace.size(); ++s) {
+    const Step& step = trace.step(s);
+    const int parent = s == 0 ? kNone : rule_of_step_[step.parent];
+    const int condition = s == 0 ? 0 : member.conditions[step.feature][step.bin - 1];
+    const std::uint64_t key = s == 0 ? 0 : rules_[parent].key + hash_combine(1, condition);
+    const auto [number, is_new] = index_.insert(key);
+    if (is_new) {
+      Rule rule = s == 0 ? Rule() : rules_[parent];
+      if (s > 0) {
+        require(rule.depth < kMostDepth, "a rule is too long");
+        add_condition(rule, condition);
+      }
+      rule.key = key;
+      rule.stats = step.stats;
+      rule.count = step.count;
+      rules_.push_back(rule);
+      for (std::size_t c = 0; c < channels; ++c) weights_.push_back(0.0);
+    }
+    rule_of_step_[s] = number;
+    for (std::size_t c = 0; c < channels; ++c) {
+      weights_[number * channels + c] += share * weigher_.weights(c)[s];
+    }
+  }
+}
+
+const std::vector<Rule>& RuleList::weighted(std::size_t channel) {
+  for (std::size_t r = 0; r < rules_.size(); ++r) {
+    rules_[r].weight = weights_[r * model_.channels() + channel];
+    require(std::isfinite(rules_[r].weight), "a weight is not finite");
+  }
+  merge_redundant();
+  if (model_.weighting.max_rules > 0) keep_representatives();
+  return rules_;
+}
+
+bool RuleList::same_mean(const Rule& a, const Rule& b) const {
+  const Outcome outcome = model_.outcome;
+  for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
+    if (outcome.mean(a.stats, a.count, k) != outcome.mean(b.stats, b.count, k)) return false;
+  }
+  return true;
+}
+
+double RuleList::distance(const Rule& a, const Rule& b) const {
+  const Outcome outcome = model_.outcome;
+  double sum = 0.0;
+  for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
+    sum += std::abs(outcome.mean(a.stats, a.count, k) - outcome.mean(b.stats, b.count, k));
+  }
+  return sum;
+}
+
+// A rule that only adds conditions to one with the same mean hands its weight to the first such.
+// Rules are grouped by their mean, shortest first, so that few pairs are compared.
+void RuleList::merge_redundant() {
+  index_.clear();
+  group_heads_.clear();
+  next_in_group_.resize(rules_.size());
+  order_.clear();
+  for (int depth = 1, left = static_cast<int>(rules_.size()) - 1; left > 0; ++depth) {
+    for (std::size_t r = 1; r < rules_.size(); ++r) {
+      if (rules_[r].depth != depth) continue;
+      --left;
+      if (rules_[r].weight > 0.0) order_.push_back(static_cast<int>(r));
+    }
+  }
+  for (const int r : order_) {
+    Rule& rule = rules_[r];
+    const auto [group, is_new] = index_.insert(mean_key(rule, model_.outcome));
+    if (is_new) group_heads_.push_back(kNone);
+    int heir = kNone;
+    int* link = &group_heads_[group];
+    for (; *link != kNone && rules_[*link].depth < rule.depth; link = &next_in_group_[*link]) {
+      const Rule& other = rules_[*link];
+      if (generalises(other, rule) && same_mean(other, rule) &&
+          (heir == kNone || comes_before(other, rules_[heir]))) {
+        heir = *link;
+      }
+    }
+    if (heir != kNone) {
+      rules_[heir].weight += std::exchange(rule.weight, 0.0);
+    } else {
+      next_in_group_[r] = std::exchange(*link, r);
+    }
+  }
+}
+
+// Keeps the heaviest rule and then, each time, the one whose weight times its distance from
+// those kept is largest. Every other rule hands its weight to the kept one nearest in value, so
+// the evidence for and against keeps its balance and the average hardly moves.
+void RuleList::keep_representatives() {
+  order_.clear();
+  for (std::size_t r = 0; r < rules_.size(); ++r) {
+    if (rules_[r].weight > 0.0) order_.push_back(static_cast<int>(r));
+  }
+  if (order_.size() <= model_.weighting.max_rules) return;
+  nearest_.assign(rules_.size(), 0);
+  distances_.assign(rules_.size(), 1.0);
+  for (std::size_t kept = 0; kept < model_.weighting.max_rules; ++kept) {
+    int best = kNone;
+    double best_score = 0.0;
+    for (const int r : order_) {
+      const double score = rules_[r].weight * distances_[r];
+      if (score > best_score * (1.0 + 1e-9)) {
+        best_score = score;
+        best = r;
+      }
+    }
+    if (best == kNone) break;
+    for (const int r : order_) {
+      const double apart = distance(rules_[r], rules_[best]);
+      if (kept == 0 || apart < distances_[r] * (1.0 - 1e-9)) {
+        distances_[r] = apart;
+        nearest_[r] = best;
+      }
+    }
+  }
+  for (const int r : order_) {
+    if (nearest_[r] != r) rules_[nearest_[r]].weight += std::exchange(rules_[r].weight, 0.0);
+  }
+}
+
+}  // namespace legible::awe
