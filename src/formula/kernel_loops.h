@@ -1,0 +1,165 @@
+// The loops behind Kernels, written once for every instruction set: see kernel_math.h.
+#ifndef LEGIBLE_FORMULA_KERNEL_LOOPS_H
+#define LEGIBLE_FORMULA_KERNEL_LOOPS_H
+
+#include <cmath>
+#include <utility>
+
+#include "formula/kernel_math.h"
+#include "formula/kernels.h"
+
+namespace legible {
+namespace {
+
+template <typename T>
+struct Loops {
+  using M = Math<T>;
+  using Vector = typename M::Vector;
+  static constexpr std::size_t kLanes = M::kLanes;
+
+  static LEGIBLE_INLINE Vector at(Operand<T> operand, std::size_t row) {
+    return M::load(operand.data + (row & operand.mask));
+  }
+
+  template <Op Operation>
+  static LEGIBLE_INLINE Vector compute(Vector a, [[maybe_unused]] Vector b) {
+    constexpr T kGuard = static_cast<T>(kProtection);
+    if constexpr (Operation == Op::kAdd) return a + b;
+    if constexpr (Operation == Op::kSubtract) return a - b;
+    if constexpr (Operation == Op::kMultiply) return a * b;
+    if constexpr (Operation == Op::kDivide) return a / b;
+    if constexpr (Operation == Op::kProtectedDivide)
+      return (b < T{0} ? -a : a) / (M::abs(b) + kGuard);
+    if constexpr (Operation == Op::kPower) return M::power(a, b);
+    if constexpr (Operation == Op::kNegate) return -a;
+    if constexpr (Operation == Op::kSquare) return a * a;
+    if constexpr (Operation == Op::kSqrt) return vector_sqrt(a);
+    if constexpr (Operation == Op::kExp) return M::exp(a);
+    if constexpr (Operation == Op::kLog) return M::log(a);
+    if constexpr (Operation == Op::kProtectedLog) return M::log(M::abs(a) + kGuard);
+    if constexpr (Operation == Op::kSin) return M::template sine<false>(a);
+    if constexpr (Operation == Op::kCos) return M::template sine<true>(a);
+    if constexpr (Operation == Op::kAbs) return M::abs(a);
+    if constexpr (Operation == Op::kTanh) return M::tanh(a);
+    return a;
+  }
+
+  template <Op Operation>
+  static LEGIBLE_TARGET void apply(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
+    constexpr bool kPeriodic = Operation == Op::kSin || Operation == Op::kCos;
+    [[maybe_unused]] Vector widest{};
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector a = at(left, row);
+      M::store(out + row, compute<Operation>(a, is_binary(Operation) ? at(right, row) : a));
+      if constexpr (kPeriodic) widest = M::abs(a) > widest ? M::abs(a) : widest;
+    }
+    if constexpr (kPeriodic) {
+      if (any_huge(widest)) mend_huge_angles<Operation>(out, left, rows);
+    }
+    if constexpr (Operation == Op::kPower) mend_special_powers(out, left, right, rows);
+  }
+
+  static LEGIBLE_INLINE bool any_huge(Vector magnitudes) {
+    return M::total(magnitudes > Precision<T>::kLargestAngle ? M::all(1) : Vector{}) > 0;
+  }
+
+  template <Op Operation>
+  static LEGIBLE_TARGET void mend_huge_angles(T* out, Operand<T> angles, std::size_t rows) {
+    for (std::size_t first = 0; first < rows; first += kLanes) {
+      if (!any_huge(M::finite_or_zero(M::abs(at(angles, first))))) continue;
+      for (std::size_t row = first; row < first + kLanes; ++row) {
+        const T angle = angles.data[row & angles.mask];
+        if (std::abs(angle) > Precision<T>::kLargestAngle) {
+          out[row] = Operation == Op::kSin ? std::sin(angle) : std::cos(angle);
+        }
+      }
+    }
+  }
+
+  static void mend_special_powers(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (std::isnan(out[row])) {
+        out[row] = std::pow(left.data[row & left.mask], right.data[row & right.mask]);
+      }
+    }
+  }
+
+  template <Op Operation>
+  static LEGIBLE_TARGET void chain(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      M::store(out + row, M::finite_or_zero(compute<Operation>(at(left, row), at(right, row))));
+    }
+  }
+
+  static LEGIBLE_TARGET void weigh(T* out, Operand<T> values, T shift, const T* weights,
+                                   std::size_t rows) {
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      M::store(out + row, (at(values, row) - shift) * M::load(weights + row));
+    }
+  }
+
+  static LEGIBLE_TARGET void add_scaled(T* out, T factor, const T* values, std::size_t rows) {
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      M::store(out + row, M::load(out + row) + factor * M::load(values + row));
+    }
+  }
+
+  // Several products share each load of `column`, and hide one another's latency.
+  template <std::size_t... K>
+  static LEGIBLE_INLINE void dot_tile(double* sums, const T* column, const T* const* others,
+                                      std::size_t rows, std::index_sequence<K...> /*tile*/) {
+    std::array<Vector, sizeof...(K)> partial{};
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector shared = M::load(column + row);
+      ((std::get<K>(partial) += shared * M::load(others[K] + row)), ...);
+    }
+    ((sums[K] += M::total(std::get<K>(partial))), ...);
+  }
+
+  template <std::size_t Tile = 6>
+  static LEGIBLE_TARGET void dots(double* sums, const T* column, const T* const* others,
+                                  std::size_t count, std::size_t rows) {
+    for (; count >= Tile; count -= Tile, sums += Tile, others += Tile) {
+      dot_tile(sums, column, others, rows, std::make_index_sequence<Tile>{});
+    }
+    if constexpr (Tile > 1) {
+      if (count > 0) dots<Tile - 1>(sums, column, others, count, rows);
+    }
+  }
+
+  static LEGIBLE_TARGET void moments(double* sums, Operand<T> values, T shift, const T* weights,
+                                     const T* target, std::size_t rows) {
+    Vector first{};
+    Vector second{};
+    Vector mixed{};
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector weight = M::load(weights + row);
+      const Vector value = (at(values, row) - shift) * weight;
+      first += value * weight;
+      second += value * value;
+      mixed += value * M::load(target + row);
+    }
+    sums[0] += M::total(first);
+    sums[1] += M::total(second);
+    sums[2] += M::total(mixed);
+  }
+
+  template <std::size_t... Index>
+  static constexpr Kernels<T> table(std::index_sequence<Index...> /*operations*/) {
+    return {{&apply<static_cast<Op>(Index)>...},
+            &chain<Op::kMultiply>,
+            &chain<Op::kDivide>,
+            &weigh,
+            &add_scaled,
+            &dots<>,
+            &moments};
+  }
+};
+
+constexpr KernelSet kKernelSet = {Loops<float>::table(std::make_index_sequence<kOpCount>{}),
+                                  Loops<double>::table(std::make_index_sequence<kOpCount>{})};
+
+}  // namespace
+}  // namespace legible
+
+#endif

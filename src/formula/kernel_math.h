@@ -1,0 +1,216 @@
+// Elementary functions on vectors. Each kernels_*.cpp compiles this for its own instruction set,
+// having defined LEGIBLE_TARGET, kVectorBytes and vector_sqrt(). Everything here has internal
+// linkage, so the linker cannot swap one set's code for another's.
+#ifndef LEGIBLE_FORMULA_KERNEL_MATH_H
+#define LEGIBLE_FORMULA_KERNEL_MATH_H
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#define LEGIBLE_INLINE LEGIBLE_TARGET __attribute__((always_inline)) inline
+
+namespace legible {
+namespace {
+
+template <typename T>
+struct Precision;
+
+// Constants are split into parts short enough that their products with a quotient are exact.
+template <>
+struct Precision<float> {
+  using Word = std::uint32_t;
+  static constexpr std::array<float, 4> kPi = {0x1.92p+1F, 0x1.fbp-11F, 0x5.44p-23F,
+                                               0x4.2d1847p-35F};
+  static constexpr std::array<float, 2> kLog2 = {0x0.b172p0F, 0x1.7f7d1cp-20F};
+  static constexpr Word kRootHalfBits = 0x3F3504F3U;
+  static constexpr float kLargestAngle = 32768.0F;
+  static constexpr float kLargestExponent = 110.0F;
+  static constexpr std::size_t kExpTerms = 7;
+  static constexpr std::size_t kLogTerms = 4;
+  static constexpr std::size_t kSinTerms = 5;
+};
+
+template <>
+struct Precision<double> {
+  using Word = std::uint64_t;
+  static constexpr std::array<double, 3> kPi = {0x1.921fb54p+1, 0x4.42d184p-31,
+                                                0x6.9898cc51701b8p-59};
+  static constexpr std::array<double, 2> kLog2 = {0x0.b17217f7dp0, 0x1.cf79abc9e3b3ap-40};
+  static constexpr Word kRootHalfBits = 0x3FE6A09E667F3BCDULL;
+  static constexpr double kLargestAngle = 4e6;
+  static constexpr double kLargestExponent = 760.0;
+  static constexpr std::size_t kExpTerms = 13;
+  static constexpr std::size_t kLogTerms = 10;
+  static constexpr std::size_t kSinTerms = 10;
+};
+
+constexpr double factorial(std::size_t n) {
+  return n < 2 ? 1.0 : static_cast<double>(n) * factorial(n - 1);
+}
+
+// Taylor coefficients of (exp(r) - 1) / r, and of what follows the first term of sin and atanh.
+constexpr double exp_term(std::size_t k) { return 1.0 / factorial(k + 1); }
+constexpr double sin_term(std::size_t k) {
+  return (k % 2 == 0 ? -1.0 : 1.0) / factorial(2 * k + 3);
+}
+constexpr double atanh_term(std::size_t k) { return 1.0 / static_cast<double>(2 * k + 3); }
+
+template <typename T, std::size_t Bytes>
+struct VectorOf {
+  using Type __attribute__((vector_size(Bytes))) = T;
+};
+
+template <typename T>
+struct Math {
+  using Word = typename Precision<T>::Word;
+  using Vector = typename VectorOf<T, kVectorBytes>::Type;
+  using Words = typename VectorOf<Word, kVectorBytes>::Type;
+
+  static constexpr std::size_t kLanes = kVectorBytes / sizeof(T);
+  static constexpr Word kFractionBits = std::numeric_limits<T>::digits - 1;
+  static constexpr Word kSignShift = 8 * sizeof(T) - 1;
+  static constexpr Word kSignBit = Word{1} << kSignShift;
+  static constexpr Word kBias = std::numeric_limits<T>::max_exponent - 1;
+  static constexpr T kUnitSpacing = static_cast<T>(Word{1} << kFractionBits);
+  // Adding this rounds to a whole number and leaves it in the low bits.
+  static constexpr T kRounder = T{1.5} * kUnitSpacing;
+  static constexpr T kInfinity = std::numeric_limits<T>::infinity();
+  static constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
+  static constexpr T kSmallestNormal = std::numeric_limits<T>::min();
+
+  template <typename To, typename From>
+  static LEGIBLE_INLINE To recast(From from) {
+    To to;
+    std::memcpy(&to, &from, sizeof to);
+    return to;
+  }
+  static LEGIBLE_INLINE Words words(Vector x) { return recast<Words>(x); }
+  static LEGIBLE_INLINE Vector load(const T* from) {
+    Vector x;
+    std::memcpy(&x, from, sizeof x);
+    return x;
+  }
+  static LEGIBLE_INLINE void store(T* to, Vector x) { std::memcpy(to, &x, sizeof x); }
+  static LEGIBLE_INLINE Vector all(T value) { return value - Vector{}; }
+  static LEGIBLE_INLINE Vector abs(Vector x) { return recast<Vector>(words(x) & ~kSignBit); }
+  static LEGIBLE_INLINE Vector flip(Vector x, Words sign) {
+    return recast<Vector>(words(x) ^ sign);
+  }
+  static LEGIBLE_INLINE Vector finite_or_zero(Vector x) {
+    return abs(x) < kInfinity ? x : Vector{};
+  }
+
+  template <std::size_t Bytes = kVectorBytes>
+  static LEGIBLE_INLINE T total(typename VectorOf<T, Bytes>::Type x) {
+    if constexpr (Bytes == 2 * sizeof(T)) {
+      return x[0] + x[1];
+    } else {
+      using Half = typename VectorOf<T, Bytes / 2>::Type;
+      Half low;
+      Half high;
+      std::memcpy(&low, &x, sizeof low);
+      std::memcpy(&high, reinterpret_cast<const char*>(&x) + sizeof low, sizeof high);
+      return total<Bytes / 2>(low + high);
+    }
+  }
+
+  template <double (*Term)(std::size_t), std::size_t Count, std::size_t K = 0>
+  static LEGIBLE_INLINE Vector series(Vector x) {
+    constexpr T kCoefficient = static_cast<T>(Term(K));
+    if constexpr (K + 1 == Count) {
+      return all(kCoefficient);
+    } else {
+      return series<Term, Count, K + 1>(x) * x + kCoefficient;
+    }
+  }
+
+  // x - quotient * (the sum of `Parts`)
+  template <const auto& Parts, std::size_t K = 0>
+  static LEGIBLE_INLINE Vector remainder(Vector x, Vector quotient) {
+    if constexpr (K == Parts.size()) {
+      return x;
+    } else {
+      constexpr T kPart = Parts[K];
+      return remainder<Parts, K + 1>(x - quotient * kPart, quotient);
+    }
+  }
+
+  static LEGIBLE_INLINE Vector round(Vector x) { return (x + kRounder) - kRounder; }
+  static LEGIBLE_INLINE Vector two_to(Vector whole) {
+    return recast<Vector>(words(whole + (kRounder + kBias)) << kFractionBits);
+  }
+
+  // Splits exp(x) into 2^twos * (1 + the result).
+  static LEGIBLE_INLINE Vector exp_fraction(Vector x, Vector& twos) {
+    twos = round(x * static_cast<T>(1.4426950408889634));
+    const Vector r = remainder<Precision<T>::kLog2>(x, twos);
+    return r * series<exp_term, Precision<T>::kExpTerms>(r);
+  }
+
+  static LEGIBLE_INLINE Vector exp(Vector x) {
+    const Vector limit = all(Precision<T>::kLargestExponent);
+    x = x > limit ? limit : x;
+    x = x < -limit ? -limit : x;
+    Vector twos;
+    const Vector fraction = exp_fraction(x, twos);
+    // Two steps reach the denormal numbers and overflow where libm does.
+    const Vector half = round(twos * T{0.5});
+    return (fraction + T{1}) * two_to(half) * two_to(twos - half);
+  }
+
+  static LEGIBLE_INLINE Vector tanh(Vector x) {
+    const Vector doubled = abs(x) * T{2};
+    Vector twos;
+    const Vector fraction = exp_fraction(doubled > T{40} ? all(40) : doubled, twos);
+    const Vector growth = two_to(twos) * fraction + (two_to(twos) - T{1});
+    return flip(growth / (growth + T{2}), words(x) & kSignBit);
+  }
+
+  static LEGIBLE_INLINE Vector log(Vector x) {
+    constexpr Word kRootHalf = Precision<T>::kRootHalfBits;
+    const Vector normal = x < kSmallestNormal ? x * kUnitSpacing : x;
+    const Vector bias = x < kSmallestNormal ? all(kBias + kFractionBits) : all(kBias);
+    // x = 2^twos * m, with m between sqrt(1/2) and sqrt(2)
+    const Words shifted = words(normal) + ((kBias << kFractionBits) - kRootHalf);
+    const Vector twos =
+        recast<Vector>((shifted >> kFractionBits) | words(all(kUnitSpacing))) - kUnitSpacing - bias;
+    const auto m = recast<Vector>((shifted & ((Word{1} << kFractionBits) - 1)) + kRootHalf);
+    const Vector s = (m - T{1}) / (m + T{1});
+    const Vector atanh = s + s * (s * s) * series<atanh_term, Precision<T>::kLogTerms>(s * s);
+    Vector result = twos * Precision<T>::kLog2[0] + (twos * Precision<T>::kLog2[1] + T{2} * atanh);
+    result = x < kInfinity ? result : x;
+    result = x == T{0} ? all(-kInfinity) : result;
+    return x < T{0} ? all(kNan) : result;
+  }
+
+  // sin(x), or cos(x) when `Cosine`, for |x| up to kLargestAngle.
+  template <bool Cosine>
+  static LEGIBLE_INLINE Vector sine(Vector x) {
+    Vector turns = x * static_cast<T>(0.3183098861837907);
+    if constexpr (Cosine) turns += T{0.5};
+    const Vector rounded = turns + kRounder;
+    Vector whole = rounded - kRounder;
+    if constexpr (Cosine) whole -= T{0.5};
+    const Vector r = remainder<Precision<T>::kPi>(x, whole);
+    const Vector value = r + r * (r * r) * series<sin_term, Precision<T>::kSinTerms>(r * r);
+    return flip(value, words(rounded) << kSignShift);
+  }
+
+  // NaN wherever the base is zero or anything is not finite; the caller asks libm there.
+  static LEGIBLE_INLINE Vector power(Vector base, Vector exponent) {
+    const Vector logarithm = exponent * log(abs(base));
+    const Vector magnitude = exp(logarithm) + logarithm * T{0};
+    const Vector with_sign = flip(magnitude, words(exponent + kRounder) << kSignShift);
+    const Vector whole = abs(exponent) < kUnitSpacing / 2 ? round(exponent) : all(kNan);
+    const Vector of_negative = whole == exponent ? with_sign : all(kNan);
+    return base < T{0} ? of_negative : magnitude;
+  }
+};
+
+}  // namespace
+}  // namespace legible
+
+#endif

@@ -1,0 +1,73 @@
+#ifndef LEGIBLE_FORMULA_KERNELS_H
+#define LEGIBLE_FORMULA_KERNELS_H
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "formula/tree.h"
+
+// MinGW misaligns spilled AVX registers, so Windows stays on the baseline.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define LEGIBLE_WIDE_KERNELS
+#endif
+
+namespace legible {
+
+// Kernels take a multiple of this many rows, so none needs a scalar tail.
+constexpr std::size_t kRowMultiple = 16;
+
+constexpr std::size_t padded(std::size_t rows) {
+  return (rows + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
+}
+
+// Row i is data[i & mask]: a column, or kRowMultiple copies of a constant under a mask of 0.
+template <typename T>
+struct Operand {
+  const T* data = nullptr;
+  std::size_t mask = ~std::size_t{0};
+};
+
+// The loops over rows, for one precision and one instruction set. Outputs must not overlap inputs
+// of `apply`.
+template <typename T>
+struct Kernels {
+  using Apply = void (*)(T* out, Operand<T> left, Operand<T> right, std::size_t rows);
+
+  std::array<Apply, kOpCount> apply;
+  // Steps of the chain rule. A row without a finite derivative counts as flat.
+  Apply chain_multiply;
+  Apply chain_divide;
+  // out = (values - shift) * weights
+  void (*weigh)(T* out, Operand<T> values, T shift, const T* weights, std::size_t rows);
+  // out += factor * values
+  void (*add_scaled)(T* out, T factor, const T* values, std::size_t rows);
+  // sums[k] += the dot product of `column` and others[k]
+  void (*dots)(double* sums, const T* column, const T* const* others, std::size_t count,
+               std::size_t rows);
+  // With f = (values - shift) * weights, adds f . weights, f . f and f . target to `sums`.
+  void (*moments)(double* sums, Operand<T> values, T shift, const T* weights, const T* target,
+                  std::size_t rows);
+};
+
+struct KernelSet {
+  Kernels<float> single;
+  Kernels<double> precise;
+};
+
+enum class InstructionSet : std::uint8_t { kBaseline, kAvx2, kAvx512 };
+
+InstructionSet widest_instruction_set();
+
+// Falls back to the widest set that this processor has.
+const KernelSet& kernels_for(InstructionSet wanted);
+
+const KernelSet& baseline_kernels();
+#ifdef LEGIBLE_WIDE_KERNELS
+const KernelSet& avx2_kernels();
+const KernelSet& avx512_kernels();
+#endif
+
+}  // namespace legible
+
+#endif

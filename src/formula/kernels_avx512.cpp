@@ -1,0 +1,21 @@
+#include "formula/kernels.h"
+
+#ifdef LEGIBLE_WIDE_KERNELS
+
+#include <immintrin.h>
+
+#define LEGIBLE_TARGET __attribute__((target("avx512f,avx512dq,fma")))
+
+namespace legible {
+namespace {
+constexpr std::size_t kVectorBytes = 64;
+LEGIBLE_TARGET inline __m512 vector_sqrt(__m512 x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
+LEGIBLE_TARGET inline __m512d vector_sqrt(__m512d x) { return _mm512_maskz_sqrt_pd(0xFF, x); }
+}  // namespace
+}  // namespace legible
+
+#include "formula/kernel_loops.h"
+
+const legible::KernelSet& legible::avx512_kernels() { return kKernelSet; }
+
+#endif

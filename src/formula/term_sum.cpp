@@ -1,0 +1,79 @@
+#include "formula/term_sum.h"
+
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+std::size_t first_factor(const Tree& tree, std::size_t root) {
+  while (is_product(tree[root].op)) root = left_of(tree, root);
+  return root;
+}
+
+// Pushes `coefficient * a * b`, not `coefficient * (a * b)`, and `coefficient / a` for `1 / a`.
+void push_scaled(Tree& out, const Tree& tree, std::size_t root, double coefficient) {
+  if (coefficient == 1.0) {
+    push_subtree(out, tree, root);
+    return;
+  }
+  const std::size_t first = first_factor(tree, root);
+  if (tree[first].op == Op::kConstant && tree[first].value == 1.0) {
+    push_constant(out, coefficient);
+  } else if (coefficient == -1.0) {
+    push_subtree(out, tree, first);
+    push_op(out, Op::kNegate);
+  } else {
+    push_constant(out, coefficient);
+    push_subtree(out, tree, first);
+    push_op(out, Op::kMultiply);
+  }
+  for (std::size_t node = first + 1; node <= root; ++node) push_node(out, tree[node]);
+}
+
+// A sum with a coefficient of 1 joins the chain, so that it needs no parentheses.
+void push_signed(Tree& out, const Tree& tree, std::size_t root, double coefficient) {
+  if (out.empty()) {
+    push_scaled(out, tree, root, coefficient);
+  } else if (std::abs(coefficient) == 1.0 && is_sum(tree[root].op)) {
+    push_signed(out, tree, left_of(tree, root), coefficient);
+    push_signed(out, tree, root - 1, tree[root].op == Op::kAdd ? coefficient : -coefficient);
+  } else {
+    push_scaled(out, tree, root, std::abs(coefficient));
+    push_op(out, coefficient < 0 ? Op::kSubtract : Op::kAdd);
+  }
+}
+
+}  // namespace
+
+void TermSum::relocate_roots() {
+  std::size_t end = nodes.size();
+  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
+    term->root = end - 1;
+    end = first_of(nodes, term->root);
+  }
+}
+
+bool same_magnitude(double first, double second) {
+  return std::abs(std::abs(first) - std::abs(second)) <= 1e-13 * std::abs(second);
+}
+
+void write_core(const TermSum& sum, Tree& out) {
+  out.clear();
+  for (const TermSum::Term& term : sum.terms) {
+    const double ratio = out.empty() ? 1.0 : term.coefficient / sum.terms.front().coefficient;
+    push_signed(out, sum.nodes, term.root,
+                same_magnitude(ratio, 1.0) ? std::copysign(1.0, ratio) : ratio);
+  }
+  if (out.empty()) push_constant(out, 0.0);
+}
+
+void write_formula(const TermSum& sum, Tree& out) {
+  out.clear();
+  if (sum.intercept != 0.0 || sum.terms.empty()) push_constant(out, sum.intercept);
+  for (const TermSum::Term& term : sum.terms) {
+    push_signed(out, sum.nodes, term.root, term.coefficient);
+  }
+}
+
+}  // namespace legible
