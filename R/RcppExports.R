@@ -41,6 +41,38 @@ awe_total_rules <- function(model, rows, targets, run) {
     .Call(`_legible_awe_total_rules`, model, rows, targets, run)
 }
 
+cpp_count_features <- function(arities, arithmetic, lengths) {
+    .Call(`_legible_cpp_count_features`, arities, arithmetic, lengths)
+}
+
+cpp_print_formulas <- function(tokens, names, digits) {
+    .Call(`_legible_cpp_print_formulas`, tokens, names, digits)
+}
+
+cpp_simplify <- function(tokens, variables) {
+    .Call(`_legible_cpp_simplify`, tokens, variables)
+}
+
+cpp_evaluate <- function(tokens, x, single, kernels) {
+    .Call(`_legible_cpp_evaluate`, tokens, x, single, kernels)
+}
+
+cpp_bounds <- function(tokens, lows, highs) {
+    .Call(`_legible_cpp_bounds`, tokens, lows, highs)
+}
+
+cpp_instruction_sets <- function() {
+    .Call(`_legible_cpp_instruction_sets`)
+}
+
+cpp_nsgp <- function(tables, variables, settings, given, progress) {
+    .Call(`_legible_cpp_nsgp`, tables, variables, settings, given, progress)
+}
+
+cpp_rank <- function(error, complexity) {
+    .Call(`_legible_cpp_rank`, error, complexity)
+}
+
 hardware_threads <- function() {
     .Call(`_legible_hardware_threads`)
 }

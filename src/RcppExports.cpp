@@ -132,6 +132,100 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_features
+Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic, const std::vector<int>& lengths);
+RcppExport SEXP _legible_cpp_count_features(SEXP aritiesSEXP, SEXP arithmeticSEXP, SEXP lengthsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type arities(aritiesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type arithmetic(arithmeticSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type lengths(lengthsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_features(arities, arithmetic, lengths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_print_formulas
+std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens, const std::vector<std::string>& names, int digits);
+RcppExport SEXP _legible_cpp_print_formulas(SEXP tokensSEXP, SEXP namesSEXP, SEXP digitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< int >::type digits(digitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_print_formulas(tokens, names, digits));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_simplify
+Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables);
+RcppExport SEXP _legible_cpp_simplify(SEXP tokensSEXP, SEXP variablesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< int >::type variables(variablesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_simplify(tokens, variables));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evaluate
+Rcpp::NumericMatrix cpp_evaluate(const Rcpp::List& tokens, const Rcpp::NumericMatrix& x, bool single, const std::string& kernels);
+RcppExport SEXP _legible_cpp_evaluate(SEXP tokensSEXP, SEXP xSEXP, SEXP singleSEXP, SEXP kernelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type single(singleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kernels(kernelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluate(tokens, x, single, kernels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bounds
+std::vector<double> cpp_bounds(const Rcpp::List& tokens, const std::vector<double>& lows, const std::vector<double>& highs);
+RcppExport SEXP _legible_cpp_bounds(SEXP tokensSEXP, SEXP lowsSEXP, SEXP highsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lows(lowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type highs(highsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bounds(tokens, lows, highs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_instruction_sets
+int cpp_instruction_sets();
+RcppExport SEXP _legible_cpp_instruction_sets() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_instruction_sets());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nsgp
+Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables, const Rcpp::List& settings, const Rcpp::List& given, SEXP progress);
+RcppExport SEXP _legible_cpp_nsgp(SEXP tablesSEXP, SEXP variablesSEXP, SEXP settingsSEXP, SEXP givenSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nsgp(tables, variables, settings, given, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank
+Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity);
+RcppExport SEXP _legible_cpp_rank(SEXP errorSEXP, SEXP complexitySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type error(errorSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type complexity(complexitySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank(error, complexity));
+    return rcpp_result_gen;
+END_RCPP
+}
 // hardware_threads
 int hardware_threads();
 RcppExport SEXP _legible_hardware_threads() {
@@ -153,6 +247,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_explain_rules", (DL_FUNC) &_legible_awe_explain_rules, 4},
     {"_legible_awe_explain_features", (DL_FUNC) &_legible_awe_explain_features, 4},
     {"_legible_awe_total_rules", (DL_FUNC) &_legible_awe_total_rules, 4},
+    {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},
+    {"_legible_cpp_print_formulas", (DL_FUNC) &_legible_cpp_print_formulas, 3},
+    {"_legible_cpp_simplify", (DL_FUNC) &_legible_cpp_simplify, 2},
+    {"_legible_cpp_evaluate", (DL_FUNC) &_legible_cpp_evaluate, 4},
+    {"_legible_cpp_bounds", (DL_FUNC) &_legible_cpp_bounds, 3},
+    {"_legible_cpp_instruction_sets", (DL_FUNC) &_legible_cpp_instruction_sets, 0},
+    {"_legible_cpp_nsgp", (DL_FUNC) &_legible_cpp_nsgp, 5},
+    {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {NULL, NULL, 0}
 };

@@ -1,0 +1,111 @@
+known_operators <- c(
+  "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^", "abs", "tanh"
+)
+
+#' Settings of the formula search
+#'
+#' `nsgp_control()` is the default search. `nsgp_paper()` is the published algorithm with its
+#' published settings, for reproducing the paper and for comparison.
+#'
+#' Both run NSGA-II on error and complexity. The paper's algorithm uses subtree crossover and
+#' one-point mutation, scales each formula linearly, protects division and the logarithm (see
+#' [protected_div()]), and never simplifies a formula or tunes a constant.
+#'
+#' The default search simplifies every formula, solves the coefficients of its terms by least
+#' squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
+#' the best formula at every complexity, and restarts its population when that has converged. It
+#' screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
+#' row. It stops early on an exact fit or a stall.
+#'
+#' @param population The number of formulas in each generation, from 4 to 100,000.
+#' @param generations The budget, from 0 to 10,000,000. It counts work, so a seed reproduces a fit.
+#' @param max_time Seconds after which the search stops and returns the front so far. A fit that
+#'   ends this way depends on the speed of the machine.
+#' @param max_size The most nodes in a formula's core, from 3 to 200.
+#' @param operators A character vector of `"+"`, `"-"`, `"*"`, `"/"`, `"sqrt"`, `"square"`,
+#'   `"exp"`, `"log"`, `"sin"`, `"cos"`, `"^"`, `"abs"` and `"tanh"`. The intercept and one factor
+#'   are always allowed; further coefficients need `"*"`.
+#' @param standardize `TRUE` to search the z-scores of the numeric predictors, by the training
+#'   rows' means and population standard deviations. A front's `core` is then in z-scores, while its
+#'   `formula` still takes raw columns.
+#' @param avoid_poles `TRUE` to reject a formula unless interval arithmetic shows that it is defined
+#'   and bounded while each predictor stays within its training range.
+#' @param patience Stop after this many generations in which the front has gained less than 0.1%.
+#' @param cache `TRUE` to remember the errors of formulas seen before, in at most 16 MB.
+#' @param demote_duplicates `TRUE` to rank a formula last if another has the same error and
+#'   complexity. The paper does not; the default search always does.
+#' @return A list of class `nsgp_control`, for the `control` argument of [nsgp()].
+#' @examples
+#' quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))
+#' nsgp(mpg ~ wt + hp, mtcars, control = quick)
+#'
+#' nsgp(mpg ~ wt + hp, mtcars, control = nsgp_paper())
+#' @export
+nsgp_control <- function(population = 300, generations = 2500, max_time = Inf, max_size = 30,
+                         operators = c(
+                           "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"
+                         ),
+                         standardize = FALSE, avoid_poles = TRUE, patience = 1500, cache = TRUE) {
+  new_control(list(
+    method = "default", population = population, generations = generations, max_time = max_time,
+    max_size = max_size, operators = operators, standardize = standardize,
+    avoid_poles = avoid_poles, patience = patience, cache = cache, demote_duplicates = TRUE
+  ))
+}
+
+#' @rdname nsgp_control
+#' @export
+nsgp_paper <- function(population = 1000, generations = 100, max_time = Inf, max_size = 100,
+                       operators = c("+", "-", "*", "/", "sin", "cos", "exp", "log"),
+                       standardize = TRUE, cache = TRUE, demote_duplicates = FALSE) {
+  new_control(list(
+    method = "paper", population = population, generations = generations, max_time = max_time,
+    max_size = max_size, operators = operators, standardize = standardize,
+    avoid_poles = FALSE, patience = Inf, cache = cache, demote_duplicates = demote_duplicates
+  ))
+}
+
+new_control <- function(x, call = caller_env()) {
+  flag <- function(name) check_flag(x[[name]], name, call)
+  structure(list(
+    method = check_choice(x$method, c("default", "paper"), "method", call),
+    population = check_count(x$population, 4, 1e5, "population", call),
+    generations = check_count(x$generations, 0, 1e7, "generations", call),
+    max_time = check_number(x$max_time, 0, Inf, above = TRUE, finite = FALSE, "max_time", call),
+    max_size = check_count(x$max_size, 3, 200, "max_size", call),
+    operators = check_operators(x$operators, call),
+    standardize = flag("standardize"),
+    avoid_poles = flag("avoid_poles"),
+    patience = check_number(x$patience, 1, Inf, finite = FALSE, arg = "patience", call = call),
+    cache = flag("cache"),
+    demote_duplicates = flag("demote_duplicates")
+  ), class = "nsgp_control")
+}
+
+check_operators <- function(operators, call) {
+  if (!is.character(operators) || length(operators) == 0) {
+    fail_argument(operators, "a character vector of operators", "operators", call)
+  }
+  unknown <- setdiff(operators, known_operators)
+  if (length(unknown) > 0) {
+    fail(c(
+      "{.arg operators} cannot include {.val {unknown}}.",
+      i = "Choose from {.val {known_operators}}."
+    ), "argument", call)
+  }
+  intersect(known_operators, operators)
+}
+
+# A control is checked again at each use, since it may have been edited.
+check_control <- function(control, arg = caller_arg(control), call = caller_env()) {
+  check_class(control, "nsgp_control", "made by nsgp_control() or nsgp_paper()", arg, call)
+  new_control(control, call)
+}
+
+#' @export
+print.nsgp_control <- function(x, ...) {
+  cat(if (x$method == "paper") "The paper's NSGP\n" else "The default formula search\n")
+  values <- vapply(x[names(x) != "method"], paste, "", collapse = " ")
+  cat(sprintf("  %s %s\n", format(names(values)), values), sep = "")
+  invisible(x)
+}

@@ -1,0 +1,64 @@
+#' The front of formulas
+#'
+#' Lists the formulas of a fit that no other beats on both error and complexity.
+#'
+#' `formula` is complete R text in your own columns and units, at full precision. `core` is the same
+#' formula without its intercept and with its first term's coefficient factored out, since the paper
+#' counts neither. The features and `phi` are those of `core`, in which a term such as `log(wt)` is
+#' written `I(log(wt))` to mark it as one variable. The constant formula has the core `0`, and comes
+#' before every other.
+#'
+#' @param fit A fit from [nsgp()].
+#' @param on `"training"` for the front by training error, or `"validation"` for those of its
+#'   members that also form a front by validation error.
+#' @return A data frame, simplest first, with the columns `formula`, `core`, `size`, `n_ops`,
+#'   `n_nonarith`, `n_nested`, `phi`, `train_mse`, `validation_mse` and `chosen`. Errors are in the
+#'   outcome's units. `validation_mse` is `NA` without validation rows, and `Inf` for a formula that
+#'   is undefined on one of them.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
+#' front(fit)[c("core", "phi", "train_mse", "chosen")]
+#' @export
+front <- function(fit, on = c("training", "validation")) {
+  check_nsgp(fit)
+  on <- check_choice(on, c("training", "validation"))
+  if (on == "validation" && !has_validation(fit)) {
+    fail("This fit has no validation rows, so {.arg on} must be {.val training}.", "argument")
+  }
+  front_table(fit, on)[c(
+    "formula", "core", "size", "n_ops", "n_nonarith", "n_nested", "phi", "train_mse",
+    "validation_mse", "chosen"
+  )]
+}
+
+has_validation <- function(fit) fit$n_rows[["validation"]] > 0
+
+# The front with every column of the candidates, such as `label`, the rounded text for display.
+front_table <- function(fit, on = "training") {
+  rows <- training_front(fit$candidates)
+  members <- fit$candidates[rows, ]
+  members$chosen <- seq_along(rows) == fit$choice$row
+  if (on == "validation") {
+    members <- members[strict_front(members$validation_mse, members$complexity), ]
+  }
+  new_table(members, nrow(members))
+}
+
+training_front <- function(candidates) strict_front(candidates$train_mse, candidates$complexity)
+
+# The positions of the front, simplest first, without ties or gains that are only rounding.
+strict_front <- function(error, complexity) {
+  ranked <- order(complexity, error)
+  error <- error[ranked]
+  ranked[error < c(Inf, cummin(error)[-length(error)]) * (1 - 1e-10) | seq_along(error) == 1]
+}
+
+# Whether each point is on the front. Tied points all are, as in the paper.
+non_dominated <- function(error, complexity) {
+  on_front <- is.finite(error) & is.finite(complexity)
+  on_front[on_front] <- cpp_rank(error[on_front], complexity[on_front])$rank == 0
+  on_front
+}
+
+tau_position <- function(n, tau) ceiling(n * tau / 100)

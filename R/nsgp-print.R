@@ -1,0 +1,126 @@
+#' Print and summarise a front
+#'
+#' `print()` shows up to `n` members of the front, and `summary()` shows all of it with an account
+#' of the run. Numbers in formulas are rounded to the fewest digits that keep their accuracy;
+#' [front()] has them in full.
+#'
+#' @param x,object A fit from [nsgp()].
+#' @param n The most formulas to show. Those with the largest gains are kept.
+#' @param ... Not used.
+#' @return `print()` returns its input, invisibly. `summary()` returns a list with the `front`, the
+#'   `chosen` formula, its `r_squared` on the training rows, and the run's `n_rows`, `generations`,
+#'   `evaluations` and `ending`.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
+#' print(fit, n = 4)
+#' summary(fit)
+#' @export
+print.nsgp <- function(x, n = 10, ...) {
+  members <- front_table(check_nsgp(x))
+  n <- check_number(n, min = 1, finite = FALSE)
+  rows <- notable_rows(members, n)
+  cat(describe_front(x, members), "", format_front(members, rows, has_validation(x)), sep = "\n")
+  if (length(rows) < nrow(members)) {
+    cat(sprintf("  ... and %d more: see front()\n", nrow(members) - length(rows)))
+  }
+  cat("", describe_choice(x, members), sep = "\n")
+  invisible(x)
+}
+
+#' @rdname print.nsgp
+#' @export
+summary.nsgp <- function(object, ...) {
+  members <- front_table(check_nsgp(object))
+  chosen <- members[members$chosen, ]
+  r_squared <- 1 - chosen$train_mse / object$outcome_variance
+  run <- list(
+    generations = max(0, object$history$generation), evaluations = max(0, object$history$evaluations)
+  )
+  account <- c(
+    sprintf("Its R-squared on the training rows is %s.", format(r_squared, digits = 4)),
+    sprintf(
+      "The search evaluated %s formulas in %s generations. Reason for ending: %s.",
+      format_count(run$evaluations), format_count(run$generations), object$ending
+    )
+  )
+  text <- c(
+    describe_front(object, members), "",
+    format_front(members, seq_len(nrow(members)), has_validation(object)), "",
+    describe_choice(object, members), account
+  )
+  structure(c(
+    list(front = front(object), chosen = chosen$formula, r_squared = r_squared),
+    list(n_rows = object$n_rows, ending = object$ending, text = text), run
+  ), class = "summary.nsgp")
+}
+
+#' @export
+print.summary.nsgp <- function(x, ...) {
+  cat(x$text, sep = "\n")
+  invisible(x)
+}
+
+# The chosen formula, the two ends, and then those that gain most on their predecessors.
+notable_rows <- function(members, n) {
+  gain <- c(Inf, -diff(log(pmax(members$train_mse, .Machine$double.xmin))))
+  gain[nrow(members)] <- Inf
+  sort(utils::head(order(!members$chosen, -gain), min(n, nrow(members))))
+}
+
+describe_front <- function(fit, members) {
+  c(
+    sprintf(
+      "A front of %d formula%s for %s, trading error against %s",
+      nrow(members), if (nrow(members) == 1) "" else "s", fit$blueprint$outcome$name,
+      fit$objective$name
+    ),
+    sprintf(
+      "%s training rows, %s validation rows%s",
+      format_count(fit$n_rows[["training"]]), format_count(fit$n_rows[["validation"]]),
+      if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
+    )
+  )
+}
+
+describe_choice <- function(fit, members) {
+  rule <- if (fit$choice$rule == "validation") {
+    "the simplest within one standard error of the best validation error"
+  } else {
+    "the shortest description of the training rows"
+  }
+  c(
+    paste0("* Chosen as ", rule, ":"),
+    paste0("  ", fit$blueprint$outcome$name, " = ", members$label[members$chosen])
+  )
+}
+
+format_front <- function(members, rows, validated) {
+  members <- members[rows, ]
+  error <- function(values) vapply(values, format, "", digits = 4)
+  columns <- list(
+    paste0(ifelse(members$chosen, "*", " "), format(rows)),
+    size = members$size, phi = sprintf("%.1f", members$phi), train_mse = error(members$train_mse),
+    valid_mse = if (validated) error(members$validation_mse)
+  )
+  columns <- Filter(Negate(is.null), columns)
+  aligned <- Map(function(name, cells) format(c(name, cells), justify = "right"), names(columns), columns)
+  numbers <- do.call(paste, c(unname(aligned), sep = "  "))
+  room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
+  formulas <- vapply(c("formula", members$label), function(text) {
+    paste(wrap_formula(text, room), collapse = paste0("\n", strrep(" ", nchar(numbers[1]) + 4)))
+  }, "")
+  paste(numbers, formulas, sep = "  ")
+}
+
+# Breaks a formula into lines before its operators, leaving its text otherwise as it is.
+wrap_formula <- function(text, width) {
+  pieces <- strsplit(text, " (?=[-+*/] )", perl = TRUE)[[1]]
+  lines <- pieces[1]
+  for (piece in pieces[-1]) {
+    joined <- paste(lines[length(lines)], piece)
+    fits <- nchar(joined, "width") <= width - 2 * (length(lines) > 1)
+    if (fits) lines[length(lines)] <- joined else lines <- c(lines, piece)
+  }
+  lines
+}

@@ -1,0 +1,106 @@
+# The variables of a search: each numeric or logical term, and an indicator for each level of a
+# factor. A variable has its `term`, its `level` (0 for a number), and its text in a formula
+# (`code`) and in a core, where I() marks a computed term as one variable.
+
+most_indicators <- 500
+
+search_variables <- function(terms, x) {
+  levels <- Map(function(term, values) {
+    switch(term$type,
+      numeric = 0L,
+      logical = 2L,
+      sort(utils::head(order(-tabulate(values, nlevels(values))), most_indicators))
+    )
+  }, terms, x)
+  codes <- Map(variable_codes, terms, levels)
+  new_table(list(
+    term = rep(seq_along(terms), lengths(levels)),
+    level = as.integer(unlist(levels)),
+    code = enc2utf8(as.character(unlist(lapply(codes, `[[`, "code")))),
+    core_code = enc2utf8(as.character(unlist(lapply(codes, `[[`, "core_code"))))
+  ), sum(lengths(levels)))
+}
+
+variable_codes <- function(term, levels) {
+  code <- core_code <- term$code
+  if (is_computed(term)) {
+    if (rlang::is_call(str2lang(code), "I")) code <- substr(code, 3, nchar(code) - 1)
+    core_code <- paste0("I(", code, ")")
+    code <- as_operand(code)
+  }
+  if (term$type == "factor") {
+    code <- core_code <- sprintf("(%s == %s)", code, encodeString(term$levels[levels], quote = "\""))
+  }
+  list(code = code, core_code = core_code)
+}
+
+# Tokens for formulas written in these variables, such as a front's or the user's `start`.
+variable_tokens <- function(exprs, variables, arg, call) {
+  spellings <- c(variables$code, variables$core_code)
+  is_name <- grepl("^([[:alnum:]._]+|`[^`]*`)$", spellings)
+  spell <- function(node) deparse1(without_casts(unwrap(node)), backtick = TRUE)
+  spellings[!is_name] <- vapply(lapply(spellings[!is_name], str2lang), spell, "")
+  has_terms <- any(startsWith(variables$core_code, "I("))
+  position <- function(node) (match(spell(node), spellings) - 1) %% nrow(variables) + 1
+  is_leaf_call <- function(node) is.na(operation_symbol(node)) || (has_terms && !is.na(position(node)))
+  variable_of <- function(node) {
+    if (is.na(position(node))) {
+      fail(c(
+        "{.arg {arg}} uses {.code {deparse1(node)}}, which is neither a predictor nor an operator.",
+        i = "The predictors are written {.code {variables$code}}. Write constants as numbers."
+      ), "formula", call)
+    }
+    position(node)
+  }
+  expression_tokens(exprs, is_leaf_call, variable_of, arg, call)
+}
+
+# The positions of the terms that each formula reads.
+terms_used <- function(fit, formulas, call = caller_env()) {
+  tokens <- variable_tokens(as_expressions(formulas, "fit", call), fit$variables, "fit", call)
+  formula <- factor(rep(seq_along(formulas), tokens$length), seq_along(formulas))
+  is_variable <- tokens$symbol == "variable"
+  terms <- fit$variables$term[tokens$value[is_variable]]
+  unname(lapply(split(terms, formula[is_variable]), function(used) sort(unique(used))))
+}
+
+# R multiplies integers as integers, and overflows at 2^31. A formula that could do so within twice
+# the range of the data says as.numeric(), so that its text still gives its predictions.
+guard_integer_overflow <- function(formulas, data) {
+  whole <- names(Filter(function(column) is.integer(column) && !is.object(column), data))
+  if (length(whole) == 0) {
+    return(formulas)
+  }
+  wide <- lapply(data, `[`, 1)
+  wide[whole] <- lapply(data[whole], function(column) {
+    min(2 * max(abs(range(column, 0, na.rm = TRUE))), .Machine$integer.max)
+  })
+  narrow <- wide
+  narrow[whole] <- lapply(wide[whole], as.integer)
+  casts <- lapply(stats::setNames(nm = whole), function(name) call("as.numeric", as.name(name)))
+  vapply(formulas, function(text) {
+    if (!is.na(evaluate_text(text, narrow)) || is.na(evaluate_text(text, wide))) {
+      return(text)
+    }
+    deparse1(cast_symbols(str2lang(text), casts), backtick = TRUE, control = "digits17")
+  }, "", USE.NAMES = FALSE)
+}
+
+# Unlike substitute(), this leaves a function alone when a column shares its name.
+cast_symbols <- function(expr, casts) {
+  if (is.call(expr)) {
+    as.call(c(expr[[1]], lapply(as.list(expr)[-1], cast_symbols, casts)))
+  } else {
+    (if (is.name(expr)) casts[[as.character(expr)]]) %||% expr
+  }
+}
+
+without_casts <- function(expr) {
+  if (!"as.numeric" %in% all.names(expr) || !is.call(expr)) {
+    expr
+  } else if (rlang::is_call(expr, "as.numeric")) {
+    without_casts(expr[[2]])
+  } else {
+    as.call(lapply(expr, without_casts))
+  }
+}

@@ -1,0 +1,55 @@
+#ifndef LEGIBLE_SEARCH_BREEDER_H
+#define LEGIBLE_SEARCH_BREEDER_H
+
+#include <cstddef>
+#include <cstdint>
+
+#include "search/cache.h"
+#include "search/individual.h"
+#include "search/population.h"
+#include "support/random.h"
+
+namespace legible {
+
+// Why a formula cannot take part in the search.
+enum class Objection : std::uint8_t { kNone, kTooLarge, kOperator, kPole, kUndefined };
+
+struct Tally {
+  double evaluations = 0.0;
+  double nodes = 0.0;
+};
+
+// Makes and scores individuals, which is all that differs between the paper's algorithm and the
+// default one. Each worker owns one, and a result depends only on the arguments.
+class Breeder {
+ public:
+  // What the cache should learn from the work, if anything.
+  using Lesson = FitnessCache::Entry;
+
+  Breeder() = default;
+  Breeder(const Breeder&) = delete;
+  Breeder& operator=(const Breeder&) = delete;
+  virtual ~Breeder() = default;
+
+  // The `index`-th member of a first generation.
+  virtual Lesson create(Individual& out, std::size_t index, Random& random) = 0;
+  virtual Lesson breed(Individual& out, const Population& parents, Random& random) = 0;
+
+  // Scores the formula already in `given`, which came from the user or from a stored fit.
+  virtual Objection adopt(Individual& given) = 0;
+
+  const Tally& tally() const { return tally_; }
+
+ protected:
+  void count_evaluation(const Tree& tree) {
+    tally_.evaluations += 1;
+    tally_.nodes += static_cast<double>(tree.size());
+  }
+
+ private:
+  Tally tally_;
+};
+
+}  // namespace legible
+
+#endif

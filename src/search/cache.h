@@ -1,0 +1,44 @@
+#ifndef LEGIBLE_SEARCH_CACHE_H
+#define LEGIBLE_SEARCH_CACHE_H
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace legible {
+
+// Errors of formulas seen before, by hash. A newcomer takes over its slot, which bounds the size.
+// Workers only read it; it is written between generations, in a fixed order.
+class FitnessCache {
+ public:
+  struct Entry {
+    std::uint64_t hash = 0;  // 0 marks an empty entry.
+    double error = 0.0;
+  };
+
+  // Room for about `wanted` entries, up to 16 MB. With 0 it remembers nothing.
+  explicit FitnessCache(std::size_t wanted) {
+    constexpr std::size_t kMostSlots = std::size_t{1} << 20U;
+    std::size_t slots = wanted == 0 ? 0 : 1;
+    while (slots < wanted && slots < kMostSlots) slots *= 2;
+    entries_.resize(slots);
+  }
+
+  std::optional<double> find(std::uint64_t hash) const {
+    if (entries_.empty() || hash == 0) return std::nullopt;
+    const Entry& entry = entries_[hash & (entries_.size() - 1)];
+    return entry.hash == hash ? std::optional<double>(entry.error) : std::nullopt;
+  }
+
+  void store(Entry entry) {
+    if (!entries_.empty() && entry.hash != 0) entries_[entry.hash & (entries_.size() - 1)] = entry;
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace legible
+
+#endif

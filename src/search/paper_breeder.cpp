@@ -1,0 +1,117 @@
+#include "search/paper_breeder.h"
+
+#include <cmath>
+
+namespace legible {
+
+namespace {
+constexpr std::size_t kDeepestStart = 6;
+constexpr double kCrossoverRate = 0.9;
+constexpr double kLargestConstant = 5.0;
+constexpr std::size_t kBlockRows = 512;
+constexpr std::size_t kTriesPerDepth = 20;
+}  // namespace
+
+PaperBreeder::PaperBreeder(const Settings& settings, const Dataset<float>& data,
+                           const FitnessCache& cache)
+    : settings_(settings),
+      data_(data),
+      cache_(cache),
+      operators_(settings.operators),
+      evaluator_(data, kBlockRows) {}
+
+Node PaperBreeder::random_terminal(Random& random) const {
+  Node node;
+  const std::size_t choice = random.below(data_.columns.size() + 1);
+  if (choice < data_.columns.size()) {
+    node.op = Op::kVariable;
+    node.variable = static_cast<std::uint32_t>(choice);
+  } else {
+    node.value = std::round(random.uniform(-kLargestConstant, kLargestConstant) * 1000) / 1000;
+  }
+  return node;
+}
+
+// The root is always an operation.
+void PaperBreeder::grow(Tree& tree, std::size_t depth, bool full, Random& random) const {
+  const Op op = random.pick(operators_.all);
+  const std::size_t terminals = data_.columns.size() + 1;
+  for (int operand = 0; operand < (is_binary(op) ? 2 : 1); ++operand) {
+    if (depth == 1 || (!full && random.below(terminals + operators_.all.size()) < terminals)) {
+      tree.push_back(random_terminal(random));
+    } else {
+      grow(tree, depth - 1, full, random);
+    }
+  }
+  push_op(tree, op);
+}
+
+void PaperBreeder::mutate_points(Tree& tree, Random& random) const {
+  for (Node& node : tree) {
+    if (random.below(tree.size()) != 0) continue;
+    if (is_leaf(node.op)) {
+      node = random_terminal(random);
+    } else {
+      node.op = random.pick(is_binary(node.op) ? operators_.binary : operators_.unary);
+    }
+  }
+}
+
+// Returns whether the formula is within the size limit.
+bool PaperBreeder::measure(Individual& one) {
+  const Features features = counter_.count(one.model.nodes);
+  one.model.terms.assign(1, {one.model.nodes.size() - 1, 1.0});
+  one.size = features.size;
+  one.complexity = settings_.penalty.of(features);
+  return one.size <= settings_.max_size;
+}
+
+Breeder::Lesson PaperBreeder::score(Individual& one) {
+  const std::uint64_t hash = settings_.cache ? exact_hash(one.model.nodes) : 0;
+  if (const std::optional<double> known = cache_.find(hash)) {
+    one.error = *known;
+    return {};
+  }
+  count_evaluation(one.model.nodes);
+  one.error = scale_linearly(evaluator_, data_, one.model.nodes).error;
+  return {hash, one.error};
+}
+
+Breeder::Lesson PaperBreeder::create(Individual& out, std::size_t index, Random& random) {
+  std::size_t depth = 1 + index / 2 % kDeepestStart;
+  for (std::size_t tries = 1;; ++tries) {
+    out.model.nodes.clear();
+    grow(out.model.nodes, depth, index % 2 == 0, random);
+    if (measure(out) || depth == 1) return score(out);
+    if (tries % kTriesPerDepth == 0) --depth;
+  }
+}
+
+Breeder::Lesson PaperBreeder::breed(Individual& out, const Population& parents, Random& random) {
+  const Individual& parent = parents.select(random);
+  Tree& tree = out.model.nodes;
+  if (random.chance(kCrossoverRate)) {
+    const Tree& donor = parents.select(random).model.nodes;
+    const std::size_t cut = random.below(parent.model.nodes.size());
+    splice(tree, parent.model.nodes, cut, donor, random.below(donor.size()));
+  } else {
+    tree = parent.model.nodes;
+  }
+  mutate_points(tree, random);
+  if (tree.size() > 1 && measure(out)) return score(out);
+  out = parent;
+  return {};
+}
+
+Objection PaperBreeder::adopt(Individual& given) {
+  if (!measure(given)) return Objection::kTooLarge;
+  if (!operators_.cover(given.model.nodes)) return Objection::kOperator;
+  for (const Node& node : given.model.nodes) {
+    // Point mutation swaps a function for another, so there has to be one.
+    if (node.op == Op::kNegate && operators_.unary.empty()) return Objection::kOperator;
+  }
+  score(given);
+  return std::isfinite(given.error) ? Objection::kNone : Objection::kUndefined;
+}
+
+}  // namespace legible

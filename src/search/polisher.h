@@ -1,0 +1,50 @@
+#ifndef LEGIBLE_SEARCH_POLISHER_H
+#define LEGIBLE_SEARCH_POLISHER_H
+
+#include <cstddef>
+#include <vector>
+
+#include "formula/simplifier.h"
+#include "search/individual.h"
+#include "search/operators.h"
+#include "search/problem.h"
+#include "search/tuner.h"
+
+namespace legible {
+
+// Finishes a formula in double precision: tunes it to convergence, converts it to core units,
+// and rounds constants and drops terms where that costs no accuracy. Each worker owns one.
+class Polisher {
+ public:
+  // Both data sets hold the problem's sample; `core_data` has the outcome in its own units.
+  Polisher(const Problem& problem, const Dataset<double>& search_data,
+           const Dataset<double>& core_data);
+
+  // Without `thorough` it only converts the units and solves the coefficients.
+  TermSum polish(const TermSum& found, bool thorough);
+
+  // Rounds the coefficients of a formula whose error on `tuner`'s rows is at its least.
+  static void round_coefficients(TermSum& sum, Tuner<double>& tuner, std::size_t rows,
+                                 View outcome);
+
+ private:
+  TermSum in_core_units(const TermSum& found);
+  bool tidy(TermSum& sum);
+  double refit(TermSum& sum, int steps);
+  bool accept(TermSum trial, TermSum& sum, double allowed);
+  void drop_terms(TermSum& sum, double allowed);
+  void round_constants(TermSum& sum, double allowed);
+
+  const Problem& problem_;
+  std::size_t rows_;
+  OperatorLists operators_;
+  Tuner<double> search_tuner_;
+  Tuner<double> core_tuner_;
+  Simplifier simplifier_;
+  FeatureCounter counter_;
+  Tree core_;
+};
+
+}  // namespace legible
+
+#endif

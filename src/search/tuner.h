@@ -1,0 +1,82 @@
+#ifndef LEGIBLE_SEARCH_TUNER_H
+#define LEGIBLE_SEARCH_TUNER_H
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "formula/evaluator.h"
+#include "formula/term_sum.h"
+#include "search/normal_equations.h"
+
+namespace legible {
+
+// Fits a formula's numbers on the first rows of a data set: coefficients by least squares, and
+// inner constants by Levenberg-Marquardt with the coefficients projected out. Each worker owns one.
+template <typename T>
+class Tuner {
+ public:
+  struct Effort {
+    std::size_t rows = 0;
+    int steps = 0;
+    double tolerance = 0.0;  // Stop when a step promises less than this share of the error.
+    double useless_above = std::numeric_limits<double>::infinity();
+    bool warm = false;  // The coefficients are already close, so solve for a correction.
+  };
+
+  // Mean squared errors, infinite if the formula is not finite on every row.
+  struct Result {
+    double error;
+    double promise;  // What the next step would reach if the formula were linear.
+  };
+
+  Tuner(const Dataset<T>& data, std::size_t block_rows)
+      : data_(data), kernels_(data.kernels()), evaluator_(data, block_rows) {}
+
+  Result tune(TermSum& sum, const Effort& effort);
+
+  // The error of the formula as it stands, summed from its residuals.
+  double error_of(const TermSum& sum, std::size_t rows);
+
+  // Linearises the formula on one block of rows, and finds the slope of node `focus` too. Until
+  // the next call, gain() then tells what adding a weighted column would bring.
+  bool linearise(TermSum& sum, std::size_t focus);
+  NormalEquations::Gain gain(const T* column);
+  const Evaluator<T>& evaluator() const { return evaluator_; }
+
+ private:
+  struct Constant {
+    std::size_t node;
+    std::size_t term;
+    double slope_factor;
+  };
+
+  // One pass over the rows, and the numbers it was made with.
+  struct Pass {
+    NormalEquations equations;
+    std::vector<Constant> constants;
+    std::vector<double> shifts;
+  };
+
+  void find_constants(const TermSum& sum, bool tunable, std::size_t focus);
+  void fill_columns(const TermSum& sum, std::size_t first, std::size_t rows);
+  Result solve(TermSum& sum, std::size_t rows, bool warm, double damping);
+  void take_step(TermSum& sum, Pass& pass);
+
+  const Dataset<T>& data_;
+  const Kernels<T>& kernels_;
+  Evaluator<T> evaluator_;
+  Pass pass_;
+  Pass best_pass_;
+  TermSum best_;
+  bool needs_slopes_ = false;
+  std::vector<std::uint8_t> wanted_;
+  AlignedBuffer<T> buffers_;
+  std::vector<const T*> columns_;
+  std::vector<double> products_;
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,142 @@
+#include "search/units.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kNoView = std::numeric_limits<std::size_t>::max();
+constexpr Interval kTidyMagnitudes{1e-2, 1e3};
+// Means, in standard deviations: above the first a centred view is offered too, and above the
+// second it is the only one, as single precision would blur the column.
+constexpr double kLargeOffset = 20.0;
+constexpr double kOverwhelmingOffset = 1e3;
+
+double power_of_ten_near(double magnitude) {
+  return std::pow(10.0, std::floor(std::log10(magnitude) + 0.25));
+}
+
+double tidy_scale(double magnitude) {
+  const bool tidy = magnitude >= kTidyMagnitudes.low && magnitude <= kTidyMagnitudes.high;
+  return tidy ? 1.0 : power_of_ten_near(magnitude);
+}
+
+void push_shifted(Tree& out, double amount) {
+  if (amount == 0.0) return;
+  push_constant(out, std::abs(amount));
+  push_op(out, amount < 0 ? Op::kSubtract : Op::kAdd);
+}
+
+void push_view(Tree& out, View view) {
+  push_variable(out, view.column);
+  push_shifted(out, -view.shift);
+  if (view.scale == 1.0) return;
+  push_constant(out, view.scale);
+  push_op(out, Op::kDivide);
+}
+
+template <typename PushVariable>
+void substitute(const TermSum& sum, TermSum& out, const PushVariable& push) {
+  out.nodes.clear();
+  for (const Node& node : sum.nodes) {
+    if (node.op == Op::kVariable) {
+      push(node.variable);
+    } else {
+      push_node(out.nodes, node);
+    }
+  }
+  out.terms = sum.terms;
+  out.intercept = sum.intercept;
+  out.relocate_roots();
+}
+
+}  // namespace
+
+Units::Units(const Table& table, const Table& sample, const Settings& settings)
+    : search_is_core_(settings.paper || settings.standardize) {
+  const Summary outcome = summarise(table.outcome, table.rows);
+  outcome_view_ = {0, outcome.mean, outcome.sd};
+  const bool sampled = sample.rows.size() < table.rows.size();
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const bool indicator = table.columns[column].codes != nullptr;
+    const Summary summary =
+        summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
+    const bool varies = summary.sd > 0 && std::isfinite(summary.sd);
+    const bool z_scored = settings.standardize && varies && !indicator;
+    const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
+    core_views_.push_back(core);
+    core_ranges_.push_back({core.of(summary.range.low), core.of(summary.range.high)});
+    first_view_.push_back(varies ? search_views_.size() : kNoView);
+    if (varies && (search_is_core_ || indicator)) {
+      add_search_view(core, summary.range);
+    } else if (varies) {
+      add_search_views(column, summary);
+    }
+  }
+}
+
+void Units::add_search_views(std::size_t column, const Summary& summary) {
+  const double offset = std::abs(summary.mean) / summary.sd;
+  if (offset < kOverwhelmingOffset) {
+    add_search_view({column, 0.0, tidy_scale(std::hypot(summary.mean, summary.sd))}, summary.range);
+  }
+  if (offset > kLargeOffset) {
+    const double step = power_of_ten_near(summary.sd);
+    add_search_view({column, std::round(summary.mean / step) * step, tidy_scale(summary.sd)},
+                    summary.range);
+  }
+}
+
+void Units::add_search_view(View view, Interval range) {
+  search_views_.push_back(view);
+  search_ranges_.push_back({view.of(range.low), view.of(range.high)});
+}
+
+bool Units::is_rescaled(const Tree& in_search_units) const {
+  return !search_is_core_ &&
+         std::any_of(in_search_units.begin(), in_search_units.end(), [&](const Node& node) {
+           if (node.op != Op::kVariable) return false;
+           const View& view = search_views_[node.variable];
+           return view.shift != 0.0 || view.scale != 1.0;
+         });
+}
+
+void Units::search_to_core(const TermSum& sum, TermSum& out) const {
+  substitute(sum, out, [&](std::size_t variable) {
+    const View& view = search_views_[variable];
+    push_view(out.nodes, search_is_core_ ? View{view.column} : view);
+  });
+}
+
+void Units::core_to_raw(const TermSum& sum, TermSum& out) const {
+  substitute(sum, out, [&](std::size_t column) { push_view(out.nodes, core_views_[column]); });
+}
+
+void Units::push_column(Tree& out, std::size_t column, bool undo_view) const {
+  if (first_view_[column] == kNoView) {
+    push_constant(out, core_ranges_[column].low);
+    return;
+  }
+  push_variable(out, first_view_[column]);
+  if (!undo_view) return;
+  const View& view = search_views_[first_view_[column]];
+  if (view.scale != 1.0) {
+    push_constant(out, view.scale);
+    push_op(out, Op::kMultiply);
+  }
+  push_shifted(out, view.shift);
+}
+
+void Units::core_to_search(const TermSum& sum, TermSum& out) const {
+  substitute(sum, out,
+             [&](std::size_t column) { push_column(out.nodes, column, !search_is_core_); });
+}
+
+void Units::raw_to_search(const TermSum& sum, TermSum& out) const {
+  substitute(sum, out, [&](std::size_t column) { push_column(out.nodes, column, true); });
+}
+
+}  // namespace legible
