@@ -77,3 +77,7 @@ hardware_threads <- function() {
     .Call(`_legible_hardware_threads`)
 }
 
+survey_sgd_path <- function(x, y, weights, penalties, l1_ratio, seed) {
+    .Call(`_legible_survey_sgd_path`, x, y, weights, penalties, l1_ratio, seed)
+}
+

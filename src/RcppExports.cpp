@@ -235,6 +235,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// survey_sgd_path
+Rcpp::NumericMatrix survey_sgd_path(const Rcpp::NumericMatrix& x, const std::vector<double>& y, const std::vector<double>& weights, const std::vector<double>& penalties, double l1_ratio, double seed);
+RcppExport SEXP _legible_survey_sgd_path(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP penaltiesSEXP, SEXP l1_ratioSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type penalties(penaltiesSEXP);
+    Rcpp::traits::input_parameter< double >::type l1_ratio(l1_ratioSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(survey_sgd_path(x, y, weights, penalties, l1_ratio, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_find_gaps", (DL_FUNC) &_legible_awe_find_gaps, 3},
@@ -256,6 +271,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_nsgp", (DL_FUNC) &_legible_cpp_nsgp, 5},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
+    {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},
     {NULL, NULL, 0}
 };
 
