@@ -1,0 +1,122 @@
+# The front and the history of its search, both on a logarithmic axis of error.
+
+# The share of the panel's width that is left to the formulas.
+formula_column_share <- 0.56
+
+plot_nsgp_front <- function(fit, labelled) {
+  members <- front_table(fit)
+  by_size <- fit$objective$name == "size"
+  members$objective <- if (by_size) members$size else members$phi
+  axis <- error_axis(fit, members$train_mse, members$validation_mse)
+  points <- front_points(members, axis, has_validation(fit))
+  labelled <- labelled %||% unique(unlist(lapply(1:10, notable_rows, members = members)))
+  labels <- points[labelled, ]
+  labels$label <- paste0(labelled, ": ", members$label[labelled])
+
+  nsgp_canvas(points, ggplot2::aes(.data$objective, .data$error)) +
+    formula_label_layer(labels, formula_column_share) +
+    front_layers(points) +
+    objective_scale(members$objective, by_size) +
+    axis$scale +
+    ggplot2::labs(
+      title = outcome_label(fit, "Formulas for"),
+      subtitle = paste0(
+        sprintf("Formula %d of %d is chosen (ringed)", fit$choice$row, nrow(members)),
+        if (any(points$beyond)) "\nTriangles are errors that are off the scale or undefined"
+      ),
+      x = if (by_size) "Size (nodes)" else "Interpretability (phi)", y = "Mean squared error"
+    ) +
+    ggplot2::theme(axis.title.x = ggplot2::element_text(hjust = 0.1))
+}
+
+# The training errors in the order of the front, and then the validation errors.
+front_points <- function(members, axis, validated) {
+  errors <- c(members$train_mse, if (validated) members$validation_mse)
+  errors[is.na(errors)] <- Inf
+  data.frame(
+    objective = members$objective, chosen = members$chosen,
+    set = rep(c("Training", if (validated) "Validation"), each = nrow(members)),
+    error = axis$place(errors), beyond = errors > axis$top
+  )
+}
+
+front_layers <- function(points) {
+  by_set <- ggplot2::aes(colour = .data$set)
+  list(
+    if (anyDuplicated(points$set)) ggplot2::geom_path(by_set, linewidth = 0.4),
+    ggplot2::geom_point(by_set, points[!points$beyond, ], size = 1.5),
+    ggplot2::geom_point(by_set, points[points$beyond, ], shape = 17, size = 2, show.legend = FALSE),
+    ggplot2::geom_point(data = points[points$chosen, ], shape = 1, size = 4, stroke = 0.8),
+    row_set_scale(points$set)
+  )
+}
+
+# Simple formulas are on the left for either objective, and the axis ends before the labels.
+objective_scale <- function(values, by_size) {
+  limits <- range(values) + c(-1, 1) * (diff(range(values)) == 0)
+  breaks <- if (by_size) whole_number_breaks(limits) else pretty(limits, 4)
+  margin <- 0.06
+  column <- (1 + 2 * margin) * formula_column_share / (1 - formula_column_share)
+  scale <- if (by_size) ggplot2::scale_x_continuous else ggplot2::scale_x_reverse
+  scale(
+    limits = if (by_size) limits else rev(limits),
+    breaks = breaks[abs(breaks - mean(limits)) <= diff(limits) * (0.5 + margin)],
+    expand = ggplot2::expansion(c(margin, margin + column)),
+    guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+}
+
+# A logarithmic `scale`, with a function to `place` errors on it. Errors that are only rounding sit
+# on a line of their own, and validation errors stop at `top`, so that neither flattens the rest.
+error_axis <- function(fit, training, validation = NULL, rounding = 1e-20) {
+  errors <- c(training, validation[is.finite(validation)])
+  is_exact <- function(error) error <= rounding * fit$outcome_variance | fit$outcome_variance == 0
+  inexact <- errors[!is_exact(errors)]
+  top <- if (length(inexact) == 0) 1 else min(max(inexact), 5 * max(training, min(inexact)))
+  lowest <- min(inexact, top)
+  exact <- lowest / max(10, (top / lowest)^0.2)
+  breaks <- if (length(inexact) > 0) error_breaks(lowest, top)
+  breaks <- breaks[breaks > sqrt(exact * lowest)]
+  labels <- vapply(breaks, format, "", big.mark = ",", scientific = if (top > 1e3) 4 else 0)
+  place <- function(error) ifelse(is_exact(error), exact, pmin(error, top))
+  limits <- range(place(c(errors, validation[!is.na(validation)])))
+  list(top = top, place = place, scale = ggplot2::scale_y_log10(
+    limits = limits * if (limits[1] == limits[2]) c(0.5, 2) else 1,
+    breaks = c(exact, breaks),
+    labels = c(if (any(is_exact(errors))) "exact" else "", labels),
+    guide = ggplot2::guide_axis(check.overlap = TRUE)
+  ))
+}
+
+error_breaks <- function(lowest, top) {
+  if (top < 5 * lowest) {
+    return(pretty(c(lowest, top)))
+  }
+  grDevices::axisTicks(log10(c(lowest, top)) + c(-0.05, 0.05), log = TRUE)
+}
+
+plot_nsgp_history <- function(fit) {
+  history <- fit$history[is.finite(fit$history$train_mse), ]
+  if (nrow(history) == 0) {
+    history <- data.frame(generation = 0, evaluations = 0, train_mse = min(front(fit)$train_mse))
+  }
+  # The search itself does not tell smaller errors apart.
+  axis <- error_axis(fit, history$train_mse, rounding = 2e-12)
+  history$error <- axis$place(history$train_mse)
+  last <- nrow(history)
+  steps <- history[c(TRUE, diff(history$error) != 0) | seq_len(last) == last, ]
+  blue <- legible_colours[["blue"]]
+  nsgp_canvas(steps, ggplot2::aes(.data$generation, .data$error)) +
+    list(if (last > 1) ggplot2::geom_step(colour = blue, linewidth = 0.7)) +
+    ggplot2::geom_point(data = history[last, ], colour = blue) +
+    ggplot2::scale_x_continuous(breaks = whole_number_breaks, labels = format_count) +
+    axis$scale +
+    ggplot2::labs(
+      title = "Progress of the search",
+      subtitle = sprintf(
+        "%s formulas evaluated. Reason for ending: %s",
+        format_count(history$evaluations[last]), fit$ending
+      ),
+      x = "Generation", y = "Lowest training error (MSE)"
+    )
+}

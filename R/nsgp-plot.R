@@ -1,0 +1,92 @@
+#' Plot a front of formulas
+#'
+#' @param object,x A fit from [nsgp()].
+#' @param type One of:
+#'
+#' * `"front"`: training and validation error against the objective, with formulas as labels. The
+#'   labels are laid out for the size at which the plot is drawn, so a larger plot shows more.
+#' * `"history"`: the lowest training error after each generation.
+#' * `"observed"`: the outcome against its prediction.
+#' * `"residuals"`: the residuals against the predictions.
+#' * `"effects"`: the prediction as each column of the formula varies, averaged over up to 200
+#'   evenly spaced rows (partial dependence). A band covers the middle 80% of those rows.
+#' * `"variables"`: which variables each formula of the front uses.
+#' @param which Row numbers of `front(object)`. For `"front"` they are the formulas to label, most
+#'   important first; by default the chosen one and those with the largest gains. For `"variables"`
+#'   the default is every formula, and for the other types the chosen one. `"history"` ignores it.
+#' @param data For `"observed"`, `"residuals"` and `"effects"`: the rows to draw, such as a test
+#'   set. By default, the training and validation rows that the fit kept.
+#' @param ... `plot()` passes its arguments on to `autoplot()`, whose dots must be empty.
+#' @return A ggplot. `plot()` draws it and returns it invisibly.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))
+#' plot(fit)
+#' plot(fit, type = "residuals", which = 2:3)
+#' plot(fit, type = "effects")
+#' @export
+autoplot.nsgp <- function(object,
+                          type = c(
+                            "front", "history", "observed", "residuals", "effects", "variables"
+                          ),
+                          which = NULL, data = NULL, ...) {
+  rlang::check_dots_empty()
+  type <- check_choice(type, eval(formals(autoplot.nsgp)$type))
+  rows <- unique(select_members(object, which)$row)
+  given_rows <- if (!is.null(which)) rows
+  switch(type,
+    front = plot_nsgp_front(object, given_rows),
+    history = plot_nsgp_history(object),
+    observed = plot_nsgp_observed(object, rows, data),
+    residuals = plot_nsgp_residuals(object, rows, data),
+    effects = plot_nsgp_effects(object, rows, data),
+    variables = plot_nsgp_variables(object, given_rows)
+  )
+}
+
+#' @rdname autoplot.nsgp
+#' @export
+plot.nsgp <- function(x, ...) draw_autoplot(x, ...)
+
+nsgp_canvas <- function(data, mapping = ggplot2::aes()) {
+  ggplot2::ggplot(data, mapping) +
+    theme_legible() +
+    ggplot2::theme(plot.subtitle = ggplot2::element_text(size = 9))
+}
+
+# Colours that mean the same rows in every plot.
+row_set_scale <- function(sets) {
+  colours <- c(Training = "blue", Validation = "orange", Data = "blue")
+  ggplot2::scale_colour_manual(
+    NULL,
+    values = stats::setNames(legible_colours[colours], names(colours))[unique(sets)],
+    guide = if (length(unique(sets)) == 1) {
+      "none"
+    } else {
+      ggplot2::guide_legend(override.aes = list(alpha = 1, size = 2))
+    }
+  )
+}
+
+# One formula in full if it is short, and otherwise by its number.
+formula_subtitle <- function(fit, rows) {
+  if (length(rows) > 1) {
+    return(NULL)
+  }
+  name <- sprintf("Formula %d", rows)
+  lines <- wrap_formula(paste0(name, ": ", front_table(fit)$label[rows]), 75)
+  if (length(lines) > 3 || any(nchar(lines) > 75)) name else paste(lines, collapse = "\n    ")
+}
+
+shorten_label <- function(text, width) {
+  ifelse(nchar(text) > width, paste0(substr(text, 1, width - 3), "..."), text)
+}
+
+outcome_label <- function(fit, prefix) {
+  paste(prefix, shorten_label(fit$blueprint$outcome$name, 24))
+}
+
+whole_number_breaks <- function(limits) {
+  breaks <- pretty(limits)
+  breaks[breaks == round(breaks)]
+}
