@@ -1,8 +1,25 @@
 #' Settings for AWE-ML
 #'
-#' `aweml_control()` holds the package's defaults, which average several small rule graphs with
-#' varied bins. `aweml_slides()` holds those of one large graph with the best bins, as in the
-#' slides. A setting left at `NULL` is chosen from the data and the method when the model is fitted.
+#' A setting left at `NULL` is chosen when the model is fitted, from the method and the data. By
+#' default the Bayesian model averages several small rule graphs with varied bins. `graphs = 1`
+#' gives the slides' single graph, which is also what the other two methods use.
+#'
+#' @section Automatic settings:
+#' | setting | one graph | several, classifying | several, regressing |
+#' | --- | --- | --- | --- |
+#' | `nbins` | 4, or 8 in regression | 6 | 16 |
+#' | `binning` | supervised, or quantile in regression | supervised | quantile |
+#' | `depth` | 4 | 4 | 5, or 4 above 5,000 rows |
+#' | `full_depth` | 1 | 0 | 0 |
+#' | `features_per_node` | 5 | 3 | 2 |
+#' | `root_features` | `features_per_node` | twice the classes | `features_per_node` |
+#' | `feature_share` | 1 | 0.45 | 0.7 |
+#' | `bin_penalty` | 0 | 3 | 3 |
+#' | `min_rows` | 2 | 2 | 1 |
+#' | `multiclass` | joint | blend | |
+#'
+#' `graphs` is 32 for up to 10,000 rows, 16 for up to 100,000 and 8 beyond. It is scaled down, to no
+#' fewer than 4, where a root has more than 4 features.
 #'
 #' @param max_rules The most rules behind one prediction, the baseline included. The model keeps
 #'   the heaviest rule and then those that best represent the others, each of which hands its
@@ -17,19 +34,25 @@
 #'   slides' FullyConnectedDepth).
 #' @param features_per_node Longer rules are extended by this many of the best features (the
 #'   slides' FeaturesPerNode).
+#' @param root_features The same for the empty rule, if `full_depth` is 0.
 #' @param feature_share The share of the features, drawn afresh for each rule, among which those
 #'   best ones are sought.
+#' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
+#'   chance.
 #' @param max_features With more features than this, a graph uses those that are best on their own.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
-#' @param kappa The strength, in rows, of the prior on a rule's variance.
+#' @param kappa The strength, in rows, of the prior on a rule's variance: 10, or 0.1 for the
+#'   literal method.
 #' @param gamma The scale of the prior on a rule's mean. Larger values favour shorter rules.
 #' @param surprise The power to which a rule's distance from its parent is raised in its weight,
 #'   from 0 (ignored) to 4.
-#' @param per_class Whether each of three or more classes gets its own weights. The averages are
-#'   then divided by their sum, which [explain()] shows as `divisor`. The heuristic model always
-#'   does this.
-#' @param imbalance Whether rules that favour a rare class can weigh more. It implies `per_class`,
-#'   and is on by default for the heuristic and literal methods.
+#' @param multiclass How three or more classes are weighted. `"joint"` treats their frequencies as
+#'   one vector. `"per_class"` gives each class its own weights and divides the averages by their
+#'   sum, which [explain()] shows as `divisor`. `"blend"` averages those weights, each by the square
+#'   of its class's probability, and needs no division. The heuristic and literal methods default to
+#'   `"per_class"`.
+#' @param imbalance Whether rules that favour a rare class can weigh more. It is on by default for
+#'   the heuristic and literal methods. It does not go with `multiclass = "joint"`.
 #' @param trust_rows,count_exponent Heuristic model: a rule of `n` rows is trusted by
 #'   `min(1, (n / trust_rows)^count_exponent)`.
 #' @param noise_rows Heuristic model: how many rows of a rule may be noise, which caps its weight.
@@ -39,33 +62,21 @@
 #'   variance.
 #' @param max_memory The largest model, in gigabytes. Fitting stops with an error before it starts
 #'   a level of rules that would pass it.
-#' @param ... Arguments of `aweml_control()`, to override those of the slides.
 #'
 #' @return A list of class `aweml_control`.
 #' @examples
 #' aweml(Species ~ ., iris, control = aweml_control(max_rules = 5))
-#' aweml(Species ~ ., iris, control = aweml_slides(depth = 2))
+#' aweml(Species ~ ., iris, control = aweml_control(graphs = 1, depth = 2))
 #' @export
 aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning = NULL,
-                          depth = NULL, full_depth = 1, features_per_node = NULL,
-                          feature_share = NULL, max_features = 100, min_rows = 2, kappa = NULL,
-                          gamma = NULL, surprise = NULL, per_class = NULL, imbalance = NULL,
-                          trust_rows = 10, count_exponent = 0.5, noise_rows = 0.5,
-                          usefulness = "simple", gentle = FALSE, max_memory = 2) {
+                          depth = NULL, full_depth = NULL, features_per_node = NULL,
+                          root_features = NULL, feature_share = NULL, bin_penalty = NULL,
+                          max_features = 100, min_rows = NULL, kappa = NULL, gamma = 0.2,
+                          surprise = 1, multiclass = NULL, imbalance = NULL, trust_rows = 10,
+                          count_exponent = 0.5, noise_rows = 0.5, usefulness = "simple",
+                          gentle = FALSE, max_memory = 2) {
   control <- mget(names(formals(aweml_control)))
   structure(check_aweml_settings(control), class = "aweml_control")
-}
-
-#' @rdname aweml_control
-#' @export
-aweml_slides <- function(...) {
-  given <- rlang::list2(...)
-  unknown <- setdiff(rlang::names2(given), names(formals(aweml_control)))
-  if (length(unknown) > 0) {
-    fail("{.arg ...} must name arguments of {.fn aweml_control}, not {.val {unknown}}.", "argument")
-  }
-  slides <- list(graphs = 1, surprise = 1, gamma = 0.2, max_features = Inf)
-  do.call("aweml_control", c(given, slides[setdiff(names(slides), names(given))]))
 }
 
 #' @export
@@ -89,9 +100,12 @@ aweml_setting_checks <- function() {
     binning = with_bounds(check_choice, c("supervised", "quantile")),
     depth = with_bounds(check_count, max = 12),
     full_depth = with_bounds(check_count, min = 0, max = 12), features_per_node = check_limit,
+    root_features = check_limit,
     feature_share = with_bounds(check_number, min = 0, max = 1, above = TRUE),
+    bin_penalty = with_bounds(check_number, min = 0, max = 1e6),
     max_features = check_limit, min_rows = positive, kappa = positive, gamma = positive,
-    surprise = power, per_class = check_flag, imbalance = check_flag, trust_rows = positive,
+    surprise = power, multiclass = with_bounds(check_choice, c("blend", "joint", "per_class")),
+    imbalance = check_flag, trust_rows = positive,
     count_exponent = power, noise_rows = positive,
     usefulness = with_bounds(check_choice, c("simple", "scaled", "none")), gentle = check_flag,
     max_memory = with_bounds(check_number, min = 0, above = TRUE, finite = FALSE)
@@ -112,36 +126,3 @@ check_aweml_control <- function(control, call = caller_env()) {
   check_class(control, "aweml_control", "made by `aweml_control()`", "control", call)
   structure(check_aweml_settings(control, call), class = "aweml_control")
 }
-
-# Fills in every NULL. `n` is the total weight, so that a weight of 2 is the same as two rows.
-resolve_aweml_settings <- function(control, method, classify, n, call = caller_env()) {
-  if (method == "heuristic" && !classify) {
-    fail(c(
-      "The heuristic model only classifies, but the outcome is numeric.",
-      i = "Use {.code method = \"bayes\"}, or convert the outcome with {.fn factor}."
-    ), "argument", call)
-  }
-  if (isTRUE(control$imbalance) && isFALSE(control$per_class)) {
-    fail("{.code imbalance = TRUE} needs {.code per_class = TRUE}.", "argument", call)
-  }
-  graphs <- control$graphs %||% if (method == "bayes") default_graph_count(n) else 1L
-  imbalance <- control$imbalance %||% (method != "bayes" && !isFALSE(control$per_class))
-  defaults <- c(
-    list(graphs = graphs, imbalance = imbalance, per_class = imbalance),
-    if (method == "literal") list(kappa = 0.1),
-    if (graphs == 1) single_graph_defaults(classify) else averaged_graph_defaults(classify)
-  )
-  settings <- Map(function(name, value) value %||% defaults[[name]], names(control), control)
-  c(list(method = method), settings)
-}
-
-default_graph_count <- function(n) 1L
-
-single_graph_defaults <- function(classify) {
-  list(
-    nbins = if (classify) 4L else 8L, binning = if (classify) "supervised" else "quantile",
-    depth = 4L, features_per_node = 5L, feature_share = 1, kappa = 10, gamma = 0.2, surprise = 1
-  )
-}
-
-averaged_graph_defaults <- function(classify) single_graph_defaults(classify)

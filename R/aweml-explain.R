@@ -7,8 +7,8 @@
 #' is the rule with no condition. By feature, each rule's weight is split equally among its
 #' conditions.
 #'
-#' With three or more classes, `per_class = TRUE` and the heuristic and literal methods weigh each
-#' class separately. The prediction is then `sum(weight * value) / divisor`.
+#' With three or more classes, `multiclass = "per_class"` (which the heuristic and literal methods
+#' use) weighs each class separately. The prediction is then `sum(weight * value) / divisor`.
 #'
 #' @param x A fit from [aweml()].
 #' @param newdata The rows to explain. The default is the training rows.

@@ -19,7 +19,7 @@
 #' @param x,y A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 #'   A numeric outcome is regressed; a factor, text or a logical is classified. See [legible_input].
 #' @param method `"bayes"`, `"heuristic"` or `"literal"`.
-#' @param control Settings from [aweml_control()] or [aweml_slides()].
+#' @param control Settings from [aweml_control()].
 #' @param weights Case weights: a non-negative number for each row, or the bare name of a column.
 #'   They are counts: 2 counts a row twice, and 0 leaves it out.
 #' @param threads The number of threads, which never changes the result. The default is the option
@@ -66,7 +66,7 @@ aweml_format_version <- 1L
 train_aweml <- function(training, method, control, run, keep_data, call = caller_env()) {
   features <- unname(which(vapply(training$x, is_varying, NA)))
   rows <- aweml_rows(training$x[features], training$y, training$weights, call)
-  settings <- resolve_aweml_settings(control, method, rows$classes > 0, sum(rows$weights), call)
+  settings <- resolve_aweml_settings(control, method, rows, call)
   warn_if_weights_are_shares(rows, settings)
   gaps <- in_aweml_core(awe_find_gaps(rows, settings, run), call)
   cuts <- lapply(seq_len(settings$graphs), function(graph) {

@@ -45,5 +45,5 @@ aweml_predictions <- function(fit, x, run, call = caller_env()) {
 }
 
 has_class_weights <- function(fit) {
-  length(aweml_classes(fit)) > 2 && (fit$settings$per_class || fit$settings$method == "heuristic")
+  length(aweml_classes(fit)) > 2 && fit$settings$multiclass == "per_class"
 }

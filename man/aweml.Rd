@@ -22,7 +22,7 @@ A numeric outcome is regressed; a factor, text or a logical is classified. See \
 
 \item{method}{\code{"bayes"}, \code{"heuristic"} or \code{"literal"}.}
 
-\item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}} or \code{\link[=aweml_slides]{aweml_slides()}}.}
+\item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}}.}
 
 \item{weights}{Case weights: a non-negative number for each row, or the bare name of a column.
 They are counts: 2 counts a row twice, and 0 leaves it out.}

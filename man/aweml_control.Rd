@@ -2,7 +2,6 @@
 % Please edit documentation in R/aweml-control.R
 \name{aweml_control}
 \alias{aweml_control}
-\alias{aweml_slides}
 \title{Settings for AWE-ML}
 \usage{
 aweml_control(
@@ -11,15 +10,17 @@ aweml_control(
   nbins = NULL,
   binning = NULL,
   depth = NULL,
-  full_depth = 1,
+  full_depth = NULL,
   features_per_node = NULL,
+  root_features = NULL,
   feature_share = NULL,
+  bin_penalty = NULL,
   max_features = 100,
-  min_rows = 2,
+  min_rows = NULL,
   kappa = NULL,
-  gamma = NULL,
-  surprise = NULL,
-  per_class = NULL,
+  gamma = 0.2,
+  surprise = 1,
+  multiclass = NULL,
   imbalance = NULL,
   trust_rows = 10,
   count_exponent = 0.5,
@@ -28,8 +29,6 @@ aweml_control(
   gentle = FALSE,
   max_memory = 2
 )
-
-aweml_slides(...)
 }
 \arguments{
 \item{max_rules}{The most rules behind one prediction, the baseline included. The model keeps
@@ -52,26 +51,34 @@ slides' FullyConnectedDepth).}
 \item{features_per_node}{Longer rules are extended by this many of the best features (the
 slides' FeaturesPerNode).}
 
+\item{root_features}{The same for the empty rule, if \code{full_depth} is 0.}
+
 \item{feature_share}{The share of the features, drawn afresh for each rule, among which those
 best ones are sought.}
+
+\item{bin_penalty}{When features are ranked, each bin costs this many times what it would gain by
+chance.}
 
 \item{max_features}{With more features than this, a graph uses those that are best on their own.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
 
-\item{kappa}{The strength, in rows, of the prior on a rule's variance.}
+\item{kappa}{The strength, in rows, of the prior on a rule's variance: 10, or 0.1 for the
+literal method.}
 
 \item{gamma}{The scale of the prior on a rule's mean. Larger values favour shorter rules.}
 
 \item{surprise}{The power to which a rule's distance from its parent is raised in its weight,
 from 0 (ignored) to 4.}
 
-\item{per_class}{Whether each of three or more classes gets its own weights. The averages are
-then divided by their sum, which \code{\link[=explain]{explain()}} shows as \code{divisor}. The heuristic model always
-does this.}
+\item{multiclass}{How three or more classes are weighted. \code{"joint"} treats their frequencies as
+one vector. \code{"per_class"} gives each class its own weights and divides the averages by their
+sum, which \code{\link[=explain]{explain()}} shows as \code{divisor}. \code{"blend"} averages those weights, each by the square
+of its class's probability, and needs no division. The heuristic and literal methods default to
+\code{"per_class"}.}
 
-\item{imbalance}{Whether rules that favour a rare class can weigh more. It implies \code{per_class},
-and is on by default for the heuristic and literal methods.}
+\item{imbalance}{Whether rules that favour a rare class can weigh more. It is on by default for
+the heuristic and literal methods. It does not go with \code{multiclass = "joint"}.}
 
 \item{trust_rows, count_exponent}{Heuristic model: a rule of \code{n} rows is trusted by
 \code{min(1, (n / trust_rows)^count_exponent)}.}
@@ -86,18 +93,36 @@ variance.}
 
 \item{max_memory}{The largest model, in gigabytes. Fitting stops with an error before it starts
 a level of rules that would pass it.}
-
-\item{...}{Arguments of \code{aweml_control()}, to override those of the slides.}
 }
 \value{
 A list of class \code{aweml_control}.
 }
 \description{
-\code{aweml_control()} holds the package's defaults, which average several small rule graphs with
-varied bins. \code{aweml_slides()} holds those of one large graph with the best bins, as in the
-slides. A setting left at \code{NULL} is chosen from the data and the method when the model is fitted.
+A setting left at \code{NULL} is chosen when the model is fitted, from the method and the data. By
+default the Bayesian model averages several small rule graphs with varied bins. \code{graphs = 1}
+gives the slides' single graph, which is also what the other two methods use.
 }
+\section{Automatic settings}{
+\tabular{llll}{
+   setting \tab one graph \tab several, classifying \tab several, regressing \cr
+   \code{nbins} \tab 4, or 8 in regression \tab 6 \tab 16 \cr
+   \code{binning} \tab supervised, or quantile in regression \tab supervised \tab quantile \cr
+   \code{depth} \tab 4 \tab 4 \tab 5, or 4 above 5,000 rows \cr
+   \code{full_depth} \tab 1 \tab 0 \tab 0 \cr
+   \code{features_per_node} \tab 5 \tab 3 \tab 2 \cr
+   \code{root_features} \tab \code{features_per_node} \tab twice the classes \tab \code{features_per_node} \cr
+   \code{feature_share} \tab 1 \tab 0.45 \tab 0.7 \cr
+   \code{bin_penalty} \tab 0 \tab 3 \tab 3 \cr
+   \code{min_rows} \tab 2 \tab 2 \tab 1 \cr
+   \code{multiclass} \tab joint \tab blend \tab  \cr
+}
+
+
+\code{graphs} is 32 for up to 10,000 rows, 16 for up to 100,000 and 8 beyond. It is scaled down, to no
+fewer than 4, where a root has more than 4 features.
+}
+
 \examples{
 aweml(Species ~ ., iris, control = aweml_control(max_rules = 5))
-aweml(Species ~ ., iris, control = aweml_slides(depth = 2))
+aweml(Species ~ ., iris, control = aweml_control(graphs = 1, depth = 2))
 }

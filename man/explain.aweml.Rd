@@ -56,8 +56,8 @@ A rule that only adds conditions to one with the same value is merged into it. T
 is the rule with no condition. By feature, each rule's weight is split equally among its
 conditions.
 
-With three or more classes, \code{per_class = TRUE} and the heuristic and literal methods weigh each
-class separately. The prediction is then \code{sum(weight * value) / divisor}.
+With three or more classes, \code{multiclass = "per_class"} (which the heuristic and literal methods
+use) weighs each class separately. The prediction is then \code{sum(weight * value) / divisor}.
 }
 \examples{
 fit <- aweml(Species ~ ., iris)

@@ -154,7 +154,8 @@ awe::Weighting read_weighting(SEXP settings) {
   weighting.method =
       static_cast<awe::Method>(choice(settings, "method", {"bayes", "literal", "heuristic"}));
   weighting.min_rows = number(settings, "min_rows", kTiny, kHuge);
-  weighting.per_class = flag(settings, "per_class");
+  weighting.multiclass =
+      static_cast<awe::Multiclass>(choice(settings, "multiclass", {"blend", "joint", "per_class"}));
   weighting.imbalance = flag(settings, "imbalance");
   const int max_rules = whole(settings, "max_rules", 1);
   weighting.max_rules = max_rules == INT_MAX ? 0 : max_rules;
@@ -213,6 +214,8 @@ awe::GrowSettings read_growth(SEXP settings) {
   growth.depth = whole(settings, "depth", 1, awe::kMostDepth);
   growth.full_depth = whole(settings, "full_depth", 0);
   growth.features_per_node = whole(settings, "features_per_node", 1);
+  growth.root_features = whole(settings, "root_features", 1);
+  growth.bin_penalty = number(settings, "bin_penalty", 0, kHuge);
   growth.max_features = whole(settings, "max_features", 1);
   growth.feature_share = number(settings, "feature_share", 0, 1);
   growth.min_rows = number(settings, "min_rows", kTiny, kHuge);

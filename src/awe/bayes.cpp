@@ -10,17 +10,17 @@ namespace {
 // Distances below this many standard deviations of the outcome are rounding.
 constexpr double kNoDistance = 1e-12;
 
-// How many entries of the mean one channel spans. One class stands for both of two.
-std::size_t channel_width(const Model& model) {
-  return model.channels() == 1 && model.outcome.classes > 2 ? model.outcome.classes : 1;
+// How many entries of the mean one pass spans. One class stands for both of two.
+std::size_t pass_width(const Model& model) {
+  return model.passes() == 1 && model.outcome.classes > 2 ? model.outcome.classes : 1;
 }
 
-// The summed spread of one split's bin means about the node's, for each channel.
+// The summed spread of one split's bin means about the node's, for each pass.
 void add_spread(const Model& model, const GraphView& graph, int split, const double* node_means,
                 double* spreads) {
   const Outcome outcome = model.outcome;
-  const std::size_t width = channel_width(model);
-  const std::size_t channels = model.channels();
+  const std::size_t width = pass_width(model);
+  const std::size_t passes = model.passes();
   const double* const first = graph.cell_stats.begin() + graph.split_cells[split] * outcome.width();
   const double* const last =
       graph.cell_stats.begin() + graph.split_cells[split + 1] * outcome.width();
@@ -32,9 +32,9 @@ void add_spread(const Model& model, const GraphView& graph, int split, const dou
     const double count = outcome.count(stats);
     if (count == 0.0) continue;
     const double share = count / total;
-    for (std::size_t k = 0; k < channels * width; ++k) {
+    for (std::size_t k = 0; k < passes * width; ++k) {
       const double difference = outcome.mean(stats, count, k) - node_means[k];
-      spreads[channels == 1 ? 0 : k] += share * difference * difference;
+      spreads[passes == 1 ? 0 : k] += share * difference * difference;
     }
   }
 }
@@ -44,7 +44,7 @@ void add_spread(const Model& model, const GraphView& graph, int split, const dou
 std::vector<double> prior_variances(const Model& model, const GraphView& graph) {
   const Outcome outcome = model.outcome;
   const std::vector<int> entries = entry_cells(graph);
-  std::vector<double> priors(graph.nodes() * model.channels(), 0.0);
+  std::vector<double> priors(graph.nodes() * model.passes(), 0.0);
   std::vector<double> means(outcome.dimensions());
   for (std::size_t node = 0; node < graph.nodes(); ++node) {
     const double* const stats = &graph.cell_stats[entries[node] * outcome.width()];
@@ -53,26 +53,26 @@ std::vector<double> prior_variances(const Model& model, const GraphView& graph) 
     const int last = graph.node_splits[node + 1];
     if (count == 0.0 || first == last) continue;
     for (std::size_t k = 0; k < means.size(); ++k) means[k] = outcome.mean(stats, count, k);
-    double* const prior = &priors[node * model.channels()];
+    double* const prior = &priors[node * model.passes()];
     for (int split = first; split < last; ++split) {
       add_spread(model, graph, split, means.data(), prior);
     }
-    for (std::size_t c = 0; c < model.channels(); ++c) prior[c] /= last - first;
+    for (std::size_t c = 0; c < model.passes(); ++c) prior[c] /= last - first;
   }
   return priors;
 }
 
-// The recursion for one channel, from the leaves up. Variances and precisions are in units of
+// The recursion for one pass, from the leaves up. Variances and precisions are in units of
 // the root's variance.
 template <bool kScalar>
 class BayesWeigher::Pass {
  public:
-  Pass(BayesWeigher& owner, const Trace& trace, std::size_t channel)
+  Pass(BayesWeigher& owner, const Trace& trace, std::size_t pass)
       : owner_(owner),
         trace_(trace),
         outcome_(owner.model_.outcome),
         weighting_(owner.model_.weighting),
-        channel_(channel) {}
+        pass_(pass) {}
 
   void run(const std::vector<double>& priors) {
     start_at_own_mean(0);
@@ -88,7 +88,7 @@ class BayesWeigher::Pass {
         settle(s, own_variance(s));
         continue;
       }
-      const double prior = priors[step.node * owner_.model_.channels() + channel_] * unit_;
+      const double prior = priors[step.node * owner_.model_.passes() + pass_] * unit_;
       if (weighting_.method == Method::kLiteral) {
         update_literally(s, prior);
       } else {
@@ -104,7 +104,7 @@ class BayesWeigher::Pass {
   void start_at_own_mean(std::size_t s) {
     const Step& step = trace_.step(s);
     for (std::size_t k = 0; k < width(); ++k) {
-      estimate(s)[k] = outcome_.mean(step.stats, step.count, channel_ + k);
+      estimate(s)[k] = outcome_.mean(step.stats, step.count, pass_ + k);
     }
   }
 
@@ -214,14 +214,14 @@ class BayesWeigher::Pass {
   const Trace& trace_;
   Outcome outcome_;
   Weighting weighting_;
-  std::size_t channel_;
+  std::size_t pass_;
   double base_rate_ = 0.0;
   double unit_ = 0.0;
   double least_distance_ = 0.0;
 };
 
 void BayesWeigher::weigh(const Trace& trace, const std::vector<double>& priors, double* weights) {
-  const std::size_t width = channel_width(model_);
+  const std::size_t width = pass_width(model_);
   if (kept_.size() < trace.size()) {
     estimates_.resize(trace.size() * width);
     variances_.resize(trace.size());
@@ -229,13 +229,13 @@ void BayesWeigher::weigh(const Trace& trace, const std::vector<double>& priors, 
     kept_.resize(trace.size());
   }
   if (passed_.size() < trace.edges()) passed_.resize(trace.edges());
-  for (std::size_t channel = 0; channel < model_.channels(); ++channel) {
+  for (std::size_t pass = 0; pass < model_.passes(); ++pass) {
     if (width == 1) {
-      Pass<true>(*this, trace, channel).run(priors);
+      Pass<true>(*this, trace, pass).run(priors);
     } else {
-      Pass<false>(*this, trace, channel).run(priors);
+      Pass<false>(*this, trace, pass).run(priors);
     }
-    trace.flatten(kept_.data(), passed_.data(), 1, weights + channel * trace.size());
+    trace.flatten(kept_.data(), passed_.data(), 1, weights + pass * trace.size());
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace legible::awe {
 
-// The prior variance (tau squared) of every node, for each of the model's channels.
+// The prior variance (tau squared) of every node, for each of the model's passes.
 std::vector<double> prior_variances(const Model& model, const GraphView& graph);
 
 // The Bayesian weights, in the recommended form or in the slides' literal one.
@@ -17,7 +17,7 @@ class BayesWeigher {
  public:
   explicit BayesWeigher(const Model& model) : model_(model) {}
 
-  // Writes a weight for each step, channel after channel.
+  // Writes a weight for each step, pass after pass.
   void weigh(const Trace& trace, const std::vector<double>& priors, double* weights);
 
  private:

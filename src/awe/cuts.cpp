@@ -149,12 +149,15 @@ Positions best_cuts(const Ladder& ladder, const CutSettings& settings) {
                              : quantile_cuts(ladder, settings.bins);
 }
 
+// From 2 bins up to the most. Supervised cuts are the best of a few random ones, and of more as
+// the rows grow and the best cut becomes trustworthy.
 Positions varied_cuts(const Ladder& ladder, const CutSettings& settings, Random& random) {
-  const std::size_t lo = std::min<std::size_t>(2, settings.bins);
-  const std::size_t bins = lo + random.below(settings.bins - lo + 1);
+  const std::size_t bins = 2 + random.below(settings.bins - 1);
   if (ladder.size() <= bins) return every_position(ladder);
   if (!settings.supervised) return scattered_positions(ladder, bins - 1, random);
-  return supervised_cuts(ladder, bins, scattered_positions(ladder, 3 * (bins - 1), random));
+  const double per_cut = std::clamp(0.15 * std::sqrt(ladder.total()), 3.0, 200.0);
+  const auto candidates = static_cast<std::size_t>(per_cut * static_cast<double>(bins - 1));
+  return supervised_cuts(ladder, bins, scattered_positions(ladder, candidates, random));
 }
 
 }  // namespace

@@ -69,12 +69,14 @@ class Grower {
     if (features_.size() <= settings_.max_features) return;
     std::vector<int> all(data_.rows());
     std::iota(all.begin(), all.end(), 0);
-    FeatureRanker(data_, target_).keep_best(features_, settings_.max_features, all, stats_of(0));
+    FeatureRanker(data_, target_, settings_.bin_penalty)
+        .keep_best(features_, settings_.max_features, all, stats_of(0));
   }
 
   std::size_t splits_at(int depth) const {
     const std::size_t left = features_.size() - std::min<std::size_t>(features_.size(), depth);
-    return depth < settings_.full_depth ? left : std::min(left, settings_.features_per_node);
+    if (depth < settings_.full_depth) return left;
+    return std::min(left, depth == 0 ? settings_.root_features : settings_.features_per_node);
   }
 
   // Projects the level's size from its nodes' counts, with bins of typical number.
@@ -111,7 +113,7 @@ class Grower {
         std::ceil(settings_.feature_share * static_cast<double>(features.size())));
     const std::size_t drawn = std::max(splits, share);
     if (drawn < features.size()) {
-      Random random(origins_[node].key, index_, 0);
+      Random random(origins_[node].key, index_);
       for (std::size_t i = 0; i < drawn; ++i) {
         std::swap(features[i], features[i + random.below(features.size() - i)]);
       }
@@ -123,7 +125,8 @@ class Grower {
   void expand_level(int depth, Job& job) {
     const std::size_t first = graph_.nodes();
     std::vector<TallyPlace> places(origins_.size() - first);
-    std::vector<Scratch> scratches(job.threads(), {{data_, target_}, {data_, target_}, {}});
+    std::vector<Scratch> scratches(job.threads(),
+                                   {{data_, target_, settings_.bin_penalty}, {data_, target_}, {}});
     walk_rows(view(graph_), entries_, data_, depth, depth, job,
               [&](int node, Rows rows, std::size_t worker) {
                 Scratch& scratch = scratches[worker];

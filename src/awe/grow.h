@@ -12,8 +12,10 @@ struct GrowSettings {
   int depth = 4;
   int full_depth = 1;
   std::size_t features_per_node = 5;
+  std::size_t root_features = 5;
   std::size_t max_features = 100;
   double feature_share = 1.0;  // Of the candidates that a node draws before it ranks them.
+  double bin_penalty = 0.0;
   double min_rows = 2.0;
   double max_bytes = 0.0;  // For all graphs together.
   std::size_t graphs = 1;

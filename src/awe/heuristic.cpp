@@ -91,8 +91,8 @@ void HeuristicWeigher::weigh(const Trace& trace, double* weights) {
   for (std::size_t s = trace.size(); s-- > 0;) {
     if (trace.step(s).first_edge < trace.step(s).last_edge) update(trace, s);
   }
-  for (std::size_t channel = 0; channel < model_.channels(); ++channel) {
-    trace.flatten(&kept_[channel], &passed_[channel], classes_, weights + channel * trace.size());
+  for (std::size_t pass = 0; pass < model_.passes(); ++pass) {
+    trace.flatten(&kept_[pass], &passed_[pass], classes_, weights + pass * trace.size());
   }
 }
 

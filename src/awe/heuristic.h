@@ -14,7 +14,7 @@ class HeuristicWeigher {
  public:
   explicit HeuristicWeigher(const Model& model) : model_(model), classes_(model.outcome.classes) {}
 
-  // Writes a weight for each step, channel after channel.
+  // Writes a weight for each step, pass after pass.
   void weigh(const Trace& trace, double* weights);
 
  private:

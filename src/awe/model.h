@@ -10,13 +10,14 @@
 namespace legible::awe {
 
 enum class Method : std::uint8_t { kBayes, kLiteral, kHeuristic };
+enum class Multiclass : std::uint8_t { kBlend, kJoint, kPerClass };
 enum class Usefulness : std::uint8_t { kSimple, kScaled, kNone };
 
 // How rules are weighted. None of it affects the graphs or their counts.
 struct Weighting {
   Method method = Method::kBayes;
   double min_rows = 2.0;
-  bool per_class = false;
+  Multiclass multiclass = Multiclass::kJoint;
   bool imbalance = false;
   std::size_t max_rules = 0;  // 0 for no limit.
 
@@ -45,10 +46,14 @@ struct Model {
   Weighting weighting;
   std::vector<Member> members;
 
-  // The number of sets of weights: one, or one for each class. With two classes, these agree.
+  // How often the recursion runs: once, or once for each class. With two classes, these agree.
+  std::size_t passes() const {
+    return outcome.classes > 2 && weighting.multiclass != Multiclass::kJoint ? outcome.classes : 1;
+  }
+
+  // How many sets of weights a row ends with.
   std::size_t channels() const {
-    const bool separate = weighting.per_class || weighting.method == Method::kHeuristic;
-    return separate && outcome.classes > 2 ? outcome.classes : 1;
+    return weighting.multiclass == Multiclass::kPerClass ? passes() : 1;
   }
 };
 

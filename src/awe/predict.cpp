@@ -28,6 +28,17 @@ struct Averager {
     }
   }
 
+  void add_weighed(const Weigher& weigher, std::size_t channels, double* sums) const {
+    const Trace& trace = weigher.trace();
+    const double say = weigher.say();
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      const double* const weights = weigher.weights(channel);
+      for (std::size_t s = 0; s < trace.size(); ++s) {
+        add(trace.step(s).stats, trace.step(s).count, say * weights[s], channel, sums);
+      }
+    }
+  }
+
   std::size_t width() const { return outcome.regression() ? 2 : outcome.classes; }
 };
 
@@ -35,7 +46,7 @@ struct Averager {
 void average_all_rules(const Model& model, const Priors& priors, const Table& table,
                        const Averager& averager, Job& job, std::vector<double>& sums) {
   const std::size_t block = std::clamp<std::size_t>(table.rows / (4 * job.threads()), 1, 2048);
-  const double share = 1.0 / static_cast<double>(model.members.size());
+  std::vector<double> says(table.rows, 0.0);
   std::vector<Weigher> weighers(job.threads(), {model, priors, table});
   job.for_each((table.rows + block - 1) / block, [&](std::size_t index, std::size_t worker) {
     Weigher& weigher = weighers[worker];
@@ -44,17 +55,12 @@ void average_all_rules(const Model& model, const Priors& priors, const Table& ta
       for (std::size_t row = index * block; row < end; ++row) {
         job.stop_if_asked();
         weigher.weigh(member, row);
-        const Trace& trace = weigher.trace();
-        for (std::size_t channel = 0; channel < model.channels(); ++channel) {
-          const double* const weights = weigher.weights(channel);
-          for (std::size_t s = 0; s < trace.size(); ++s) {
-            averager.add(trace.step(s).stats, trace.step(s).count, share * weights[s], channel,
-                         &sums[row * averager.width()]);
-          }
-        }
+        averager.add_weighed(weigher, model.channels(), &sums[row * averager.width()]);
+        says[row] += weigher.say();
       }
     }
   });
+  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] /= says[at / averager.width()];
 }
 
 void average_kept_rules(const Model& model, const Priors& priors, const Table& table,

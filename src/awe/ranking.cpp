@@ -6,12 +6,32 @@
 namespace legible::awe {
 
 namespace {
-constexpr double kAbsent = -1.0;
+
 constexpr double kGainResolution = 1e10;
+
+struct Moments {
+  double count;
+  double squared_sums;
+};
+
+inline Moments moments_of(const double* slot, std::size_t width, bool regression) {
+  if (regression) return {slot[0], slot[1] * slot[1]};
+  Moments moments{0.0, 0.0};
+  for (std::size_t k = 0; k < width; ++k) {
+    moments.count += slot[k];
+    moments.squared_sums += slot[k] * slot[k];
+  }
+  return moments;
+}
+
 }  // namespace
 
-FeatureRanker::FeatureRanker(const Binned& data, const Target& target)
-    : data_(data), target_(target), first_slot_(1, 0), class_place_(target.outcome.classes) {
+FeatureRanker::FeatureRanker(const Binned& data, const Target& target, double bin_penalty)
+    : data_(data),
+      target_(target),
+      bin_penalty_(bin_penalty),
+      first_slot_(1, 0),
+      class_place_(target.outcome.classes) {
   for (std::size_t j = 0; j < data.features(); ++j) {
     first_slot_.push_back(first_slot_.back() + data.bins(j) + 1);
   }
@@ -31,20 +51,26 @@ void FeatureRanker::keep_best(std::vector<int>& features, std::size_t count, Row
     sum_classes(features, rows, stats);
   }
 
-  // Rounding makes equal gains tie, and a tie goes to the lower column.
   const double squares = outcome.squares(stats);
+  const double total = outcome.count(stats);
   ranked_.clear();
   for (const int feature : features) {
-    const double gain = take_gain(feature, rows);
-    if (!(gain >= 0.0)) continue;
-    const double share = gain < squares ? gain / squares : 1.0;
-    ranked_.emplace_back(-std::floor(share * kGainResolution + 0.5), feature);
+    const Gain gain = take_gain(feature, rows);
+    if (gain.bins > 0) ranked_.emplace_back(-score(gain, squares, total), feature);
   }
   const auto end = ranked_.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked_.size()));
   std::partial_sort(ranked_.begin(), end, ranked_.end());
   features.clear();
   for (auto kept = ranked_.begin(); kept != end; ++kept) features.push_back(kept->second);
   std::sort(features.begin(), features.end());
+}
+
+// Rounding makes equal gains tie, and a tie goes to the lower column. A penalty must not favour a
+// feature that divides nothing.
+double FeatureRanker::score(Gain gain, double squares, double count) const {
+  if (bin_penalty_ > 0.0 && gain.bins == 1) return -HUGE_VAL;
+  const double share = gain.squares < squares ? gain.squares / squares : 1.0;
+  return std::floor((share - bin_penalty_ * (gain.bins - 1) / count) * kGainResolution + 0.5);
 }
 
 // This and sum_responses() are the hot loops of a fit.
@@ -79,41 +105,33 @@ void FeatureRanker::sum_responses(const std::vector<int>& features, Rows rows, d
   }
 }
 
-// The sum of squares between the feature's bins. It leaves their slots at zero.
-double FeatureRanker::take_gain(int feature, Rows rows) {
-  const bool regression = target_.outcome.regression();
+// Empties a slot into the totals. Returns its squared sums over its count, or -1 if it was empty.
+inline double FeatureRanker::take_slot(double* slot) {
+  const Moments moments = moments_of(slot, width_, target_.outcome.regression());
+  if (moments.count == 0.0) return -1.0;
+  for (std::size_t k = 0; k < width_; ++k) totals_[k] += std::exchange(slot[k], 0.0);
+  return moments.squared_sums / moments.count;
+}
+
+// Leaves the feature's slots at zero.
+FeatureRanker::Gain FeatureRanker::take_gain(int feature, Rows rows) {
   double* const slots = &sums_[first_slot_[feature] * width_];
   std::fill_n(slots, width_, 0.0);
   totals_.assign(width_, 0.0);
-  double between = 0.0;
-  // Sum of squared sums over the count, for a slot that is then emptied into `into`.
-  const auto take = [&](double* slot, double* into) {
-    double count = 0.0;
-    double squares = 0.0;
-    if (regression) {
-      count = slot[0];
-      squares = slot[1] * slot[1];
-    }
-    for (std::size_t k = 0; k < width_; ++k) {
-      if (!regression) {
-        count += slot[k];
-        squares += slot[k] * slot[k];
-      }
-      into[k] += slot[k];
-      slot[k] = 0.0;
-    }
-    return count > 0.0 ? squares / count : 0.0;
-  };
+  Gain gain{0.0, 0};
+  // With more bins than rows, it is quicker to go by the rows.
   const auto bins = static_cast<std::size_t>(data_.bins(feature));
-  if (bins <= rows.size()) {
-    for (std::size_t bin = 1; bin <= bins; ++bin)
-      between += take(slots + bin * width_, totals_.data());
-  } else {
-    for (const int row : rows)
-      between += take(slots + data_.row(row)[feature] * width_, totals_.data());
+  for (std::size_t i = 0; i < std::min(bins, rows.size()); ++i) {
+    const std::size_t bin = bins <= rows.size() ? i + 1 : data_.row(rows[i])[feature];
+    const double taken = take_slot(slots + bin * width_);
+    if (taken < 0.0) continue;
+    gain.squares += taken;
+    ++gain.bins;
   }
-  if (regression ? totals_[0] == 0.0 : between == 0.0) return kAbsent;
-  return std::max(0.0, between - take(totals_.data(), totals_.data()));
+  if (gain.bins == 0) return gain;
+  const Moments all = moments_of(totals_.data(), width_, target_.outcome.regression());
+  gain.squares = std::max(0.0, gain.squares - all.squared_sums / all.count);
+  return gain;
 }
 
 }  // namespace legible::awe

@@ -49,16 +49,19 @@ void RuleList::gather(std::size_t row) {
   index_.clear();
   rules_.clear();
   weights_.clear();
+  double says = 0.0;
   for (std::size_t member = 0; member < model_.members.size(); ++member) {
     weigher_.weigh(member, row);
     add_trace(model_.members[member]);
+    says += weigher_.say();
   }
+  for (double& weight : weights_) weight /= says;
 }
 
 void RuleList::add_trace(const Member& member) {
   const Trace& trace = weigher_.trace();
   const std::size_t channels = model_.channels();
-  const double share = 1.0 / static_cast<double>(model_.members.size());
+
   rule_of_step_.resize(trace.size());
   for (std::size_t s = 0; s < trace.size(); ++s) {
     const Step& step = trace.step(s);
@@ -80,7 +83,7 @@ void RuleList::add_trace(const Member& member) {
     }
     rule_of_step_[s] = number;
     for (std::size_t c = 0; c < channels; ++c) {
-      weights_[number * channels + c] += share * weigher_.weights(c)[s];
+      weights_[number * channels + c] += weigher_.say() * weigher_.weights(c)[s];
     }
   }
 }

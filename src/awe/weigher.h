@@ -30,7 +30,13 @@ class alignas(64) Weigher {
   const Trace& trace() const { return trace_; }
   const double* weights(std::size_t channel) const { return &weights_[channel * trace_.size()]; }
 
+  // The member's say in the average, before that is scaled to sum to 1: the number of its root's
+  // features that the row has. A graph that can tell nothing about the row hardly counts.
+  double say() const { return trace_.step(0).last_edge + 1e-12; }
+
  private:
+  void blend();
+
   const Model& model_;
   const Priors& priors_;
   const Table& table_;
@@ -39,6 +45,7 @@ class alignas(64) Weigher {
   BayesWeigher bayes_;
   HeuristicWeigher heuristic_;
   std::vector<double> weights_;
+  std::vector<double> votes_;
 };
 
 }  // namespace legible::awe

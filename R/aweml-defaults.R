@@ -1,0 +1,76 @@
+# The settings that aweml_control() leaves to the data. Its help page tabulates them.
+
+# Fills in every NULL. Rows count by their weights, so that a weight of 2 is the same as two rows.
+resolve_aweml_settings <- function(control, method, rows, call = caller_env()) {
+  settings <- c(list(method = method), Filter(Negate(is.null), unclass(control)))
+  averaged <- if (is.null(settings$graphs)) method == "bayes" else settings$graphs > 1
+  n <- sum(rows$weights)
+  shape <- if (averaged) averaged_graph_defaults(rows$classes, n) else one_graph_defaults(rows$classes)
+  settings <- with_defaults(settings, shape)
+  settings <- with_defaults(settings, weighting_defaults(settings, averaged, rows$classes))
+  classes <- if (averaged && rows$classes > 0) length(unique(rows$y)) else 0L
+  settings <- with_defaults(settings, root_features = max(settings$features_per_node, 2L * classes))
+  width <- min(length(rows$columns), if (settings$full_depth == 0) settings$root_features)
+  settings <- with_defaults(settings, graphs = default_graph_count(n, width))
+  check_settings_agree(settings, rows$classes, call)
+  settings[c("method", names(control))]
+}
+
+with_defaults <- function(settings, ...) {
+  defaults <- c(...)
+  c(settings, defaults[setdiff(names(defaults), names(settings))])
+}
+
+one_graph_defaults <- function(classes) {
+  list(
+    graphs = 1L, nbins = if (classes > 0) 4L else 8L,
+    binning = if (classes > 0) "supervised" else "quantile", depth = 4L, full_depth = 1L,
+    features_per_node = 5L, feature_share = 1, bin_penalty = 0, min_rows = 2
+  )
+}
+
+averaged_graph_defaults <- function(classes, n) {
+  own <- if (classes > 0) {
+    list(
+      nbins = 6L, binning = "supervised", depth = 4L, features_per_node = 3L,
+      feature_share = 0.45, min_rows = 2
+    )
+  } else {
+    list(
+      nbins = 16L, binning = "quantile", depth = if (n > 5000) 4L else 5L, features_per_node = 2L,
+      feature_share = 0.7, min_rows = 1
+    )
+  }
+  c(own, full_depth = 0L, bin_penalty = 3)
+}
+
+weighting_defaults <- function(settings, averaged, classes) {
+  bayes <- settings$method == "bayes"
+  imbalance <- settings$imbalance %||% (!bayes && !identical(settings$multiclass, "joint"))
+  list(
+    kappa = if (settings$method == "literal") 0.1 else 10, imbalance = imbalance,
+    multiclass = if (bayes && averaged) "blend" else if (bayes && !imbalance) "joint" else "per_class"
+  )
+}
+
+# More rows need less averaging. A graph's size and time grow with the `width` of its root.
+default_graph_count <- function(n, width) {
+  count <- if (n > 1e5) 8 else if (n > 1e4) 16 else 32
+  as.integer(max(4, round(count * 4 / max(width, 4))))
+}
+
+check_settings_agree <- function(settings, classes, call) {
+  heuristic <- settings$method == "heuristic"
+  if (heuristic && classes == 0) {
+    fail(c(
+      "The heuristic model only classifies, but the outcome is numeric.",
+      i = "Use {.code method = \"bayes\"}, or convert the outcome with {.fn factor}."
+    ), "argument", call)
+  }
+  if (settings$multiclass == "joint" && (heuristic || settings$imbalance)) {
+    fail(c(
+      "The heuristic model and {.arg imbalance} weigh each class separately.",
+      i = "Set {.arg multiclass} to {.val blend} or {.val per_class}."
+    ), "argument", call)
+  }
+}
