@@ -131,8 +131,12 @@ has_aweml_settings <- function(fit) {
 has_aweml_rows <- function(fit) {
   data <- fit[["data"]]
   weights <- fit[["weights"]]
-  is_number(fit$n_rows) &&
-    (is.null(data) || (is.data.frame(data) && all(vapply(data, NROW, 0) == nrow(data)))) &&
-    (is.null(weights) || (is.double(weights) && identical(length(weights), nrow(data)) &&
-      all(weights > 0)))
+  columns <- term_columns(c(list(fit$blueprint$outcome), fit$blueprint$predictors))
+  data_valid <- is.data.frame(data) && setequal(names(data), columns) &&
+    all(vapply(data, NROW, 0) == nrow(data))
+  weights_valid <- is.double(weights) && identical(length(weights), nrow(data)) && all(weights > 0)
+  all(
+    is_number(fit$n_rows), rlang::is_bool(fit$keep_data), is.null(data) || data_valid,
+    is.null(weights) || weights_valid
+  )
 }

@@ -72,10 +72,13 @@ train_aweml <- function(training, method, control, run, keep_data, call = caller
   cuts <- lapply(seq_len(settings$graphs), function(graph) {
     lapply(gaps, function(feature) cuts_in_gaps(feature[[graph]]))
   })
+  graphs <- in_aweml_core(awe_grow(rows, cuts, settings, run), call, settings)
   fit <- list(
     format_version = aweml_format_version, control = control, settings = settings,
-    blueprint = training$blueprint, features = features, first_classes = rows$classes,
-    graphs = in_aweml_core(awe_grow(rows, cuts, settings, run), call, settings), n_rows = rows$n,
+    blueprint = training$blueprint, features = features, graphs = graphs,
+    # Streaming leaves these two alone. Counts are valid for the fits that share an origin.
+    first_classes = rows$classes, origin = vapply(graphs, `[[`, 0, "checksum"),
+    n_rows = rows$n, keep_data = keep_data,
     data = if (keep_data) training$data, weights = if (keep_data) training$weights
   )
   structure(fit, class = "aweml")

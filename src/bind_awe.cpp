@@ -144,7 +144,7 @@ awe::GraphView read_arrays(SEXP graph) {
 awe::Member read_member(SEXP graph, const awe::Table& table, awe::Outcome outcome) {
   awe::Member member{read_arrays(graph), read_cuts(field(graph, "cuts")), {}};
   awe::validate_graph(member.graph, awe::count_bins(table, member.cuts), outcome);
-  require(number(graph, "checksum", 0, kHuge) == awe::full_checksum(member.graph, member.cuts),
+  require(number(graph, "checksum", 0, kHuge) == awe::checksum(member.graph, member.cuts),
           "a graph has been edited");
   return member;
 }
@@ -237,7 +237,7 @@ Rcpp::List write_graph(const awe::Graph& graph, SEXP cuts) {
       Named("split_feature") = graph.split_feature, Named("split_cells") = graph.split_cells,
       Named("cell_bin") = graph.cell_bin, Named("cell_node") = graph.cell_node,
       Named("cell_stats") = graph.cell_stats,
-      Named("checksum") = awe::full_checksum(awe::view(graph), read_cuts(cuts)));
+      Named("checksum") = awe::checksum(awe::view(graph), read_cuts(cuts)));
 }
 
 // Conditions count from 1, in a matrix with a column for each rule and NA below its last.
@@ -301,11 +301,8 @@ SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP awe_checksums(SEXP graph) {
-  const awe::GraphView arrays = read_arrays(graph);
-  const awe::Cuts cuts = read_cuts(field(graph, "cuts"));
-  return Rcpp::List::create(Named("shape") = awe::shape_checksum(arrays, cuts),
-                            Named("full") = awe::full_checksum(arrays, cuts));
+double awe_checksum(SEXP graph) {
+  return awe::checksum(read_arrays(graph), read_cuts(field(graph, "cuts")));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -324,8 +321,7 @@ SEXP awe_count(SEXP model, SEXP rows, SEXP run) {
     const awe::Member member = read_member(graphs[i], table, read_outcome(model));
     job.set_stage(static_cast<double>(i) * share, static_cast<double>(i + 1) * share);
     const awe::Counts counts = awe::count_rows(member.graph, {table, member.cuts}, target, job);
-    counted[i] = Rcpp::List::create(Named("shape") = awe::shape_checksum(member.graph, member.cuts),
-                                    Named("split") = counts.split, Named("bin") = counts.bin,
+    counted[i] = Rcpp::List::create(Named("split") = counts.split, Named("bin") = counts.bin,
                                     Named("stats") = counts.stats);
   }
   return counted;

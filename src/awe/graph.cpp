@@ -66,14 +66,6 @@ std::uint64_t absorb(std::uint64_t hash, Span<T> values) {
   return hash_combine(hash, sum);
 }
 
-std::uint64_t shape_hash(const GraphView& graph, const Cuts& cuts) {
-  std::uint64_t hash = absorb(absorb(0, graph.node_splits), graph.split_feature);
-  for (const Span<double> edges : cuts) hash = absorb(hash, edges);
-  return hash;
-}
-
-double as_exact_double(std::uint64_t hash) { return static_cast<double>(hash >> 12U); }
-
 }  // namespace
 
 std::vector<int> entry_cells(const GraphView& graph) {
@@ -111,16 +103,14 @@ void validate_graph(const GraphView& graph, const std::vector<int>& bins, Outcom
   validate_stats(graph.cell_stats, outcome);
 }
 
-double shape_checksum(const GraphView& graph, const Cuts& cuts) {
-  return as_exact_double(shape_hash(graph, cuts));
-}
-
-double full_checksum(const GraphView& graph, const Cuts& cuts) {
-  std::uint64_t hash = shape_hash(graph, cuts);
-  for (const Span<int> part : {graph.split_cells, graph.cell_bin, graph.cell_node}) {
+double checksum(const GraphView& graph, const Cuts& cuts) {
+  std::uint64_t hash = absorb(0, graph.cell_stats);
+  for (const Span<int> part : {graph.node_splits, graph.split_feature, graph.split_cells,
+                               graph.cell_bin, graph.cell_node}) {
     hash = absorb(hash, part);
   }
-  return as_exact_double(absorb(hash, graph.cell_stats));
+  for (const Span<double> edges : cuts) hash = absorb(hash, edges);
+  return static_cast<double>(hash >> 12U);
 }
 
 }  // namespace legible::awe

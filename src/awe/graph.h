@@ -51,9 +51,8 @@ std::vector<int> entry_cells(const GraphView& graph);
 void validate_stats(Span<double> stats, Outcome outcome);
 void validate_graph(const GraphView& graph, const std::vector<int>& bins, Outcome outcome);
 
-// Of the part that streaming leaves alone, and of the whole. A double holds either exactly.
-double shape_checksum(const GraphView& graph, const Cuts& cuts);
-double full_checksum(const GraphView& graph, const Cuts& cuts);
+// Reveals accidental damage that leaves the graph well formed. A double holds it exactly.
+double checksum(const GraphView& graph, const Cuts& cuts);
 
 }  // namespace legible::awe
 

@@ -1,0 +1,133 @@
+# Counts of a batch of rows on a fit's graphs, and their addition to that fit. Counts carry their
+# own levels and classes, because separate workers can meet different new ones.
+
+aweml_counts_version <- 1L
+
+count_batch <- function(fit, batch, run, call = caller_env()) {
+  rows <- aweml_rows(batch$x, batch$y, batch$weights, call)
+  model <- list(classes = length(aweml_classes(fit)), graphs = fit$graphs)
+  counts <- list(
+    format_version = aweml_counts_version, n_rows = rows$n, origin = fit$origin,
+    levels = lapply(batch$x, levels), classes = levels(batch$y),
+    graphs = in_aweml_core(awe_count(model, rows, run), call)
+  )
+  structure(counts, class = "aweml_counts")
+}
+
+#' @export
+print.aweml_counts <- function(x, ...) {
+  cat("AWE-ML counts of", format_count(x$n_rows), "rows, to pass to learn() or unlearn()\n")
+  invisible(x)
+}
+
+apply_counts <- function(fit, counts, remove, call) {
+  check_aweml_counts(counts, fit, call)
+  fit <- with_aweml_classes(fit, all_classes(fit, counts$classes), call)
+  fit$blueprint$predictors[fit$features] <- Map(function(term, levels) {
+    if (!is.null(levels)) term$levels <- union(term$levels, levels)
+    term
+  }, aweml_terms(fit), counts$levels)
+  rows <- aweml_empty_rows(fit)
+  fit$graphs <- Map(function(graph, counted) {
+    counted <- recode_counts(counted, counts, graph, fit)
+    in_aweml_core(awe_apply_counts(graph, counted, rows, remove), call, what = "fit or its counts")
+  }, fit$graphs, counts$graphs)
+  fit$n_rows <- fit$n_rows + if (remove) -counts$n_rows else counts$n_rows
+  if (remove) without_unlearnt_classes(fit, call) else fit
+}
+
+check_aweml_counts <- function(counts, fit, call) {
+  check_class(counts, "aweml_counts", "made by `aweml_count()`", "counts", call)
+  check_format_version(counts[["format_version"]], aweml_counts_version, "set of counts", call)
+  if (!identical(counts$origin, fit$origin)) {
+    fail(c(
+      "These counts were made on another model's graphs.",
+      i = "Count the rows again with {.fn aweml_count} on this fit."
+    ), "argument", call)
+  }
+  if (!has_count_parts(counts, fit)) {
+    fail_damaged_aweml("its parts do not match", call, "set of counts")
+  }
+}
+
+has_count_parts <- function(counts, fit) {
+  levels_match <- function(own, fitted) {
+    if (is.null(fitted)) is.null(own) else is.character(own) && !anyDuplicated(own) && !anyNA(own)
+  }
+  width <- if (is.null(counts$classes)) 3 else length(counts$classes)
+  is_counted <- function(part) {
+    is.list(part) && all(
+      is.integer(part$split), is.integer(part$bin), is.double(part$stats),
+      lengths(part[c("bin", "stats")]) == c(1, width) * length(part$split)
+    )
+  }
+  fitted_levels <- lapply(aweml_terms(fit), `[[`, "levels")
+  all(
+    is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs),
+    lengths(counts[c("levels", "graphs")]) == c(length(fit$features), length(fit$graphs)),
+    levels_match(counts$classes, aweml_classes(fit))
+  ) && all(unlist(Map(levels_match, counts$levels, fitted_levels)), vapply(counts$graphs, is_counted, NA))
+}
+
+# Classes that came after fitting are sorted, so that the order of their arrival leaves no trace.
+all_classes <- function(fit, arriving) {
+  first <- aweml_classes(fit)[seq_len(fit$first_classes)]
+  later <- setdiff(c(aweml_classes(fit), arriving), first)
+  if (length(later) == 0) first else c(first, sort(later, method = "radix"))
+}
+
+# Class counts, given for the classes `from`, laid out for the classes `to`.
+move_class_counts <- function(stats, from, to) {
+  if (identical(from, to)) {
+    return(stats)
+  }
+  moved <- matrix(stats, nrow = length(from))[match(to, from), , drop = FALSE]
+  moved[!to %in% from, ] <- 0
+  as.vector(moved)
+}
+
+with_aweml_classes <- function(fit, classes, call) {
+  if (identical(classes, aweml_classes(fit))) {
+    return(fit)
+  }
+  check_aweml_fully(fit, "fit", call)
+  fit$graphs <- lapply(fit$graphs, function(graph) {
+    graph$cell_stats <- move_class_counts(graph$cell_stats, aweml_classes(fit), classes)
+    graph$checksum <- awe_checksum(graph)
+    graph
+  })
+  fit$blueprint$outcome$levels <- classes
+  fit
+}
+
+# The counts of one graph in the fit's own codes for levels and classes.
+recode_counts <- function(counted, counts, graph, fit) {
+  counted$stats <- move_class_counts(counted$stats, counts$classes, aweml_classes(fit))
+  codes <- Map(match, counts$levels, lapply(aweml_terms(fit), `[[`, "levels"))
+  moved <- which(!vapply(codes, function(code) identical(code, seq_along(code)), NA))
+  if (length(moved) == 0 || !is.integer(graph$split_feature)) {
+    return(counted)
+  }
+  feature <- graph$split_feature[pmax(counted$split, 0L) + 1L] + 1L
+  for (j in moved) {
+    cells <- which(feature == j & counted$split >= 0 & counted$bin > 0)
+    counted$bin[cells] <- codes[[j]][counted$bin[cells]]
+  }
+  ranks <- order(counted$split, counted$bin)
+  stats <- matrix(counted$stats, ncol = length(ranks))[, ranks]
+  list(split = counted$split[ranks], bin = counted$bin[ranks], stats = as.vector(stats))
+}
+
+# The statistics of all rows: a count for each class, or the count, the mean and the squares.
+aweml_root <- function(fit) {
+  classes <- aweml_classes(fit)
+  names <- classes %||% c("count", "mean", "squares")
+  stats::setNames(fit$graphs[[1]]$cell_stats[seq_along(names)], names)
+}
+
+without_unlearnt_classes <- function(fit, call) {
+  root <- aweml_root(fit)
+  if (all(root == 0)) fail("Unlearning these rows would leave the model with none.", call = call)
+  stays <- root > 0 | seq_along(root) <= fit$first_classes
+  with_aweml_classes(fit, aweml_classes(fit)[stays], call)
+}

@@ -1,0 +1,62 @@
+# The training rows that a fit keeps, as streaming changes them. Each function returns the fit's
+# new `data` and `weights`.
+
+append_kept_rows <- function(fit, batch) {
+  kept <- fit[["data"]]
+  if (is.null(kept)) {
+    return(list(data = NULL, weights = NULL))
+  }
+  columns <- Map(append_values, kept, batch$data[names(kept)])
+  weights <- if (!is.null(c(fit[["weights"]], batch$weights))) {
+    c(fit[["weights"]] %||% rep(1, nrow(kept)), batch$weights %||% rep(1, nrow(batch$data)))
+  }
+  list(data = new_table(columns, nrow(kept) + nrow(batch$data)), weights = weights)
+}
+
+# The result has the type of `old`, as far as `new` allows.
+append_values <- function(old, new) {
+  if (is.factor(old)) {
+    levels <- union(levels(old), observed_levels(new))
+    structure(c(unclass(old), as_levels(new, levels)), levels = levels, class = class(old))
+  } else if (all(is.na(new))) {
+    old[c(seq_along(old), rep(NA_integer_, length(new)))]
+  } else {
+    c(old, if (is.factor(new)) as.character(new) else new)
+  }
+}
+
+# Equal rows are interchangeable, so weight is taken from the latest of them first.
+remove_kept_rows <- function(fit, batch, call) {
+  kept <- fit[["data"]]
+  if (is.null(kept)) {
+    return(list(data = NULL, weights = NULL))
+  }
+  ids <- shared_row_ids(kept, batch$data[names(kept)])
+  weights <- fit[["weights"]] %||% rep(1, nrow(kept))
+  by_id <- function(values, id) split(values, factor(id, seq_len(max(ids$removed, 0L))))
+  wanted <- vapply(by_id(batch$weights %||% rep(1, nrow(batch$data)), ids$removed), sum, 0)
+  matches <- by_id(rev(seq_len(nrow(kept))), rev(ids$kept))
+  for (id in seq_along(wanted)) {
+    rows <- matches[[id]]
+    if (wanted[id] > sum(weights[rows]) * (1 + 1e-9)) fail_never_learnt(call)
+    left <- pmin(weights[rows], cumsum(weights[rows]) - wanted[id])
+    weights[rows] <- ifelse(left > 1e-9 * weights[rows], left, 0)
+  }
+  rows <- which(weights > 0)
+  list(data = take_rows(kept, rows), weights = if (any(weights[rows] != 1)) weights[rows])
+}
+
+# Numbers the distinct rows of `removed`. A row of `kept` gets the number of its equal, or NA.
+shared_row_ids <- function(kept, removed) {
+  comparable <- function(values) {
+    if (is.factor(values)) as.character(values) else replace(values, is.na(values), NA)
+  }
+  ids <- list(kept = rep(1, nrow(kept)), removed = rep(1, nrow(removed)))
+  for (name in names(kept)) {
+    values <- list(kept = comparable(kept[[name]]), removed = comparable(removed[[name]]))
+    distinct <- unique(values$removed)
+    keys <- Map(function(id, own) id * length(distinct) + match(own, distinct) + 0, ids, values)
+    ids <- lapply(keys, function(key) as.double(match(key, unique(keys$removed))))
+  }
+  lapply(ids, as.integer)
+}

@@ -1,0 +1,188 @@
+#' Summarise an AWE-ML model
+#'
+#' @param object A fit from [aweml()].
+#' @param data The rows to summarise the model on. The default is the training rows, or 2,000 of
+#'   them at even steps if there are more. A fit that kept no rows shows only its outline.
+#' @inheritParams predict.aweml
+#'
+#' @return A list of class `summary.aweml`, with the `outline` as text, the `features` by weight as
+#'   from [tidy.aweml()], and the ten heaviest `rules` as from [rule_table()].
+#' @examples
+#' summary(aweml(Species ~ ., iris))
+#' @export
+summary.aweml <- function(object, data = NULL, threads = NULL, ...) {
+  rlang::check_dots_empty()
+  summary <- list(outline = aweml_outline(object))
+  if (!is.null(data %||% object[["data"]])) {
+    if (is.null(data)) object <- with_thinned_rows(object)
+    summary$features <- tidy(object, data, by = "feature", threads = threads)
+    summary$rules <- rule_table(object, data, top = 10, threads = threads)
+  }
+  structure(summary, class = "summary.aweml")
+}
+
+# An overview need not wait for every row to be explained.
+with_thinned_rows <- function(fit, most = 2000) {
+  kept <- fit[["data"]]
+  if (NROW(kept) > most) {
+    rows <- round(seq(1, nrow(kept), length.out = most))
+    fit[c("data", "weights")] <- list(take_rows(kept, rows), fit[["weights"]][rows])
+  }
+  fit
+}
+
+aweml_outline <- function(fit) {
+  about <- glance(fit)
+  root <- aweml_root(fit)
+  method <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic")[[about$method]]
+  outcome <- if (about$task == "regression") {
+    sprintf("mean %.4g, sd %.4g", root[["mean"]], sqrt(root[["squares"]] / root[["count"]]))
+  } else {
+    toString(paste0(names(root), " (", format_rows(root), ")"), width = 68)
+  }
+  c(
+    sprintf("AWE-ML %s of %s (%s)", about$task, fit$blueprint$outcome$name, method),
+    paste("  Data:   ", counted(about$nobs, "row"), "and", counted(about$features, "feature")),
+    paste("  Outcome:", outcome),
+    paste(
+      "  Rules:  ", format_count(about$rules), "of up to", counted(fit$settings$depth, "condition"),
+      "in", counted(about$graphs, "graph")
+    ),
+    if (is.finite(fit$settings$max_rules)) {
+      paste("  Limit:  ", counted(fit$settings$max_rules, "rule"), "for each prediction")
+    },
+    if (is.data.frame(fit[["tuning"]])) {
+      paste("  Tuned:   best of", counted(nrow(fit$tuning), "setting"), "(see $tuning)")
+    }
+  )
+}
+
+counted <- function(count, noun) paste0(format_count(count), " ", noun, if (count != 1) "s")
+
+#' @export
+print.aweml <- function(x, ...) {
+  cat(aweml_outline(x), sep = "\n")
+  invisible(x)
+}
+
+#' @export
+print.summary.aweml <- function(x, ...) {
+  cat(x$outline, sep = "\n")
+  if (!is.null(x$features)) {
+    features <- utils::head(x$features, 10)
+    cat("\nFeatures by mean weight\n")
+    cat_aweml_columns(list(weight = format_share(features$weight), feature = features$feature))
+    cat("\n")
+    print(x$rules)
+  }
+  invisible(x)
+}
+
+#' @export
+print.aweml_explanation <- function(x, rows = 3, ...) {
+  if (!is_explanation(x)) {
+    return(NextMethod())
+  }
+  positions <- unique(x$row)
+  shown <- utils::head(positions, check_limit(rows))
+  for (position in shown) {
+    part <- x[x$row == position, , drop = FALSE]
+    cat(if (position != shown[1]) "\n", explanation_heading(part), "\n", sep = "")
+    cat_aweml_columns(c(
+      list(weight = format_share(part$weight), cumul. = format_share(part$cumulative)),
+      value_columns(part), stats::setNames(list(explanation_labels(part)), names(part)[2])
+    ))
+  }
+  hidden <- length(positions) - length(shown)
+  if (hidden > 0) cat("\n... and ", counted(hidden, "more row"), ": use print(rows = Inf)\n", sep = "")
+  invisible(x)
+}
+
+#' @export
+print.aweml_rule_table <- function(x, ...) {
+  if (!is_rule_table(x)) {
+    return(NextMethod())
+  }
+  cat("Rules by their weight over all rows, and over the rows that they apply to\n")
+  cat_aweml_columns(c(
+    list(weight = format_share(x$weight), mean_weight = format_share(x$mean_weight)),
+    if (!is.null(x[["class"]])) list(class = ifelse(is.na(x$class), "", as.character(x$class))),
+    value_columns(x), list(rule = x$rule)
+  ))
+  invisible(x)
+}
+
+# A table keeps its class when columns are taken out of it, and is then just a data frame.
+is_explanation <- function(x) {
+  nrow(x) > 0 && names(x)[2] %in% c("rule", "feature") && !anyNA(x[["row"]]) &&
+    all(c("row", "n", "value", "weight", "cumulative", "prediction") %in% names(x))
+}
+
+is_rule_table <- function(x) {
+  nrow(x) > 0 && all(c("rule", "n", "value", "weight", "mean_weight") %in% names(x))
+}
+
+explanation_heading <- function(part) {
+  prediction <- part$prediction[1]
+  claim <- if (is.null(part[["class"]])) {
+    paste(attr(part, "outcome") %||% "prediction", "=", format_value(prediction))
+  } else {
+    sprintf("P(%s) = %.3f", part$class[1], prediction)
+  }
+  divisor <- if (!is.null(part[["divisor"]])) sprintf(", after dividing by %.4g", part$divisor[1])
+  paste0("Row ", part$row[1], ": ", claim, divisor)
+}
+
+explanation_labels <- function(x) {
+  observed <- x[["observed"]] %||% rep(NA, nrow(x))
+  ifelse(is.na(observed), x[[2]], paste(x[[2]], "=", observed))
+}
+
+# The value, then the count of each class if that is short, or else the number of rows.
+value_columns <- function(x) {
+  counts <- as.list(x)[startsWith(names(x), "n_")]
+  names(counts) <- substring(names(counts), 3)
+  if (length(counts) != 2) counts <- list(n = x$n)
+  value <- if (is.null(x[["class"]])) format_value(x$value) else blank_na(x$value, "%.3f")
+  c(list(value = value), lapply(counts, format_rows))
+}
+
+blank_na <- function(x, format) ifelse(is.na(x), "", sprintf(format, x))
+
+format_share <- function(x) blank_na(100 * x, "%.1f%%")
+
+format_rows <- function(x) {
+  ifelse(is.na(x), "", prettyNum(round(x, ifelse(x < 10, 1, 0)), big.mark = ",", scientific = FALSE))
+}
+
+# Four significant digits of the largest value, and the same decimals for all.
+format_value <- function(x) {
+  size <- max(abs(x), 0, na.rm = TRUE)
+  if (size < 1e-4 || size >= 1e9) {
+    return(blank_na(x, "%.4g"))
+  }
+  blank_na(x, sprintf("%%.%df", as.integer(max(0, 3 - floor(log10(size))))))
+}
+
+# Breaks a rule between its conditions, into lines of about `width` characters.
+wrap_rule <- function(rule, width) {
+  pieces <- strsplit(gsub(" & ", " &\n", rule, fixed = TRUE), "\n", fixed = TRUE)[[1]]
+  lines <- pieces[1]
+  for (piece in pieces[-1]) {
+    joined <- paste(lines[length(lines)], piece)
+    if (nchar(joined, "width") <= width) lines[length(lines)] <- joined else lines <- c(lines, piece)
+  }
+  lines
+}
+
+# All columns are aligned to the right but the last, which is text and wraps.
+cat_aweml_columns <- function(columns) {
+  columns <- Map(c, names(columns), columns)
+  left <- lapply(columns[-length(columns)], format, justify = "right")
+  left <- paste0(" ", do.call(paste, unname(left)), "  ")
+  indent <- nchar(left[1], "width")
+  text <- vapply(columns[[length(columns)]], function(rule) {
+    paste(wrap_rule(rule, getOption("width") - indent), collapse = paste0("\n  ", strrep(" ", indent)))
+  }, "")
+  cat(paste0(left, text), sep = "\n")
+}

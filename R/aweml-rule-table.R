@@ -1,0 +1,88 @@
+#' The rules that matter over a whole data set
+#'
+#' `rule_table()` explains every row of a data set and adds up each rule's weight. `rule_rows()`
+#' returns the rows behind one rule.
+#'
+#' @param fit A fit from [aweml()].
+#' @param data The rows to use. The default is the training rows, with their case weights.
+#' @param top How many rules to list. The others are folded into one remainder. `Inf` lists all,
+#'   which can be hundreds of thousands.
+#' @param sort `"weight"` lists the rules that carry most of the model. `"mean_weight"` lists those
+#'   that are most decisive where they apply, as the slides do.
+#' @param class With `multiclass = "per_class"`, the class whose weights are used; the default is
+#'   each row's predicted class. For any classifier, the class that `value` is the share of; the
+#'   default is each rule's most frequent.
+#' @inheritParams aweml
+#'
+#' @return `rule_table()` returns a data frame of class `aweml_rule_table`, which
+#'   [plot()][autoplot.aweml] draws. Its columns are:
+#'   * `rule`.
+#'   * `n`: the training rows that meet it.
+#'   * `value`: their mean outcome, or their share of `class`.
+#'   * `weight`: the rule's mean weight over all rows of `data`. These sum to 1.
+#'   * `mean_weight`: its mean weight over the rows of `data` that meet it.
+#'   * `rows`: the number of those rows.
+#'   * `sd`, or a count `n_<class>` for each class and `class`.
+#'
+#'   `rule_rows()` returns the rows of `data` that meet `rule`.
+#' @seealso [tidy.aweml()] for the weight of each feature.
+#' @examples
+#' fit <- aweml(Species ~ ., iris)
+#' rules <- rule_table(fit, top = 5)
+#' rules
+#' head(rule_rows(fit, rules$rule[1]))
+#' @export
+rule_table <- function(fit, data = NULL, top = 20, sort = c("weight", "mean_weight"), class = NULL,
+                       threads = NULL) {
+  check_aweml(fit)
+  top <- check_limit(top)
+  sort <- check_choice(sort, c("weight", "mean_weight"))
+  run <- aweml_run(threads, "Explaining")
+  conditions <- aweml_conditions(fit)
+  totals <- total_aweml_rules(fit, data, class, conditions, run)
+  ranks <- order(-totals[[sort]])
+  shown <- if (length(ranks) > top + 1) ranks[seq_len(top)] else ranks
+  rules <- lapply(totals[c("conditions", "stats")], function(part) part[, shown, drop = FALSE])
+  classes <- aweml_classes(fit)
+  chosen <- if (is.null(class)) max.col(t(rules$stats), "first") else match(class, classes)
+  table <- describe_rules(fit, c(rules, list(weight = totals$weight[shown])), conditions, chosen - 1)
+  table <- append(table, lapply(totals[c("mean_weight", "rows")], `[`, shown), after = 4)
+  if (!is.null(classes)) table$class <- rep_len(classes[chosen], length(shown))
+  if (length(shown) < length(ranks)) {
+    rest <- list(rule = remainder_label(length(ranks) - top), weight = sum(totals$weight[-shown]))
+    table <- append_partial_rows(table, rest)
+  }
+  if (!is.null(classes)) table$class <- as_levels(table$class, classes)
+  new_aweml_table(table, "aweml_rule_table", fit)
+}
+
+# Every rule that has weight for some row of `data`, without its text.
+total_aweml_rules <- function(fit, data, class, conditions, run, call = caller_env()) {
+  weights <- if (is.null(data)) fit[["weights"]]
+  x <- read_aweml_features(fit, data_or_kept(data, fit[["data"]], call = call), arg = "data", call = call)
+  if (nrow(x) == 0) fail("{.arg data} has no rows.", call = call)
+  check_explained_class(class, aweml_classes(fit), call)
+  target <- integer(nrow(x))
+  if (has_class_weights(fit)) target <- explained_subject(fit, x, class, run, call)$target
+  rows <- aweml_rows(x, NULL, weights, call)
+  found <- in_aweml_core(awe_total_rules(aweml_model(fit, conditions), rows, target, run), call)
+  list(
+    conditions = found$rules$conditions, stats = found$rules$stats, rows = found$rows,
+    weight = found$rules$weight / sum(rows$weights), mean_weight = found$rules$weight / found$rows
+  )
+}
+
+#' @param rule The text of a rule, from the `rule` column of [explain()] or `rule_table()`, or one
+#'   row of such a table.
+#' @rdname rule_table
+#' @export
+rule_rows <- function(fit, rule, data = NULL) {
+  check_aweml_fully(fit)
+  if (is.data.frame(rule)) rule <- rule[["rule"]]
+  rule <- check_string(rule, "rule")
+  data <- data_or_kept(data, fit[["data"]])
+  conditions <- aweml_conditions(fit)
+  members <- parse_rule(rule, condition_labels(fit, conditions))
+  x <- read_aweml_features(fit, data, arg = "data")
+  data[meets_conditions(x, conditions, members), , drop = FALSE]
+}

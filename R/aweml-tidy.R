@@ -1,0 +1,129 @@
+#' Tidy views of an AWE-ML model
+#'
+#' `fitted()` and `residuals()` describe the rows that the model has learnt. Each of those rows is
+#' part of its own rules, so they look much better than predictions for new rows will.
+#'
+#' @param x,object A fit from [aweml()].
+#' @param data,newdata The rows to use. The default is the training rows.
+#' @param by `"rule"` or `"feature"`.
+#' @param top How many rules to list before the remainder.
+#' @inheritParams predict.aweml
+#'
+#' @return
+#' * `tidy()`: by rule, [rule_table()] as a plain data frame. By feature, each `feature` with its
+#'   mean `weight` over the rows. With the baseline's, these sum to 1.
+#' * `glance()`: one row with the `method`, the `task`, `nobs`, and the numbers of `features`,
+#'   `classes`, `graphs` and `rules`. A rule that is reached by several routes can count repeatedly.
+#' * `augment()`: the data with `.fitted`. Regression adds `.sd` and, if the outcome is there,
+#'   `.resid`. A classifier adds `.prob_<class>` for each class.
+#' * `fitted()`: the predicted class or number for each row.
+#' * `residuals()`: the outcome minus the prediction or, for a classifier, 1 minus the probability
+#'   of the true class.
+#' * `nobs()`: the number of rows learnt.
+#' @examples
+#' fit <- aweml(mpg ~ ., mtcars)
+#' tidy(fit, by = "feature")
+#' glance(fit)
+#' head(augment(fit))
+#' @export
+tidy.aweml <- function(x, data = NULL, by = c("rule", "feature"), top = 20, threads = NULL, ...) {
+  rlang::check_dots_empty()
+  check_aweml(x)
+  if (check_choice(by, c("rule", "feature")) == "feature") {
+    return(feature_importance(x, data, aweml_run(threads, "Explaining")))
+  }
+  rules <- rule_table(x, data, top, threads = threads)
+  new_table(as.list(rules), nrow(rules))
+}
+
+feature_importance <- function(fit, data, run, call = caller_env()) {
+  conditions <- aweml_conditions(fit)
+  totals <- total_aweml_rules(fit, data, NULL, conditions, run, call)
+  used <- !is.na(totals$conditions)
+  depth <- colSums(used)
+  feature <- factor(conditions$feature[totals$conditions[used]], seq_along(fit$features))
+  shares <- vapply(split(rep(totals$weight / depth, depth), feature), sum, 0)
+  names <- c(term_names(fit$blueprint$predictors), baseline_label)
+  weight <- numeric(length(names))
+  weight[c(fit$features, length(names))] <- c(shares, sum(totals$weight[depth == 0]))
+  ranks <- order(-weight)
+  data.frame(feature = names[ranks], weight = weight[ranks])
+}
+
+#' @rdname tidy.aweml
+#' @export
+glance.aweml <- function(x, ...) {
+  rlang::check_dots_empty()
+  check_aweml_fully(x)
+  classes <- length(aweml_classes(x))
+  data.frame(
+    method = x$settings$method, task = if (classes > 0) "classification" else "regression",
+    nobs = x$n_rows, features = length(x$blueprint$predictors),
+    classes = if (classes > 0) classes else NA_integer_, graphs = length(x$graphs),
+    rules = sum(vapply(x$graphs, function(graph) length(graph$cell_bin) - 1, 0))
+  )
+}
+
+#' @rdname tidy.aweml
+#' @export
+augment.aweml <- function(x, data = NULL, newdata = NULL, threads = NULL, ...) {
+  rlang::check_dots_empty()
+  check_aweml(x)
+  data <- data_or_kept(newdata %||% data, x[["data"]])
+  predicted <- predict_with_outcome(x, data, aweml_run(threads, "Predicting"))
+  if (!is.data.frame(data)) data <- as_table(data, "data", rlang::current_env())
+  added <- if (is.null(predicted$class)) {
+    residual <- if (!is.null(predicted$observed)) predicted$observed - predicted$numeric
+    list(.fitted = predicted$numeric, .sd = predicted$sd, .resid = residual)
+  } else {
+    prob <- as.list(as.data.frame(predicted$prob))
+    c(list(.fitted = predicted$class), stats::setNames(prob, paste0(".prob_", aweml_classes(x))))
+  }
+  for (name in names(added)) data[[name]] <- added[[name]]
+  data
+}
+
+# All predictions for `data`, and the `observed` outcome if it is there.
+predict_with_outcome <- function(fit, data, run, call = caller_env()) {
+  data <- as_table(data, "data", call)
+  x <- read_aweml_features(fit, data, arg = "data", call = call)
+  predicted <- aweml_predictions(fit, x, run, call)
+  if (all(fit$blueprint$outcome$columns %in% names(data))) {
+    predicted$observed <- read_outcome(fit$blueprint$outcome, data, NULL, "data", call)
+  }
+  predicted
+}
+
+# The same for the training rows by default, where the outcome must be there.
+assess_aweml <- function(fit, data, threads, call = caller_env()) {
+  data <- as_table(data_or_kept(data, fit[["data"]], call = call), "data", call)
+  require_columns(data, fit$blueprint$outcome$columns, "data", call)
+  predict_with_outcome(fit, data, aweml_run(threads, "Predicting", call), call)
+}
+
+#' @rdname tidy.aweml
+#' @export
+fitted.aweml <- function(object, data = NULL, threads = NULL, ...) {
+  rlang::check_dots_empty()
+  check_aweml(object)
+  data <- data_or_kept(data, object[["data"]])
+  predict(object, data, threads = threads)
+}
+
+#' @rdname tidy.aweml
+#' @export
+residuals.aweml <- function(object, data = NULL, threads = NULL, ...) {
+  rlang::check_dots_empty()
+  check_aweml(object)
+  assessed <- assess_aweml(object, data, threads)
+  if (is.null(assessed$class)) {
+    return(assessed$observed - assessed$numeric)
+  }
+  # A class that the model has never met had no probability.
+  class <- pmin(as.integer(assessed$observed), ncol(assessed$prob) + 1L)
+  1 - cbind(assessed$prob, numeric(length(class)))[cbind(seq_along(class), class)]
+}
+
+#' @rdname tidy.aweml
+#' @export
+nobs.aweml <- function(object, ...) check_aweml(object)$n_rows

@@ -1,0 +1,151 @@
+#' Tune an AWE-ML model by cross-validation
+#'
+#' Compares settings by their squared error on held-out rows (the Brier score, for a classifier),
+#' and fits the best to all rows. Settings that differ only in their weights, such as `kappa` and
+#' `gamma`, share their graphs and counts. Folds are random and balanced on the outcome, so use
+#' [set.seed()] to repeat a result.
+#'
+#' The default search covers the slides' five hyperparameters and the prior's scale. It starts from
+#' `control` and changes one of `nbins`, `depth`, `full_depth` and `features_per_node` at a time.
+#' Each such graph is tried with three values of `kappa` and three of `gamma`. The literal method
+#' has no `gamma`, and the heuristic one varies `trust_rows` and `noise_rows` instead.
+#'
+#' @inheritParams aweml
+#' @param control Settings from [aweml_control()], for all that `grid` does not vary.
+#' @param grid The settings to try in place of the default search: a data frame with a row for
+#'   each, or a named list whose combinations are all tried. Names are those of [aweml_control()].
+#' @param folds The number of folds.
+#'
+#' @return The best fit, of class `aweml`. Its `$control` holds the winning settings. Its `$tuning`
+#'   is a data frame of all that were tried, best first, with their mean squared `error` and
+#'   `accuracy` or `r_squared`. These are `NA` where a graph would pass the memory limit.
+#' @examples
+#' set.seed(1)
+#' fit <- tune_aweml(Species ~ ., iris, grid = list(nbins = c(3, 6), gamma = c(0.05, 0.2, 1)))
+#' fit$tuning
+#' predict(fit, iris[c(1, 51, 101), ])
+#' @export
+tune_aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal"),
+                       control = aweml_control(), grid = NULL, folds = 4, weights = NULL,
+                       threads = NULL, keep_data = TRUE, formula = NULL, data = NULL) {
+  method <- check_choice(method, aweml_methods)
+  control <- check_aweml_control(control)
+  keep_data <- check_flag(keep_data)
+  run <- aweml_run(threads, "Tuning")
+  training <- read_training(
+    x, y, formula, data, rlang::enquo(weights),
+    classes = TRUE, drop_incomplete = FALSE
+  )
+  if (nrow(training$x) < 2) fail("Tuning needs at least 2 rows.")
+  folds <- check_count(folds, min = 2, max = nrow(training$x))
+  grid <- if (is.null(grid)) default_tuning_grid(training, method, control) else as_tuning_grid(grid)
+  controls <- grid_controls(grid, control)
+  scores <- cross_validate_aweml(training, method, controls, balanced_folds(training$y, folds), run)
+  ranks <- order(scores$error)
+  run$progress <- NULL
+  fit <- train_aweml(training, method, controls[[ranks[1]]], run, keep_data)
+  fit$tuning <- new_table(lapply(c(grid, scores), `[`, ranks), length(ranks))
+  fit
+}
+
+# Changing these needs no new graph.
+weighting_settings <- c(
+  "kappa", "gamma", "surprise", "multiclass", "imbalance", "max_rules", "trust_rows",
+  "count_exponent", "noise_rows", "usefulness", "gentle"
+)
+
+default_tuning_grid <- function(training, method, control, call = caller_env()) {
+  rows <- aweml_rows(training$x, training$y, training$weights, call)
+  start <- resolve_aweml_settings(control, method, rows, call)
+  has_numbers <- any(vapply(training$x, is.double, NA))
+  changes <- list(
+    nbins = if (has_numbers) pmin(pmax(2, round(start$nbins * c(0.6, 1.6))), 1000),
+    depth = pmin(pmax(1, start$depth + c(-1, 1)), 12),
+    full_depth = min(start$full_depth + 1, 12),
+    features_per_node = pmax(1, start$features_per_node + c(-1, 1))
+  )
+  shapes <- as.data.frame(start[names(changes)])
+  for (name in names(changes)) {
+    for (value in changes[[name]]) shapes <- rbind(shapes, replace(shapes[1, ], name, value))
+  }
+  weightings <- switch(method,
+    bayes = list(kappa = start$kappa * c(1, 0.2, 4), gamma = start$gamma * c(1, 0.25, 5)),
+    literal = list(kappa = start$kappa * c(1, 10, 100)),
+    heuristic = lapply(start[c("trust_rows", "noise_rows")], `*`, c(1, 0.5, 2))
+  )
+  merge(unique(shapes), expand.grid(weightings), by = NULL)
+}
+
+as_tuning_grid <- function(grid, call = caller_env()) {
+  if (!is.list(grid) || length(grid) == 0 || any(lengths(grid) == 0)) {
+    fail_argument(grid, "a data frame or a named list of values", "grid", call)
+  }
+  unknown <- setdiff(rlang::names2(grid), names(formals(aweml_control)))
+  if (length(unknown) > 0) {
+    fail("{.arg grid} must name settings of {.fn aweml_control}, not {.val {unknown}}.", "argument", call)
+  }
+  if (!is.data.frame(grid)) grid <- expand.grid(grid, KEEP.OUT.ATTRS = FALSE)
+  new_table(lapply(grid, as.vector), nrow(grid))
+}
+
+grid_controls <- function(grid, control, call = caller_env()) {
+  lapply(seq_len(nrow(grid)), function(i) {
+    control[names(grid)] <- lapply(grid, `[[`, i)
+    check_aweml_control(control, call)
+  })
+}
+
+balanced_folds <- function(y, folds) {
+  dealt <- order(y, stats::runif(length(y)))
+  rounds <- ceiling(length(y) / folds)
+  replace(dealt, dealt, as.vector(replicate(rounds, sample.int(folds)))[seq_along(y)])
+}
+
+# The mean squared error of each control, and its accuracy or R squared.
+cross_validate_aweml <- function(training, method, controls, fold, run, call = caller_env()) {
+  shapes <- vapply(controls, function(one) deparse1(one[!names(one) %in% weighting_settings]), "")
+  groups <- split(seq_along(controls), match(shapes, shapes))
+  tasks <- expand.grid(fold = seq_len(max(fold)), group = seq_along(groups))
+  sums <- matrix(0, 2, length(controls))
+  for (task in seq_len(nrow(tasks))) {
+    group <- groups[[tasks$group[task]]]
+    if (anyNA(sums[, group])) next
+    if (!is.null(run$progress)) run$progress((task - 1) / nrow(tasks))
+    held_out <- fold == tasks$fold[task]
+    sums[, group] <- sums[, group] + tryCatch(
+      score_on_fold(training, method, controls[group], held_out, run$threads, call),
+      legible_error_too_large = function(cause) NA
+    )
+  }
+  weights <- training$weights %||% rep(1, length(fold))
+  error <- sums[1, ] / sum(weights)
+  if (is.factor(training$y)) {
+    return(list(error = error, accuracy = sums[2, ] / sum(weights)))
+  }
+  spread <- stats::weighted.mean((training$y - stats::weighted.mean(training$y, weights))^2, weights)
+  list(error = error, r_squared = 1 - error / spread)
+}
+
+# For controls that share a graph: the summed squared error and hits on the held-out rows.
+score_on_fold <- function(training, method, controls, held_out, threads, call) {
+  run <- list(threads = threads, progress = NULL)
+  part <- function(rows) {
+    list(
+      x = take_rows(training$x, rows), y = training$y[rows], blueprint = training$blueprint,
+      weights = training$weights[rows] %||% rep(1, length(rows))
+    )
+  }
+  learnt <- part(which(!held_out))
+  test <- part(which(held_out))
+  fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
+  rows <- aweml_rows(learnt$x[fit$features], learnt$y, learnt$weights, call)
+  vapply(controls, function(control) {
+    fit$settings <- resolve_aweml_settings(control, method, rows, call)
+    predicted <- aweml_predictions(fit, test$x[fit$features], run, call)
+    if (is.null(predicted$class)) {
+      return(c(sum(test$weights * (predicted$numeric - test$y)^2), 0))
+    }
+    misses <- predicted$prob - (col(predicted$prob) == as.integer(test$y))
+    c(sum(test$weights * misses^2), sum(test$weights[predicted$class == test$y]))
+  }, c(0, 0))
+}
