@@ -9,8 +9,8 @@ awe_grow <- function(rows, cuts, settings, run) {
     .Call(`_legible_awe_grow`, rows, cuts, settings, run)
 }
 
-awe_checksums <- function(graph) {
-    .Call(`_legible_awe_checksums`, graph)
+awe_checksum <- function(graph) {
+    .Call(`_legible_awe_checksum`, graph)
 }
 
 awe_validate <- function(model, rows) {

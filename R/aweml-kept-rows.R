@@ -1,5 +1,19 @@
-# The training rows that a fit keeps, as streaming changes them. Each function returns the fit's
-# new `data` and `weights`.
+# The training rows that a fit keeps, as streaming changes them.
+
+# `kept` holds the new `data` and `weights`.
+with_kept_rows <- function(fit, kept) {
+  outcome <- fit$blueprint$outcome
+  if (!is.null(kept$data)) {
+    fit$n_rows <- nrow(kept$data)
+    # Classes come and go, and a refit should have those that the fit has.
+    values <- if (!is_computed(outcome)) kept$data[[outcome$columns]]
+    if (is.factor(values) && !identical(levels(values), outcome$levels)) {
+      kept$data[[outcome$columns]] <- as_levels(values, outcome$levels)
+    }
+  }
+  fit[c("data", "weights")] <- kept
+  fit
+}
 
 append_kept_rows <- function(fit, batch) {
   kept <- fit[["data"]]

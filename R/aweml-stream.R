@@ -73,9 +73,7 @@ stream_aweml <- function(fit, data, y, weights, run, remove, arg, call = caller_
     kept <- list(data = NULL, weights = NULL)
   }
   for (counts in shards) fit <- apply_counts(fit, counts, remove, call)
-  fit[c("data", "weights")] <- kept
-  if (!is.null(kept$data)) fit$n_rows <- nrow(kept$data)
-  fit
+  with_kept_rows(fit, kept)
 }
 
 as_count_list <- function(data) {

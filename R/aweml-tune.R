@@ -42,7 +42,7 @@ tune_aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "lit
   controls <- grid_controls(grid, control)
   scores <- cross_validate_aweml(training, method, controls, balanced_folds(training$y, folds), run)
   ranks <- order(scores$error)
-  run$progress <- NULL
+  run["progress"] <- list(NULL)
   fit <- train_aweml(training, method, controls[[ranks[1]]], run, keep_data)
   fit$tuning <- new_table(lapply(c(grid, scores), `[`, ranks), length(ranks))
   fit

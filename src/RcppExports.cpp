@@ -36,13 +36,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// awe_checksums
-SEXP awe_checksums(SEXP graph);
-RcppExport SEXP _legible_awe_checksums(SEXP graphSEXP) {
+// awe_checksum
+double awe_checksum(SEXP graph);
+RcppExport SEXP _legible_awe_checksum(SEXP graphSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type graph(graphSEXP);
-    rcpp_result_gen = Rcpp::wrap(awe_checksums(graph));
+    rcpp_result_gen = Rcpp::wrap(awe_checksum(graph));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -254,7 +254,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_find_gaps", (DL_FUNC) &_legible_awe_find_gaps, 3},
     {"_legible_awe_grow", (DL_FUNC) &_legible_awe_grow, 4},
-    {"_legible_awe_checksums", (DL_FUNC) &_legible_awe_checksums, 1},
+    {"_legible_awe_checksum", (DL_FUNC) &_legible_awe_checksum, 1},
     {"_legible_awe_validate", (DL_FUNC) &_legible_awe_validate, 2},
     {"_legible_awe_count", (DL_FUNC) &_legible_awe_count, 3},
     {"_legible_awe_apply_counts", (DL_FUNC) &_legible_awe_apply_counts, 4},
