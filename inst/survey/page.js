@@ -130,9 +130,10 @@ function fitFormula() {
   const box = find(".formula");
   if (!box) return;
   box.style.fontSize = "";
-  for (let size = 1.5; size > 0.85 && box.scrollWidth > box.clientWidth; size -= 0.1) {
-    box.style.fontSize = `${size}rem`;
-  }
+  const overflows = () => box.scrollWidth > box.clientWidth;
+  for (let size = 1.5; size > 0.75 && overflows(); size -= 0.1) box.style.fontSize = `${size}rem`;
+  // Phones hide scroll bars, so a formula that is cut off could pass for a whole one.
+  find("#too-wide").hidden = !overflows();
 }
 
 function showQuestion() {
