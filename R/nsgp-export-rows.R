@@ -44,3 +44,7 @@ is_own_data <- function(fit, data) {
     legible_error = function(cause) FALSE
   )
 }
+
+fail_without_usable_rows <- function(call) {
+  fail("No row of {.arg data} has both an outcome and a prediction.", call = call)
+}

@@ -53,8 +53,6 @@ prediction_points <- function(fit, rows, data, call) {
     points <- rbind(points, points_of(fit$validation_data, "Validation"))
   }
   points <- points[!is.na(points$residual), ]
-  if (nrow(points) == 0) {
-    fail("No row of {.arg data} has both an outcome and a prediction.", call = call)
-  }
+  if (nrow(points) == 0) fail_without_usable_rows(call)
   points[order(points$set), ]
 }

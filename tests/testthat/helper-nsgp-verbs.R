@@ -35,6 +35,14 @@ verbs_formulas <- c(
   "20", "37.3 - 5.3 * wt", "27 - 3.3 * wt + 480 / hp + 1.5 * (cyl == \"4\") - 0.25 * am"
 )
 
+# What a paper fit writes: z-scores, untuned constants and protected operators.
+paper_style_fit <- function() {
+  fit_with_front(paste(
+    "21 + 4.5 * (protected_div(1.9, (wt - 3.2) / 0.96 + 3) -",
+    "protected_log(2.2 + (hp - 147) / 67))"
+  ), mpg ~ wt + hp, control = nsgp_paper(20, 0))
+}
+
 odd_names <- c(
   "my col", "d\u00e9bit", "if", "exp", "pi", "c", "names", "a`b", "q\"r's", "$ % & _ # { }",
   "\\ ^ ~ < > |", "b1", "divide", "T", "\u03b1 \u4e2d", "</code><b>*x* [a](b) @c"

@@ -1,0 +1,202 @@
+#' Write formulas in LaTeX
+#'
+#' Typesets formulas with fractions, roots and powers. The result needs no LaTeX package.
+#'
+#' Names such as `alpha` become Greek letters, and `x1` gets a subscript. Any other name or level is
+#' kept as text, whatever its characters; under pdfLaTeX, one outside the Latin and Greek alphabets
+#' shows as its Unicode number. An indicator is written in square brackets, and the protected
+#' operators of [nsgp_paper()] as `pdiv` and `plog`. A long fraction or root is written along the
+#' line, so that it can break.
+#'
+#' @param x A fit from [nsgp()], or formulas as text or calls. A model formula such as `y ~ a / b`
+#'   becomes an equation.
+#' @param which For a fit: row numbers of `front(x)`. By default, the chosen formula.
+#' @param digits Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
+#'   rounded as they are printed, and other numbers are left as they are.
+#' @return A character vector of class `Latex`, with mathematics for each formula and no dollar
+#'   signs around it. A fit's formulas are equations for its outcome.
+#' @seealso [toLatex.nsgp()] for a table of the front.
+#' @examples
+#' formula_latex("2.5e-7 * x1^2 / sqrt(1 + alpha)")
+#' formula_latex(period ~ 2 * pi * sqrt(length / g))
+#'
+#' set.seed(1)
+#' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))
+#' formula_latex(fit)
+#' @export
+formula_latex <- function(x, which = NULL, digits = NULL) {
+  if (inherits(x, "nsgp")) {
+    members <- select_members(x, which)
+    outcome <- typeset_formulas(x$blueprint$outcome$code, NULL, columns = TRUE)
+    return(structure(paste(outcome, "=", members_latex(members, digits)), class = "Latex"))
+  }
+  if (!is.null(which)) fail("{.arg which} applies only to a fit from {.fn nsgp}.", "argument")
+  if (is.call(x) || is.name(x)) x <- list(x)
+  latex <- typeset_formulas(as_expressions(x), digits, columns = FALSE)
+  for (k in seq_along(latex)) {
+    if (rlang::is_call(x[[k]], "~", n = 2)) {
+      latex[k] <- paste(typeset_formulas(x[[k]][[2]], digits, columns = FALSE), "=", latex[k])
+    }
+  }
+  structure(latex, class = "Latex")
+}
+
+members_latex <- function(members, digits, call = caller_env()) {
+  typeset_formulas(if (is.null(digits)) members$label else members$formula, digits, TRUE, call)
+}
+
+# With `columns`, every name is a column, so `pi` is not the constant.
+typeset_formulas <- function(x, digits, columns, call = caller_env()) {
+  digits <- check_count(digits %||% 15, 1, 17, "digits", call)
+  style <- list(digits = digits, columns = columns, depth = 0, call = call)
+  vapply(as_expressions(x, "x", call), function(expr) typeset(expr, style)$text, "")
+}
+
+# How tightly a piece holds together, loosest first. A fraction needs brackets only under a power.
+latex_binding <- c(relation = 0, sum = 1, sign = 2, product = 3, fraction = 4, power = 4, atom = 5)
+
+# The width, in characters, above which a piece must be able to break across lines.
+widest_latex_box <- 32
+
+latex_piece <- function(text, binding, width) {
+  list(text = text, binding = latex_binding[[binding]], width = width)
+}
+
+latex_operators <- c(
+  "+" = "+", "-" = "-", "*" = "\\cdot", "/" = "/", "==" = "=", "=" = "=", "!=" = "\\ne",
+  "<" = "<", ">" = ">", "<=" = "\\le", ">=" = "\\ge", "&" = "\\wedge", "|" = "\\vee",
+  "%in%" = "\\in"
+)
+
+without_parentheses <- function(expr) {
+  while (rlang::is_call(expr, "(")) expr <- expr[[2]]
+  expr
+}
+
+# A chain such as a + b + c is followed in a loop, as R's stack is too small for a long sum.
+typeset <- function(expr, style) {
+  style$depth <- style$depth + 1
+  if (style$depth > 100) fail("{.arg x} is nested more than 100 deep.", "limit", style$call)
+  chain <- list()
+  while (rlang::is_call(expr, names(latex_operators), n = 2)) {
+    chain <- c(list(list(operator = call_head(expr), right = expr[[3]])), chain)
+    expr <- expr[[2]]
+  }
+  piece <- if (is.call(expr)) typeset_call(expr, style) else typeset_leaf(expr, style)
+  for (link in chain) piece <- typeset_link(piece, link$operator, typeset(link$right, style))
+  piece
+}
+
+typeset_link <- function(left, operator, right) {
+  if (operator == "/" && max(left$width, right$width) <= widest_latex_box) {
+    text <- sprintf("\\frac{%s}{%s}", bracketed(left, "sum")$text, bracketed(right, "sum")$text)
+    return(latex_piece(text, "fraction", max(left$width, right$width) + 1))
+  }
+  # The binding of the result, and the loosest that its left and right sides may have.
+  bindings <- switch(operator,
+    "+" = ,
+    "-" = c("sum", "sum", "product"),
+    "*" = c("product", "sign", "product"),
+    "/" = c("product", "sign", "fraction"),
+    c("relation", "sum", "sum")
+  )
+  left <- bracketed(left, bindings[2])
+  right <- bracketed(right, bindings[3])
+  text <- paste(left$text, latex_operators[[operator]], right$text)
+  is_signed <- bindings[1] == "product" && left$binding == latex_binding[["sign"]]
+  latex_piece(text, if (is_signed) "sign" else bindings[1], left$width + right$width + 2)
+}
+
+bracketed <- function(piece, loosest) {
+  if (piece$binding >= latex_binding[[loosest]]) {
+    return(piece)
+  }
+  fenced(piece, if (piece$binding == latex_binding[["relation"]]) c("[", "]") else c("(", ")"))
+}
+
+# Fences that grow with their content cannot break across lines.
+fenced <- function(piece, fences = c("(", ")")) {
+  if (grepl("\\frac", piece$text, fixed = TRUE)) {
+    sizes <- if (piece$width <= widest_latex_box) c("\\left", "\\right") else c("\\Bigl", "\\Bigr")
+    fences <- paste0(sizes, fences)
+  }
+  latex_piece(paste0(fences[1], piece$text, fences[2]), "atom", piece$width + 1)
+}
+
+typeset_call <- function(expr, style) {
+  head <- call_head(expr)
+  operands <- lapply(as.list(expr)[-1], typeset, style)
+  piece <- if (length(operands) == 1) {
+    typeset_unary(head, operands[[1]])
+  } else if (head == "^" && length(operands) == 2) {
+    typeset_power(operands[[1]], operands[[2]])
+  }
+  piece %||% typeset_function(head, operands)
+}
+
+typeset_unary <- function(head, operand) {
+  prefixed <- function(sign) {
+    latex_piece(paste0(sign, bracketed(operand, "product")$text), "sign", operand$width + 1)
+  }
+  if (head %in% c("(", "+", "I", "as.numeric")) {
+    return(operand)
+  }
+  switch(head,
+    "-" = prefixed("-"),
+    "!" = prefixed("\\neg "),
+    abs = fenced(bracketed(operand, "sum"), c("|", "|")),
+    sqrt = if (operand$width <= widest_latex_box) {
+      latex_piece(sprintf("\\sqrt{%s}", operand$text), "power", operand$width + 2)
+    } else {
+      typeset_power(operand, latex_piece("1/2", "product", 2))
+    }
+  )
+}
+
+typeset_power <- function(base, exponent) {
+  base <- bracketed(base, "atom")
+  latex_piece(sprintf("%s^{%s}", base$text, exponent$text), "power", base$width + exponent$width)
+}
+
+latex_functions <- c(
+  exp = "\\exp", log = "\\log", log2 = "\\log_{2}", log10 = "\\log_{10}", sin = "\\sin",
+  cos = "\\cos", tan = "\\tan", sinh = "\\sinh", cosh = "\\cosh", tanh = "\\tanh",
+  asin = "\\arcsin", acos = "\\arccos", atan = "\\arctan", min = "\\min", max = "\\max",
+  protected_div = "\\mathrm{pdiv}", protected_log = "\\mathrm{plog}"
+)
+
+typeset_function <- function(head, operands) {
+  name <- if (head %in% names(latex_functions)) latex_functions[[head]] else latex_words(head, "rm")
+  texts <- vapply(operands, `[[`, "", "text")
+  tags <- rlang::names2(operands)
+  texts <- ifelse(tags == "", texts, paste(vapply(tags, latex_words, "", "rm"), "=", texts))
+  width <- sum(vapply(operands, `[[`, 0, "width"))
+  arguments <- fenced(latex_piece(paste(texts, collapse = ", "), "atom", width))
+  latex_piece(paste0(name, arguments$text), "atom", arguments$width + nchar(head))
+}
+
+typeset_leaf <- function(leaf, style) {
+  if (is_number(leaf)) {
+    return(typeset_number(leaf, style$digits))
+  }
+  if (is.name(leaf)) {
+    name <- as.character(leaf)
+    return(latex_piece(latex_name(name, style$columns), "atom", nchar(name)))
+  }
+  text <- if (is_string(leaf) && nzchar(trimws(leaf))) leaf else deparse1(leaf)
+  latex_piece(latex_words(text, "rm"), "atom", nchar(text))
+}
+
+typeset_number <- function(value, digits) {
+  rounded <- as.numeric(sprintf("%.*g", digits, abs(as.double(value))))
+  text <- format(rounded, digits = digits, scientific = 1, decimal.mark = ".")
+  parts <- strsplit(sub("Inf", "\\\\infty", text), "e", fixed = TRUE)[[1]]
+  binding <- "atom"
+  if (length(parts) == 2) {
+    parts[2] <- sprintf("10^{%d}", as.integer(parts[2]))
+    parts <- parts[c(parts[1] != "1", TRUE)]
+    binding <- if (length(parts) == 2) "product" else "power"
+  }
+  latex <- paste0(if (value < 0) "-", paste(parts, collapse = " \\times "))
+  latex_piece(latex, if (value < 0) "sign" else binding, nchar(text))
+}

@@ -1,0 +1,115 @@
+#' A front as a table in a document
+#'
+#' `toLatex()` writes the front as a LaTeX table, with its formulas typeset by [formula_latex()].
+#' In R Markdown, Quarto and other knitr documents, printing a fit gives a table in the document's
+#' own format; call `print()` on it to get the console's text instead.
+#'
+#' @param object,x A fit from [nsgp()].
+#' @param which Row numbers of `front(object)`. By default, all of them.
+#' @inheritParams formula_latex
+#' @param longtable `TRUE` for a table that can run over several pages, which needs
+#'   `\usepackage{longtable}`. Otherwise no LaTeX package is needed.
+#' @param n The most formulas to show, picked as by [print.nsgp()].
+#' @param inline `TRUE` in inline code, where only the chosen formula is shown.
+#' @param ... For `toLatex()`, must be empty. `knit_print()` ignores them.
+#' @return `toLatex()` gives lines of class `Latex`, for [writeLines()]. A star marks the chosen
+#'   formula. `knit_print()` gives text that knitr includes as it is.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
+#' toLatex(fit, which = 1:2)
+#' @importFrom utils toLatex
+#' @export
+toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE, ...) {
+  rlang::check_dots_empty()
+  members <- select_members(object, which %||% seq_len(nrow(front(object))))
+  environment <- if (check_flag(longtable)) "longtable" else "tabular"
+  numbers <- front_number_cells(object, members, function(error) {
+    sprintf("$%s$", typeset_number(error, 3L)$text)
+  })
+  numbers[[1]] <- paste0(ifelse(members$chosen, "$\\star$ ", ""), members$row)
+  # Stacked headings leave more of the line to the formulas.
+  names(numbers) <- sub("(.+) (.+)", "\\\\shortstack[r]{\\\\strut \\1\\\\\\\\\\2}", names(numbers))
+  formulas <- sprintf(
+    "\\raggedright\\lineskip=3pt $\\displaystyle %s$", members_latex(members, digits)
+  )
+  heading <- paste("Formula for", escape_latex(object$blueprint$outcome$name))
+  taken <- 9 + sum(ifelse(grepl("times", numbers[-(1:3)], fixed = TRUE), 6.5, 5.3))
+  room <- sprintf("\\dimexpr\\linewidth-%.1fem\\relax", taken)
+  structure(class = "Latex", c(
+    "{\\small\\setlength{\\tabcolsep}{0.4em}\\noindent",
+    sprintf("\\begin{%s}{%sp{%s}}", environment, strrep("r", length(numbers)), room),
+    "\\hline", paste(paste(c(names(numbers), heading), collapse = " & "), "\\\\"), "\\hline",
+    if (longtable) "\\endhead",
+    paste(
+      "\\noalign{\\smallskip}", do.call(paste, c(unname(numbers), list(formulas), sep = " & ")),
+      "\\tabularnewline"
+    ),
+    "\\noalign{\\smallskip}\\hline", sprintf("\\end{%s}}", environment)
+  ))
+}
+
+# The columns before the formulas, as text under their headings.
+front_number_cells <- function(fit, members, format_error) {
+  errors <- list(`Training MSE` = members$train_mse, `Validation MSE` = members$validation_mse)
+  as_text <- function(error) if (is.finite(error)) format_error(error) else "undefined"
+  c(
+    list(Row = members$row, Size = members$size, Phi = sprintf("%.1f", members$phi)),
+    lapply(errors[c(TRUE, has_validation(fit))], vapply, as_text, "")
+  )
+}
+
+#' @rdname toLatex.nsgp
+#' @exportS3Method knitr::knit_print
+knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_name_linter.
+  members <- front_table(check_nsgp(x))
+  rows <- notable_rows(members, check_number(n, min = 1, finite = FALSE))
+  in_latex <- knitr::is_latex_output()
+  in_html <- identical(knitr::opts_knit$get("out.format"), "html")
+  if (check_flag(inline)) {
+    equation <- paste(x$blueprint$outcome$name, "=", members$label[members$chosen])
+    text <- if (in_latex) sprintf("$%s$", formula_latex(x)) else escape_markup(equation)
+    return(knitr::asis_output(text))
+  }
+  note <- sprintf(
+    "%d of the %d formulas on the front. A star marks the chosen one.", length(rows), nrow(members)
+  )
+  lines <- if (in_latex) {
+    raw_latex(c("\\begin{center}", toLatex(x, rows), "", "\\smallskip", note, "\\end{center}"))
+  } else if (in_html) {
+    c(html_table(front_text_cells(x, rows, escape_markup)), sprintf("<p>%s</p>", note))
+  } else {
+    c(markdown_table(front_text_cells(x, rows, markdown_code)), "", note)
+  }
+  knitr::asis_output(paste(c("", "", lines, "", ""), collapse = "\n"))
+}
+
+# Pandoc must pass the lines on without reading them.
+raw_latex <- function(lines) {
+  if (is.null(knitr::pandoc_to())) lines else c("```{=latex}", lines, "```")
+}
+
+front_text_cells <- function(fit, rows, format_formula) {
+  members <- select_members(fit, rows)
+  cells <- front_number_cells(fit, members, function(error) format(error, digits = 4))
+  cells[[1]] <- paste0(ifelse(members$chosen, "&#42;", ""), members$row)
+  cells[[paste("Formula for", escape_markup(fit$blueprint$outcome$name))]] <-
+    format_formula(members$label)
+  cells
+}
+
+markdown_table <- function(cells) {
+  # Pandoc shares out the width by the lengths of these rules.
+  rules <- c(rep("----:", 3), rep("---------:", length(cells) - 4), paste0(":", strrep("-", 45)))
+  columns <- Map(c, names(cells), rules, cells)
+  paste("|", do.call(paste, c(unname(columns), sep = " | ")), "|")
+}
+
+html_table <- function(cells) {
+  sides <- c(rep("right", length(cells) - 1), "left")
+  columns <- Map(function(heading, texts, side) {
+    tags <- c("th", rep("td", length(texts)))
+    sprintf("<%s style=\"text-align: %s\">%s</%s>", tags, side, c(heading, texts), tags)
+  }, names(cells), cells, sides)
+  c("<table>", paste0("<tr>", do.call(paste0, unname(columns)), "</tr>"), "</table>")
+}

@@ -1,0 +1,51 @@
+latex_of <- function(...) unclass(formula_latex(...))
+
+test_that("brackets appear exactly where the meaning needs them", {
+  expected <- c(
+    "a - (b - c)" = "a - (b - c)",
+    "(a * b) + (c)" = "a \\cdot b + c",
+    "(a + b) / (c * d)" = "\\frac{a + b}{c \\cdot d}",
+    "a * (b + c)" = "a \\cdot (b + c)",
+    "-(a + b)" = "-(a + b)",
+    "a - -3 * b" = "a - (-3 \\cdot b)",
+    "-a^2" = "-a^{2}",
+    "(-a)^2" = "(-a)^{2}",
+    "(a^b)^c" = "(a^{b})^{c}",
+    "(a / b)^2" = "\\left(\\frac{a}{b}\\right)^{2}",
+    "sqrt(abs(a)) * exp(b)" = "\\sqrt{|a|} \\cdot \\exp(b)",
+    "2 * (k == \"a b\")" = "2 \\cdot [k = \\textrm{a b}]",
+    "f(a, n = 2)" = "\\mathrm{f}(a, \\mathrm{n} = 2)"
+  )
+  expect_identical(latex_of(names(expected)), unname(expected))
+})
+
+test_that("numbers and names are typeset", {
+  expect_identical(
+    latex_of(c("2.5e-7", "1e-6^a", "1234.5678", "x12", "alpha", "wt", "`a_b%`")),
+    c(
+      "2.5 \\times 10^{-7}", "(10^{-6})^{a}", "1234.5678", "x_{12}", "\\alpha", "\\mathit{wt}",
+      "\\textit{a\\_b\\%}"
+    )
+  )
+  withr::local_options(OutDec = ",", scipen = -5)
+  expect_identical(latex_of(c("1234.5678", "0.12345"), digits = 2), c("1200", "0.12"))
+})
+
+test_that("calls, model formulas and fits are accepted", {
+  expect_identical(latex_of(quote(a / b)), "\\frac{a}{b}")
+  expect_identical(latex_of(y ~ 2 * pi), "y = 2 \\cdot \\pi")
+  expect_identical(
+    latex_of(fit_with_front(verbs_formulas), which = 1:2),
+    c("\\mathit{mpg} = 20", "\\mathit{mpg} = 37.3 - 5.3 \\cdot \\mathit{wt}")
+  )
+  expect_match(latex_of(odd_names_fit()$fit), "\\mathit{pi}", fixed = TRUE)
+})
+
+test_that("a long sum is fine, and bad input is a clear error", {
+  long <- paste(rep("x", 900), collapse = " + ")
+  expect_identical(latex_of(long), long)
+  expect_error(formula_latex(paste(rep("x", 900), collapse = "^")), class = "legible_error")
+  expect_error(formula_latex("a +"), "not one R expression")
+  expect_error(formula_latex("a", digits = 0), "`digits` must be")
+  expect_error(formula_latex("a", which = 1), "only to a fit")
+})
