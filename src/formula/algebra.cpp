@@ -331,21 +331,36 @@ Algebra::Part Algebra::power(Part base, Part exponent) {
   return checked({coefficient, add_form(Op::kPower, begin, 0.0)});
 }
 
+// exp(2 * log(a) + b + 1) = e * a^2 * exp(b)
 Algebra::Part Algebra::exponential(Part argument) {
   if (argument.form == kOne) return checked({std::exp(argument.weight), kOne});
   const Form inner = forms_[argument.form];
-  if (inner.op == Op::kLog && argument.weight == 1.0) return part(argument.form, 0);
+  const std::size_t count = inner.op == Op::kAdd ? inner.part_count : 1;
+  const auto term_at = [&](std::size_t index) {
+    const Part term = inner.op == Op::kAdd ? part(argument.form, index) : Part{1.0, argument.form};
+    return Part{unit_if_close(argument.weight * term.weight), term.form};
+  };
+  const auto cancels = [&](Part term) {
+    return forms_[term.form].op == Op::kLog && term.weight == std::round(term.weight) &&
+           std::abs(term.weight) <= kLargestWholeExponent;
+  };
   const double offset = argument.weight * inner.constant;
-  if (!hoist_constants_ || offset == 0.0 || !(std::abs(offset) < kLargestHoistedExponent)) {
-    return {1.0, call(Op::kExp, argument)};
+  const bool hoisted = hoist_constants_ && offset != 0.0 && std::abs(offset) < kLargestHoistedExponent;
+  double coefficient = hoisted ? std::exp(offset) : 1.0;
+  const std::size_t factors = pending_.size();
+  bool changed = hoisted;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!cancels(term_at(index))) continue;
+    push_factor(part(term_at(index).form, 0), term_at(index).weight, coefficient);
+    changed = true;
   }
-  const std::size_t begin = pending_.size();
-  for (std::size_t index = 0; index < inner.part_count; ++index) {
-    pending_.push_back(part(argument.form, index));
+  if (!changed) return {1.0, call(Op::kExp, argument)};
+  const std::size_t terms = pending_.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!cancels(term_at(index))) pending_.push_back(term_at(index));
   }
-  const Part rest = finish_sum(begin, 0.0);
-  const Part result = exponential(checked({argument.weight * rest.weight, rest.form}));
-  return checked({std::exp(offset) * result.weight, result.form});
+  push_factor(exponential(finish_sum(terms, hoisted ? 0.0 : offset)), 1.0, coefficient);
+  return finish_product(factors, coefficient);
 }
 
 Algebra::Part Algebra::logarithm(Part argument) {

@@ -40,8 +40,8 @@ Interval cosine(Interval x) {
 
 class Bounder {
  public:
-  Bounder(const Algebra& algebra, const std::vector<Interval>& ranges)
-      : algebra_(algebra), ranges_(ranges) {}
+  Bounder(const Algebra& algebra, const Domain& domain)
+      : algebra_(algebra), domain_(domain) {}
 
   bool sound() const { return sound_; }
 
@@ -75,9 +75,11 @@ class Bounder {
   Interval compute(Algebra::Id id) {
     const Algebra::Form& form = algebra_.form(id);
     if (form.op == Op::kConstant) return {1.0, 1.0};
-    if (form.op == Op::kVariable) return ranges_[form.variable];
+    if (form.op == Op::kVariable) return domain_.ranges[form.variable];
     if (form.op == Op::kAdd || form.op == Op::kMultiply) return combine(id);
     const Interval x = of(algebra_.part(id, 0));
+    const bool periodic = form.op == Op::kSin || form.op == Op::kCos;
+    if (periodic && x.high - x.low > domain_.widest_angle) sound_ = false;
     switch (form.op) {
       case Op::kPower:
         return real_power(x, of(algebra_.part(id, 1)));
@@ -109,15 +111,15 @@ class Bounder {
   }
 
   const Algebra& algebra_;
-  const std::vector<Interval>& ranges_;
+  const Domain& domain_;
   bool sound_ = true;
 };
 
 }  // namespace
 
 std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form,
-                                  const std::vector<Interval>& ranges) {
-  Bounder bounder(algebra, ranges);
+                                  const Domain& domain) {
+  Bounder bounder(algebra, domain);
   const Interval result = bounder.of(form);
   return bounder.sound() ? std::optional<Interval>(result) : std::nullopt;
 }

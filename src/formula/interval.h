@@ -13,10 +13,16 @@ struct Interval {
   double high;
 };
 
-// Bounds on a form while each variable stays in its range, or nothing if the form may be undefined
-// or unbounded there. The normal form knows x * x for a square, which a tree would not.
+// Where a formula has to behave.
+struct Domain {
+  std::vector<Interval> ranges;  // Of each variable.
+  double widest_angle;           // The most that the argument of a sine or cosine may vary.
+};
+
+// Bounds on a form over the domain, or nothing if it may be undefined, unbounded or oscillate too
+// fast there. The normal form knows x * x for a square, which a tree would not.
 std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form,
-                                  const std::vector<Interval>& ranges);
+                                  const Domain& domain);
 
 }  // namespace legible
 

@@ -45,9 +45,9 @@ std::uint64_t Simplifier::shape() const {
   return hash;
 }
 
-bool Simplifier::is_bounded(const std::vector<Interval>& ranges) const {
+bool Simplifier::is_bounded(const Domain& domain) const {
   return std::all_of(terms_.begin(), terms_.end(), [&](const Algebra::Part& term) {
-    return bounds_of(algebra_, term.form, ranges).has_value();
+    return bounds_of(algebra_, term.form, domain).has_value();
   });
 }
 

@@ -29,7 +29,7 @@ class Simplifier {
   std::uint64_t hash() const;
   std::uint64_t shape() const;
 
-  bool is_bounded(const std::vector<Interval>& ranges) const;
+  bool is_bounded(const Domain& domain) const;
 
  private:
   Algebra algebra_{true};

@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "support/random.h"
+
 namespace legible {
 
 // Errors of formulas seen before, by hash. A newcomer takes over its slot, which bounds the size.
@@ -25,18 +27,25 @@ class FitnessCache {
     entries_.resize(slots);
   }
 
+  // Errors stored under one topic are not found under another.
+  void set_topic(std::uint64_t topic) { salt_ = scramble(topic); }
+
   std::optional<double> find(std::uint64_t hash) const {
     if (entries_.empty() || hash == 0) return std::nullopt;
+    hash ^= salt_;
     const Entry& entry = entries_[hash & (entries_.size() - 1)];
     return entry.hash == hash ? std::optional<double>(entry.error) : std::nullopt;
   }
 
   void store(Entry entry) {
-    if (!entries_.empty() && entry.hash != 0) entries_[entry.hash & (entries_.size() - 1)] = entry;
+    if (entries_.empty() || entry.hash == 0) return;
+    entry.hash ^= salt_;
+    entries_[entry.hash & (entries_.size() - 1)] = entry;
   }
 
  private:
   std::vector<Entry> entries_;
+  std::uint64_t salt_ = 0;
 };
 
 }  // namespace legible

@@ -12,8 +12,8 @@ namespace legible {
 
 constexpr double kUnfit = std::numeric_limits<double>::infinity();
 
-// Single precision cannot tell errors below this share of the variance from zero.
-constexpr double kExactError = 1e-12;
+// An error below this share of the variance counts as none.
+constexpr double kExactError = 1e-14;
 
 // How many nested samples of the rows a candidate can be screened on.
 constexpr std::size_t kMostScreens = 2;

@@ -27,6 +27,15 @@ std::size_t find_node(const Tree& nodes, Random& random, const Test& test) {
   return nodes.size();
 }
 
+// One operand of a node: more often the larger, and never a constant.
+std::size_t weightier_operand(const Tree& nodes, std::size_t node, Random& random) {
+  const std::size_t left = left_of(nodes, node);
+  const std::size_t right = node - 1;
+  if (nodes[left].op == Op::kConstant) return right;
+  if (nodes[right].op == Op::kConstant) return left;
+  return random.below(nodes[left].length + nodes[right].length) < nodes[left].length ? left : right;
+}
+
 // A random factor above the line of a product.
 std::size_t random_factor(const Tree& nodes, std::size_t root, Random& random) {
   while (is_product(nodes[root].op)) {
@@ -50,7 +59,7 @@ void Mutator::create(TermSum& sum, Random& random) {
 }
 
 void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
-  static const std::array<Move, 19> kMoves = {{
+  static const std::array<Move, 20> kMoves = {{
       {P("M0", 6), &Mutator::add_term},           {P("M1", 2), &Mutator::drop_term},
       {P("M2", 5), &Mutator::swap_term},          {P("M3", 3), &Mutator::vary_term},
       {P("M4", 2), &Mutator::tie_terms},          {P("M5", 2), &Mutator::split_term},
@@ -61,6 +70,7 @@ void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
       {P("M14", 8), &Mutator::insert_function},   {P("M15", 7), &Mutator::remove_operation},
       {P("M16", 4), &Mutator::move_operand},      {P("M17", 2), &Mutator::jolt_constant},
       {P("M18", 6), &Mutator::follow_guide},
+{P("M19", 4), &Mutator::reshape},
   }};
   double total = 0;
   for (const Move& move : kMoves) total += move.share;
@@ -334,13 +344,7 @@ void Mutator::remove_operation(Context& at) {
   const std::size_t node =
       find_node(nodes, at.random, [](const Node& one) { return !is_leaf(one.op); });
   if (node == nodes.size()) return;
-  std::size_t kept = left_of(nodes, node);
-  std::size_t other = node - 1;
-  // The larger operand usually matters more.
-  if (at.random.below(nodes[kept].length + nodes[other].length) >= nodes[kept].length) {
-    std::swap(kept, other);
-  }
-  start_piece(nodes, nodes[kept].op == Op::kConstant ? other : kept);
+  start_piece(nodes, weightier_operand(nodes, node, at.random));
   replace(at, node);
 }
 
@@ -362,6 +366,27 @@ void Mutator::move_operand(Context& at) {
   piece_.insert(piece_.end(), moved_.begin(), moved_.end());
   push_op(piece_, op);
   replace(at, target);
+}
+
+// f(s) becomes g(s), however many operations f took.
+void Mutator::reshape(Context& at) {
+  const Tree& nodes = at.sum.nodes;
+  const std::size_t node = find_node(nodes, at.random, [](const Node& one) { return one.length > 3; });
+  if (node == nodes.size()) return insert_function(at);
+  std::size_t inner = node;
+  do {
+    inner = weightier_operand(nodes, inner, at.random);
+  } while (!is_leaf(nodes[inner].op) && at.random.chance(0.65));
+  const std::size_t root = first_of(nodes, node) + nodes[inner].length - 1;
+  start_piece(nodes, inner);
+  if (at.random.chance(0.3)) {
+    piece_.insert(piece_.begin(), Node{1.0});
+    push_op(piece_, Op::kDivide);
+    replace(at, node);
+    return wrap_at(at, root + 2);
+  }
+  replace(at, node);
+  wrap_at(at, root);
 }
 
 void Mutator::jolt_constant(Context& at) {

@@ -55,6 +55,7 @@ class Mutator {
   void insert_function(Context& at);
   void remove_operation(Context& at);
   void move_operand(Context& at);
+  void reshape(Context& at);
   void jolt_constant(Context& at);
   void follow_guide(Context& at);
 

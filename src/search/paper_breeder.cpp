@@ -98,9 +98,8 @@ Breeder::Lesson PaperBreeder::breed(Individual& out, const Population& parents, 
     tree = parent.model.nodes;
   }
   mutate_points(tree, random);
-  if (tree.size() > 1 && measure(out)) return score(out);
-  out = parent;
-  return {};
+  if (tree.size() == 1 || !measure(out)) out = parent;
+  return score(out);
 }
 
 Objection PaperBreeder::adopt(Individual& given) {

@@ -67,7 +67,7 @@ bool Polisher::tidy(TermSum& sum) {
   write_core(sum, core_);
   const Settings& settings = problem_.settings;
   return counter_.count(core_).size <= settings.max_size && operators_.cover(core_) &&
-         (!settings.avoid_poles || simplifier_.is_bounded(problem_.units.core_ranges()));
+         (!settings.avoid_poles || simplifier_.is_bounded(problem_.units.core_domain()));
 }
 
 double Polisher::refit(TermSum& sum, int steps) {

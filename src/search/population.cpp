@@ -57,21 +57,23 @@ void Population::find_contenders() {
   const auto by_error = [](const Standing& a, const Standing& b) {
     return std::tie(a.error, a.complexity, a.id) < std::tie(b.error, b.complexity, b.id);
   };
-  if (settings_.paper) {
-    demote_repeats(by_error, [](const Standing& a, const Standing& b) {
-      return a.error == b.error && a.complexity == b.complexity;
-    });
-    return;
-  }
-  const auto shape = [&](const Standing& s) { return pool_[s.id]->shape; };
-  demote_repeats(
-      [&](const Standing& a, const Standing& b) {
-        return shape(a) != shape(b) ? shape(a) < shape(b) : by_error(a, b);
-      },
-      [&](const Standing& a, const Standing& b) { return shape(a) == shape(b); });
-  demote_repeats(by_error, [](const Standing& a, const Standing& b) {
+  const auto same_error = [](const Standing& a, const Standing& b) {
     return std::abs(b.error - a.error) <= kSameError * a.error;
-  });
+  };
+  const auto demote_within = [&](const auto& group, const auto& same) {
+    demote_repeats(
+        [&](const Standing& a, const Standing& b) {
+          return group(a) != group(b) ? group(a) < group(b) : by_error(a, b);
+        },
+        [&](const Standing& a, const Standing& b) { return group(a) == group(b) && same(a, b); });
+  };
+  if (settings_.paper) {
+    demote_within([](const Standing& s) { return s.complexity; }, same_error);
+  } else {
+    demote_within([&](const Standing& s) { return pool_[s.id]->shape; },
+                  [](const Standing&, const Standing&) { return true; });
+    demote_repeats(by_error, same_error);
+  }
 }
 
 // Of each run of neighbours that are the same, the simplest stays, or else the first.

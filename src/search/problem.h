@@ -1,6 +1,9 @@
 #ifndef LEGIBLE_SEARCH_PROBLEM_H
 #define LEGIBLE_SEARCH_PROBLEM_H
 
+#include <algorithm>
+#include <cstddef>
+
 #include "search/settings.h"
 #include "search/table.h"
 #include "search/units.h"
@@ -16,12 +19,14 @@ struct Problem {
     return units.search_views().empty() || !(units.outcome_view().scale > 0);
   }
 
-  // The sample in search units, with a target of mean 0 and variance 1.
+  // The first rows of the sample in search units, with a target of mean 0 and variance 1.
   template <typename T>
-  Dataset<T> search_data() const {
-    Dataset<T> data = make_dataset<T>(sample, units.outcome_view(), settings.instruction_set);
+  Dataset<T> search_data(std::size_t most_rows) const {
+    Table first = sample;
+    first.rows.resize(std::min(most_rows, sample.rows.size()));
+    Dataset<T> data = make_dataset<T>(first, units.outcome_view(), settings.instruction_set);
     for (std::size_t view = 0; view < units.search_views().size(); ++view) {
-      add_view(data, view, sample, units.search_views()[view]);
+      add_view(data, view, first, units.search_views()[view]);
     }
     return data;
   }

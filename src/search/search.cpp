@@ -30,9 +30,11 @@ Search::Search(const Problem& problem, Workers& workers, Cancellation& cancellat
       settings_(problem.settings),
       workers_(workers),
       cancellation_(cancellation),
-      data_(problem.search_data<float>()),
+      data_(problem.search_data<float>(problem.sample.rows.size())),
+ exactness_(problem),
       cache_(cache_size(settings_)),
       population_(settings_),
+ links_(settings_.paper ? std::vector<Link>() : Link::all_for(problem)),
       convergence_(P("FALL", 0.01), P("WAIT", 25)) {
   for (std::size_t worker = 0; worker < workers.size(); ++worker) {
     if (settings_.paper) {
@@ -63,7 +65,7 @@ void Search::make_offspring(std::size_t count, const Make& make) {
                       }
                     });
   for (const Breeder::Lesson& lesson : lessons_) cache_.store(lesson);
-  if (!settings_.paper) archive_.consider(offspring_);
+  if (!settings_.paper && link_ == 0) archive_.consider(offspring_);
   population_.absorb(offspring_);
 }
 
@@ -93,18 +95,44 @@ void Search::breed_generation() {
   });
 }
 
-void Search::renew_if_converged() {
-  std::vector<const Individual*> members;
-  for (const Individual& member : population_.members()) members.push_back(&member);
-  if (!convergence_.is_stalled_at(front_quality(members, settings_.max_size))) return;
-  convergence_.reset();
-  if (elders_.empty()) {
-    elders_ = population_.members();
-    population_.clear();
-  } else {
-    population_.absorb(elders_);
-    elders_.clear();
+bool Search::has_converged() {
+  std::vector<const Individual*> front;
+  for (std::size_t place = 0; place < population_.front_size(); ++place) {
+    front.push_back(&population_.members()[place]);
   }
+  const bool too_old = ++age_ >= P("AGE0", 100) + P("AGE1", 10) * explorations_;
+  if (!convergence_.is_stalled_at(front_quality(front, settings_.max_size)) && !too_old) return false;
+  convergence_.reset();
+  age_ = 0;
+  return true;
+}
+
+void Search::aim_at(std::size_t link) {
+  if (link == link_) return;
+  link_ = link;
+  links_[link].aim(data_);
+  cache_.set_topic(link);
+}
+
+void Search::explore() {
+  elders_ = population_.members();
+  population_.clear();
+  aim_at(++explorations_ % links_.size());
+}
+
+void Search::rejoin_elders() {
+  if (link_ != 0) {
+    std::vector<TermSum> undone;
+    const std::size_t best = std::min<std::size_t>(population_.members().size(), P("UNDO", 2) * population_.front_size());
+    for (std::size_t place = 0; place < best; ++place) {
+      links_[link_].undo(population_.members()[place].model, undone);
+    }
+    population_.clear();
+    aim_at(0);
+    adopt(undone);
+  }
+  population_.absorb(elders_);
+  elders_.clear();
 }
 
 void Search::take_snapshot() {
@@ -123,30 +151,35 @@ Ending Search::run() {
   take_snapshot();
   StallWatch stall(1e-3, settings_.patience);
   StallWatch simplest_exact(0.0, kPatienceWhenExact);
+  Ending ending = Ending::kBudget;
   for (std::size_t generation = 1; generation <= settings_.generations; ++generation) {
-    if (cancellation_.requested()) break;
+    if (ending != Ending::kBudget || cancellation_.requested()) break;
     breed_generation();
     take_snapshot();
     cancellation_.set_progress(static_cast<double>(generation) /
                                static_cast<double>(settings_.generations));
     if (settings_.paper) continue;
     const std::vector<const Individual*> front = archive_.front();
-    if (!front.empty() && front.back()->error <= kExactError) {
-      if (simplest_exact.is_stalled_at(front.back()->complexity)) return Ending::kExactFit;
+    if (const Individual* exact = exactness_.simplest_exact(front)) {
+      exact_complexity_ = exact->complexity;
+      if (simplest_exact.is_stalled_at(exact->complexity)) ending = Ending::kExactFit;
     } else if (stall.is_stalled_at(front_quality(front, settings_.max_size))) {
-      return Ending::kStall;
-    } else {
-      renew_if_converged();
+      ending = Ending::kStall;
+    } else if (has_converged()) {
+      elders_.empty() ? explore() : rejoin_elders();
     }
   }
-  if (cancellation_.reason() == StopReason::kNone) return Ending::kBudget;
+  if (!elders_.empty()) rejoin_elders();
+  if (cancellation_.reason() == StopReason::kNone) return ending;
   return cancellation_.reason() == StopReason::kTimeLimit ? Ending::kTimeLimit : Ending::kInterrupt;
 }
 
 std::vector<TermSum> Search::finalists(std::size_t most) const {
   std::vector<TermSum> formulas;
   if (!settings_.paper) {
-    for (const Individual* one : archive_.front()) formulas.push_back(one->model);
+    for (const Individual* one : archive_.front()) {
+      if (one->complexity <= exact_complexity_.value_or(kUnfit)) formulas.push_back(one->model);
+    }
     return formulas;
   }
   const std::size_t front_size = population_.front_size();
@@ -164,7 +197,7 @@ std::vector<TermSum> Search::finalists(std::size_t most) const {
 std::vector<TermSum> Search::survivors() const {
   std::vector<TermSum> formulas;
   for (const Individual* one : archive_.front()) formulas.push_back(one->model);
-  for (const Individual& one : elders_) formulas.push_back(one.model);
+  
   for (const Individual& one : population_.members()) formulas.push_back(one.model);
   return formulas;
 }

@@ -4,10 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "search/archive.h"
 #include "search/breeder.h"
+#include "search/exactness.h"
+#include "search/link.h"
 #include "search/problem.h"
 #include "support/workers.h"
 
@@ -44,7 +47,10 @@ class Search {
   void make_offspring(std::size_t count, const Make& make);
   void start_population();
   void breed_generation();
-  void renew_if_converged();
+  bool has_converged();
+  void explore();
+  void rejoin_elders();
+  void aim_at(std::size_t link);
   void take_snapshot();
 
   const Problem& problem_;
@@ -52,6 +58,8 @@ class Search {
   Workers& workers_;
   Cancellation& cancellation_;
   Dataset<float> data_;
+  ExactnessCheck exactness_;
+  std::optional<double> exact_complexity_;  // Of the simplest exact fit.
   FitnessCache cache_;
   std::vector<std::unique_ptr<Breeder>> breeders_;
   Population population_;
@@ -59,6 +67,10 @@ class Search {
   std::vector<Individual> offspring_;
   std::vector<Breeder::Lesson> lessons_;
   std::vector<Individual> elders_;  // The best of earlier populations, while a new one explores.
+  std::vector<Link> links_;
+  std::size_t link_ = 0;  // What the population is fitting; 0 is the outcome itself.
+  std::size_t explorations_ = 0;
+  std::size_t age_ = 0;  // Generations since the population was last renewed.
   StallWatch convergence_;
   std::uint64_t stage_ = 0;
   std::vector<Snapshot> history_;

@@ -63,7 +63,7 @@ Objection TunedBreeder::tidy(const TermSum& draft, Individual& out) {
 }
 
 bool TunedBreeder::is_bounded() const {
-  return !problem_.settings.avoid_poles || simplifier_.is_bounded(problem_.units.search_ranges());
+  return !problem_.settings.avoid_poles || simplifier_.is_bounded(problem_.units.search_domain());
 }
 
 // Sets the error if it is under `limit`. Returns it, or else a hopeful estimate of it.

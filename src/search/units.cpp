@@ -15,6 +15,12 @@ constexpr Interval kTidyMagnitudes{1e-2, 1e3};
 constexpr double kLargeOffset = 20.0;
 constexpr double kOverwhelmingOffset = 1e3;
 
+// With fewer than three rows to a period, a wave can pass through any values at all.
+double widest_angle(std::size_t rows) {
+  constexpr double kPeriod = 6.283185307179586;
+  return kPeriod * std::max(5.0, static_cast<double>(rows) / 3);
+}
+
 double power_of_ten_near(double magnitude) {
   return std::pow(10.0, std::floor(std::log10(magnitude) + 0.25));
 }
@@ -56,7 +62,9 @@ void substitute(const TermSum& sum, TermSum& out, const PushVariable& push) {
 }  // namespace
 
 Units::Units(const Table& table, const Table& sample, const Settings& settings)
-    : search_is_core_(settings.paper || settings.standardize) {
+    : search_is_core_(settings.paper || settings.standardize),
+      core_domain_{{}, widest_angle(table.rows.size())},
+      search_domain_(core_domain_) {
   const Summary outcome = summarise(table.outcome, table.rows);
   outcome_view_ = {0, outcome.mean, outcome.sd};
   const bool sampled = sample.rows.size() < table.rows.size();
@@ -68,7 +76,7 @@ Units::Units(const Table& table, const Table& sample, const Settings& settings)
     const bool z_scored = settings.standardize && varies && !indicator;
     const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
     core_views_.push_back(core);
-    core_ranges_.push_back({core.of(summary.range.low), core.of(summary.range.high)});
+    core_domain_.ranges.push_back({core.of(summary.range.low), core.of(summary.range.high)});
     first_view_.push_back(varies ? search_views_.size() : kNoView);
     if (varies && (search_is_core_ || indicator)) {
       add_search_view(core, summary.range);
@@ -92,7 +100,7 @@ void Units::add_search_views(std::size_t column, const Summary& summary) {
 
 void Units::add_search_view(View view, Interval range) {
   search_views_.push_back(view);
-  search_ranges_.push_back({view.of(range.low), view.of(range.high)});
+  search_domain_.ranges.push_back({view.of(range.low), view.of(range.high)});
 }
 
 bool Units::is_rescaled(const Tree& in_search_units) const {
@@ -117,7 +125,7 @@ void Units::core_to_raw(const TermSum& sum, TermSum& out) const {
 
 void Units::push_column(Tree& out, std::size_t column, bool undo_view) const {
   if (first_view_[column] == kNoView) {
-    push_constant(out, core_ranges_[column].low);
+    push_constant(out, core_domain_.ranges[column].low);
     return;
   }
   push_variable(out, first_view_[column]);

@@ -20,8 +20,8 @@ class Units {
   Units(const Table& table, const Table& sample, const Settings& settings);
 
   const std::vector<View>& search_views() const { return search_views_; }
-  const std::vector<Interval>& search_ranges() const { return search_ranges_; }
-  const std::vector<Interval>& core_ranges() const { return core_ranges_; }
+  const Domain& search_domain() const { return search_domain_; }
+  const Domain& core_domain() const { return core_domain_; }
   View core_view(std::size_t column) const { return core_views_[column]; }
   View outcome_view() const { return outcome_view_; }
 
@@ -42,9 +42,9 @@ class Units {
   bool search_is_core_;
   View outcome_view_;
   std::vector<View> core_views_;
-  std::vector<Interval> core_ranges_;
+  Domain core_domain_;
   std::vector<View> search_views_;
-  std::vector<Interval> search_ranges_;
+  Domain search_domain_;
   std::vector<std::size_t> first_view_;  // For each column; constant columns have none.
 };
 

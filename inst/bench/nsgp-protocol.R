@@ -1,0 +1,56 @@
+# What the formula benchmarks share. Run them from the package's root, with the package installed
+# and LEGIBLE_DATA_DIR naming the folder of outside data.
+library(legible)
+
+peer_operators <- c("+", "-", "*", "/", "sin", "cos", "exp", "log")
+
+read_outside <- function(path) utils::read.csv(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), path))
+
+z_scored <- function(data) {
+  as.data.frame(lapply(data, function(x) (x - mean(x)) / sqrt(mean((x - mean(x))^2))))
+}
+
+# Fold k of 0 to 4 tests on one tenth of the rows, validates on another, and trains on the rest.
+split_fold <- function(data, fold) {
+  tenth <- ((seq_len(nrow(data)) - 1) * 7919) %% 10007 %% 10
+  role <- ifelse(tenth == 2 * fold, "test", ifelse(tenth == 2 * fold + 1, "validation", "training"))
+  split(data, role)
+}
+
+cpu_seconds <- function(expr) sum(system.time(expr, gcFirst = FALSE)[c("user.self", "sys.self")])
+
+# A formula that is undefined on any row has an infinite error.
+front_errors <- function(fit, data) {
+  predicted <- suppressWarnings(predict(fit, data, which = seq_len(nrow(front(fit)))))
+  errors <- colMeans((as.matrix(predicted) - data$y)^2)
+  replace(errors, is.na(errors), Inf)
+}
+
+# The test error of the front's best formula on validation, among those within each size cap.
+test_error_under <- function(fit, test, caps) {
+  members <- front(fit)
+  errors <- front_errors(fit, test)
+  vapply(caps, function(cap) {
+    allowed <- which(members$size <= cap)
+    errors[allowed[which.min(members$validation_mse[allowed])]]
+  }, 0)
+}
+
+# The budget in generations is lifted, so that the clock stops the search.
+timed_control <- function(seconds, ...) nsgp_control(generations = 1e6, max_time = seconds, ...)
+
+store_result <- function(result, name) {
+  result[] <- lapply(result, function(x) if (is.double(x)) signif(x, 4) else x)
+  utils::write.csv(result, file.path("inst", "extdata", paste0(name, ".csv")), row.names = FALSE)
+  print(result, row.names = FALSE)
+}
+
+draw_law <- function(law, n_rows) {
+  ranges <- strsplit(strsplit(law$variables, " ")[[1]], ":")
+  data <- lapply(ranges, function(x) stats::runif(n_rows, as.numeric(x[2]), as.numeric(x[3])))
+  names(data) <- vapply(ranges, `[`, "", 1)
+  outcome <- eval(str2lang(law$formula), data)
+  # One law has a variable named y, which is the outcome's name here.
+  names(data) <- paste0("x_", names(data))
+  data.frame(data, y = outcome)
+}
