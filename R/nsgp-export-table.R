@@ -79,7 +79,10 @@ knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_n
   } else if (in_html) {
     c(html_table(front_text_cells(x, rows, escape_markup)), sprintf("<p>%s</p>", note))
   } else {
-    c(markdown_table(front_text_cells(x, rows, markdown_code)), "", note)
+    # R Markdown's web pages never wrap code, so there a formula is plain text.
+    for_web <- knitr::is_html_output(excludes = c("markdown", "gfm"))
+    cells <- front_text_cells(x, rows, if (for_web) escape_markup else markdown_code)
+    c(markdown_table(cells), "", note)
   }
   knitr::asis_output(paste(c("", "", lines, "", ""), collapse = "\n"))
 }

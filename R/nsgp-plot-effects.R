@@ -17,6 +17,7 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
     effect_layers(effects, spread = length(rows) == 1) +
     effect_colour_scale(length(rows)) +
     facet_own_axes(axes) +
+    ggplot2::guides(y = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::labs(
       title = title, subtitle = formula_subtitle(fit, rows), x = NULL,
       y = outcome_label(fit, "Predicted"),
@@ -54,6 +55,9 @@ effect_axis <- function(column, terms, formulas, data) {
       values <- seq(min(seen), max(seen), length.out = 101)
     }
     return(list(column = column, values = values, positions = values, joined = joined))
+  }
+  if (inherits(seen, c("Date", "POSIXct"))) {
+    return(list(column = column, values = values, positions = values, joined = length(seen) > 1))
   }
   labels <- as.character(values)
   if (length(seen) > 6 && !any(vapply(terms, is_computed, NA))) {
@@ -117,13 +121,14 @@ effect_colour_scale <- function(n) {
 # A panel for each column. ggplot2 gives all panels one kind of axis, but these mix numbers and
 # categories, so each panel gets a scale of its own.
 facet_own_axes <- function(axes) {
-  labeller <- ggplot2::as_labeller(function(name) shorten_label(name, 22))
+  room <- 66 %/% max(grDevices::n2mfrow(length(axes)))
+  labeller <- ggplot2::as_labeller(function(name) shorten_label(name, max(room, 8)))
   facet <- ggplot2::facet_wrap("variable", scales = "free_x", labeller = labeller)
   own_scales <- function(layout, x_scale = NULL, y_scale = NULL, params) {
     scales <- facet$init_scales(layout, x_scale, y_scale, params)
     if (!is.null(x_scale)) {
       panels <- unname(axes[match(layout$variable, names(axes))])
-      scales$x <- lapply(panels, effect_scale, room = 66 / max(layout$COL))
+      scales$x <- lapply(panels, effect_scale, room)
     }
     scales
   }
@@ -132,15 +137,12 @@ facet_own_axes <- function(axes) {
 
 # `room` is about how many characters fit across a panel.
 effect_scale <- function(axis, room) {
-  if (is.null(axis$labels)) {
-    return(ggplot2::scale_x_continuous(
-      breaks = if (axis$joined) function(limits) pretty(limits, 4) else axis$positions,
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ))
-  }
-  crowded <- length(axis$labels) * max(nchar(axis$labels)) > room
+  ticks <- if (axis$joined) pretty(axis$positions, if (room > 20) 4 else 2) else axis$positions
+  labels <- axis$labels %||% format(ticks, trim = TRUE)
+  crowded <- !axis$joined && length(labels) * max(nchar(labels)) > room
   ggplot2::scale_x_continuous(
-    breaks = axis$positions, labels = axis$labels, expand = ggplot2::expansion(add = 0.5),
-    guide = ggplot2::guide_axis(angle = if (crowded) 45 else 0)
+    breaks = as.double(ticks), labels = labels,
+    expand = if (axis$joined) ggplot2::waiver() else ggplot2::expansion(0.05, 0.5),
+    guide = ggplot2::guide_axis(angle = if (crowded) 45 else 0, check.overlap = TRUE)
   )
 }

@@ -1,16 +1,16 @@
 # Compiles a document, and returns its log.
 compile_latex <- function(body) {
-  skip_if(Sys.which("pdflatex") == "", "pdflatex is not installed")
+  testthat::skip_if(Sys.which("pdflatex") == "", "pdflatex is not installed")
   withr::local_dir(withr::local_tempdir())
   preamble <- "\\documentclass{article}\\usepackage{longtable}\\begin{document}"
   writeLines(enc2utf8(c(preamble, body, "\\end{document}")), "front.tex", useBytes = TRUE)
   flags <- c("-interaction=nonstopmode", "-halt-on-error", "-draftmode", "front.tex")
-  expect_identical(system2("pdflatex", flags, stdout = FALSE, stderr = FALSE), 0L)
+  testthat::expect_identical(system2("pdflatex", flags, stdout = FALSE, stderr = FALSE), 0L)
   readLines("front.log")
 }
 
 knit_fit <- function(fit, to, ...) {
-  skip_if_not_installed("knitr")
+  testthat::skip_if_not_installed("knitr")
   old <- knitr::opts_knit$get()
   withr::defer(knitr::opts_knit$restore(old))
   knitr::opts_knit$set(out.format = if (to == "Rhtml") "html" else "markdown")
@@ -19,8 +19,8 @@ knit_fit <- function(fit, to, ...) {
 }
 
 run_pandoc <- function(text, from, to) {
-  skip_if(Sys.which("pandoc") == "", "pandoc is not installed")
-  skip_if_not(l10n_info()[["UTF-8"]], "the locale is not UTF-8")
+  testthat::skip_if(Sys.which("pandoc") == "", "pandoc is not installed")
+  testthat::skip_if_not(l10n_info()[["UTF-8"]], "the locale is not UTF-8")
   flags <- c("-f", from, "-t", to, "--wrap=none", "--columns=5000")
   paste(system2("pandoc", flags, input = text, stdout = TRUE), collapse = "\n")
 }
@@ -64,7 +64,7 @@ test_that("a fit knitted to LaTeX compiles", {
 
 test_that("knitting shows up to n formulas, or inline just the chosen one", {
   fit <- fit_with_front(verbs_formulas[1:2])
-  expect_match(knit_fit(fit, "html"), "`20`", fixed = TRUE)
-  expect_false(grepl("`20`", knit_fit(fit, "html", n = 1), fixed = TRUE))
+  expect_match(knit_fit(fit, "gfm"), "`20`", fixed = TRUE)
+  expect_false(grepl("`20`", knit_fit(fit, "gfm", n = 1), fixed = TRUE))
   expect_identical(knit_fit(fit, "latex", inline = TRUE), sprintf("$%s$", formula_latex(fit)))
 })

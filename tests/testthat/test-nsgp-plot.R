@@ -2,7 +2,7 @@ plot_types <- c("front", "history", "observed", "residuals", "effects", "variabl
 
 draw_quietly <- function(picture) {
   withr::local_pdf(NULL)
-  expect_silent(print(picture))
+  testthat::expect_silent(print(picture))
 }
 
 # The formulas as they are drawn, with their boxes in inches, and the size of the panel.
