@@ -1,0 +1,74 @@
+# What parsnip is told about the two models.
+
+# A main argument: its name in the fitter or its control, and the function that gives its range.
+parsnip_argument <- function(original, pkg, fun, ...) {
+  list(original = original, func = list(pkg = pkg, fun = fun, ...))
+}
+
+parsnip_models <- list(
+  symbolic_reg = list(
+    fitter = "nsgp", modes = "regression",
+    arguments = list(
+      max_size = parsnip_argument("max_size", "legible", "search_max_size"),
+      generations = parsnip_argument("generations", "legible", "search_generations"),
+      population = parsnip_argument("population", "legible", "search_population"),
+      objective = parsnip_argument("objective", "legible", "search_objective")
+    )
+  ),
+  averaged_rules = list(
+    fitter = "aweml", modes = c("classification", "regression"),
+    arguments = list(
+      tree_depth = parsnip_argument("depth", "dials", "tree_depth", range = c(1L, 5L)),
+      min_n = parsnip_argument("min_rows", "dials", "min_n", range = c(2L, 20L)),
+      num_breaks = parsnip_argument("nbins", "dials", "num_breaks", range = c(2L, 12L)),
+      max_rules = parsnip_argument("max_rules", "dials", "max_rules", range = c(2L, 100L)),
+      prior_rows = parsnip_argument("kappa", "legible", "prior_rows")
+    )
+  )
+)
+
+# It takes the arguments of a load hook. parsnip refuses a model that it already knows, as it does
+# when this package is reloaded.
+register_parsnip_models <- function(...) {
+  for (name in setdiff(names(parsnip_models), parsnip::get_from_env("models"))) {
+    model <- parsnip_models[[name]]
+    parsnip::set_new_model(name)
+    for (mode in model$modes) register_parsnip_mode(name, mode, model$fitter)
+    for (argument in names(model$arguments)) {
+      parsnip::set_model_arg(
+        name, "legible", argument, model$arguments[[argument]]$original,
+        model$arguments[[argument]]$func,
+        has_submodel = FALSE
+      )
+    }
+  }
+}
+
+register_parsnip_mode <- function(name, mode, fitter) {
+  parsnip::set_model_mode(name, mode)
+  parsnip::set_model_engine(name, mode, "legible")
+  parsnip::set_dependency(name, "legible", "legible", mode)
+  # Under the other interfaces parsnip would drop rows with missing values, which aweml() can use.
+  parsnip::set_fit(name, mode, "legible", list(
+    interface = "formula", protect = c("formula", "data", "weights"),
+    func = c(pkg = "legible", fun = fitter), defaults = list()
+  ))
+  parsnip::set_encoding(name, mode, "legible", list(
+    predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
+    allow_sparse_x = FALSE
+  ))
+  for (type in c(if (mode == "regression") "numeric" else c("class", "prob"), "raw")) {
+    parsnip::set_pred(name, mode, "legible", type, parsnip_prediction(type))
+  }
+}
+
+parsnip_prediction <- function(type) {
+  is_prob <- type == "prob"
+  arguments <- list(object = quote(object$fit), newdata = quote(new_data))
+  list(
+    pre = NULL, post = if (is_prob) probabilities_as_table, func = c(fun = "predict"),
+    args = c(arguments, if (is_prob) list(type = "prob"))
+  )
+}
+
+probabilities_as_table <- function(probabilities, object) as.data.frame(probabilities)

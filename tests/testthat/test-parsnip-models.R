@@ -1,0 +1,133 @@
+skip_if_not_installed("parsnip", "1.1.0")
+withr::local_options(legible.threads = 1)
+# Loading recipes asks for the time zone, which warns on machines that do not know theirs.
+withr::local_envvar(TZ = "UTC")
+
+skip_without_tidymodels <- function() {
+  lapply(c("dials", "recipes", "rsample", "tune", "workflows"), testthat::skip_if_not_installed)
+}
+
+seeded <- function(code) withr::with_seed(1, code)
+
+test_that("symbolic_reg() fits what nsgp() fits", {
+  cars <- verbs_cars()
+  spec <- symbolic_reg(max_size = 9, generations = 3, population = 30, objective = "size")
+  spec <- parsnip::set_engine(spec, "legible", validation = 0, operators = c("+", "*"))
+  model <- seeded(parsnip::fit(spec, mpg ~ log(wt) + cyl, cars))
+  control <- nsgp_control(30, 3, max_size = 9, operators = c("+", "*"))
+  direct <- seeded(nsgp(mpg ~ log(wt) + cyl, cars, "size", 0, control))
+  expect_identical(model$fit$control, control)
+  expect_identical(tidy(model), tidy(direct))
+  expect_identical(predict(model, cars)$.pred, predict(direct))
+  expect_identical(predict(model, cars, "raw", list(which = 1)), predict(direct, which = 1))
+})
+
+test_that("main arguments apply on top of a control, and bad ones are refused", {
+  spec <- parsnip::set_engine(symbolic_reg(generations = 2), "legible", control = nsgp_paper(20))
+  expect_identical(parsnip::fit(spec, mpg ~ wt, mtcars)$fit$control, nsgp_paper(20, 2))
+  expect_error(parsnip::fit(update(spec, max_size = 1), mpg ~ wt, mtcars), "`max_size` must be")
+  expect_error(symbolic_reg("classification"), "`mode` must be")
+})
+
+test_that("averaged_rules() classifies and regresses as aweml() does, missing values included", {
+  spec <- averaged_rules(tree_depth = 2, min_n = 3, num_breaks = 5, max_rules = 7, prior_rows = 4)
+  control <- aweml_control(depth = 2, min_rows = 3, nbins = 5, max_rules = 7, kappa = 4)
+  model <- parsnip::fit(parsnip::set_mode(spec, "classification"), Species ~ ., iris)
+  direct <- aweml(Species ~ ., iris, control = control)
+  expect_identical(predict(model, iris)$.pred_class, predict(direct))
+  probabilities <- predict(model, iris[71, ], type = "prob")
+  expect_named(probabilities, paste0(".pred_", levels(iris$Species)))
+  expect_equal(unname(unlist(probabilities)), unname(predict(direct, type = "prob")[71, ]))
+
+  air <- airquality[!is.na(airquality$Ozone), ]
+  model <- parsnip::fit_xy(parsnip::set_mode(spec, "regression"), air[-1], air$Ozone)
+  expect_equal(predict(model, air)$.pred, predict(aweml(Ozone ~ ., air, control = control)))
+})
+
+test_that("case weights reach both fitters", {
+  skip_if_not_installed("hardhat")
+  counts <- rep(0:3, 8)
+  formulas <- symbolic_reg(generations = 2, population = 20)
+  for (weights in list(hardhat::frequency_weights(counts), hardhat::importance_weights(counts))) {
+    model <- seeded(parsnip::fit(formulas, mpg ~ wt, mtcars, case_weights = weights))
+    direct <- seeded(nsgp(mpg ~ wt, mtcars, control = nsgp_control(20, 2), weights = counts))
+    expect_identical(front(model$fit), front(direct))
+    model <- parsnip::fit(averaged_rules("regression"), mpg ~ wt, mtcars, case_weights = weights)
+    expect_equal(
+      predict(model, mtcars)$.pred, predict(aweml(mpg ~ wt, mtcars, weights = counts), mtcars)
+    )
+  }
+})
+
+test_that("specifications update, print and name their package", {
+  spec <- update(symbolic_reg(max_size = 9), list(generations = 4), population = 20)
+  expect_equal(lapply(spec$args[1:3], rlang::eval_tidy), list(9, 4, 20), ignore_attr = TRUE)
+  fresh <- update(averaged_rules(min_n = 3), tree_depth = 2, fresh = TRUE)
+  expect_null(rlang::eval_tidy(fresh$args$min_n))
+  expect_output(print(parsnip::translate(spec)), "legible::nsgp_control")
+  expect_true("legible" %in% generics::required_pkgs(spec))
+})
+
+test_that("a workflow with a recipe resamples and tunes formulas", {
+  skip_without_tidymodels()
+  withr::local_seed(1)
+  law <- data.frame(x = runif(60, 1, 3), kind = gl(2, 30), count = rep(1:2, 30))
+  law$y <- 2 + 3 * log(law$x)
+  law$count <- hardhat::frequency_weights(law$count)
+  recipe <- recipes::step_log(recipes::recipe(y ~ ., law), x)
+  spec <- symbolic_reg(max_size = tune::tune(), generations = 2, population = 30)
+  flow <- workflows::add_case_weights(workflows::workflow(recipe, spec), count)
+  folds <- rsample::vfold_cv(law, 2)
+
+  tuned <- tune::tune_grid(flow, folds, grid = 2)
+  best <- tune::select_best(tuned, metric = "rmse")
+  final <- tune::finalize_workflow(flow, best)
+  metrics <- tune::collect_metrics(tune::fit_resamples(final, folds))
+  expect_lt(metrics$mean[metrics$.metric == "rmse"], 1e-6)
+  fit <- workflows::extract_fit_engine(parsnip::fit(final, law))
+  expect_equal(fit$control$max_size, best$max_size)
+  expect_equal(coef(fit), c(`(Intercept)` = 2, x = 3))
+})
+
+test_that("a workflow with a recipe resamples and tunes rules", {
+  skip_without_tidymodels()
+  withr::local_seed(1)
+  recipe <- recipes::step_normalize(recipes::recipe(Species ~ ., iris), Sepal.Width)
+  spec <- averaged_rules("classification", tree_depth = tune::tune(), prior_rows = tune::tune())
+  flow <- workflows::workflow(recipe, spec)
+  folds <- rsample::vfold_cv(iris, 2, strata = Species)
+  best <- tune::select_best(tune::tune_grid(flow, folds, grid = 2), metric = "roc_auc")
+  metrics <- tune::collect_metrics(tune::fit_resamples(tune::finalize_workflow(flow, best), folds))
+  expect_gt(metrics$mean[metrics$.metric == "accuracy"], 0.85)
+})
+
+test_that("every main argument has a range that its fitter accepts", {
+  skip_without_tidymodels()
+  for (model in names(parsnip_models)) {
+    arguments <- parsnip_models[[model]]$arguments
+    spec <- do.call(model, c("regression", lapply(arguments, function(one) quote(tune::tune()))))
+    ranges <- tune::extract_parameter_set_dials(spec)
+    expect_identical(ranges$id, names(arguments))
+    ends <- dials::grid_regular(ranges, levels = 2)
+    for (row in c(1, nrow(ends))) {
+      fitter <- parsnip::translate(update(spec, ends[row, ]))$method$fit
+      control <- rlang::eval_tidy(fitter$args$control)
+      expect_s3_class(control, paste0(fitter$func[["fun"]], "_control"))
+    }
+  }
+  expect_equal(range(ends$tree_depth), c(1, 5))
+})
+
+test_that("the models are registered whichever package loads first, and parsnip is left unloaded", {
+  skip_if_not_installed("callr")
+  skip_on_cran()
+  load_in_order <- function(packages) {
+    loadNamespace(packages[1])
+    both_loaded <- isNamespaceLoaded(packages[2])
+    loadNamespace(packages[2])
+    list(both_loaded, parsnip::show_engines("symbolic_reg")$engine)
+  }
+  for (packages in list(c("legible", "parsnip"), c("parsnip", "legible"))) {
+    expect_identical(callr::r(load_in_order, list(packages)), list(FALSE, "legible"))
+  }
+})
