@@ -65,7 +65,7 @@ latex_piece <- function(text, binding, width) {
 latex_operators <- c(
   "+" = "+", "-" = "-", "*" = "\\cdot", "/" = "/", "==" = "=", "=" = "=", "!=" = "\\ne",
   "<" = "<", ">" = ">", "<=" = "\\le", ">=" = "\\ge", "&" = "\\wedge", "|" = "\\vee",
-  "%in%" = "\\in"
+  "%in%" = "\\in", "~" = "="
 )
 
 without_parentheses <- function(expr) {

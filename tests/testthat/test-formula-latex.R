@@ -34,6 +34,7 @@ test_that("numbers and names are typeset", {
 test_that("calls, model formulas and fits are accepted", {
   expect_identical(latex_of(quote(a / b)), "\\frac{a}{b}")
   expect_identical(latex_of(y ~ 2 * pi), "y = 2 \\cdot \\pi")
+  expect_identical(latex_of("y ~ a + b"), "y = a + b")
   expect_identical(
     latex_of(fit_with_front(verbs_formulas), which = 1:2),
     c("\\mathit{mpg} = 20", "\\mathit{mpg} = 37.3 - 5.3 \\cdot \\mathit{wt}")
