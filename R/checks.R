@@ -4,7 +4,9 @@ is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
 is_string <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
 
-format_count <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
+format_count <- function(x) {
+  format(x, big.mark = ",", decimal.mark = ".", scientific = FALSE, trim = TRUE)
+}
 
 check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (!isTRUE(x) && !isFALSE(x)) fail_argument(x, "TRUE or FALSE", arg, call)

@@ -108,19 +108,20 @@ format_front <- function(members, rows, validated) {
   numbers <- do.call(paste, c(unname(aligned), sep = "  "))
   room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
   formulas <- vapply(c("formula", members$label), function(text) {
-    paste(wrap_formula(text, room), collapse = paste0("\n", strrep(" ", nchar(numbers[1]) + 4)))
+    paste(wrap_formula(text, room - 2), collapse = paste0("\n", strrep(" ", nchar(numbers[1]) + 4)))
   }, "")
   paste(numbers, formulas, sep = "  ")
 }
 
-# Breaks a formula into lines before its operators, leaving its text otherwise as it is.
+# Breaks a formula into lines, each before the loosest operator that leaves the line well filled.
 wrap_formula <- function(text, width) {
-  pieces <- strsplit(text, " (?=[-+*/] )", perl = TRUE)[[1]]
-  lines <- pieces[1]
-  for (piece in pieces[-1]) {
-    joined <- paste(lines[length(lines)], piece)
-    fits <- nchar(joined, "width") <= width - 2 * (length(lines) > 1)
-    if (fits) lines[length(lines)] <- joined else lines <- c(lines, piece)
+  characters <- strsplit(text, "")[[1]]
+  breaks <- gregexpr(" [-+*/] ", text)[[1]]
+  fitting <- breaks[breaks > width / 3 & breaks <= width + 1]
+  if (length(characters) <= width || length(fitting) == 0) {
+    return(text)
   }
-  lines
+  depth <- cumsum((characters == "(") - (characters == ")"))[fitting]
+  at <- fitting[order(depth, characters[fitting + 1] %in% c("*", "/"), -fitting)[1]]
+  c(substr(text, 1, at - 1), wrap_formula(substring(text, at + 1), width))
 }

@@ -57,6 +57,7 @@ nsgp_part_checks <- list(
   },
   ending = function(x, fit) is_string(x),
   outcome_variance = function(x, fit) is_number(x),
+  nodes_evaluated = function(x, fit) is_number(x),
   data = function(x, fit) is.null(x) || (is.data.frame(x) && all(vapply(x, NROW, 0) == nrow(x)))
 )
 

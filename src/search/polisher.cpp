@@ -97,6 +97,23 @@ void Polisher::drop_terms(TermSum& sum, double allowed) {
   }
 }
 
+// x / (x + k) and 1 / (x + k) differ only by a factor and an intercept, and are equally complex.
+// The one that leaves the smaller intercept is likelier to be the law.
+void Polisher::shrink_intercept(TermSum& sum, double allowed) {
+  constexpr std::size_t kFractionNodes = 5;
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    const std::size_t root = sum.terms[term].root;
+    const Tree& nodes = sum.nodes;
+    if (nodes[root].op != Op::kDivide || nodes[root].length != kFractionNodes || !is_sum(nodes[root - 1].op)) continue;
+    TermSum trial = sum;
+    Node& numerator = trial.nodes[first_of(nodes, root)];
+    const Node& variable = nodes[nodes[root - 2].op == Op::kVariable ? root - 2 : root - 3];
+    numerator = numerator.op == Op::kVariable ? Node{1.0, 0, 1, Op::kConstant, true} : variable;
+    refit(trial, 0);
+    if (std::abs(trial.intercept) < std::abs(sum.intercept)) accept(std::move(trial), sum, allowed);
+  }
+}
+
 void Polisher::round_constants(TermSum& sum, double allowed) {
   for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
     if (sum.nodes[node].op != Op::kConstant || sum.nodes[node].fixed) continue;
@@ -151,6 +168,7 @@ TermSum Polisher::polish(const TermSum& found, bool thorough) {
 
   const double allowed = allowed_error(error, problem_.units.outcome_view());
   drop_terms(sum, allowed);
+  shrink_intercept(sum, allowed);
   round_constants(sum, allowed);
   tidy(sum);
   refit(sum, 0);

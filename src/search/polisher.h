@@ -32,6 +32,7 @@ class Polisher {
   bool tidy(TermSum& sum);
   double refit(TermSum& sum, int steps);
   bool accept(TermSum trial, TermSum& sum, double allowed);
+  void shrink_intercept(TermSum& sum, double allowed);
   void drop_terms(TermSum& sum, double allowed);
   void round_constants(TermSum& sum, double allowed);
 

@@ -1,0 +1,37 @@
+# The default search against the paper's, and on pure noise. Budgets are in work, not seconds.
+#
+#   Rscript inst/bench/nsgp-defaults.R
+source("inst/bench/nsgp-protocol.R")
+
+# On raw columns with the phi objective: the test error, as a share of the variance, of the best
+# formula on validation that is no larger than the published one at tau = 5.
+published <- paper_results()
+published <- published[published$objective == "phi" & published$tau == 5, ]
+real_sets <- c(
+  "airfoil", "boston", "diabetes", "dowchemical", "energycooling", "energyheating", "tower", "yacht"
+)
+
+compare <- function(dataset) {
+  data <- paper_data(dataset)
+  cap <- published$size[published$dataset == dataset]
+  runs <- vapply(0:4, function(fold) {
+    rows <- split_fold(data, fold)
+    error_with <- function(control) {
+      set.seed(fold)
+      fit <- nsgp(y ~ ., rows$training, validation = rows$validation, control = control, threads = 1)
+      test_error_under(fit, rows$test, cap) / mean((data$y - mean(data$y))^2)
+    }
+    cpu <- cpu_seconds(default <- error_with(nsgp_control()))
+    c(default = default, paper = error_with(nsgp_paper()), default_cpu_s = cpu)
+  }, double(3))
+  data.frame(dataset, rows = nrow(data), cap, t(apply(runs, 1, stats::median)))
+}
+store_result(do.call(rbind, lapply(real_sets, compare)), "nsgp-defaults")
+
+on_noise <- function(seed) {
+  set.seed(seed)
+  noise <- as.data.frame(matrix(stats::rnorm(6 * 200), 200))
+  members <- front(nsgp(V6 ~ ., noise, threads = 1))
+  data.frame(seed, constant = members$core[members$chosen] == "0")
+}
+store_result(do.call(rbind, lapply(1:10, on_noise)), "nsgp-noise")

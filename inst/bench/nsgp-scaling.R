@@ -1,0 +1,47 @@
+# Time and memory against rows and threads, on 10 columns. It needs Linux and two idle cores.
+#
+#   Rscript inst/bench/nsgp-scaling.R
+source("inst/bench/nsgp-protocol.R")
+
+# Runs in a new process, so that the peak of its memory is its own.
+measure <- function(search, rows, threads, max_time, interrupt_after) {
+  megabytes <- function(field) {
+    as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
+  set.seed(1)
+  data <- as.data.frame(replicate(10, stats::runif(rows, 1, 5), simplify = FALSE), col.names = letters[1:10])
+  signal <- with(data, a * sin(b) + c / d + log(e))
+  data$y <- signal + stats::rnorm(rows, sd = 0.5)
+  control <- switch(search,
+    default = legible::nsgp_control(max_time = max_time),
+    # Without a cache every generation does the same work, whatever the rows.
+    paper = legible::nsgp_paper(
+      generations = 10, max_time = max_time, max_size = 30, cache = FALSE, demote_duplicates = TRUE
+    )
+  )
+  invisible(gc())
+  writeLines("5", "/proc/self/clear_refs")
+  before <- megabytes("VmRSS")
+  if (is.finite(interrupt_after)) {
+    system(sprintf("(sleep %g; kill -INT %d)", interrupt_after, Sys.getpid()), wait = FALSE)
+  }
+  seconds <- system.time(
+    fit <- legible::nsgp(y ~ ., data, control = control, threads = threads), gcFirst = FALSE
+  )[["elapsed"]]
+  data.frame(
+    search, rows, threads, max_time, interrupt_after, seconds,
+    data_mb = 8 * rows * 11 / 2^20, extra_mb = megabytes("VmHWM") - before,
+    mse_over_noise = min(legible::front(fit)$validation_mse) / 0.25
+  )
+}
+
+searches <- c("paper", "default")
+plan <- rbind(
+  expand.grid(search = searches, rows = 1e5, threads = 1:2, max_time = Inf, interrupt_after = Inf),
+  expand.grid(search = searches, rows = c(3e5, 1e6), threads = 2, max_time = Inf, interrupt_after = Inf),
+  expand.grid(search = searches, rows = 1e6, threads = 2, max_time = 2, interrupt_after = Inf),
+  expand.grid(search = searches, rows = 1e6, threads = 2, max_time = Inf, interrupt_after = 2)
+)
+plan$search <- as.character(plan$search)
+result <- lapply(seq_len(nrow(plan)), function(row) callr::r(measure, as.list(plan[row, ])))
+store_result(do.call(rbind, result), "nsgp-scaling")
