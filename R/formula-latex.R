@@ -34,8 +34,9 @@ formula_latex <- function(x, which = NULL, digits = NULL) {
   if (is.call(x) || is.name(x)) x <- list(x)
   latex <- typeset_formulas(as_expressions(x), digits, columns = FALSE)
   for (k in seq_along(latex)) {
-    if (rlang::is_call(x[[k]], "~", n = 2)) {
-      latex[k] <- paste(typeset_formulas(x[[k]][[2]], digits, columns = FALSE), "=", latex[k])
+    given <- if (is_string(x[[k]])) str2lang(x[[k]]) else x[[k]]
+    if (rlang::is_call(given, "~", n = 2)) {
+      latex[k] <- paste(typeset_formulas(given[[2]], digits, columns = FALSE), "=", latex[k])
     }
   }
   structure(latex, class = "Latex")
@@ -65,7 +66,7 @@ latex_piece <- function(text, binding, width) {
 latex_operators <- c(
   "+" = "+", "-" = "-", "*" = "\\cdot", "/" = "/", "==" = "=", "=" = "=", "!=" = "\\ne",
   "<" = "<", ">" = ">", "<=" = "\\le", ">=" = "\\ge", "&" = "\\wedge", "|" = "\\vee",
-  "%in%" = "\\in", "~" = "="
+  "%in%" = "\\in"
 )
 
 without_parentheses <- function(expr) {
