@@ -5,6 +5,10 @@ awe_find_gaps <- function(rows, settings, run) {
     .Call(`_legible_awe_find_gaps`, rows, settings, run)
 }
 
+awe_screen <- function(rows, cuts, settings) {
+    .Call(`_legible_awe_screen`, rows, cuts, settings)
+}
+
 awe_grow <- function(rows, cuts, settings, run) {
     .Call(`_legible_awe_grow`, rows, cuts, settings, run)
 }

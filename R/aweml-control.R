@@ -39,7 +39,7 @@
 #'   best ones are sought.
 #' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
 #'   chance.
-#' @param max_features With more features than this, a graph uses those that are best on their own.
+#' @param max_features With more features than this, only those best on their own are used.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
 #' @param kappa The strength, in rows, of the prior on a rule's variance: 10, or 0.1 for the
 #'   literal method.

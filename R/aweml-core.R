@@ -68,9 +68,11 @@ fail_too_large <- function(settings, call) {
     if (settings$full_depth > 1) "full_depth", "depth", "features_per_node",
     if (settings$graphs > 1) "graphs"
   )
+  first <- lower[1]
+  value <- settings[[first]]
   fail(c(
     "The rule graph would pass the memory limit of {settings$max_memory} GB.",
-    i = "In {.fn aweml_control}, lower {.arg {lower[1]}}, which is {settings[[lower[1]]]}.",
+    i = paste0("In {.fn aweml_control}, lower {.arg {first}}, which is ", value, "."),
     i = "Lowering {.arg {lower[-1]}} also helps, as does raising {.arg min_rows}.",
     i = "If there is room, raise {.arg max_memory}."
   ), "too_large", call)

@@ -62,11 +62,13 @@ has_count_parts <- function(counts, fit) {
     )
   }
   fitted_levels <- lapply(aweml_terms(fit), `[[`, "levels")
-  all(
+  outline_matches <- all(
     is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs),
     lengths(counts[c("levels", "graphs")]) == c(length(fit$features), length(fit$graphs)),
     levels_match(counts$classes, aweml_classes(fit))
-  ) && all(unlist(Map(levels_match, counts$levels, fitted_levels)), vapply(counts$graphs, is_counted, NA))
+  )
+  outline_matches && all(vapply(counts$graphs, is_counted, NA)) &&
+    all(unlist(Map(levels_match, counts$levels, fitted_levels)))
 }
 
 # Classes that came after fitting are sorted, so that the order of their arrival leaves no trace.

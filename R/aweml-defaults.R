@@ -5,14 +5,14 @@ resolve_aweml_settings <- function(control, method, rows, call = caller_env()) {
   settings <- c(list(method = method), Filter(Negate(is.null), unclass(control)))
   averaged <- if (is.null(settings$graphs)) method == "bayes" else settings$graphs > 1
   n <- sum(rows$weights)
-  shape <- if (averaged) averaged_graph_defaults(rows$classes, n) else one_graph_defaults(rows$classes)
-  settings <- with_defaults(settings, shape)
-  settings <- with_defaults(settings, weighting_defaults(settings, averaged, rows$classes))
-  classes <- if (averaged && rows$classes > 0) length(unique(rows$y)) else 0L
+  classify <- rows$classes > 0
+  shape <- if (averaged) averaged_graph_defaults(classify, n) else one_graph_defaults(classify)
+  settings <- with_defaults(settings, shape, weighting_defaults(settings, averaged))
+  classes <- if (averaged && classify) length(unique(rows$y)) else 0L
   settings <- with_defaults(settings, root_features = max(settings$features_per_node, 2L * classes))
   width <- min(length(rows$columns), if (settings$full_depth == 0) settings$root_features)
   settings <- with_defaults(settings, graphs = default_graph_count(n, width))
-  check_settings_agree(settings, rows$classes, call)
+  check_settings_agree(settings, classify, call)
   settings[c("method", names(control))]
 }
 
@@ -21,16 +21,16 @@ with_defaults <- function(settings, ...) {
   c(settings, defaults[setdiff(names(defaults), names(settings))])
 }
 
-one_graph_defaults <- function(classes) {
+one_graph_defaults <- function(classify) {
   list(
-    graphs = 1L, nbins = if (classes > 0) 4L else 8L,
-    binning = if (classes > 0) "supervised" else "quantile", depth = 4L, full_depth = 1L,
+    graphs = 1L, nbins = if (classify) 4L else 8L,
+    binning = if (classify) "supervised" else "quantile", depth = 4L, full_depth = 1L,
     features_per_node = 5L, feature_share = 1, bin_penalty = 0, min_rows = 2
   )
 }
 
-averaged_graph_defaults <- function(classes, n) {
-  own <- if (classes > 0) {
+averaged_graph_defaults <- function(classify, n) {
+  own <- if (classify) {
     list(
       nbins = 6L, binning = "supervised", depth = 4L, features_per_node = 3L,
       feature_share = 0.45, min_rows = 2
@@ -44,12 +44,13 @@ averaged_graph_defaults <- function(classes, n) {
   c(own, full_depth = 0L, bin_penalty = 3)
 }
 
-weighting_defaults <- function(settings, averaged, classes) {
+weighting_defaults <- function(settings, averaged) {
   bayes <- settings$method == "bayes"
   imbalance <- settings$imbalance %||% (!bayes && !identical(settings$multiclass, "joint"))
+  bayes_kind <- if (averaged) "blend" else if (imbalance) "per_class" else "joint"
   list(
     kappa = if (settings$method == "literal") 0.1 else 10, imbalance = imbalance,
-    multiclass = if (bayes && averaged) "blend" else if (bayes && !imbalance) "joint" else "per_class"
+    multiclass = if (bayes) bayes_kind else "per_class"
   )
 }
 
@@ -59,9 +60,9 @@ default_graph_count <- function(n, width) {
   as.integer(max(4, round(count * 4 / max(width, 4))))
 }
 
-check_settings_agree <- function(settings, classes, call) {
+check_settings_agree <- function(settings, classify, call) {
   heuristic <- settings$method == "heuristic"
-  if (heuristic && classes == 0) {
+  if (heuristic && !classify) {
     fail(c(
       "The heuristic model only classifies, but the outcome is numeric.",
       i = "Use {.code method = \"bayes\"}, or convert the outcome with {.fn factor}."

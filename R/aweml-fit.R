@@ -68,10 +68,13 @@ train_aweml <- function(training, method, control, run, keep_data, call = caller
   rows <- aweml_rows(training$x[features], training$y, training$weights, call)
   settings <- resolve_aweml_settings(control, method, rows, call)
   warn_if_weights_are_shares(rows, settings)
-  gaps <- in_aweml_core(awe_find_gaps(rows, settings, run), call)
-  cuts <- lapply(seq_len(settings$graphs), function(graph) {
-    lapply(gaps, function(feature) cuts_in_gaps(feature[[graph]]))
-  })
+  if (length(features) > settings$max_features) {
+    best_cuts <- find_aweml_cuts(rows, replace(settings, "graphs", 1L), run, call)[[1]]
+    best <- in_aweml_core(awe_screen(rows, best_cuts, settings), call) + 1L
+    features <- features[best]
+    rows$columns <- rows$columns[best]
+  }
+  cuts <- find_aweml_cuts(rows, settings, run, call)
   graphs <- in_aweml_core(awe_grow(rows, cuts, settings, run), call, settings)
   fit <- list(
     format_version = aweml_format_version, control = control, settings = settings,
@@ -98,6 +101,14 @@ warn_if_weights_are_shares <- function(rows, settings) {
       i = "Weights are counts of rows. Rescale them, for example to a mean of 1."
     ), "small_weights")
   }
+}
+
+# For each graph, the cuts of each feature.
+find_aweml_cuts <- function(rows, settings, run, call) {
+  gaps <- in_aweml_core(awe_find_gaps(rows, settings, run), call)
+  lapply(seq_len(settings$graphs), function(graph) {
+    lapply(gaps, function(feature) cuts_in_gaps(feature[[graph]]))
+  })
 }
 
 # `pairs` alternates the training values below and above each cut. A cut is their midpoint,

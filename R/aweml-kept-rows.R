@@ -31,7 +31,8 @@ append_kept_rows <- function(fit, batch) {
 append_values <- function(old, new) {
   if (is.factor(old)) {
     levels <- union(levels(old), observed_levels(new))
-    structure(c(unclass(old), as_levels(new, levels)), levels = levels, class = class(old))
+    codes <- c(as.integer(old), as.integer(as_levels(new, levels)))
+    structure(codes, levels = levels, class = class(old))
   } else if (all(is.na(new))) {
     old[c(seq_along(old), rep(NA_integer_, length(new)))]
   } else {

@@ -97,8 +97,8 @@ plot.aweml_rule_table <- function(x, ...) draw_autoplot(x, ...)
 rule_bars <- function(table, labels, fill, top) {
   listed <- if (is.null(table[["rule"]])) seq_len(nrow(table)) else which(!is.na(table$n))
   shown <- utils::head(listed, top)
-  value <- if (is.null(table[["class"]])) format_value(table$value) else blank_na(table$value, "%.2f")
-  note <- if (is.null(table[["rule"]])) value else paste0(value, " (n = ", format_rows(table$n), ")")
+  note <- value_columns(table)$value
+  if (!is.null(table[["rule"]])) note <- paste0(note, " (n = ", format_rows(table$n), ")")
   bars <- data.frame(label = labels, weight = table$weight, fill = fill, note = note)[shown, ]
   rest <- if (length(shown) < nrow(table)) {
     sprintf("\n%s of the weight is not shown", format_share(sum(table$weight[-shown])))
@@ -127,9 +127,8 @@ plot_weight_bars <- function(bars, axis) {
 }
 
 plot_feature_weights <- function(features) {
-  bars <- data.frame(
-    label = features$feature, weight = features$weight, fill = "", note = format_share(features$weight)
-  )
+  bars <- data.frame(label = features$feature, weight = features$weight, fill = "")
+  bars$note <- format_share(bars$weight)
   plot_weight_bars(bars, "Mean weight over all rows") +
     ggplot2::scale_fill_manual(values = legible_colours[["blue"]], guide = "none") +
     ggplot2::labs(title = "The features that carry the model")
@@ -141,9 +140,8 @@ plot_aweml_errors <- function(assessed, outcome, type) {
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_abline(slope = slope, intercept = 0, colour = legible_colours[["grey"]]) +
     ggplot2::geom_point(colour = legible_colours[["blue"]], alpha = 0.6, na.rm = TRUE) +
-    ggplot2::labs(
-      x = paste("Predicted", outcome), y = if (slope == 1) paste("Observed", outcome) else "Residual"
-    ) +
+    ggplot2::xlab(paste("Predicted", outcome)) +
+    ggplot2::ylab(if (type == "observed") paste("Observed", outcome) else "Residual") +
     theme_legible()
 }
 

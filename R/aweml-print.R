@@ -34,7 +34,8 @@ with_thinned_rows <- function(fit, most = 2000) {
 aweml_outline <- function(fit) {
   about <- glance(fit)
   root <- aweml_root(fit)
-  method <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic")[[about$method]]
+  titles <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic")
+  method <- titles[[about$method]]
   outcome <- if (about$task == "regression") {
     sprintf("mean %.4g, sd %.4g", root[["mean"]], sqrt(root[["squares"]] / root[["count"]]))
   } else {
@@ -94,7 +95,7 @@ print.aweml_explanation <- function(x, rows = 3, ...) {
     ))
   }
   hidden <- length(positions) - length(shown)
-  if (hidden > 0) cat("\n... and ", counted(hidden, "more row"), ": use print(rows = Inf)\n", sep = "")
+  if (hidden > 0) cat("\n... and", counted(hidden, "more row"), "(see print(rows = Inf))\n")
   invisible(x)
 }
 
@@ -152,7 +153,8 @@ blank_na <- function(x, format) ifelse(is.na(x), "", sprintf(format, x))
 format_share <- function(x) blank_na(100 * x, "%.1f%%")
 
 format_rows <- function(x) {
-  ifelse(is.na(x), "", prettyNum(round(x, ifelse(x < 10, 1, 0)), big.mark = ",", scientific = FALSE))
+  rounded <- ifelse(x < 10, round(x, 1), round(x))
+  ifelse(is.na(x), "", prettyNum(rounded, big.mark = ",", scientific = FALSE))
 }
 
 # Four significant digits of the largest value, and the same decimals for all.
@@ -170,7 +172,8 @@ wrap_rule <- function(rule, width) {
   lines <- pieces[1]
   for (piece in pieces[-1]) {
     joined <- paste(lines[length(lines)], piece)
-    if (nchar(joined, "width") <= width) lines[length(lines)] <- joined else lines <- c(lines, piece)
+    fits <- nchar(joined, "width") <= width
+    lines <- if (fits) c(lines[-length(lines)], joined) else c(lines, piece)
   }
   lines
 }
@@ -181,8 +184,7 @@ cat_aweml_columns <- function(columns) {
   left <- lapply(columns[-length(columns)], format, justify = "right")
   left <- paste0(" ", do.call(paste, unname(left)), "  ")
   indent <- nchar(left[1], "width")
-  text <- vapply(columns[[length(columns)]], function(rule) {
-    paste(wrap_rule(rule, getOption("width") - indent), collapse = paste0("\n  ", strrep(" ", indent)))
-  }, "")
+  lines <- lapply(columns[[length(columns)]], wrap_rule, getOption("width") - indent - 2)
+  text <- vapply(lines, paste, "", collapse = paste0("\n  ", strrep(" ", indent)))
   cat(paste0(left, text), sep = "\n")
 }

@@ -45,7 +45,8 @@ rule_table <- function(fit, data = NULL, top = 20, sort = c("weight", "mean_weig
   rules <- lapply(totals[c("conditions", "stats")], function(part) part[, shown, drop = FALSE])
   classes <- aweml_classes(fit)
   chosen <- if (is.null(class)) max.col(t(rules$stats), "first") else match(class, classes)
-  table <- describe_rules(fit, c(rules, list(weight = totals$weight[shown])), conditions, chosen - 1)
+  rules$weight <- totals$weight[shown]
+  table <- describe_rules(fit, rules, conditions, chosen - 1)
   table <- append(table, lapply(totals[c("mean_weight", "rows")], `[`, shown), after = 4)
   if (!is.null(classes)) table$class <- rep_len(classes[chosen], length(shown))
   if (length(shown) < length(ranks)) {
@@ -59,7 +60,8 @@ rule_table <- function(fit, data = NULL, top = 20, sort = c("weight", "mean_weig
 # Every rule that has weight for some row of `data`, without its text.
 total_aweml_rules <- function(fit, data, class, conditions, run, call = caller_env()) {
   weights <- if (is.null(data)) fit[["weights"]]
-  x <- read_aweml_features(fit, data_or_kept(data, fit[["data"]], call = call), arg = "data", call = call)
+  data <- data_or_kept(data, fit[["data"]], call = call)
+  x <- read_aweml_features(fit, data, arg = "data", call = call)
   if (nrow(x) == 0) fail("{.arg data} has no rows.", call = call)
   check_explained_class(class, aweml_classes(fit), call)
   target <- integer(nrow(x))

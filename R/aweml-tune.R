@@ -38,7 +38,7 @@ tune_aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "lit
   )
   if (nrow(training$x) < 2) fail("Tuning needs at least 2 rows.")
   folds <- check_count(folds, min = 2, max = nrow(training$x))
-  grid <- if (is.null(grid)) default_tuning_grid(training, method, control) else as_tuning_grid(grid)
+  grid <- as_tuning_grid(grid %||% default_tuning_grid(training, method, control))
   controls <- grid_controls(grid, control)
   scores <- cross_validate_aweml(training, method, controls, balanced_folds(training$y, folds), run)
   ranks <- order(scores$error)
@@ -82,7 +82,7 @@ as_tuning_grid <- function(grid, call = caller_env()) {
   }
   unknown <- setdiff(rlang::names2(grid), names(formals(aweml_control)))
   if (length(unknown) > 0) {
-    fail("{.arg grid} must name settings of {.fn aweml_control}, not {.val {unknown}}.", "argument", call)
+    fail("{.arg grid} names {.val {unknown}}, which {.fn aweml_control} lacks.", "argument", call)
   }
   if (!is.data.frame(grid)) grid <- expand.grid(grid, KEEP.OUT.ATTRS = FALSE)
   new_table(lapply(grid, as.vector), nrow(grid))
@@ -122,7 +122,7 @@ cross_validate_aweml <- function(training, method, controls, fold, run, call = c
   if (is.factor(training$y)) {
     return(list(error = error, accuracy = sums[2, ] / sum(weights)))
   }
-  spread <- stats::weighted.mean((training$y - stats::weighted.mean(training$y, weights))^2, weights)
+  spread <- stats::cov.wt(cbind(training$y), weights, method = "ML")$cov[[1]]
   list(error = error, r_squared = 1 - error / spread)
 }
 
@@ -140,7 +140,8 @@ score_on_fold <- function(training, method, controls, held_out, threads, call) {
   fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
   rows <- aweml_rows(learnt$x[fit$features], learnt$y, learnt$weights, call)
   vapply(controls, function(control) {
-    fit$settings <- resolve_aweml_settings(control, method, rows, call)
+    resolved <- resolve_aweml_settings(control, method, rows, call)
+    fit$settings[weighting_settings] <- resolved[weighting_settings]
     predicted <- aweml_predictions(fit, test$x[fit$features], run, call)
     if (is.null(predicted$class)) {
       return(c(sum(test$weights * (predicted$numeric - test$y)^2), 0))

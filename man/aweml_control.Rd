@@ -59,7 +59,7 @@ best ones are sought.}
 \item{bin_penalty}{When features are ranked, each bin costs this many times what it would gain by
 chance.}
 
-\item{max_features}{With more features than this, a graph uses those that are best on their own.}
+\item{max_features}{With more features than this, only those best on their own are used.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
 

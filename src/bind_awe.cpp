@@ -14,6 +14,7 @@
 #include "awe/explain.h"
 #include "awe/grow.h"
 #include "awe/predict.h"
+#include "awe/ranking.h"
 #include "awe/stream.h"
 #include "r_host.h"
 
@@ -216,7 +217,7 @@ awe::GrowSettings read_growth(SEXP settings) {
   growth.features_per_node = whole(settings, "features_per_node", 1);
   growth.root_features = whole(settings, "root_features", 1);
   growth.bin_penalty = number(settings, "bin_penalty", 0, kHuge);
-  growth.max_features = whole(settings, "max_features", 1);
+
   growth.feature_share = number(settings, "feature_share", 0, 1);
   growth.min_rows = number(settings, "min_rows", kTiny, kHuge);
   growth.max_bytes = 1e9 * number(settings, "max_memory", 0, INFINITY);
@@ -282,6 +283,15 @@ SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run) {
     }
   });
   return Rcpp::wrap(gaps);
+}
+
+// Features count from 0.
+// [[Rcpp::export(rng = false)]]
+SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
+  const awe::Table table = read_table(rows);
+  return Rcpp::wrap(awe::screen_features({table, read_cuts(cuts)}, read_target(rows, table),
+                                         whole(settings, "max_features", 1),
+                                         read_growth(settings).bin_penalty));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -13,7 +13,9 @@ variant <- function(method = "bayes", ...) {
   }
 }
 
-models <- list(default = variant(), ten_rules = variant(max_rules = 10), one_graph = variant(graphs = 1))
+models <- list(
+  default = variant(), ten_rules = variant(max_rules = 10), one_graph = variant(graphs = 1)
+)
 older <- list(literal = variant("literal"), heuristic = variant("heuristic"))
 write_result(rbind(
   run_benchmark(names(benchmark_sets), models), run_benchmark(c("slides", "further"), older)

@@ -43,7 +43,6 @@ class Grower {
       graph_.node_splits.push_back(0);
       return std::move(graph_);
     }
-    screen_features();
     for (int depth = 0; graph_.nodes() < origins_.size(); ++depth) {
       check_memory(depth);
       job.set_stage(progress_before(depth), progress_before(depth + 1));
@@ -63,18 +62,8 @@ class Grower {
     return (static_cast<double>(index_) + share) / static_cast<double>(settings_.graphs);
   }
 
-  void screen_features() {
-    features_.resize(data_.features());
-    std::iota(features_.begin(), features_.end(), 0);
-    if (features_.size() <= settings_.max_features) return;
-    std::vector<int> all(data_.rows());
-    std::iota(all.begin(), all.end(), 0);
-    FeatureRanker(data_, target_, settings_.bin_penalty)
-        .keep_best(features_, settings_.max_features, all, stats_of(0));
-  }
-
   std::size_t splits_at(int depth) const {
-    const std::size_t left = features_.size() - std::min<std::size_t>(features_.size(), depth);
+    const std::size_t left = data_.features() - depth;
     if (depth < settings_.full_depth) return left;
     return std::min(left, depth == 0 ? settings_.root_features : settings_.features_per_node);
   }
@@ -82,8 +71,8 @@ class Grower {
   // Projects the level's size from its nodes' counts, with bins of typical number.
   void check_memory(int depth) const {
     double bins = 0.0;
-    for (const int feature : features_) bins += data_.bins(feature);
-    bins /= static_cast<double>(std::max<std::size_t>(features_.size(), 1));
+    for (std::size_t j = 0; j < data_.features(); ++j) bins += data_.bins(j);
+    bins /= static_cast<double>(std::max<std::size_t>(data_.features(), 1));
     const auto splits = static_cast<double>(splits_at(depth));
     auto cells = static_cast<double>(graph_.cells());
     for (std::size_t node = graph_.nodes(); node < origins_.size(); ++node) {
@@ -104,7 +93,8 @@ class Grower {
 
   void choose_features(int node, int depth, Rows rows, Scratch& scratch) const {
     std::vector<int>& features = scratch.features;
-    features = features_;
+    features.resize(data_.features());
+    std::iota(features.begin(), features.end(), 0);
     for (int step = node; step != 0; step = origins_[step].parent) {
       features.erase(std::lower_bound(features.begin(), features.end(), origins_[step].feature));
     }
@@ -188,7 +178,7 @@ class Grower {
   const GrowSettings& settings_;
   std::size_t index_;
   Graph graph_;
-  std::vector<int> features_;
+
   std::vector<Origin> origins_ = {{0, 0, 0}};
   std::vector<int> entries_ = {0};
 };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "awe/tally.h"
 
 namespace legible::awe {
 
@@ -132,6 +135,18 @@ FeatureRanker::Gain FeatureRanker::take_gain(int feature, Rows rows) {
   const Moments all = moments_of(totals_.data(), width_, target_.outcome.regression());
   gain.squares = std::max(0.0, gain.squares - all.squared_sums / all.count);
   return gain;
+}
+
+std::vector<int> screen_features(const Binned& data, const Target& target, std::size_t count,
+                                 double bin_penalty) {
+  const std::vector<double> stats = tally_all(target);
+  if (!(target.outcome.squares(stats.data()) > 0.0)) return {};
+  std::vector<int> features(data.features());
+  std::vector<int> rows(data.rows());
+  std::iota(features.begin(), features.end(), 0);
+  std::iota(rows.begin(), rows.end(), 0);
+  FeatureRanker(data, target, bin_penalty).keep_best(features, count, rows, stats.data());
+  return features;
 }
 
 }  // namespace legible::awe

@@ -43,6 +43,10 @@ class alignas(64) FeatureRanker {
   std::vector<std::pair<double, int>> ranked_;
 };
 
+// The `count` features that are best on their own, in ascending order.
+std::vector<int> screen_features(const Binned& data, const Target& target, std::size_t count,
+                                 double bin_penalty);
+
 }  // namespace legible::awe
 
 #endif

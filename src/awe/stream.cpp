@@ -51,7 +51,8 @@ void remove_moments(double* stats, const double* removed, double slack) {
   stats[kCount] = count;
 }
 
-// Merges two ordered lists of cells. Most of the graph's are untouched, and are copied in runs.
+// Merges two ordered lists of cells. Few cells come or go, so the graph's are copied in long runs
+// and the changed statistics are written over them at the end.
 class Merger {
  public:
   Merger(const GraphView& graph, const CountsView& counts, Outcome outcome, bool remove)
@@ -70,9 +71,16 @@ class Merger {
     merged_.node_splits.assign(old_.node_splits.begin(), old_.node_splits.end());
     merged_.split_feature.assign(old_.split_feature.begin(), old_.split_feature.end());
     merged_.split_cells.reserve(old_.split_cells.size());
+    changed_cells_.reserve(counts_.bin.size());
+    changed_stats_.reserve(counts_.stats.size());
     for (std::size_t entry = 0; entry < counts_.bin.size(); ++entry) apply(entry);
     close_splits_before(static_cast<int>(old_.splits()));
     copy_until(static_cast<int>(old_.cells()));
+    const std::size_t width = outcome_.width();
+    for (std::size_t i = 0; i < changed_cells_.size(); ++i) {
+      for (std::size_t k = 0; k < width; ++k)
+        merged_.cell_stats[changed_cells_[i] * width + k] = changed_stats_[i * width + k];
+    }
     return std::move(merged_);
   }
 
@@ -87,10 +95,12 @@ class Merger {
     copied_ = end;
   }
 
+  // Where a cell that is still to be copied will land.
+  int new_place(int cell) const { return cell + static_cast<int>(merged_.cells()) - copied_; }
+
   void close_splits_before(int split) {
-    const int growth = static_cast<int>(merged_.cells()) - copied_;
     for (auto next = static_cast<int>(merged_.split_cells.size()); next <= split; ++next) {
-      merged_.split_cells.push_back(old_.split_cells[next] + growth);
+      merged_.split_cells.push_back(new_place(old_.split_cells[next]));
     }
   }
 
@@ -102,22 +112,28 @@ class Merger {
     const int end = old_.split_cells[split + 1];
     int cell = split == kRootSplit ? 0 : std::max(copied_, old_.split_cells[split]);
     while (cell < end && old_.cell_bin[cell] < bin) ++cell;
-    if (cell < end && old_.cell_bin[cell] == bin) {
-      copy_until(cell + 1);
-    } else {
-      copy_until(cell);
-      merged_.cell_bin.push_back(bin);
-      merged_.cell_node.push_back(kLeaf);
-      merged_.cell_stats.resize(merged_.cells() * width);
+    const bool exists = cell < end && old_.cell_bin[cell] == bin;
+    for (std::size_t k = 0; k < width; ++k) {
+      changed_stats_.push_back(exists ? old_.cell_stats[cell * width + k] : 0.0);
     }
-    double* const stats = &merged_.cell_stats[(merged_.cells() - 1) * width];
+    double* const stats = &changed_stats_[changed_stats_.size() - width];
     change(stats, &counts_.stats[entry * width]);
     // An empty cell that names a node stays, so that learning the rows again restores the rule.
-    if (merged_.cell_node.back() == kLeaf && outcome_.count(stats) == 0.0) {
-      merged_.cell_bin.pop_back();
-      merged_.cell_node.pop_back();
-      merged_.cell_stats.resize(merged_.cells() * width);
+    if (outcome_.count(stats) == 0.0 && (!exists || old_.cell_node[cell] == kLeaf)) {
+      changed_stats_.resize(changed_stats_.size() - width);
+      copy_until(cell);
+      copied_ += static_cast<int>(exists);
+      return;
     }
+    changed_cells_.push_back(new_place(cell));
+    if (!exists) insert_leaf_before(cell, bin);
+  }
+
+  void insert_leaf_before(int cell, int bin) {
+    copy_until(cell);
+    merged_.cell_bin.push_back(bin);
+    merged_.cell_node.push_back(kLeaf);
+    merged_.cell_stats.resize(merged_.cells() * outcome_.width());
   }
 
   void change(double* stats, const double* by) const {
@@ -139,6 +155,8 @@ class Merger {
   double slack_ = 0.0;
   int copied_ = 0;
   Graph merged_;
+  std::vector<int> changed_cells_;
+  std::vector<double> changed_stats_;
 };
 
 }  // namespace
@@ -156,6 +174,11 @@ Counts count_rows(const GraphView& graph, const Binned& data, const Target& targ
               places[node] = {worker, before, tally.splits()};
             });
   Counts counts{{kRootSplit}, {kMissing}, tally_all(target)};
+  std::size_t cells = 1;
+  for (const Tally& tally : tallies) cells += tally.cells();
+  counts.split.reserve(cells);
+  counts.bin.reserve(cells);
+  counts.stats.reserve(cells * target.outcome.width());
   for (std::size_t node = 0; node < graph.nodes(); ++node) {
     const Tally& tally = tallies[places[node].worker];
     int split = graph.node_splits[node];

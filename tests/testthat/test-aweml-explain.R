@@ -31,7 +31,7 @@ test_that("a named class is explained, with a divisor only for separate weights"
     fit <- aweml(Species ~ ., iris, control = aweml_quick(multiclass = kind))
     expect_exact(fit, iris[c(1, 71, 120), ], divided = kind == "per_class", class = "virginica")
   }
-  expect_equal(unique(as.character(explain(fit, iris[1, ], class = "virginica")$class)), "virginica")
+  expect_true(all(explain(fit, iris[1, ], class = "virginica")$class == "virginica"))
   expect_error(explain(fit, iris, class = "rose"), "`class`")
 })
 
@@ -83,7 +83,8 @@ test_that("features share each rule's weight equally", {
   fit <- aweml(response ~ x1 + x2, case, control = aweml_control(graphs = 1))
   why <- explain(fit, case[1, ], by = "feature")
   expect_equal(why$feature, c("x2", "x1", "(baseline)"))
-  expect_equal(why$weight, c(0.081555, 0.040474, 0.038295) + c(0.5, 0.5, 0) * 0.839676, tolerance = 1e-5)
+  by_hand <- c(0.081555, 0.040474, 0.038295) + c(0.5, 0.5, 0) * 0.839676
+  expect_equal(why$weight, by_hand, tolerance = 1e-5)
   expect_equal(why$alone, c(32 / 6, 5, 3.5))
   expect_equal(why$n, c(6, 6, 12))
 })
@@ -116,7 +117,7 @@ test_that("odd names and levels survive in a rule and come back from it", {
   data$y <- match(data[[1]], levels) * data$b
   fit <- aweml(y ~ ., data, control = aweml_quick())
   rules <- rule_table(fit, top = Inf)
-  expect_equal(vapply(rules$rule, function(rule) nrow(rule_rows(fit, rule)), 0), rules$n, ignore_attr = TRUE)
+  expect_equal(vapply(lapply(rules$rule, rule_rows, fit = fit), nrow, 0), rules$n)
   expect_output(print(rules), "`x & y = z` = {x}", fixed = TRUE)
   expect_error(rule_rows(fit, "b <= 99"), "condition of this fit")
 })

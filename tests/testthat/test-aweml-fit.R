@@ -103,7 +103,7 @@ test_that("wide data is screened to the features that are best alone", {
   fit <- aweml(x, x[, 140] > 0, control = aweml_quick(max_features = 10))
   weights <- tidy(fit, by = "feature")
   expect_equal(weights$feature[1], "x140")
-  expect_lte(sum(weights$weight > 0), 31)
+  expect_lte(sum(weights$weight > 0), 11)
 })
 
 test_that("a graph past the memory limit is refused, naming the setting to lower", {

@@ -41,8 +41,13 @@ damage_at_random <- function(x) {
     damaged <- replace(unclass(x), at, list(damage_at_random(x[[at]])))
     return(structure(damaged, class = oldClass(x)))
   }
+  damage_value(x)
+}
+
+damage_value <- function(x) {
   if (is.numeric(x) && length(x) > 0 && runif(1) < 0.7) {
-    odd <- if (is.integer(x)) c(NA, -1:3, .Machine$integer.max) else c(NaN, Inf, -1, 0, 1e300, 1e-300)
+    odd <- c(NaN, Inf, -1, 0, 1e300, 1e-300)
+    if (is.integer(x)) odd <- c(NA, -1:3, .Machine$integer.max)
     return(replace(x, sample.int(length(x), 1), sample(c(odd, x[sample.int(length(x), 1)]), 1)))
   }
   sample(list(NULL, NA, "a", list(), 1L, 2.5, x[-1], x[0], rev(x), c(x, x)), 1)[[1]]
@@ -122,12 +127,13 @@ test_that("the core refuses damaged arguments that R has not checked", {
     call <- sample(list(
       list(awe_find_gaps, rows, model$settings, run),
       list(awe_grow, rows, lapply(model$graphs, `[[`, "cuts"), model$settings, run),
+      list(awe_screen, rows, model$graphs[[1]]$cuts, model$settings),
       list(awe_count, model, rows, run), list(awe_predict, model, rows, run),
       list(awe_explain_rules, model, rows, integer(8), run),
       list(awe_explain_features, model, rows, integer(8), run),
       list(awe_total_rules, model, rows, integer(8), run)
     ), 1)[[1]]
-    at <- 1 + sample.int(length(call) - 2, 1)
+    at <- 1 + sample.int(length(call) - 1, 1)
     call[at] <- list(damage_at_random(call[[at]]))
     fuzz_outcome(in_aweml_core(do.call(call[[1]], call[-1]), settings = model$settings))
   })
