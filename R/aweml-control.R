@@ -12,10 +12,12 @@
 #' | `depth` | 4 | 4 | 5, or 4 above 5,000 rows |
 #' | `full_depth` | 1 | 0 | 0 |
 #' | `features_per_node` | 5 | 3 | 2 |
-#' | `root_features` | `features_per_node` | twice the classes | `features_per_node` |
+#' | `root_features` | 5 | 3, or the number of classes | 2 |
 #' | `feature_share` | 1 | 0.45 | 0.7 |
 #' | `bin_penalty` | 0 | 3 | 3 |
 #' | `min_rows` | 2 | 2 | 1 |
+#' | `kappa` | 10 | 10 | 2, or 10 below 50 rows |
+#' | `gamma` | 0.2 | 0.05, or 0.2 below 50 rows | the same |
 #' | `multiclass` | joint | blend | |
 #'
 #' `graphs` is 32 for up to 10,000 rows, 16 for up to 100,000 and 8 beyond. It is scaled down, to no
@@ -34,15 +36,16 @@
 #'   slides' FullyConnectedDepth).
 #' @param features_per_node Longer rules are extended by this many of the best features (the
 #'   slides' FeaturesPerNode).
-#' @param root_features The same for the empty rule, if `full_depth` is 0.
+#' @param root_features The same for the empty rule, if `full_depth` is 0. By default it is at
+#'   least `features_per_node`.
 #' @param feature_share The share of the features, drawn afresh for each rule, among which those
 #'   best ones are sought.
 #' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
 #'   chance.
 #' @param max_features With more features than this, only those best on their own are used.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
-#' @param kappa The strength, in rows, of the prior on a rule's variance: 10, or 0.1 for the
-#'   literal method.
+#' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
+#'   method's default is 0.1.
 #' @param gamma The scale of the prior on a rule's mean. Larger values favour shorter rules.
 #' @param surprise The power to which a rule's distance from its parent is raised in its weight,
 #'   from 0 (ignored) to 4.
@@ -71,7 +74,7 @@
 aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning = NULL,
                           depth = NULL, full_depth = NULL, features_per_node = NULL,
                           root_features = NULL, feature_share = NULL, bin_penalty = NULL,
-                          max_features = 100, min_rows = NULL, kappa = NULL, gamma = 0.2,
+                          max_features = 100, min_rows = NULL, kappa = NULL, gamma = NULL,
                           surprise = 1, multiclass = NULL, imbalance = NULL, trust_rows = 10,
                           count_exponent = 0.5, noise_rows = 0.5, usefulness = "simple",
                           gentle = FALSE, max_memory = 2) {

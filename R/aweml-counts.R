@@ -32,7 +32,7 @@ apply_counts <- function(fit, counts, remove, call) {
     counted <- recode_counts(counted, counts, graph, fit)
     in_aweml_core(awe_apply_counts(graph, counted, rows, remove), call, what = "fit or its counts")
   }, fit$graphs, counts$graphs)
-  fit$n_rows <- fit$n_rows + if (remove) -counts$n_rows else counts$n_rows
+  fit$n_rows <- max(1L, fit$n_rows + if (remove) -counts$n_rows else counts$n_rows)
   if (remove) without_unlearnt_classes(fit, call) else fit
 }
 
@@ -93,12 +93,22 @@ with_aweml_classes <- function(fit, classes, call) {
     return(fit)
   }
   check_aweml_fully(fit, "fit", call)
+  fit <- with_cell_stats(fit, function(stats) move_class_counts(stats, aweml_classes(fit), classes))
+  fit$blueprint$outcome$levels <- classes
+  fit
+}
+
+without_any_counts <- function(fit) {
+  fit$n_rows <- 0L
+  with_cell_stats(fit, function(stats) numeric(length(stats)))
+}
+
+with_cell_stats <- function(fit, change) {
   fit$graphs <- lapply(fit$graphs, function(graph) {
-    graph$cell_stats <- move_class_counts(graph$cell_stats, aweml_classes(fit), classes)
+    graph$cell_stats <- change(graph$cell_stats)
     graph$checksum <- awe_checksum(graph)
     graph
   })
-  fit$blueprint$outcome$levels <- classes
   fit
 }
 

@@ -7,9 +7,9 @@ resolve_aweml_settings <- function(control, method, rows, call = caller_env()) {
   n <- sum(rows$weights)
   classify <- rows$classes > 0
   shape <- if (averaged) averaged_graph_defaults(classify, n) else one_graph_defaults(classify)
-  settings <- with_defaults(settings, shape, weighting_defaults(settings, averaged))
+  settings <- with_defaults(settings, shape, weighting_defaults(settings, averaged, classify, n))
   classes <- if (averaged && classify) length(unique(rows$y)) else 0L
-  settings <- with_defaults(settings, root_features = max(settings$features_per_node, 2L * classes))
+  settings <- with_defaults(settings, root_features = max(settings$features_per_node, classes))
   width <- min(length(rows$columns), if (settings$full_depth == 0) settings$root_features)
   settings <- with_defaults(settings, graphs = default_graph_count(n, width))
   check_settings_agree(settings, classify, call)
@@ -44,12 +44,16 @@ averaged_graph_defaults <- function(classify, n) {
   c(own, full_depth = 0L, bin_penalty = 3)
 }
 
-weighting_defaults <- function(settings, averaged) {
+weighting_defaults <- function(settings, averaged, classify, n) {
   bayes <- settings$method == "bayes"
   imbalance <- settings$imbalance %||% (!bayes && !identical(settings$multiclass, "joint"))
   bayes_kind <- if (averaged) "blend" else if (imbalance) "per_class" else "joint"
+  # Averaging steadies the long rules, so the priors can be weaker unless rows are very few.
+  weak <- bayes && averaged && n >= 50
+  kappa <- if (weak && !classify) 2 else 10
   list(
-    kappa = if (settings$method == "literal") 0.1 else 10, imbalance = imbalance,
+    kappa = if (settings$method == "literal") 0.1 else kappa, gamma = if (weak) 0.05 else 0.2,
+    imbalance = imbalance,
     multiclass = if (bayes) bayes_kind else "per_class"
   )
 }

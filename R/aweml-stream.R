@@ -72,8 +72,30 @@ stream_aweml <- function(fit, data, y, weights, run, remove, arg, call = caller_
   } else {
     kept <- list(data = NULL, weights = NULL)
   }
+  unchanged <- fit
   for (counts in shards) fit <- apply_counts(fit, counts, remove, call)
-  with_kept_rows(fit, kept)
+  fit <- with_kept_rows(fit, kept)
+  if (remove && is.null(aweml_classes(fit))) fit <- restore_precision(fit, unchanged, run, call)
+  fit
+}
+
+# Subtracting a huge outcome, such as a mistyped one, leaves mostly rounding behind.
+restore_precision <- function(fit, unchanged, run, call) {
+  before <- aweml_root(unchanged)[["squares"]]
+  left <- aweml_root(fit)[["squares"]]
+  if (!is.null(fit[["data"]]) && left < 1e-4 * before) {
+    weights <- rlang::quo(!!fit[["weights"]])
+    batch <- read_aweml_batch(fit, fit[["data"]], NULL, weights, "data", call)
+    counts <- count_batch(fit, batch, run, call)
+    return(apply_counts(without_any_counts(fit), counts, remove = FALSE, call))
+  }
+  if (left < 1e-10 * before) {
+    caution(c(
+      "The unlearnt outcomes dwarf the others, so the model has lost precision.",
+      i = "Use {.fn refit} with the remaining rows."
+    ), "lost_precision")
+  }
+  fit
 }
 
 as_count_list <- function(data) {

@@ -18,7 +18,7 @@ aweml_control(
   max_features = 100,
   min_rows = NULL,
   kappa = NULL,
-  gamma = 0.2,
+  gamma = NULL,
   surprise = 1,
   multiclass = NULL,
   imbalance = NULL,
@@ -51,7 +51,8 @@ slides' FullyConnectedDepth).}
 \item{features_per_node}{Longer rules are extended by this many of the best features (the
 slides' FeaturesPerNode).}
 
-\item{root_features}{The same for the empty rule, if \code{full_depth} is 0.}
+\item{root_features}{The same for the empty rule, if \code{full_depth} is 0. By default it is at
+least \code{features_per_node}.}
 
 \item{feature_share}{The share of the features, drawn afresh for each rule, among which those
 best ones are sought.}
@@ -63,8 +64,8 @@ chance.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
 
-\item{kappa}{The strength, in rows, of the prior on a rule's variance: 10, or 0.1 for the
-literal method.}
+\item{kappa}{The strength, in rows, of the prior on a rule's variance. The literal
+method's default is 0.1.}
 
 \item{gamma}{The scale of the prior on a rule's mean. Larger values favour shorter rules.}
 
@@ -110,10 +111,12 @@ gives the slides' single graph, which is also what the other two methods use.
    \code{depth} \tab 4 \tab 4 \tab 5, or 4 above 5,000 rows \cr
    \code{full_depth} \tab 1 \tab 0 \tab 0 \cr
    \code{features_per_node} \tab 5 \tab 3 \tab 2 \cr
-   \code{root_features} \tab \code{features_per_node} \tab twice the classes \tab \code{features_per_node} \cr
+   \code{root_features} \tab 5 \tab 3, or the number of classes \tab 2 \cr
    \code{feature_share} \tab 1 \tab 0.45 \tab 0.7 \cr
    \code{bin_penalty} \tab 0 \tab 3 \tab 3 \cr
    \code{min_rows} \tab 2 \tab 2 \tab 1 \cr
+   \code{kappa} \tab 10 \tab 10 \tab 2, or 10 below 50 rows \cr
+   \code{gamma} \tab 0.2 \tab 0.05, or 0.2 below 50 rows \tab the same \cr
    \code{multiclass} \tab joint \tab blend \tab  \cr
 }
 

@@ -46,7 +46,7 @@ void remove_moments(double* stats, const double* removed, double slack) {
   const double squares =
       stats[kSquares] - removed[kSquares] - shift * shift * stats[kCount] * share;
   if (!(squares >= -slack)) throw NeverLearnt();
-  stats[kSquares] = squares > kRounding * stats[kSquares] ? squares : 0.0;
+  stats[kSquares] = std::max(squares, 0.0);
   stats[kMean] -= shift * share;
   stats[kCount] = count;
 }

@@ -116,7 +116,7 @@ test_that("a graph past the memory limit is refused, naming the setting to lower
 test_that("bad arguments are named", {
   expect_error(aweml_control(depth = 13), "`depth`")
   expect_error(aweml_control(max_rules = 0), "`max_rules`")
-  expect_error(aweml_control(gamma = NULL), "`gamma`")
+  expect_error(aweml_control(surprise = NULL), "`surprise`")
   expect_error(aweml(mpg ~ ., mtcars, control = list()), "`control`")
   expect_error(aweml(mpg ~ ., mtcars, method = "heuristic"), "only classifies")
   control <- aweml_control(imbalance = TRUE, multiclass = "joint")

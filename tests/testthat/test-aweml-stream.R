@@ -31,6 +31,16 @@ test_that("training rows can be unlearnt and learnt again", {
   }
 })
 
+test_that("unlearning a huge outcome is exact if the rows were kept, and warns if not", {
+  typo <- transform(mtcars[1, ], mpg = 1e12)
+  fit <- aweml(mpg ~ ., mtcars, control = aweml_quick())
+  undone <- unlearn(learn(fit, typo), typo)
+  expect_equal(predict(undone, mtcars, "sd"), predict(fit, mtcars, "sd"), tolerance = 1e-12)
+  expect_equal(nobs(undone), 32)
+  bare <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
+  expect_warning(unlearn(learn(bare, typo), typo), class = "legible_warning_lost_precision")
+})
+
 test_that("weights stream too", {
   data <- aweml_mixed_data(3, 0)
   fit <- aweml(y ~ ., data[1:60, ], control = aweml_quick())
