@@ -19,6 +19,7 @@ heavy <- names(suggested) %in% c(
 )
 
 use_library()
+install_fs()
 install_required(c(required_packages(), suggested[essential]))
 install_optional(suggested[!heavy | "--all" %in% arguments])
 install_legible()

@@ -38,19 +38,35 @@ cran_repositories <- function() {
   replace(repositories, repositories == "@CRAN@", "https://cloud.r-project.org")
 }
 
+cran_source_url <- function() {
+  repositories <- cran_repositories()
+  utils::contrib.url(c(repositories[names(repositories) == "CRAN"], repositories)[1], "source")
+}
+
 install_from_cran <- function(packages) {
   if (length(packages) == 0) {
     return(invisible())
   }
   message("Installing ", toString(packages), " into ", .libPaths()[1])
-  # Without this, fs (which testthat needs) asks for a system library that only root can add.
-  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   previous <- options(timeout = max(600, getOption("timeout")), warn = 1)
   on.exit(options(previous))
   try(utils::install.packages(
     packages,
     lib = .libPaths()[1], repos = cran_repositories(), Ncpus = build_jobs()
   ))
+}
+
+# testthat needs fs, which since version 2 needs either libuv's headers or cmake. Where it has
+# neither, the last version that builds with make alone comes from CRAN's archive.
+install_fs <- function() {
+  least <- c(fs = "1.5.0")
+  if (nzchar(Sys.which("cmake"))) Sys.setenv(USE_BUNDLED_LIBUV = "1")
+  install_from_cran(lacking_packages(least))
+  if (length(lacking_packages(least)) > 0) {
+    message("Installing an earlier fs, which needs no system library")
+    archive <- paste0(cran_source_url(), "/Archive/fs/")
+    try(utils::install.packages(paste0(archive, "fs_1.6.6.tar.gz"), repos = NULL, type = "source"))
+  }
 }
 
 install_required <- function(least) {
