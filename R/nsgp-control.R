@@ -29,7 +29,9 @@ known_operators <- c(
 #'   rows' means and population standard deviations. A front's `core` is then in z-scores, while its
 #'   `formula` still takes raw columns.
 #' @param avoid_poles `TRUE` to reject a formula unless interval arithmetic shows that it is defined
-#'   and bounded while each predictor stays within its training range.
+#'   and bounded while each predictor stays within its training range. A range has a margin of up
+#'   to 5% where its last rows are sparse. A sine or cosine is also rejected if it may pass through
+#'   more than 5 periods with fewer than three rows to each, since it could then fit anything.
 #' @param patience Stop after this many generations in which the front has gained less than 0.1%.
 #' @param cache `TRUE` to remember the errors of formulas seen before, in at most 16 MB.
 #' @param demote_duplicates `TRUE` to rank a formula last if another has the same error and

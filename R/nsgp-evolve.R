@@ -35,34 +35,3 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
   check_same_rows(fit, input, further)
   run_search(fit, input, further, control, start, threads, began)
 }
-
-reread_training <- function(fit, data, call = caller_env()) {
-  data <- fitted_rows(fit, data, call)
-  x <- read_predictors(fit$blueprint$predictors, data, arg = "data", call = call)
-  y <- read_outcome(fit$blueprint$outcome, data, arg = "data", call = call)
-  if (nrow(data) != nobs(fit) || anyNA(x) || anyNA(y)) fail_other_rows("data", call)
-  list(x = x, y = y, data = data)
-}
-
-# Old and new formulas are compared by their errors, which is only fair on the same rows.
-check_same_rows <- function(fit, input, further, call = caller_env()) {
-  tables <- engine_tables(fit, input, further)
-  chosen <- front_table(fit)[fit$choice$row, ]
-  reproduces <- function(table, data, stored) {
-    observed <- table$outcome[table$rows]
-    predicted <- formula_predictions(fit, chosen$formula, data, "data", call)[table$rows]
-    error <- stats::weighted.mean((observed - predicted)^2, table$weights)
-    !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
-  }
-  if (!reproduces(tables$training, input$data, chosen$train_mse)) fail_other_rows("data", call)
-  if (!is.null(further) && !reproduces(tables$validation, further$data, chosen$validation_mse)) {
-    fail_other_rows("validation", call)
-  }
-}
-
-fail_other_rows <- function(arg, call) {
-  fail(c(
-    "{.arg {arg}} must be the rows that the fit was made from.",
-    i = "To search other data from these formulas, pass them to {.fn nsgp} as {.arg start}."
-  ), "argument", call)
-}

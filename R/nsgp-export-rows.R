@@ -27,21 +27,11 @@ rows_with_sets <- function(fit, data, call = caller_env()) {
       return(list(data = data, set = rep("Data", nrow(data)), weight = rep(1, nrow(data))))
     }
   }
-  data <- fitted_rows(fit, data, call)
+  data <- own_rows(fit, data, call)
   held_out <- seq_len(nrow(data)) %in% unpack_rows(fit$split$held_out)
   list(
     data = data, set = ifelse(held_out, "Validation", "Training"),
     weight = rep_len(fit$split$weights %||% 1, nrow(data))
-  )
-}
-
-is_own_data <- function(fit, data) {
-  nrow(data) %in% c(fit$split$n_input, nobs(fit)) && tryCatch(
-    {
-      suppressWarnings(check_same_rows(fit, reread_training(fit, data), NULL))
-      TRUE
-    },
-    legible_error = function(cause) FALSE
   )
 }
 

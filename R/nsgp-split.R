@@ -38,14 +38,19 @@ record_split <- function(input, held_out) {
 
 unpack_rows <- function(bits) which(as.logical(rawToBits(bits)))
 
-# The rows that the fit was made from. Given the whole of the original data, it drops the rows that
-# fitting dropped; any other data is taken as it is.
-fitted_rows <- function(fit, data, call = caller_env()) {
+# The rows that the fit was made from: those it kept, or `data` without those that fitting dropped.
+own_rows <- function(fit, data, call = caller_env()) {
   if (is.null(data)) {
     return(data_or_kept(data, fit$data, call = call))
   }
   data <- as_table(data, "data", call)
   if (nrow(data) == fit$split$n_input) take_rows(data, unpack_rows(fit$split$used)) else data
+}
+
+# The fit's own rows, unless `data` is other data, which is taken whole.
+fitted_rows <- function(fit, data, call = caller_env()) {
+  if (!is.null(data)) data <- as_table(data, "data", call)
+  if (is.null(data) || is_own_data(fit, data)) own_rows(fit, data, call) else data
 }
 
 # The training and validation rows as C++ takes them. Columns are shared, not copied.
@@ -66,5 +71,46 @@ engine_tables <- function(fit, input, further) {
     } else {
       table(further, seq_along(further$y), NULL)
     }
+  )
+}
+
+reread_training <- function(fit, data, call = caller_env()) {
+  data <- own_rows(fit, data, call)
+  x <- read_predictors(fit$blueprint$predictors, data, arg = "data", call = call)
+  y <- read_outcome(fit$blueprint$outcome, data, arg = "data", call = call)
+  if (nrow(data) != nobs(fit) || anyNA(x) || anyNA(y)) fail_other_rows("data", call)
+  list(x = x, y = y, data = data)
+}
+
+# Old and new formulas are compared by their errors, which is only fair on the same rows.
+check_same_rows <- function(fit, input, further, call = caller_env()) {
+  tables <- engine_tables(fit, input, further)
+  chosen <- front_table(fit)[fit$choice$row, ]
+  reproduces <- function(table, data, stored) {
+    observed <- table$outcome[table$rows]
+    predicted <- formula_predictions(fit, chosen$formula, data, "data", call)[table$rows]
+    error <- stats::weighted.mean((observed - predicted)^2, table$weights)
+    !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
+  }
+  if (!reproduces(tables$training, input$data, chosen$train_mse)) fail_other_rows("data", call)
+  if (!is.null(further) && !reproduces(tables$validation, further$data, chosen$validation_mse)) {
+    fail_other_rows("validation", call)
+  }
+}
+
+fail_other_rows <- function(arg, call) {
+  fail(c(
+    "{.arg {arg}} must be the rows that the fit was made from.",
+    i = "To search other data from these formulas, pass them to {.fn nsgp} as {.arg start}."
+  ), "argument", call)
+}
+
+is_own_data <- function(fit, data) {
+  nrow(data) %in% c(fit$split$n_input, nobs(fit)) && tryCatch(
+    {
+      suppressWarnings(check_same_rows(fit, reread_training(fit, data), NULL))
+      TRUE
+    },
+    legible_error = function(cause) FALSE
   )
 }

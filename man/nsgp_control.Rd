@@ -47,7 +47,9 @@ rows' means and population standard deviations. A front's \code{core} is then in
 \code{formula} still takes raw columns.}
 
 \item{avoid_poles}{\code{TRUE} to reject a formula unless interval arithmetic shows that it is defined
-and bounded while each predictor stays within its training range.}
+and bounded while each predictor stays within its training range. A range has a margin of up
+to 5\% where its last rows are sparse. A sine or cosine is also rejected if it may pass through
+more than 5 periods with fewer than three rows to each, since it could then fit anything.}
 
 \item{patience}{Stop after this many generations in which the front has gained less than 0.1\%.}
 

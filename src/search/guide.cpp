@@ -8,7 +8,7 @@
 namespace legible {
 
 Guide::Guide(const Dataset<float>& data, const Parts& parts)
-    : data_(data), parts_(parts), tuner_(data, P("GROWS", 512)), evaluator_(data, P("GROWS", 512)) {
+    : data_(data), parts_(parts), tuner_(data, P("GROWS", 1024)), evaluator_(data, P("GROWS", 1024)) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }

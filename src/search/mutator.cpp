@@ -69,7 +69,7 @@ void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
       {P("M12", 14), &Mutator::insert_operation}, {P("M13", 6), &Mutator::insert_constant},
       {P("M14", 8), &Mutator::insert_function},   {P("M15", 7), &Mutator::remove_operation},
       {P("M16", 4), &Mutator::move_operand},      {P("M17", 2), &Mutator::jolt_constant},
-      {P("M18", 6), &Mutator::follow_guide},
+      {P("M18", 20), &Mutator::follow_guide},
 {P("M19", 4), &Mutator::reshape},
   }};
   double total = 0;
@@ -399,7 +399,7 @@ void Mutator::jolt_constant(Context& at) {
 }
 
 void Mutator::follow_guide(Context& at) {
-  if (at.random.chance(P("GSHRINK", 0.3))) shrink(at.sum, at.random);
+  if (at.random.chance(P("GSHRINK", 0.2))) shrink(at.sum, at.random);
   if (!guide_.extend(at.sum, at.donor.nodes, at.random)) insert_operation(at);
 }
 

@@ -76,7 +76,7 @@ double TunedBreeder::race(Individual& one, const Individual* parent, double limi
     // These rows are easier or harder than the rest for the child much as they were for its parent.
     const double bias = parent == nullptr ? 1.0 : parent->screen_errors[screen] / parent->error;
     const double allowance =
-        std::clamp(bias, 0.2, 5.0) * (screen == 0 ? P("MARGIN0", 1.03) : P("MARGIN1", 1.01));
+        std::clamp(bias, 0.2, 5.0) * (screen == 0 ? P("MARGIN0", 1.08) : P("MARGIN1", 1.01));
     effort.rows = screen_rows_[screen];
     effort.useless_above = limit * allowance + kColdSlack;
     const Tuner<float>::Result result = tuner_.tune(one.model, effort);
@@ -120,7 +120,7 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
     const TermSum& donor = parents.select(random).model;
     draft_ = parent.model;
     mutator_.mutate(draft_, donor, random);
-    if (random.chance(P("TWICE", 0.2))) mutator_.mutate(draft_, donor, random);
+    if (random.chance(P("TWICE", 0.1))) mutator_.mutate(draft_, donor, random);
     Objection objection = tidy(draft_, out);
     for (int cuts = 0; objection == Objection::kTooLarge && cuts < P("CUTS", 2); ++cuts) {
       mutator_.shrink(draft_, random);

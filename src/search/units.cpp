@@ -21,6 +21,25 @@ double widest_angle(std::size_t rows) {
   return kPeriod * std::max(5.0, static_cast<double>(rows) / 3);
 }
 
+// A pole just outside a range serves only to fit the last row or two, and new rows will hit it.
+// So each end moves out by its distance from the third row in, but never across zero.
+Interval with_margin(Interval range, const Column& column, const std::vector<WeightedRow>& rows) {
+  constexpr double kWidestMargin = 0.05;
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const WeightedRow& row : rows) values.push_back(column[row.index]);
+  const std::size_t inward = std::min<std::size_t>(2, values.size() - 1);
+  const auto beyond = [&](double end, std::size_t rank) {
+    std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
+    const double widest = kWidestMargin * (range.high - range.low);
+    return end + std::clamp(end - values[rank], -widest, widest);
+  };
+  const double low = beyond(range.low, inward);
+  const double high = beyond(range.high, values.size() - 1 - inward);
+  return {range.low >= 0 ? std::max(low, range.low / 2) : low,
+          range.high <= 0 ? std::min(high, range.high / 2) : high};
+}
+
 double power_of_ten_near(double magnitude) {
   return std::pow(10.0, std::floor(std::log10(magnitude) + 0.25));
 }
@@ -70,10 +89,12 @@ Units::Units(const Table& table, const Table& sample, const Settings& settings)
   const bool sampled = sample.rows.size() < table.rows.size();
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool indicator = table.columns[column].codes != nullptr;
-    const Summary summary =
-        summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
+    Summary summary = summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
     const bool varies = summary.sd > 0 && std::isfinite(summary.sd);
-    const bool z_scored = settings.standardize && varies && !indicator;
+    if (varies && settings.avoid_poles && !indicator) {
+ summary.range = with_margin(summary.range, table.columns[column], sample.rows);
+}
+ const bool z_scored = settings.standardize && varies && !indicator;
     const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
     core_views_.push_back(core);
     core_domain_.ranges.push_back({core.of(summary.range.low), core.of(summary.range.high)});
