@@ -7,13 +7,13 @@
 \usage{
 nsgp_control(
   population = 300,
-  generations = 2500,
+  generations = 1200,
   max_time = Inf,
   max_size = 30,
   operators = c("+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"),
   standardize = FALSE,
   avoid_poles = TRUE,
-  patience = 1500,
+  patience = 600,
   cache = TRUE
 )
 

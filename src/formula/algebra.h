@@ -57,6 +57,8 @@ class Algebra {
   bool is_bare(Part part) const;
 
  private:
+  static double unit_if_close(double weight);
+  static double cancelling_sum(double first, double second);
   Part checked(Part part);
   Id add_form(Op op, std::size_t begin, double constant);
   void collect_like_parts(std::size_t begin);

@@ -40,8 +40,7 @@ Interval cosine(Interval x) {
 
 class Bounder {
  public:
-  Bounder(const Algebra& algebra, const Domain& domain)
-      : algebra_(algebra), domain_(domain) {}
+  Bounder(const Algebra& algebra, const Domain& domain) : algebra_(algebra), domain_(domain) {}
 
   bool sound() const { return sound_; }
 
@@ -117,8 +116,7 @@ class Bounder {
 
 }  // namespace
 
-std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form,
-                                  const Domain& domain) {
+std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form, const Domain& domain) {
   Bounder bounder(algebra, domain);
   const Interval result = bounder.of(form);
   return bounder.sound() ? std::optional<Interval>(result) : std::nullopt;

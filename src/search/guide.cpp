@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "search/settings.h"
-
 namespace legible {
 
+namespace {
+constexpr std::size_t kRows = 1024;
+constexpr std::size_t kVariablesTried = 16;
+constexpr std::size_t kSubtreesTried = 12;
+}  // namespace
+
 Guide::Guide(const Dataset<float>& data, const Parts& parts)
-    : data_(data), parts_(parts), tuner_(data, P("GROWS", 1024)), evaluator_(data, P("GROWS", 1024)) {
+    : data_(data), parts_(parts), tuner_(data, kRows), evaluator_(data, kRows) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }
@@ -35,9 +39,9 @@ double Guide::prepare_multiplier(const TermSum& sum, Site site, std::size_t node
 
 void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, Random& random) {
   const std::size_t rows = evaluator_.block_rows();
-  const std::size_t variables = std::min<std::size_t>(parts_.variables(), P("GVARS", 16));
+  const std::size_t variables = std::min<std::size_t>(parts_.variables(), kVariablesTried);
   const std::size_t first_variable = random.below(parts_.variables());
-  const std::size_t others = random.chance(P("GPLAIN", 0.3)) ? 0 : P("GOTHER", 12);
+  const std::size_t others = random.chance(0.3) ? 0 : kSubtreesTried;
   best_.gain = {0.0, 0.0};
   double best_merit = 0.0;
   for (std::size_t attempt = 0; attempt < variables + others; ++attempt) {

@@ -11,10 +11,14 @@ constexpr double kLeastSpread = 0.1;
 
 double transform(Link::Kind kind, double value) {
   switch (kind) {
-    case Link::Kind::kLog: return std::log(value);
-    case Link::Kind::kReciprocal: return 1.0 / value;
-    case Link::Kind::kSquare: return value * value;
-    default: return value;
+    case Link::Kind::kLog:
+      return std::log(value);
+    case Link::Kind::kReciprocal:
+      return 1.0 / value;
+    case Link::Kind::kSquare:
+      return value * value;
+    default:
+      return value;
   }
 }
 
@@ -35,8 +39,9 @@ std::vector<Link> Link::all_for(const Problem& problem) {
   const Summary outcome = summarise(problem.sample.outcome, problem.sample.rows);
   const bool one_sign = outcome.range.low > 0 || outcome.range.high < 0;
   if (!one_sign || outcome.sd < kLeastSpread * std::abs(outcome.mean)) return links;
-  for (const auto& [kind, inverse] : {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
-                                      std::pair(Kind::kSquare, Op::kSqrt)}) {
+  for (const auto& [kind, inverse] :
+       {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
+        std::pair(Kind::kSquare, Op::kSqrt)}) {
     if (!problem.settings.operators.has(inverse)) continue;
     Link link(kind, problem.sample, outcome.mean);
     if (std::isnormal(link.standardised_.scale)) links.push_back(std::move(link));
@@ -46,7 +51,8 @@ std::vector<Link> Link::all_for(const Problem& problem) {
 
 void Link::aim(Dataset<float>& data) const {
   for (std::size_t row = 0; row < data.rows; ++row) {
-    data.target.data()[row] = static_cast<float>(data.root_weights.data()[row] * standardised_.of(values_[row]));
+    data.target.data()[row] =
+        static_cast<float>(data.root_weights.data()[row] * standardised_.of(values_[row]));
   }
 }
 
@@ -54,7 +60,8 @@ void Link::aim(Dataset<float>& data) const {
 void Link::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
   TermSum inner = fitted;
   for (TermSum::Term& term : inner.terms) term.coefficient *= standardised_.scale;
-  for (const double intercept : {fitted.intercept * standardised_.scale + standardised_.shift, 0.0}) {
+  for (const double intercept :
+       {fitted.intercept * standardised_.scale + standardised_.shift, 0.0}) {
     inner.intercept = intercept;
     TermSum& outer = out.emplace_back();
     write_formula(inner, outer.nodes);

@@ -19,7 +19,6 @@ class Mutator {
   // One random change. `sum` and `donor` must each have a term, and `sum` keeps at least one.
   void mutate(TermSum& sum, const TermSum& donor, Random& random);
   void shrink(TermSum& sum, Random& random);
-  int last_move = 0;
 
  private:
   struct Context {

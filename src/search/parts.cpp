@@ -1,7 +1,5 @@
 #include "search/parts.h"
 
-#include "search/settings.h"
-
 namespace legible {
 
 Op Parts::random_binary(Random& random) const {
@@ -27,9 +25,9 @@ void Parts::push_random(Tree& out, std::size_t operations, Random& random) const
 
 void Parts::push_any(Tree& out, const Tree& own, const Tree& donor, Random& random) const {
   const double draw = random.uniform();
-  if (draw < P("PVAR", 0.35)) {
+  if (draw < 0.35) {
     push_random(out, 0, random);
-  } else if (draw < P("PVAR", 0.35) + P("PNEW", 0.2)) {
+  } else if (draw < 0.55) {
     push_random(out, 1 + random.below(2), random);
   } else {
     const Tree& source = random.chance(0.35) ? own : donor;

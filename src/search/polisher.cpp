@@ -52,8 +52,9 @@ double allowed_error(double error, View outcome) {
 }  // namespace
 
 Polisher::Polisher(const Problem& problem, const Dataset<double>& search_data,
-                   const Dataset<double>& core_data)
+                   const Dataset<double>& core_data, Cancellation& hurry)
     : problem_(problem),
+      hurry_(hurry),
       rows_(core_data.rows),
       operators_(problem.settings.operators),
       search_tuner_(search_data, kBlockRows),
@@ -77,6 +78,7 @@ double Polisher::refit(TermSum& sum, int steps) {
 }
 
 bool Polisher::accept(TermSum trial, TermSum& sum, double allowed) {
+  if (hurry_.requested()) return false;
   core_tuner_.tune(trial, {rows_, kStepsAfterRounding, 1e-8, allowed, true});
   if (!(core_tuner_.error_of(trial, rows_) <= allowed)) return false;
   TermSum tidied = trial;
@@ -104,7 +106,9 @@ void Polisher::shrink_intercept(TermSum& sum, double allowed) {
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
     const std::size_t root = sum.terms[term].root;
     const Tree& nodes = sum.nodes;
-    if (nodes[root].op != Op::kDivide || nodes[root].length != kFractionNodes || !is_sum(nodes[root - 1].op)) continue;
+    if (nodes[root].op != Op::kDivide || nodes[root].length != kFractionNodes ||
+        !is_sum(nodes[root - 1].op))
+      continue;
     TermSum trial = sum;
     Node& numerator = trial.nodes[first_of(nodes, root)];
     const Node& variable = nodes[nodes[root - 2].op == Op::kVariable ? root - 2 : root - 3];
@@ -128,9 +132,13 @@ void Polisher::round_constants(TermSum& sum, double allowed) {
   }
 }
 
-void Polisher::round_coefficients(TermSum& sum, Tuner<double>& tuner, std::size_t rows,
-                                  View outcome) {
-  const double allowed = allowed_error(tuner.error_of(sum, rows), outcome);
+void Polisher::round_coefficients(TermSum& sum, Tuner<double>& tuner, const Problem& problem) {
+  const std::size_t rows = problem.sample.rows.size();
+  const View outcome = problem.units.outcome_view();
+  const double error = tuner.error_of(sum, rows);
+  // Some of the rows can vouch for a rounding only if the fit is exact.
+  if (problem.is_sampled() && error > kExactError * outcome.scale * outcome.scale) return;
+  const double allowed = allowed_error(error, outcome);
   const auto round = [&](double& number, const std::vector<double>& values) {
     const double fitted = number;
     for (const double value : values) {
@@ -155,16 +163,16 @@ TermSum Polisher::in_core_units(const TermSum& found) {
   return sum;
 }
 
-TermSum Polisher::polish(const TermSum& found, bool thorough) {
+TermSum Polisher::polish(const TermSum& found) {
   TermSum sum;
-  if (thorough) {
+  if (!hurry_.requested()) {
     TermSum tuned = found;
     search_tuner_.tune(tuned, {rows_, kSteps, 1e-8, kUnfit, true});
     sum = in_core_units(tuned);
   }
   if (sum.terms.empty()) sum = in_core_units(found);
   const double error = refit(sum, 0);
-  if (!thorough || !std::isfinite(error)) return sum;
+  if (hurry_.requested() || !std::isfinite(error)) return sum;
 
   const double allowed = allowed_error(error, problem_.units.outcome_view());
   drop_terms(sum, allowed);

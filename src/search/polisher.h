@@ -9,6 +9,7 @@
 #include "search/operators.h"
 #include "search/problem.h"
 #include "search/tuner.h"
+#include "support/cancellation.h"
 
 namespace legible {
 
@@ -18,14 +19,13 @@ class Polisher {
  public:
   // Both data sets hold the problem's sample; `core_data` has the outcome in its own units.
   Polisher(const Problem& problem, const Dataset<double>& search_data,
-           const Dataset<double>& core_data);
+           const Dataset<double>& core_data, Cancellation& hurry);
 
-  // Without `thorough` it only converts the units and solves the coefficients.
-  TermSum polish(const TermSum& found, bool thorough);
+  // In a hurry it only converts the units and solves the coefficients.
+  TermSum polish(const TermSum& found);
 
-  // Rounds the coefficients of a formula whose error on `tuner`'s rows is at its least.
-  static void round_coefficients(TermSum& sum, Tuner<double>& tuner, std::size_t rows,
-                                 View outcome);
+  // Rounds the coefficients of a formula in raw units. `tuner` holds all the training rows.
+  static void round_coefficients(TermSum& sum, Tuner<double>& tuner, const Problem& problem);
 
  private:
   TermSum in_core_units(const TermSum& found);
@@ -37,6 +37,7 @@ class Polisher {
   void round_constants(TermSum& sum, double allowed);
 
   const Problem& problem_;
+  Cancellation& hurry_;
   std::size_t rows_;
   OperatorLists operators_;
   Tuner<double> search_tuner_;

@@ -96,7 +96,7 @@ void Population::demote_repeats(const Before& before, const Same& same) {
 // The k-th best of the smallest formulas is always on the k-th front, however poor it is.
 void Population::demote_surplus_of_a_size() {
   const auto sizes = static_cast<std::size_t>(settings_.max_size);
-  const std::size_t quota = std::max<std::size_t>(2, P("QUOTA", 2) * settings_.population / sizes);
+  const std::size_t quota = std::max<std::size_t>(2, 2 * settings_.population / sizes);
   std::vector<std::size_t> counts(sizes + 1);
   std::size_t kept = 0;
   for (const Standing& point : contenders_) {
@@ -140,14 +140,12 @@ void Population::note_admission_limits() {
 }
 
 const Individual& Population::select(Random& random) const {
-  std::size_t winner = random.below(members_.size());
-  for (int round = 1; round < (settings_.paper ? 2 : P("TOUR", 2)); ++round) {
-    const std::size_t rival = random.below(members_.size());
-    const Standing& a = standings_[winner];
-    const Standing& b = standings_[rival];
-    if (b.rank < a.rank || (b.rank == a.rank && b.crowding > a.crowding)) winner = rival;
-  }
-  return members_[winner];
+  const std::size_t first = random.below(members_.size());
+  const std::size_t second = random.below(members_.size());
+  const Standing& a = standings_[first];
+  const Standing& b = standings_[second];
+  const bool second_wins = b.rank < a.rank || (b.rank == a.rank && b.crowding > a.crowding);
+  return members_[second_wins ? second : first];
 }
 
 double Population::admission_limit(double complexity, std::uint64_t shape) const {

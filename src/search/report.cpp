@@ -118,8 +118,7 @@ class Reporter {
         gather(problem_.sample, columns_, problem_.settings,
                [&](std::size_t column) { return units.core_view(column); });
     for_each_formula([&](std::size_t index) {
-      sums_[index] =
-          Polisher(problem_, search_data, core_data).polish(sums_[index], !hurry_.requested());
+      sums_[index] = Polisher(problem_, search_data, core_data, hurry_).polish(sums_[index]);
     });
   }
 
@@ -135,8 +134,7 @@ class Reporter {
       tuner.tune(raw, {training.rows, 0, 0.0, kUnfit, true});
     }
     if (!paper && !raw.terms.empty() && !hurry_.requested()) {
-      Polisher::round_coefficients(raw, tuner, problem_.sample.rows.size(),
-                                   problem_.units.outcome_view());
+      Polisher::round_coefficients(raw, tuner, problem_);
     }
   }
 

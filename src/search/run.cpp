@@ -11,8 +11,8 @@ namespace {
 
 // How long finishing may go on after the search was told to stop.
 constexpr double kSecondsOfGrace = 0.25;
-// Scoring a front takes about this long for each row; a time limit leaves room for it.
-constexpr double kFinishingSecondsPerRow = 3e-7;
+// Roughly what it takes to polish a front on the sample and score it on every row.
+double seconds_to_finish(double rows) { return 0.02 + std::min(8e-6 * rows, 0.15) + 3e-7 * rows; }
 
 TermSum as_one_term(const Tree& tree) {
   TermSum sum;
@@ -71,7 +71,7 @@ std::size_t most_finalists(const Problem& problem) {
 
 Outcome run_nsgp(Request request) {
   const auto rows = static_cast<double>(request.training.rows.size());
-  const double reserved = std::min(0.3 * request.max_seconds, kFinishingSecondsPerRow * rows);
+  const double reserved = std::min(0.3 * request.max_seconds, seconds_to_finish(rows));
   Cancellation cancellation(request.host, request.max_seconds - reserved);
   Workers workers(request.threads);
   const Problem problem(std::move(request.training), request.settings);

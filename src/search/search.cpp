@@ -16,11 +16,15 @@ constexpr std::size_t kRowsPerTask = 100000;
 constexpr std::size_t kMostPerTask = 16;
 // Generations spent looking for a simpler form of an exact fit.
 constexpr std::size_t kPatienceWhenExact = 60;
+// A population has converged when its front has gained less than 1% for a while. It is renewed
+// at a certain age anyway, since a wrong shape can go on gaining for ever; later ones get longer.
+constexpr double kLeastGain = 0.01;
+constexpr std::size_t kPatienceOfPopulation = 25;
+constexpr std::size_t kFirstLifetime = 100;
+constexpr std::size_t kLifetimeGrowth = 10;
 
 std::size_t cache_size(const Settings& settings) {
-  return settings.cache
-             ? settings.population * (settings.generations + 1) / (settings.paper ? 2 : 1) + 1
-             : 0;
+  return settings.cache ? settings.population * (settings.generations + 2) / 2 : 0;
 }
 
 }  // namespace
@@ -31,11 +35,11 @@ Search::Search(const Problem& problem, Workers& workers, Cancellation& cancellat
       workers_(workers),
       cancellation_(cancellation),
       data_(problem.search_data<float>(problem.sample.rows.size())),
- exactness_(problem),
+      exactness_(problem),
       cache_(cache_size(settings_)),
       population_(settings_),
- links_(settings_.paper ? std::vector<Link>() : Link::all_for(problem)),
-      convergence_(P("FALL", 0.01), P("WAIT", 25)) {
+      links_(settings_.paper ? std::vector<Link>() : Link::all_for(problem)),
+      convergence_(kLeastGain, kPatienceOfPopulation) {
   for (std::size_t worker = 0; worker < workers.size(); ++worker) {
     if (settings_.paper) {
       breeders_.push_back(std::make_unique<PaperBreeder>(settings_, data_, cache_));
@@ -100,8 +104,9 @@ bool Search::has_converged() {
   for (std::size_t place = 0; place < population_.front_size(); ++place) {
     front.push_back(&population_.members()[place]);
   }
-  const bool too_old = ++age_ >= P("AGE0", 100) + P("AGE1", 10) * explorations_;
-  if (!convergence_.is_stalled_at(front_quality(front, settings_.max_size)) && !too_old) return false;
+  const bool too_old = ++age_ >= kFirstLifetime + kLifetimeGrowth * explorations_;
+  if (!convergence_.is_stalled_at(front_quality(front, settings_.max_size)) && !too_old)
+    return false;
   convergence_.reset();
   age_ = 0;
   return true;
@@ -114,7 +119,8 @@ void Search::aim_at(std::size_t link) {
   cache_.set_topic(link);
 }
 
-void Search::explore() {
+void Search::renew_population() {
+  if (!elders_.empty()) return rejoin_elders();
   elders_ = population_.members();
   population_.clear();
   aim_at(++explorations_ % links_.size());
@@ -123,7 +129,8 @@ void Search::explore() {
 void Search::rejoin_elders() {
   if (link_ != 0) {
     std::vector<TermSum> undone;
-    const std::size_t best = std::min<std::size_t>(population_.members().size(), P("UNDO", 2) * population_.front_size());
+    const std::size_t best =
+        std::min<std::size_t>(population_.members().size(), 2 * population_.front_size());
     for (std::size_t place = 0; place < best; ++place) {
       links_[link_].undo(population_.members()[place].model, undone);
     }
@@ -166,7 +173,7 @@ Ending Search::run() {
     } else if (stall.is_stalled_at(front_quality(front, settings_.max_size))) {
       ending = Ending::kStall;
     } else if (has_converged()) {
-      elders_.empty() ? explore() : rejoin_elders();
+      renew_population();
     }
   }
   if (!elders_.empty()) rejoin_elders();
@@ -197,7 +204,7 @@ std::vector<TermSum> Search::finalists(std::size_t most) const {
 std::vector<TermSum> Search::survivors() const {
   std::vector<TermSum> formulas;
   for (const Individual* one : archive_.front()) formulas.push_back(one->model);
-  
+
   for (const Individual& one : population_.members()) formulas.push_back(one.model);
   return formulas;
 }

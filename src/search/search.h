@@ -48,7 +48,7 @@ class Search {
   void start_population();
   void breed_generation();
   bool has_converged();
-  void explore();
+  void renew_population();
   void rejoin_elders();
   void aim_at(std::size_t link);
   void take_snapshot();

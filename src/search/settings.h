@@ -3,16 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 #include "formula/algebra_writer.h"
 #include "formula/complexity.h"
 #include "formula/kernels.h"
-#define P(name, value)                                                                  \
-  ([] {                                                                                 \
-    static const double v = std::getenv(name) ? std::atof(std::getenv(name)) : (value); \
-    return v;                                                                           \
-  }())
 
 namespace legible {
 

@@ -1,6 +1,7 @@
 #include "search/tuned_breeder.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace legible {
@@ -9,14 +10,24 @@ namespace {
 
 constexpr std::size_t kBlockRows = 256;
 constexpr int kMostTries = 6;
+constexpr int kMostCuts = 2;
+constexpr double kSecondMutationRate = 0.1;
+constexpr std::size_t kFirstScreenRows = 128;
+constexpr std::size_t kScreenGrowth = 8;
+// How far above the admission limit a child may be on each screen, for the luck of its rows.
+constexpr std::array<double, kMostScreens> kScreenMargins = {1.08, 1.01};
+constexpr double kTuningTolerance = 0.003;
+constexpr int kStepsOnFirstScreen = 5;
+constexpr int kStepsLater = 3;
 constexpr int kStepsForGiven = 40;
 // What single precision leaves uncertain in an error that was solved for from scratch.
 constexpr double kColdSlack = 3e-6;
 
+// A screen is worth its cost only if it has little more than half of the rows.
 std::vector<std::size_t> choose_screens(std::size_t rows) {
   std::vector<std::size_t> screens;
-  for (std::size_t count = P("ROWS0", 128);
-       screens.size() < kMostScreens && count * P("ROWGAP", 1.8) < rows; count *= P("ROWMUL", 8)) {
+  for (std::size_t count = kFirstScreenRows; screens.size() < kMostScreens && count * 9 < rows * 5;
+       count *= kScreenGrowth) {
     screens.push_back(count);
   }
   return screens;
@@ -32,7 +43,7 @@ TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data,
       operators_(problem.settings.operators),
       screen_rows_(choose_screens(data.rows)),
       mutator_(data, problem.settings.operators),
-      tuner_(data, P("BLOCK", kBlockRows)),
+      tuner_(data, kBlockRows),
       simplifier_(problem.settings.notation()),
       converter_(problem.settings.notation()) {}
 
@@ -41,15 +52,14 @@ Objection TunedBreeder::tidy(const TermSum& draft, Individual& out) {
   if (!simplifier_.read(draft)) return Objection::kUndefined;
   simplifier_.write(out.model);
   if (out.model.terms.empty()) return Objection::kUndefined;
-  const TermSum* shown = &out.model;
   if (problem_.units.is_rescaled(out.model.nodes)) {
     problem_.units.search_to_core(out.model, converted_);
     if (!converter_.read(converted_)) return Objection::kUndefined;
     converter_.write(converted_);
-    shown = &converted_;
+  } else {
+    converted_ = out.model;
   }
   // Whatever the coefficients are now, fitting will make them distinct.
-  if (shown != &converted_) converted_ = out.model;
   for (std::size_t term = 0; term < converted_.terms.size(); ++term) {
     converted_.terms[term].coefficient = static_cast<double>(term + 1);
   }
@@ -71,19 +81,18 @@ double TunedBreeder::race(Individual& one, const Individual* parent, double limi
   count_evaluation(one.model.nodes);
   Tuner<float>::Effort effort;
   effort.steps = steps;
-  effort.tolerance = P("TOL", 0.003);
+  effort.tolerance = kTuningTolerance;
   for (std::size_t screen = 0; screen < screen_rows_.size(); ++screen) {
     // These rows are easier or harder than the rest for the child much as they were for its parent.
     const double bias = parent == nullptr ? 1.0 : parent->screen_errors[screen] / parent->error;
-    const double allowance =
-        std::clamp(bias, 0.2, 5.0) * (screen == 0 ? P("MARGIN0", 1.08) : P("MARGIN1", 1.01));
+    const double allowance = std::clamp(bias, 0.2, 5.0) * kScreenMargins[screen];
     effort.rows = screen_rows_[screen];
     effort.useless_above = limit * allowance + kColdSlack;
     const Tuner<float>::Result result = tuner_.tune(one.model, effort);
     if (!(result.error < effort.useless_above)) return result.promise / allowance;
     one.screen_errors[screen] = result.error;
     effort.warm = true;
-    effort.steps = std::max<int>(P("STEPS1", 3), steps / 2);
+    effort.steps = std::max(kStepsLater, steps / 2);
   }
   effort.rows = data_.rows;
   effort.useless_above = limit + (effort.warm ? 0.0 : kColdSlack);
@@ -120,9 +129,9 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
     const TermSum& donor = parents.select(random).model;
     draft_ = parent.model;
     mutator_.mutate(draft_, donor, random);
-    if (random.chance(P("TWICE", 0.1))) mutator_.mutate(draft_, donor, random);
+    if (random.chance(kSecondMutationRate)) mutator_.mutate(draft_, donor, random);
     Objection objection = tidy(draft_, out);
-    for (int cuts = 0; objection == Objection::kTooLarge && cuts < P("CUTS", 2); ++cuts) {
+    for (int cuts = 0; objection == Objection::kTooLarge && cuts < kMostCuts; ++cuts) {
       mutator_.shrink(draft_, random);
       objection = tidy(draft_, out);
     }
@@ -131,7 +140,7 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
     const std::uint64_t hash = simplifier_.hash();
     const std::optional<double> known = cache_.find(hash);
     if (limit <= kExactError || (known && *known >= limit) || !is_bounded()) continue;
-    return {hash, race(out, &parent, limit, P("STEPS0", 5))};
+    return {hash, race(out, &parent, limit, kStepsOnFirstScreen)};
   }
   return {};
 }

@@ -4,14 +4,16 @@
 #include <cmath>
 #include <utility>
 
-#include "search/settings.h"
-
 namespace legible {
 
 namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
 constexpr std::size_t kNoFocus = std::numeric_limits<std::size_t>::max();
+constexpr double kFirstDamping = 1e-4;
+constexpr double kDampingFall = 10.0;
+constexpr double kDampingRise = 30.0;
+constexpr double kDampingAfterFailure = 1e-3;
 
 // Inner products are good to a few units in the last place, and the ridge has to cover that.
 template <typename T>
@@ -126,7 +128,7 @@ void Tuner<T>::take_step(TermSum& sum, Pass& pass) {
 template <typename T>
 typename Tuner<T>::Result Tuner<T>::tune(TermSum& sum, const Effort& effort) {
   find_constants(sum, effort.steps > 0, kNoFocus);
-  double damping = P("DAMP", 1e-4);
+  double damping = kFirstDamping;
   Result best = solve(sum, effort.rows, effort.warm, damping);
   if (pass_.constants.empty()) return best;
   const std::size_t unknowns = 1 + sum.terms.size() + pass_.constants.size();
@@ -139,14 +141,14 @@ typename Tuner<T>::Result Tuner<T>::tune(TermSum& sum, const Effort& effort) {
       best_pass_ = pass_;
     }
     take_step(sum, best_pass_);
-    const Result trial = solve(sum, effort.rows, true, damping / P("DOWN", 10));
+    const Result trial = solve(sum, effort.rows, true, damping / kDampingFall);
     improved = trial.error < best.error;
     if (improved) {
       best = trial;
-      damping /= P("DOWN", 10);
+      damping /= kDampingFall;
     } else {
       sum = best_;
-      damping = std::max(damping * P("UP", 30), P("DMIN", 1e-3));
+      damping = std::max(damping * kDampingRise, kDampingAfterFailure);
       if (!best_pass_.equations.factorise(kRidge<T>, damping)) break;
       best.promise = best_pass_.equations.remaining(unknowns) / best_pass_.equations.square(0);
     }
@@ -173,8 +175,7 @@ double Tuner<T>::error_of(const TermSum& sum, std::size_t rows) {
 template <typename T>
 bool Tuner<T>::linearise(TermSum& sum, std::size_t focus) {
   find_constants(sum, true, focus);
-  const bool finite =
-      std::isfinite(solve(sum, evaluator_.block_rows(), true, P("GDAMP", 1e-4)).error);
+  const bool finite = std::isfinite(solve(sum, evaluator_.block_rows(), true, kFirstDamping).error);
   columns_.push_back(nullptr);
   return finite;
 }

@@ -89,12 +89,13 @@ Units::Units(const Table& table, const Table& sample, const Settings& settings)
   const bool sampled = sample.rows.size() < table.rows.size();
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool indicator = table.columns[column].codes != nullptr;
-    Summary summary = summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
+    Summary summary =
+        summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
     const bool varies = summary.sd > 0 && std::isfinite(summary.sd);
     if (varies && settings.avoid_poles && !indicator) {
- summary.range = with_margin(summary.range, table.columns[column], sample.rows);
-}
- const bool z_scored = settings.standardize && varies && !indicator;
+      summary.range = with_margin(summary.range, table.columns[column], sample.rows);
+    }
+    const bool z_scored = settings.standardize && varies && !indicator;
     const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
     core_views_.push_back(core);
     core_domain_.ranges.push_back({core.of(summary.range.low), core.of(summary.range.high)});

@@ -1,0 +1,110 @@
+// The rules of Algebra for powers and functions.
+#include <cmath>
+
+#include "formula/algebra.h"
+
+namespace legible {
+
+namespace {
+
+constexpr double kLargestWholeExponent = 64.0;
+constexpr double kLargestHoistedExponent = 20.0;
+
+}  // namespace
+
+Algebra::Id Algebra::call(Op op, Part argument) {
+  pending_.push_back(argument);
+  return add_form(op, pending_.size() - 1, 0.0);
+}
+
+Algebra::Part Algebra::power(Part base, Part exponent) {
+  const std::size_t begin = pending_.size();
+  double coefficient = 1.0;
+  if (exponent.form == kOne) {
+    const double value = exponent.weight;
+    if (base.form == kOne) return checked({std::pow(base.weight, value), kOne});
+    if (value == std::round(value) && std::abs(value) <= kLargestWholeExponent) {
+      push_factor(base, value, coefficient);
+      return finish_product(begin, coefficient);
+    }
+    if (hoist_constants_) {
+      coefficient = std::pow(std::abs(base.weight), value);
+      base.weight = std::copysign(1.0, base.weight);
+    }
+  } else if (base.form == kOne && base.weight == 1.0) {
+    return base;
+  }
+  pending_.push_back(base);
+  pending_.push_back(exponent);
+  return checked({coefficient, add_form(Op::kPower, begin, 0.0)});
+}
+
+// exp(2 * log(a) + b + 1) = e * a^2 * exp(b)
+Algebra::Part Algebra::exponential(Part argument) {
+  if (argument.form == kOne) return checked({std::exp(argument.weight), kOne});
+  const Form inner = forms_[argument.form];
+  const std::size_t count = inner.op == Op::kAdd ? inner.part_count : 1;
+  const auto term_at = [&](std::size_t index) {
+    const Part term = inner.op == Op::kAdd ? part(argument.form, index) : Part{1.0, argument.form};
+    return Part{unit_if_close(argument.weight * term.weight), term.form};
+  };
+  const auto cancels = [&](Part term) {
+    return forms_[term.form].op == Op::kLog && term.weight == std::round(term.weight) &&
+           std::abs(term.weight) <= kLargestWholeExponent;
+  };
+  const double offset = argument.weight * inner.constant;
+  const bool hoisted =
+      hoist_constants_ && offset != 0.0 && std::abs(offset) < kLargestHoistedExponent;
+  double coefficient = hoisted ? std::exp(offset) : 1.0;
+  const std::size_t factors = pending_.size();
+  bool changed = hoisted;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!cancels(term_at(index))) continue;
+    push_factor(part(term_at(index).form, 0), term_at(index).weight, coefficient);
+    changed = true;
+  }
+  if (!changed) return {1.0, call(Op::kExp, argument)};
+  const std::size_t terms = pending_.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!cancels(term_at(index))) pending_.push_back(term_at(index));
+  }
+  push_factor(exponential(finish_sum(terms, hoisted ? 0.0 : offset)), 1.0, coefficient);
+  return finish_product(factors, coefficient);
+}
+
+Algebra::Part Algebra::logarithm(Part argument) {
+  if (forms_[argument.form].op == Op::kExp && argument.weight == 1.0) return part(argument.form, 0);
+  if (!hoist_constants_ || std::abs(argument.weight) == 1.0) return {1.0, call(Op::kLog, argument)};
+  const std::size_t begin = pending_.size();
+  double constant = std::log(std::abs(argument.weight));
+  push_term(logarithm({std::copysign(1.0, argument.weight), argument.form}), constant);
+  return finish_sum(begin, constant);
+}
+
+Algebra::Part Algebra::function(Op op, Part argument) {
+  if (argument.form == kOne) return checked({apply_op(op, argument.weight, 0.0), kOne});
+  const double sign = std::copysign(1.0, argument.weight);
+  const double magnitude = std::abs(argument.weight);
+  const Op inner = forms_[argument.form].op;
+  switch (op) {
+    case Op::kExp:
+      return exponential(argument);
+    case Op::kLog:
+      return logarithm(argument);
+    case Op::kSin:
+    case Op::kTanh:
+      return {sign, call(op, {magnitude, argument.form})};
+    case Op::kCos:
+      return {1.0, call(op, {magnitude, argument.form})};
+    case Op::kAbs:
+      if (inner == Op::kAbs || inner == Op::kExp || inner == Op::kSqrt) {
+        return {magnitude, argument.form};
+      }
+      return {magnitude, call(op, {1.0, argument.form})};
+    default:
+      if (!hoist_constants_) return {1.0, call(op, argument)};
+      return {std::sqrt(magnitude), call(op, {sign, argument.form})};
+  }
+}
+
+}  // namespace legible

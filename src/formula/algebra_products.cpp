@@ -1,0 +1,101 @@
+// The rules of Algebra for products.
+#include <cmath>
+
+#include "formula/algebra.h"
+
+namespace legible {
+
+namespace {
+
+double whole_power(double base, double exponent) {
+  if (exponent == 1.0 || base == 1.0) return base;
+  return exponent == -1.0 ? 1.0 / base : std::pow(base, exponent);
+}
+
+}  // namespace
+
+void Algebra::gather_factors(const Tree& tree, std::size_t root, double exponent,
+                             double& coefficient) {
+  const Op op = tree[root].op;
+  if (is_product(op)) {
+    gather_factors(tree, left_of(tree, root), exponent, coefficient);
+    gather_factors(tree, root - 1, op == Op::kMultiply ? exponent : -exponent, coefficient);
+  } else if (op == Op::kSquare) {
+    gather_factors(tree, root - 1, 2.0 * exponent, coefficient);
+  } else {
+    push_factor(read(tree, root), exponent, coefficient);
+  }
+}
+
+void Algebra::push_factor(Part factor, double exponent, double& coefficient) {
+  coefficient *= whole_power(factor.weight, exponent);
+  if (forms_[factor.form].op == Op::kMultiply) {
+    for (std::size_t index = 0; index < forms_[factor.form].part_count; ++index) {
+      const Part piece = part(factor.form, index);
+      pending_.push_back({exponent * piece.weight, piece.form});
+    }
+  } else if (factor.form != kOne) {
+    pending_.push_back({exponent, factor.form});
+  }
+}
+
+// exp(a)^2 / exp(b) = exp(2 * a - b)
+bool Algebra::merge_exponentials(std::size_t begin, double& coefficient) {
+  const std::size_t end = pending_.size();
+  double count = 0.0;
+  for (std::size_t index = begin; index < end; ++index) {
+    if (forms_[pending_[index].form].op == Op::kExp) count += std::abs(pending_[index].weight);
+  }
+  if (count < 2.0) return false;
+  double constant = 0.0;
+  for (std::size_t index = begin; index < end; ++index) {
+    const Part factor = pending_[index];
+    if (forms_[factor.form].op != Op::kExp) continue;
+    const Part argument = part(factor.form, 0);
+    push_term({factor.weight * argument.weight, argument.form}, constant);
+    pending_[index].weight = 0.0;
+  }
+  push_factor(exponential(finish_sum(end, constant)), 1.0, coefficient);
+  return true;
+}
+
+// sqrt(a)^2 = a, and sqrt(a) / sqrt(b) = sqrt(a / b)
+bool Algebra::merge_roots(std::size_t begin, double& coefficient) {
+  const std::size_t end = pending_.size();
+  std::size_t count = 0;
+  for (std::size_t index = begin; index < end; ++index) {
+    const Part factor = pending_[index];
+    if (forms_[factor.form].op != Op::kSqrt) continue;
+    ++count;
+    if (std::fmod(factor.weight, 2.0) == 0.0) {
+      pending_[index].weight = 0.0;
+      push_factor(part(factor.form, 0), factor.weight / 2.0, coefficient);
+      return true;
+    }
+  }
+  if (count < 2) return false;
+  double inner_coefficient = 1.0;
+  for (std::size_t index = begin; index < end; ++index) {
+    const Part factor = pending_[index];
+    if (forms_[factor.form].op != Op::kSqrt) continue;
+    push_factor(part(factor.form, 0), factor.weight, inner_coefficient);
+    pending_[index].weight = 0.0;
+  }
+  push_factor(function(Op::kSqrt, finish_product(end, inner_coefficient)), 1.0, coefficient);
+  return true;
+}
+
+Algebra::Part Algebra::finish_product(std::size_t begin, double coefficient) {
+  do {
+    collect_like_parts(begin);
+  } while (finite_ && (merge_exponentials(begin, coefficient) || merge_roots(begin, coefficient)));
+  if (pending_.size() == begin) return checked({coefficient, kOne});
+  const Part first = pending_[begin];
+  if (pending_.size() == begin + 1 && first.weight == 1.0) {
+    pending_.pop_back();
+    return checked({coefficient, first.form});
+  }
+  return checked({coefficient, add_form(Op::kMultiply, begin, 0.0)});
+}
+
+}  // namespace legible
