@@ -20,8 +20,8 @@
 #' | `gamma` | 0.2 | 0.05, or 0.2 below 50 rows | the same |
 #' | `multiclass` | joint | blend | |
 #'
-#' `graphs` is 32 for up to 10,000 rows, 16 for up to 100,000 and 8 beyond. It is scaled down, to no
-#' fewer than 4, where a root has more than 4 features.
+#' `graphs` is 32 for up to 10,000 rows, 16 up to 100,000, 8 up to 500,000 and 4 beyond. It is
+#' scaled down, to no fewer than 4, where a root has more than 4 features.
 #'
 #' @param max_rules The most rules behind one prediction, the baseline included. The model keeps
 #'   the heaviest rule and then those that best represent the others, each of which hands its

@@ -60,7 +60,7 @@ weighting_defaults <- function(settings, averaged, classify, n) {
 
 # More rows need less averaging. A graph's size and time grow with the `width` of its root.
 default_graph_count <- function(n, width) {
-  count <- if (n > 1e5) 8 else if (n > 1e4) 16 else 32
+  count <- c(32, 16, 8, 4)[1 + sum(n > c(1e4, 1e5, 5e5))]
   as.integer(max(4, round(count * 4 / max(width, 4))))
 }
 

@@ -121,8 +121,8 @@ gives the slides' single graph, which is also what the other two methods use.
 }
 
 
-\code{graphs} is 32 for up to 10,000 rows, 16 for up to 100,000 and 8 beyond. It is scaled down, to no
-fewer than 4, where a root has more than 4 features.
+\code{graphs} is 32 for up to 10,000 rows, 16 up to 100,000, 8 up to 500,000 and 4 beyond. It is
+scaled down, to no fewer than 4, where a root has more than 4 features.
 }
 
 \examples{

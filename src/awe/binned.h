@@ -30,6 +30,14 @@ class Binned {
   int bins(std::size_t feature) const { return bins_[feature]; }
   const Bin* row(std::size_t index) const { return codes_.data() + index * features(); }
 
+  // Starts to fetch a later one of `rows`. In a large table each is a separate trip to memory.
+  void prefetch(Rows rows, std::size_t now) const {
+#if defined(__GNUC__)
+    constexpr std::size_t kAhead = 16;
+    if (now + kAhead < rows.size()) __builtin_prefetch(row(rows[now + kAhead]));
+#endif
+  }
+
  private:
   std::size_t rows_;
   std::vector<int> bins_;

@@ -122,7 +122,7 @@ class Grower {
                 Scratch& scratch = scratches[worker];
                 choose_features(node, depth, rows, scratch);
                 const std::size_t before = scratch.tally.splits();
-                for (const int feature : scratch.features) scratch.tally.add_split(rows, feature);
+                scratch.tally.add_splits(rows, scratch.features);
                 places[node - first] = {worker, before, scratch.tally.splits()};
                 check_cells(static_cast<double>(graph_.cells() + scratch.tally.cells()));
               });

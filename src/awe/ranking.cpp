@@ -84,7 +84,9 @@ void FeatureRanker::sum_classes(const std::vector<int>& features, Rows rows, con
   }
   const std::size_t count = features.size();
   const std::size_t width = width_;
-  for (const int row : rows) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    data_.prefetch(rows, r);
+    const int row = rows[r];
     const Bin* const bins = data_.row(row);
     const std::size_t place = class_place_[target_.labels[row] - 1];
     const double weight = target_.weights[row];
@@ -96,7 +98,9 @@ void FeatureRanker::sum_classes(const std::vector<int>& features, Rows rows, con
 
 void FeatureRanker::sum_responses(const std::vector<int>& features, Rows rows, double mean) {
   const std::size_t count = features.size();
-  for (const int row : rows) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    data_.prefetch(rows, r);
+    const int row = rows[r];
     const Bin* const bins = data_.row(row);
     const double weight = target_.weights[row];
     const double offset = weight * (target_.responses[row] - mean);

@@ -16,6 +16,7 @@ class Partition {
     rows_.resize(rows.size());
     ends_.assign(data.bins(feature) + 2, 0);
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      data.prefetch(rows, i);
       bins_[i] = data.row(rows[i])[feature];
       ++ends_[bins_[i] + 1];
     }

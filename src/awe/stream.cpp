@@ -168,9 +168,9 @@ Counts count_rows(const GraphView& graph, const Binned& data, const Target& targ
             [&](int node, Rows rows, std::size_t worker) {
               Tally& tally = tallies[worker];
               const std::size_t before = tally.splits();
-              for (int s = graph.node_splits[node]; s < graph.node_splits[node + 1]; ++s) {
-                tally.add_split(rows, graph.split_feature[s]);
-              }
+              const int first = graph.node_splits[node];
+              const std::size_t splits = graph.node_splits[node + 1] - first;
+              tally.add_splits(rows, {graph.split_feature.begin() + first, splits});
               places[node] = {worker, before, tally.splits()};
             });
   Counts counts{{kRootSplit}, {kMissing}, tally_all(target)};

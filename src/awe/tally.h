@@ -17,7 +17,8 @@ class alignas(64) Tally {
  public:
   Tally(const Binned& data, const Target& target);
 
-  void add_split(Rows rows, int feature);
+  // Adds a split for each feature, in one pass over the rows.
+  void add_splits(Rows rows, Span<int> features);
 
   std::size_t splits() const { return features_.size(); }
   std::size_t cells() const { return bins_.size(); }
@@ -30,13 +31,18 @@ class alignas(64) Tally {
   }
 
  private:
+  void make_slots(Span<int> features);
+  void sum_rows(Rows rows, Span<int> features);
+  void take_slot(std::size_t slot, int bin);
+
   const Binned& data_;
   const Target& target_;
   std::size_t width_;
-  std::vector<double> sums_;    // Zero between calls.
-  std::vector<double> shifts_;  // The first response in each bin.
+  std::vector<std::size_t> first_slot_;  // Of each feature being summed: missing, then its bins.
+  std::vector<double> sums_;             // Zero between calls.
+  std::vector<double> shifts_;           // The first response in each bin.
   std::vector<char> seen_;
-  std::vector<int> touched_;
+  std::vector<std::size_t> touched_;
 
   std::vector<int> features_;
   std::vector<std::size_t> starts_ = {0};
