@@ -2,7 +2,7 @@
 experiment_designs <- list(
   paper = list(runs = 50, control = nsgp_paper()),
   diverse = list(runs = 20, control = nsgp_paper(demote_duplicates = TRUE)),
-  default = list(runs = 20, control = nsgp_control(generations = 120, standardize = TRUE))
+  default = list(runs = 20, control = nsgp_control(generations = 150, standardize = TRUE))
 )
 
 run_design <- function(name) {
