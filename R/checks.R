@@ -44,7 +44,8 @@ check_number <- function(x, min = -Inf, max = Inf, above = FALSE, finite = TRUE,
   if (!valid) {
     bounds <- c(paste(if (above) "above" else "at least", min), paste("at most", max))
     bounds <- paste(bounds[is.finite(c(min, max))], collapse = " and ")
-    fail_argument(x, trimws(paste(if (finite) "a finite number" else "a number", bounds)), arg, call)
+    wanted <- trimws(paste(if (finite) "a finite number" else "a number", bounds))
+    fail_argument(x, wanted, arg, call)
   }
   as.double(x)
 }

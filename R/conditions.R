@@ -29,3 +29,5 @@ describe_value <- function(x) {
 fail_argument <- function(x, wanted, arg, call) {
   fail("{.arg {arg}} must be {wanted}, not {describe_value(x)}.", "argument", call)
 }
+
+abridge <- function(text) toString(text, width = 70)

@@ -9,22 +9,19 @@ as_expressions <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (is.factor(x)) x <- as.character(x)
   if (is.call(x) || is.name(x)) x <- list(x)
   if (!is.vector(unclass(x)) || is.data.frame(x)) fail_argument(x, "text or calls", arg, call)
-  unname(lapply(as.list(x), function(one) {
-    if (inherits(one, "formula") || rlang::is_call(one, "~")) {
-      one[[length(one)]]
-    } else if (is_string(one)) {
-      tryCatch(str2lang(one), error = function(cause) {
-        shown <- toString(encodeString(one, quote = "\""), width = 60)
-        fail("{.arg {arg}} holds {shown}, which is not one R expression.", "formula", call,
-          parent = cause
-        )
-      })
-    } else if (is.call(one) || is.name(one) || is_number(one)) {
-      one
-    } else {
-      fail_argument(one, "text or calls", arg, call)
-    }
-  }))
+  unname(lapply(as.list(x), as_expression, arg, call))
+}
+
+as_expression <- function(x, arg, call) {
+  if (is_string(x)) {
+    x <- tryCatch(str2lang(x), error = function(cause) {
+      problem <- "{.arg {arg}} holds {.val {abridge(x)}}, which is not one R expression."
+      fail(problem, "formula", call, parent = cause)
+    })
+  } else if (!is.call(x) && !is.name(x) && !is_number(x)) {
+    fail_argument(x, "text or calls", arg, call)
+  }
+  if (rlang::is_call(x, "~")) x[[length(x)]] else x
 }
 
 call_head <- function(expr) if (is.name(expr[[1]])) as.character(expr[[1]]) else deparse1(expr[[1]])
@@ -32,7 +29,8 @@ call_head <- function(expr) if (is.name(expr[[1]])) as.character(expr[[1]]) else
 # Parentheses, a unary plus and as.numeric() are not nodes, and a sign is part of its literal.
 unwrap <- function(expr) {
   negations <- 0
-  while (is.call(expr) && length(expr) == 2 && call_head(expr) %in% c("(", "+", "-", "as.numeric")) {
+  wrappers <- c("(", "+", "-", "as.numeric")
+  while (is.call(expr) && length(expr) == 2 && call_head(expr) %in% wrappers) {
     if (call_head(expr) == "-") {
       if (negations == 1) break
       negations <- 1
@@ -86,8 +84,8 @@ check_node <- function(node, operands, n_before, depth, arg, call) {
     is.name(node) || ((is.numeric(node) || is.logical(node)) && length(node) == 1)
   }
   if (!valid) {
-    shown <- toString(deparse1(node), width = 60)
-    fail("{.arg {arg}} holds {.code {shown}}, which is not arithmetic.", "formula", call)
+    problem <- "{.arg {arg}} holds {.code {abridge(deparse1(node))}}, which is not arithmetic."
+    fail(problem, "formula", call)
   }
 }
 
@@ -96,9 +94,10 @@ operation_symbol <- function(expr, protected = TRUE) {
   head <- call_head(expr)
   unary <- c("sqrt", "exp", "log", "sin", "cos", "abs", "tanh", if (protected) "protected_log")
   binary <- c("+", "-", "*", "/", "^", if (protected) "protected_div")
+  known <- if (length(expr) == 2) unary else if (length(expr) == 3) binary
   if (length(expr) == 2 && head == "-") {
     "negate"
-  } else if (is.null(names(expr)) && head %in% list(NULL, unary, binary, NULL)[[min(length(expr), 4)]]) {
+  } else if (is.null(names(expr)) && head %in% known) {
     head
   } else {
     NA_character_
@@ -124,7 +123,8 @@ expression_tokens <- function(exprs, is_leaf_call, variable_of, arg, call) {
   })
   symbols <- lapply(tokens, `[[`, "symbol")
   list(
-    symbol = as.character(unlist(symbols)), value = as.double(unlist(lapply(tokens, `[[`, "value"))),
+    symbol = as.character(unlist(symbols)),
+    value = as.double(unlist(lapply(tokens, `[[`, "value"))),
     length = lengths(symbols)
   )
 }

@@ -41,8 +41,8 @@ phi_coefficients <- function(model, arg = caller_arg(model), call = caller_env()
   given <- if (inherits(model, "legible_phi")) coef(model) else model
   if (is.list(given) && !is.object(given)) given <- unlist(given)
   labels <- sub("^[Ii]ntercept$", "(Intercept)", names(given))
-  named <- length(labels) > 0 && all(labels %in% names(published_phi)) && !anyDuplicated(labels)
-  if (!is.numeric(given) || !named || !isTRUE(all(abs(given) < 1e50))) {
+  named <- all(length(labels) > 0, labels %in% names(published_phi), !duplicated(labels))
+  if (!named || !is.numeric(given) || !isTRUE(all(abs(given) < 1e50))) {
     wanted <- paste("a fit_phi() model or finite numbers named", toString(names(published_phi)))
     fail_argument(model, wanted, arg, call)
   }

@@ -55,7 +55,8 @@ open_tokens <- function(expr, call, rewrite) {
     match(code, found$names)
   }
   is_opaque <- function(node) is.na(operation_symbol(node, protected = FALSE))
-  list(tokens = expression_tokens(list(expr), is_opaque, variable_of, "x", call), names = found$names)
+  tokens <- expression_tokens(list(expr), is_opaque, variable_of, "x", call)
+  list(tokens = tokens, names = found$names)
 }
 
 rewrite_operands <- function(node, rewrite) {

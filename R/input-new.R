@@ -52,12 +52,12 @@ conform_values <- function(values, term, arg, call) {
 
 warn_unseen_levels <- function(unseen) {
   if (length(unseen) > 0) {
-    shown <- vapply(unseen, function(x) toString(encodeString(x, quote = "\""), width = 60), "")
-    caution(
-      "Levels not seen in training count as missing: {paste(names(unseen), '=', shown)}.",
-      "unseen_level"
-    )
+    caution("Levels not seen in training count as missing: {list_levels(unseen)}.", "unseen_level")
   }
+}
+
+list_levels <- function(levels) {
+  paste(names(levels), "=", vapply(levels, function(x) abridge(encodeString(x, quote = "\"")), ""))
 }
 
 # The rows that a verb works on: those given, or else those the fit kept.

@@ -49,7 +49,7 @@ listed_expressions <- function(expr, dot, call) {
   while (length(pending) > 0) {
     expr <- pending[[1]]
     pending <- pending[-1]
-    operator <- if (is.call(expr)) deparse1(expr[[1]]) else ""
+    operator <- listing_operator(expr, call)
     if (identical(expr, quote(.))) {
       listed <- c(listed, lapply(dot, as.name))
     } else if (operator %in% c("+", "*", ":", "/", "(", "%in%")) {
@@ -61,14 +61,20 @@ listed_expressions <- function(expr, dot, call) {
         removed <- c(removed, listed_expressions(expr[[length(expr)]], dot, call))
       }
       pending <- c(as.list(expr)[-c(1, length(expr))], pending)
-    } else if (operator %in% c("offset", "|")) {
-      fail("{.arg formula} cannot hold {.code {deparse1(expr)}}: list predictors only.", call = call)
     } else if (is.language(expr)) {
       listed <- c(listed, list(expr))
     }
   }
   labels <- vapply(listed, deparse1, "")
   listed[!duplicated(labels) & !labels %in% vapply(removed, deparse1, "")]
+}
+
+listing_operator <- function(expr, call) {
+  operator <- if (is.call(expr)) deparse1(expr[[1]]) else ""
+  if (operator %in% c("offset", "|")) {
+    fail("{.arg formula} lists predictors only, so not {.code {deparse1(expr)}}.", call = call)
+  }
+  operator
 }
 
 formula_terms <- function(formula, data, exclude, call) {

@@ -73,6 +73,9 @@ read_training <- function(x, y, formula, data, weights, classes, drop_incomplete
 }
 
 resolve_source <- function(x, y, formula, data, weights, call) {
+  if (is_string(x) && grepl("~", x, fixed = TRUE)) {
+    fail("{.arg x} is text. Turn it into a formula with {.fn as.formula}.", "argument", call)
+  }
   given <- Filter(Negate(is.null), list(x, y, formula, data))
   is_formula <- vapply(given, inherits, NA, "formula")
   if (sum(is_formula) == 1 && length(given) <= 2) {
@@ -88,14 +91,16 @@ formula_source <- function(formula, data, weights, call) {
   data <- as_table(data %||% data_from_environment(formula, call), "data", call)
   c(
     formula_terms(formula, data, weight_column(weights), call),
-    list(data = data, weights = evaluate_weights(weights, data))
+    list(data = data, weights = evaluate_weights(weights, data, call))
   )
 }
 
 data_from_environment <- function(formula, call) {
   found <- mget(all.vars(formula), environment(formula), ifnotfound = list(NULL), inherits = TRUE)
   found <- Filter(function(value) is.atomic(value) && length(value) > 1, found)
-  if (length(unique(lengths(found))) != 1) fail("{.arg data} is missing.", "argument", call)
+  if (length(unique(lengths(found))) != 1) {
+    fail("{.arg data} is missing. Name columns and pass their data frame.", "argument", call)
+  }
   new_table(found, length(found[[1]]))
 }
 
@@ -108,7 +113,7 @@ xy_source <- function(x, y, weights, call) {
     fail("{.arg y} must have one value for each of the {nrow(data)} rows of {.arg x}.", call = call)
   }
   predictors <- lapply(setdiff(names(data), weight_column(weights)), column_term)
-  weights <- evaluate_weights(weights, data)
+  weights <- evaluate_weights(weights, data, call)
   name <- make.unique(c(names(data), colnames(y) %||% "y"))[ncol(data) + 1]
   outcome <- stats::setNames(list(if (is.data.frame(y)) y[[1]] else y), name)
   list(
@@ -121,9 +126,11 @@ weight_column <- function(weights) {
   if (rlang::quo_is_symbol(weights)) rlang::as_name(weights)
 }
 
-evaluate_weights <- function(weights, data) {
+evaluate_weights <- function(weights, data, call = caller_env()) {
   used <- intersect(all.vars(rlang::quo_get_expr(weights)), names(data))
-  rlang::eval_tidy(weights, as.list(data)[used])
+  tryCatch(rlang::eval_tidy(weights, as.list(data)[used]), error = function(cause) {
+    fail("{.arg weights} cannot be found or computed.", "argument", call, parent = cause)
+  })
 }
 
 check_weights <- function(weights, n_rows, call = caller_env()) {
@@ -134,7 +141,7 @@ check_weights <- function(weights, n_rows, call = caller_env()) {
     fail_argument(weights, sprintf("%d numbers, one for each row", n_rows), "weights", call)
   }
   weights <- as_plain_double(weights)
-  if (!is.finite(sum(weights)) || any(weights < 0) || (n_rows > 0 && all(weights == 0))) {
+  if (!all(is.finite(sum(weights)), weights >= 0, n_rows == 0 | any(weights > 0))) {
     fail("{.arg weights} must be finite, not negative, and not all zero.", "argument", call)
   }
   weights
@@ -154,15 +161,19 @@ complete_rows <- function(terms, data, drop_incomplete, call) {
   if (length(dropped) == 0) {
     return(seq_len(nrow(data)))
   }
-  culprits <- term_names(checked)[order(-lengths(gaps))[seq_len(sum(lengths(gaps) > 0))]]
-  if (length(dropped) == nrow(data)) {
+  emptiest <- order(-lengths(gaps))[seq_len(sum(lengths(gaps) > 0))]
+  report_dropped(length(dropped), nrow(data), term_names(checked)[emptiest], call)
+  seq_len(nrow(data))[-dropped]
+}
+
+report_dropped <- function(n_dropped, n_rows, culprits, call) {
+  if (n_dropped == n_rows) {
     fail(c(
       "No row is complete: values are missing in {.val {culprits}}.",
       i = "Remove or fill in the emptiest columns, which are listed first."
     ), call = call)
   }
-  notify("Dropped {length(dropped)} row{?s} with missing values in {.val {culprits}}.", "dropped")
-  seq_len(nrow(data))[-dropped]
+  notify("Dropped {n_dropped} row{?s} with missing values in {.val {culprits}}.", "dropped")
 }
 
 learn_term <- function(term, data, call) {

@@ -31,9 +31,10 @@ shortest_description <- function(members, fit, table) {
   n <- effective_rows(table$weights)
   is_constant <- members$complexity == 0 & members$core == "0"
   numbers <- members$n_constants + 2 * !is_constant
-  symbols <- nrow(fit$variables) + length(fit$control$operators)
+  spelling <- (members$size - members$n_ops) * log(nrow(fit$variables) + 1) +
+    members$n_ops * log(length(fit$control$operators) + 1)
   relative_error <- pmax(members$train_mse / fit$outcome_variance, 1e-24, na.rm = TRUE)
   length <- (n - numbers) / 2 * log(relative_error) + numbers / 2 * log(n) +
-    members$size * (!is_constant) * log(symbols)
+    spelling * !is_constant
   which.min(replace(length, numbers >= n & seq_along(length) > 1, Inf))
 }

@@ -15,7 +15,8 @@ known_operators <- c(
 #' squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
 #' the best formula at every complexity, and restarts its population when that has converged. It
 #' screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
-#' row. It stops early on an exact fit or a stall.
+#' row. It breeds no formula with more than one fitted number for every two rows, and stops early on
+#' an exact fit or a stall.
 #'
 #' @param population The number of formulas in each generation, from 4 to 100,000.
 #' @param generations The budget, from 0 to 10,000,000. It counts work, so a seed reproduces a fit.

@@ -71,7 +71,7 @@ refuse_starts <- function(starts, objections, control, call) {
     "It is constant, or not finite on every training row."
   )
   fail(c(
-    "{.arg start} cannot include {.code {toString(deparse1(starts[[first]]), width = 80)}}.",
+    "{.arg start} cannot include {.code {abridge(deparse1(starts[[first]]))}}.",
     i = reason
   ), "argument", call)
 }
@@ -115,7 +115,8 @@ merge_candidates <- function(fit, found) {
 extend_history <- function(history, more) {
   done <- NROW(history)
   more$evaluations <- more$evaluations + max(0, history$evaluations)
-  more <- new_table(c(list(generation = seq_along(more$train_mse) - 1L), more), length(more$train_mse))
+  generation <- seq_along(more$train_mse) - 1L
+  more <- new_table(c(list(generation = generation), more), length(generation))
   if (done == 0) {
     return(more)
   }

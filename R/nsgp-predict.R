@@ -9,13 +9,13 @@
 #' @param object A fit from [nsgp()].
 #' @param newdata A data frame or matrix. By default, the rows that the fit kept.
 #' @param which Row numbers of `front(object)`. By default, the chosen formula.
-#' @param tau Instead of `which`: percentiles, above 0 and up to 100, of the validation front, counted
-#'   from its most accurate member. Without validation rows the training front is used.
+#' @param tau Instead of `which`: percentiles, above 0 and up to 100, of the validation front,
+#'   counted from its most accurate member. Without validation rows the training front is used.
 #' @param data The data of the fit, if it was made with `keep_data = FALSE`.
 #' @param ... Must be empty.
-#' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a column
-#'   for each of several formulas. The last two cover the training and the validation share in their
-#'   original order, without the rows that were dropped, and `nobs()` counts those rows.
+#' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a
+#'   column for each of several formulas. The last two cover the training and the validation share
+#'   in their original order, without the rows that were dropped. `nobs()` counts those rows.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
@@ -98,7 +98,8 @@ formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = 
   gaps <- Map(missing_rows, terms, read_predictors(terms, data, arg = arg, call = call), list(data))
   columns <- as_doubles(as.list(data)[term_columns(terms)])
 
-  predictions <- matrix(NA_real_, nrow(data), length(formulas), dimnames = list(NULL, names(formulas)))
+  predictions <- matrix(NA_real_, nrow(data), length(formulas))
+  colnames(predictions) <- names(formulas)
   undefined <- integer()
   for (k in seq_along(formulas)) {
     absent <- unique(unlist(gaps[match(used[[k]], needed)]))
@@ -114,7 +115,8 @@ formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = 
 # A computed term can also be NA because it is undefined, which is not a missing value.
 missing_rows <- function(term, values, data) {
   rows <- which(is.na(values))
-  if (is.factor(values)) rows else rows[!stats::complete.cases(data[rows, term$columns, drop = FALSE])]
+  has_inputs <- stats::complete.cases(data[rows, term$columns, drop = FALSE])
+  rows[is.factor(values) | !has_inputs]
 }
 
 as_doubles <- function(columns) {

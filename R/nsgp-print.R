@@ -35,7 +35,8 @@ summary.nsgp <- function(object, ...) {
   chosen <- members[members$chosen, ]
   r_squared <- 1 - chosen$train_mse / object$outcome_variance
   run <- list(
-    generations = max(0, object$history$generation), evaluations = max(0, object$history$evaluations)
+    generations = max(0, object$history$generation),
+    evaluations = max(0, object$history$evaluations)
   )
   account <- c(
     sprintf("Its R-squared on the training rows is %s.", format(r_squared, digits = 4)),
@@ -89,10 +90,9 @@ describe_choice <- function(fit, members) {
   } else {
     "the shortest description of the training rows"
   }
-  c(
-    paste0("* Chosen as ", rule, ":"),
-    paste0("  ", fit$blueprint$outcome$name, " = ", members$label[members$chosen])
-  )
+  equation <- paste(fit$blueprint$outcome$name, "=", members$label[members$chosen])
+  lines <- wrap_formula(equation, max(30, cli::console_width() - 4))
+  c(paste0("* Chosen as ", rule, ":"), paste0("  ", paste(lines, collapse = "\n    ")))
 }
 
 format_front <- function(members, rows, validated) {
@@ -104,7 +104,7 @@ format_front <- function(members, rows, validated) {
     valid_mse = if (validated) error(members$validation_mse)
   )
   columns <- Filter(Negate(is.null), columns)
-  aligned <- Map(function(name, cells) format(c(name, cells), justify = "right"), names(columns), columns)
+  aligned <- lapply(Map(c, names(columns), columns), format, justify = "right")
   numbers <- do.call(paste, c(unname(aligned), sep = "  "))
   room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
   formulas <- vapply(c("formula", members$label), function(text) {

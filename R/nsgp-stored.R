@@ -18,47 +18,54 @@ fail_damaged_part <- function(part, call, parent = NULL) {
   )
 }
 
-# Whether `table` is a data frame with these columns, each passing its test and without gaps.
-has_columns <- function(table, tests, gaps = character()) {
-  is.data.frame(table) && all(vapply(names(tests), function(name) {
-    column <- table[[name]]
-    tests[[name]](column) && length(column) == nrow(table) && (name %in% gaps || !anyNA(column))
-  }, NA))
+# Whether `table` is a data frame with these columns, complete and of the type that `test` accepts.
+has_columns <- function(table, names, test) {
+  is_sound <- function(column) all(test(column), length(column) == nrow(table), !anyNA(column))
+  is.data.frame(table) && all(vapply(unclass(table)[names], is_sound, NA))
 }
 
+# A check that fails with an error has found damage too.
 nsgp_part_checks <- list(
   blueprint = function(x, fit) is_blueprint(x),
   control = function(x, fit) is.list(check_control(x)),
   objective = function(x, fit) {
-    is_string(x$name) && identical(names(x$phi), names(published_phi)) && all(is.finite(x$phi)) &&
-      identical(names(x$penalty), names(published_phi)[-1]) && all(x$penalty >= 0 & x$penalty < 1e50)
+    all(
+      is_string(x$name), identical(names(x$phi), names(published_phi)), is.finite(x$phi),
+      identical(names(x$penalty), names(published_phi)[-1]), x$penalty >= 0, x$penalty < 1e50
+    )
   },
   variables = function(x, fit) {
-    tests <- list(term = is.integer, level = is.integer, code = is.character, core_code = is.character)
-    has_columns(x, tests) && all(x$term %in% seq_along(fit$blueprint$predictors))
+    all(
+      has_columns(x, c("term", "level"), is.integer),
+      has_columns(x, c("code", "core_code"), is.character),
+      x$term %in% seq_along(fit$blueprint$predictors)
+    )
   },
   split = function(x, fit) {
-    is_number(x$n_input) && is.raw(x$used) && is.raw(x$held_out) &&
-      length(x$used) == ceiling(x$n_input / 8) && (is.null(x$weights) || is.double(x$weights))
+    all(
+      is_number(x$n_input), is.raw(x$used), is.raw(x$held_out),
+      length(x$used) == ceiling(x$n_input / 8), is.null(x$weights) | is.double(x$weights)
+    )
   },
-  n_rows = function(x, fit) identical(names(x), c("training", "validation")) && all(x >= c(1, 0)),
+  n_rows = function(x, fit) all(identical(names(x), c("training", "validation")), x >= c(1, 0)),
   candidates = function(x, fit) {
-    text <- c("formula", "core", "label")
-    numbers <- c(names(published_phi)[-1], "phi", "complexity", "train_mse", "validation_mse", "n_constants")
-    tests <- c(lapply(stats::setNames(nm = text), function(name) is.character),
-      lapply(stats::setNames(nm = numbers), function(name) is.numeric))
-    has_columns(x, tests, gaps = "validation_mse") && nrow(x) > 0
+    numbers <- c(names(published_phi)[-1], "phi", "complexity", "train_mse", "n_constants")
+    all(
+      has_columns(x, c("formula", "core", "label"), is.character),
+      has_columns(x, numbers, is.numeric), nrow(x) > 0,
+      is.numeric(x$validation_mse), length(x$validation_mse) == nrow(x)
+    )
   },
   choice = function(x, fit) {
-    is_number(x$row) && x$row %in% seq_along(training_front(fit$candidates)) && is_string(x$rule)
+    all(is_number(x$row), x$row %in% seq_along(training_front(fit$candidates)), is_string(x$rule))
   },
   history = function(x, fit) {
-    has_columns(x, list(generation = is.numeric, evaluations = is.numeric, train_mse = is.numeric))
+    has_columns(x, c("generation", "evaluations", "train_mse", "front_size"), is.numeric)
   },
   ending = function(x, fit) is_string(x),
   outcome_variance = function(x, fit) is_number(x),
   nodes_evaluated = function(x, fit) is_number(x),
-  data = function(x, fit) is.null(x) || (is.data.frame(x) && all(vapply(x, NROW, 0) == nrow(x)))
+  data = function(x, fit) is.null(x) || all(is.data.frame(x), vapply(x, NROW, 0) == nrow(x))
 )
 
 # The parts that only evolve() reads.

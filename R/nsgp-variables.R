@@ -29,7 +29,8 @@ variable_codes <- function(term, levels) {
     code <- as_operand(code)
   }
   if (term$type == "factor") {
-    code <- core_code <- sprintf("(%s == %s)", code, encodeString(term$levels[levels], quote = "\""))
+    quoted <- encodeString(term$levels[levels], quote = "\"")
+    code <- core_code <- sprintf("(%s == %s)", code, quoted)
   }
   list(code = code, core_code = core_code)
 }
@@ -42,7 +43,9 @@ variable_tokens <- function(exprs, variables, arg, call) {
   spellings[!is_name] <- vapply(lapply(spellings[!is_name], str2lang), spell, "")
   has_terms <- any(startsWith(variables$core_code, "I("))
   position <- function(node) (match(spell(node), spellings) - 1) %% nrow(variables) + 1
-  is_leaf_call <- function(node) is.na(operation_symbol(node)) || (has_terms && !is.na(position(node)))
+  is_leaf_call <- function(node) {
+    is.na(operation_symbol(node)) || (has_terms && !is.na(position(node)))
+  }
   variable_of <- function(node) {
     if (is.na(position(node))) {
       fail(c(

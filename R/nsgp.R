@@ -10,8 +10,12 @@
 #'
 #' A share that would hold out fewer than 5 rows, or leave fewer than 5, holds out none. Without
 #' validation rows the chosen formula has the shortest description: with `n` rows, `k` fitted
-#' numbers and `s` variables and operators to choose from, it minimises
-#' `(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + size * log(s)`.
+#' numbers, `v` variables and `o` operators to choose from, it minimises
+#' `(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + leaves * log(v + 1) + n_ops * log(o + 1)`.
+#'
+#' Phi finds a function as hard to read as about nine more arithmetic operations, so on noisy data
+#' it prefers a short polynomial to an equally accurate `sin(x)`. To look for a law, try
+#' `objective = "size"` as well.
 #'
 #' @section Long runs:
 #' [set.seed()] fixes the result, whatever the number of threads. `max_time` and Ctrl-C both stop

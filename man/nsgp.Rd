@@ -60,8 +60,12 @@ the simplest whose validation error is within one standard error of the lowest.
 
 A share that would hold out fewer than 5 rows, or leave fewer than 5, holds out none. Without
 validation rows the chosen formula has the shortest description: with \code{n} rows, \code{k} fitted
-numbers and \code{s} variables and operators to choose from, it minimises
-\code{(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + size * log(s)}.
+numbers, \code{v} variables and \code{o} operators to choose from, it minimises
+\code{(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + leaves * log(v + 1) + n_ops * log(o + 1)}.
+
+Phi finds a function as hard to read as about nine more arithmetic operations, so on noisy data
+it prefers a short polynomial to an equally accurate \code{sin(x)}. To look for a law, try
+\code{objective = "size"} as well.
 }
 
 \section{Long runs}{

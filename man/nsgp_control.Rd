@@ -74,7 +74,8 @@ The default search simplifies every formula, solves the coefficients of its term
 squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
 the best formula at every complexity, and restarts its population when that has converged. It
 screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
-row. It stops early on an exact fit or a stall.
+row. It breeds no formula with more than one fitted number for every two rows, and stops early on
+an exact fit or a stall.
 }
 \examples{
 quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))

@@ -22,17 +22,17 @@
 
 \item{which}{Row numbers of \code{front(object)}. By default, the chosen formula.}
 
-\item{tau}{Instead of \code{which}: percentiles, above 0 and up to 100, of the validation front, counted
-from its most accurate member. Without validation rows the training front is used.}
+\item{tau}{Instead of \code{which}: percentiles, above 0 and up to 100, of the validation front,
+counted from its most accurate member. Without validation rows the training front is used.}
 
 \item{...}{Must be empty.}
 
 \item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}.}
 }
 \value{
-\code{predict()}, \code{fitted()} and \code{residuals()} give a numeric vector, or a matrix with a column
-for each of several formulas. The last two cover the training and the validation share in their
-original order, without the rows that were dropped, and \code{nobs()} counts those rows.
+\code{predict()}, \code{fitted()} and \code{residuals()} give a numeric vector, or a matrix with a
+column for each of several formulas. The last two cover the training and the validation share
+in their original order, without the rows that were dropped. \code{nobs()} counts those rows.
 }
 \description{
 Evaluates the text of the chosen formula, or of other members of the front.

@@ -18,7 +18,7 @@ compare <- function(dataset) {
     rows <- split_fold(data, fold)
     error_with <- function(control) {
       set.seed(fold)
-      fit <- nsgp(y ~ ., rows$training, validation = rows$validation, control = control, threads = 1)
+      fit <- nsgp(y ~ ., rows$training, "phi", rows$validation, control, threads = 1)
       test_error_under(fit, rows$test, cap) / mean((data$y - mean(data$y))^2)
     }
     cpu <- cpu_seconds(default <- error_with(nsgp_control()))

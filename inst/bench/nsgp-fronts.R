@@ -36,7 +36,8 @@ plan <- rbind(
 )
 result <- do.call(rbind, Map(cells, as.character(plan$dataset), plan$seconds, plan$as_peers))
 result <- merge(result, operon)
-store_result(result[order(result$settings, result$seconds, result$dataset, result$cap), ], "nsgp-fronts")
+result <- result[order(result$settings, result$seconds, result$dataset, result$cap), ]
+store_result(result, "nsgp-fronts")
 
 print(stats::aggregate(
   cbind(front_ratio = test_mse / operon_mse) ~ settings + seconds,

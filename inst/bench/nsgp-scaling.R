@@ -9,9 +9,8 @@ measure <- function(search, rows, threads, max_time, interrupt_after) {
     as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
   }
   set.seed(1)
-  data <- as.data.frame(replicate(10, stats::runif(rows, 1, 5), simplify = FALSE), col.names = letters[1:10])
-  signal <- with(data, a * sin(b) + c / d + log(e))
-  data$y <- signal + stats::rnorm(rows, sd = 0.5)
+  data <- as.data.frame(matrix(stats::runif(10 * rows, 1, 5), rows))
+  data$y <- data$V1 * sin(data$V2) + data$V3 / data$V4 + log(data$V5) + stats::rnorm(rows, sd = 0.5)
   control <- switch(search,
     default = legible::nsgp_control(max_time = max_time),
     # Without a cache every generation does the same work, whatever the rows.
@@ -35,13 +34,10 @@ measure <- function(search, rows, threads, max_time, interrupt_after) {
   )
 }
 
-searches <- c("paper", "default")
-plan <- rbind(
-  expand.grid(search = searches, rows = 1e5, threads = 1:2, max_time = Inf, interrupt_after = Inf),
-  expand.grid(search = searches, rows = c(3e5, 1e6), threads = 2, max_time = Inf, interrupt_after = Inf),
-  expand.grid(search = searches, rows = 1e6, threads = 2, max_time = 2, interrupt_after = Inf),
-  expand.grid(search = searches, rows = 1e6, threads = 2, max_time = Inf, interrupt_after = 2)
+runs <- data.frame(
+  rows = c(1e5, 1e5, 3e5, 1e6, 1e6, 1e6), threads = c(1, 2, 2, 2, 2, 2),
+  max_time = c(Inf, Inf, Inf, Inf, 2, Inf), interrupt_after = c(Inf, Inf, Inf, Inf, Inf, 2)
 )
-plan$search <- as.character(plan$search)
+plan <- rbind(cbind(search = "paper", runs), cbind(search = "default", runs))
 result <- lapply(seq_len(nrow(plan)), function(row) callr::r(measure, as.list(plan[row, ])))
 store_result(do.call(rbind, result), "nsgp-scaling")

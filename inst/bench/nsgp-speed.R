@@ -40,7 +40,9 @@ speeds <- lapply(c("yacht", "airfoil", "tower", "korns12"), function(dataset) {
   ours <- lapply(c("avx512", "avx2", "baseline"), function(kernels) {
     median_of_runs(dataset, kernels, function(seed) time_ours(training, seed, kernels))
   })
-  theirs <- if (!is.na(peer)) median_of_runs(dataset, "peer", function(seed) time_peer(training, seed))
+  theirs <- if (!is.na(peer)) {
+    median_of_runs(dataset, "peer", function(seed) time_peer(training, seed))
+  }
   do.call(rbind, c(ours, list(theirs)))
 })
 store_result(do.call(rbind, speeds), "nsgp-speed")

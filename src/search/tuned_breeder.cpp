@@ -76,6 +76,16 @@ bool TunedBreeder::is_bounded() const {
   return !problem_.settings.avoid_poles || simplifier_.is_bounded(problem_.units.search_domain());
 }
 
+// With under two rows for each of its numbers a formula can thread the points, and would push
+// simpler, truer ones off the front.
+bool TunedBreeder::has_rows_enough(const TermSum& model) const {
+  const auto constants =
+      std::count_if(model.nodes.begin(), model.nodes.end(),
+                    [](const Node& node) { return node.op == Op::kConstant && !node.fixed; });
+  const std::size_t numbers = 1 + model.terms.size() + static_cast<std::size_t>(constants);
+  return numbers <= std::max<std::size_t>(3, data_.rows / 2);
+}
+
 // Sets the error if it is under `limit`. Returns it, or else a hopeful estimate of it.
 double TunedBreeder::race(Individual& one, const Individual* parent, double limit, int steps) {
   count_evaluation(one.model.nodes);
@@ -135,7 +145,7 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
       mutator_.shrink(draft_, random);
       objection = tidy(draft_, out);
     }
-    if (objection != Objection::kNone) continue;
+    if (objection != Objection::kNone || !has_rows_enough(out.model)) continue;
     const double limit = parents.admission_limit(out.complexity, out.shape);
     const std::uint64_t hash = simplifier_.hash();
     const std::optional<double> known = cache_.find(hash);

@@ -25,6 +25,7 @@ class TunedBreeder final : public Breeder {
  private:
   Objection tidy(const TermSum& draft, Individual& out);
   bool is_bounded() const;
+  bool has_rows_enough(const TermSum& model) const;
   double race(Individual& one, const Individual* parent, double limit, int steps);
   void confirm(Individual& one);
 

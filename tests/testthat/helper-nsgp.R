@@ -13,7 +13,8 @@ quick_nsgp <- function(..., control = quick_control(), validation = 0, seed = 1,
 # Uniform columns a, b and c, and `y` from the expression `law`, plus noise.
 law_data <- function(law, n = 200, noise = 0, low = 1, high = 5, seed = 1) {
   withr::local_seed(seed)
-  data <- as.data.frame(matrix(stats::runif(3 * n, low, high), n, dimnames = list(NULL, letters[1:3])))
+  data <- as.data.frame(matrix(stats::runif(3 * n, low, high), n))
+  names(data) <- c("a", "b", "c")
   data$y <- eval(substitute(law), data, parent.frame()) + stats::rnorm(n, sd = noise)
   data
 }
@@ -29,7 +30,7 @@ expect_true_text <- function(fit, data, outcome) {
   predicted <- predict(fit, data, which = seq_len(nrow(members)))
   testthat::expect_equal(as.vector(predicted), as.vector(from_text), tolerance = 1e-9)
   errors <- colMeans(matrix((from_text - outcome)^2, nrow(data)))
-  expect_close(members$train_mse, errors, 1e-6, floor = 1e-14 * mean(outcome^2), label = "train_mse")
+  expect_close(members$train_mse, errors, 1e-6, floor = 1e-14 * mean(outcome^2), "train_mse")
   counted <- t(vapply(lapply(members$core, str2lang), plain_features, double(4)))
   testthat::expect_equal(as.matrix(members[colnames(counted)]), counted, ignore_attr = TRUE)
   testthat::expect_equal(members[colnames(counted)], formula_features(members$core))

@@ -4,7 +4,8 @@ test_that("features match counts made by hand", {
     "sin(x + cos(y))" = c(5, 3, 2, 2), "x^2" = c(3, 1, 1, 1), "x ** 2" = c(3, 1, 1, 1),
     "((x)) * -2" = c(3, 1, 0, 0), "-x" = c(2, 1, 0, 0), "-2^x" = c(4, 2, 1, 1),
     "(cyl == \"6\") * wt" = c(3, 1, 0, 0), "I(log(wt)) + 1" = c(3, 1, 0, 0),
-    "protected_div(x, protected_log(y))" = c(4, 2, 1, 1), "pmax(a, b, stats::plogis(c))" = c(5, 2, 2, 2)
+    "protected_div(x, protected_log(y))" = c(4, 2, 1, 1),
+    "pmax(a, b, stats::plogis(c))" = c(5, 2, 2, 2)
   )
   counted <- formula_features(names(cases))
   expect_named(counted, c("size", "n_ops", "n_nonarith", "n_nested"))
@@ -21,21 +22,23 @@ test_that("features of random formulas match a plain R count", {
 
 test_that("text, calls and model formulas count alike", {
   expected <- formula_features("a * sin(b)")
-  for (x in list(quote(a * sin(b)), expression(a * sin(b)), list(quote(a * sin(b))), y ~ a * sin(b))) {
+  call <- quote(a * sin(b))
+  for (x in list(call, as.expression(call), list(call), y ~ a * sin(b))) {
     expect_equal(formula_features(x), expected)
   }
   expect_equal(nrow(formula_features(character())), 0)
 })
 
 test_that("what is not arithmetic is refused", {
-  for (x in list("x +", "", "a; b", "x <- 1", "'text' + 1", "f(x, )", NA_character_, mean, mtcars)) {
+  for (x in list("x +", "", "a; b", "x <- 1", "'text' + 1", "f(x, )", NA, mean, mtcars)) {
     expect_error(formula_features(x), "`x`", class = "legible_error")
   }
 })
 
 test_that("long formulas count up to the limits, and are refused beyond them", {
-  expect_equal(formula_features(paste(rep("x", 1000), collapse = "+"))$size, 1999)
-  expect_error(formula_features(paste(rep("x", 1500), collapse = "+")), class = "legible_error_limit")
+  long_sum <- function(n) paste(rep("x", n), collapse = "+")
+  expect_equal(formula_features(long_sum(1000))$size, 1999)
+  expect_error(formula_features(long_sum(1500)), class = "legible_error_limit")
   wide <- Reduce(function(expr, i) call("+", expr, expr), 1:40, quote(x))
   expect_error(formula_features(wide), class = "legible_error_limit")
 })

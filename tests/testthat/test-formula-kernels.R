@@ -5,9 +5,20 @@ awkward_values <- function(single) {
   values <- c(
     0, 1, -1, 2, 3, NaN, Inf, -Inf, 5e-324, 1e-310, 1e-42, 88.7, 88.8, -103, 709.7, 709.8, -745,
     pi * (-8:8) / 2, 32767, 32769, 3.9e6, 4.1e6, 1e22, 1 + 10^-(1:7), stats::runif(600, -10, 10),
-    stats::runif(300, -750, 750), stats::runif(300, -4e4, 4e4), sample(c(-1, 1), 600, TRUE) * 10^exponents
+    stats::runif(300, -750, 750), stats::runif(300, -4e4, 4e4),
+    sample(c(-1, 1), 600, TRUE) * 10^exponents
   )
   if (single) as_single(values) else values
+}
+
+expect_like_libm <- function(text, single, kernels) {
+  values <- awkward_values(single)
+  x <- cbind(x1 = values, x2 = sample(values))
+  expected <- if (single) as_single(eval_on(text, x)) else eval_on(text, x)
+  # Near their zeros, waves and the guarded logarithm are accurate absolutely.
+  floor <- if (grepl("sin|cos|protected_log", text)) 1 else if (single) 2^-126 else 2^-1022
+  actual <- cpp_evaluate(xyz_tokens(list(str2lang(text))), x, single, kernels)[, 1]
+  expect_close(actual, expected, 4 * if (single) 2^-23 else 2^-52, floor, text)
 }
 
 for (kernels in available_kernels()) {
@@ -17,18 +28,8 @@ for (kernels in available_kernels()) {
       "x1 + x2", "x1 - x2", "x1 * x2", "x1 / x2", "-x1", "x1^2", "abs(x1)", "sqrt(x1)", "exp(x1)",
       "log(x1)", "sin(x1)", "cos(x1)", "tanh(x1)", "protected_div(x1, x2)", "protected_log(x1)"
     )
-    for (single in c(TRUE, FALSE)) {
-      values <- awkward_values(single)
-      x <- cbind(x1 = values, x2 = sample(values))
-      epsilon <- if (single) 2^-23 else 2^-52
-      for (text in formulas) {
-        expected <- eval_on(text, x)
-        # Near their zeros, waves and the guarded logarithm are accurate absolutely.
-        floor <- if (grepl("sin|cos|protected_log", text)) 1 else if (single) 2^-126 else 2^-1022
-        actual <- cpp_evaluate(xyz_tokens(list(str2lang(text))), x, single, kernels)[, 1]
-        expect_close(actual, if (single) as_single(expected) else expected, 4 * epsilon, floor, text)
-      }
-    }
+    lapply(formulas, expect_like_libm, single = TRUE, kernels)
+    lapply(formulas, expect_like_libm, single = FALSE, kernels)
   })
 
   test_that(paste("the", kernels, "power kernel agrees with libm"), {

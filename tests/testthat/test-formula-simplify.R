@@ -17,7 +17,9 @@ test_that("what is already plain, or cannot be folded, stays", {
 test_that("unknown functions are kept, with their arguments simplified", {
   expect_equal(simplify_formula("tan(x * 1) + tan(x)"), "2 * tan(x)")
   expect_equal(simplify_formula("log(x + 0, base = 1 + 1)"), "log(x, base = 2)")
-  expect_equal(simplify_formula("1 * (cyl == \"6\") * ((a + b) %% 2)"), "(cyl == \"6\") * ((a + b) %% 2)")
+  expect_equal(
+    simplify_formula("1 * (cyl == \"6\") * ((a + b) %% 2)"), "(cyl == \"6\") * ((a + b) %% 2)"
+  )
 })
 
 test_that("random formulas keep their values and do not grow", {

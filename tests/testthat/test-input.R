@@ -9,7 +9,8 @@ test_that("data frames, tibbles and matrices read alike under either convention"
   forms <- list(
     read_input(data = mtcars, formula = mpg ~ wt + hp), read_input(mtcars, mpg ~ wt + hp),
     read_input(mpg ~ wt + hp, as.matrix(mtcars)), read_input(mtcars[c("wt", "hp")], mtcars["mpg"]),
-    read_input(as.matrix(mtcars[c("wt", "hp")]), mtcars$mpg), with(mtcars, read_input(mpg ~ wt + hp))
+    read_input(as.matrix(mtcars[c("wt", "hp")]), mtcars$mpg),
+    with(mtcars, read_input(mpg ~ wt + hp))
   )
   for (form in forms) expect_equal(form[c("x", "y")], expected)
   expect_named(read_input(matrix(1:6, 3), 1:3)$x, c("x1", "x2"))
@@ -39,7 +40,8 @@ test_that("terms that would not survive saving or new data are refused", {
 test_that("a bad column is named, with the remedy", {
   columns <- list(
     "Replace Inf" = c(Inf, 2:20), "as.numeric" = as.Date("2020-01-01") + 1:20,
-    "Unnest" = as.list(1:20), "ID" = paste0("subject", 1:20), "decimal commas" = rep(c("1,5", "2"), 10),
+    "Unnest" = as.list(1:20), "ID" = paste0("subject", 1:20),
+    "decimal commas" = rep(c("1,5", "2"), 10),
     "stored as text" = as.character(1:20), "unsupported" = complex(real = 1:20)
   )
   for (remedy in names(columns)) {

@@ -54,12 +54,25 @@ test_that("validation rows only choose", {
 })
 
 test_that("a share is held out only when there are rows enough", {
-  expect_equal(summary(quick_nsgp(mpg ~ wt, mtcars, validation = 0.2))$n_rows, c(training = 26, validation = 6))
+  expect_equal(
+    summary(quick_nsgp(mpg ~ wt, mtcars, validation = 0.2))$n_rows, c(training = 26, validation = 6)
+  )
   small <- quick_nsgp(weight ~ height, women, validation = 0.2)
   expect_equal(summary(small)$n_rows, c(training = 15, validation = 0))
   expect_true(all(is.na(front(small)$validation_mse)))
   expect_error(front(small, "validation"), "no validation rows")
   expect_lt(chosen_member(small)$train_mse, 0.02 * stats::var(women$weight))
+})
+
+test_that("eight planets give Kepler's third law, not a curve through the points", {
+  planets <- data.frame(
+    axis = c(0.387, 0.723, 1, 1.524, 5.203, 9.537, 19.19, 30.07),
+    period = c(0.241, 0.615, 1, 1.881, 11.86, 29.46, 84.01, 164.8)
+  )
+  for (objective in c("phi", "size")) {
+    fit <- quick_nsgp(period ~ axis, planets, objective = objective, control = quick_control(100))
+    expect_equal(chosen_member(fit)$core, "axis * sqrt(axis)")
+  }
 })
 
 test_that("pure noise gives a constant, with or without validation rows", {
@@ -77,7 +90,9 @@ test_that("`which` and `tau` pick members", {
   fit <- quick_nsgp(y ~ ., data, validation = 0.3)
   on_validation <- rev(front(fit, "validation")$formula)
   expect_equal(predict(fit, data, tau = 1), eval_on(on_validation[1], data))
-  expect_equal(predict(fit, data, tau = 50), eval_on(on_validation[ceiling(length(on_validation) / 2)], data))
+  expect_equal(
+    predict(fit, data, tau = 50), eval_on(on_validation[ceiling(length(on_validation) / 2)], data)
+  )
   expect_equal(dim(predict(fit, data[1, ], which = 1:3)), c(1, 3))
   expect_equal(predict(fit, data[0, ]), double())
   expect_error(predict(fit, data, which = 999), "`which`")
@@ -99,7 +114,9 @@ test_that("printed numbers are short but keep their accuracy", {
 
 test_that("verbs that need the rows take `data`", {
   data <- airquality[c("Ozone", "Temp", "Wind")]
-  fit <- function(keep) suppressMessages(quick_nsgp(Ozone ~ ., data, keep_data = keep, validation = 0.2))
+  fit <- function(keep) {
+    suppressMessages(quick_nsgp(Ozone ~ ., data, keep_data = keep, validation = 0.2))
+  }
   kept <- fit(TRUE)
   bare <- fit(FALSE)
   expect_equal(nobs(bare), 116)

@@ -12,7 +12,10 @@ test_that("factors, text and logicals become indicators", {
 test_that("a computed term is one variable", {
   data <- law_data(3 * log(a) * (b + c))
   fit <- quick_nsgp(y ~ log(a) + I(b + c), data)
-  expect_equal(chosen_member(fit)[c("formula", "size")], data.frame(formula = "3 * log(a) * (b + c)", size = 3), ignore_attr = TRUE)
+  expect_equal(
+    chosen_member(fit)[c("formula", "size")],
+    data.frame(formula = "3 * log(a) * (b + c)", size = 3), ignore_attr = TRUE
+  )
   expect_true_text(fit, data, data$y)
   expect_true_text(quick_nsgp(log(y) ~ a + factor(round(b)), data), data, log(data$y))
 })
@@ -34,7 +37,9 @@ test_that("two rows, one row, no predictors and many columns all give a sensible
   wide <- withr::with_seed(1, as.data.frame(matrix(stats::rnorm(12 * 2000), 12)))
   wide$y <- 2 * wide$V7
   for (control in list(quick_control(), quick_paper())) {
-    expect_true(all(findInterval(predict(quick_nsgp(y ~ x, two, control = control), two), c(2.9, 7.1)) == 1))
+    expect_true(
+      all(findInterval(predict(quick_nsgp(y ~ x, two, control = control), two), c(2.9, 7.1)) == 1)
+    )
     expect_equal(predict(quick_nsgp(y ~ x, two[1, ], control = control), two), c(3, 3))
     expect_equal(predict(quick_nsgp(y ~ 1, two, control = control), two), c(5, 5))
     expect_true_text(quick_nsgp(y ~ ., wide, control = control), wide, wide$y)

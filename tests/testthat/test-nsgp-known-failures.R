@@ -14,10 +14,14 @@ test_that("the text, the errors and the size limit all refer to the formula show
 })
 
 test_that("any column name works, and is kept", {
-  odd <- c("N", "gamma", "exp", "pi", "T", "if", "a b", "h\u00f6he", "ti`ck", "2", "x\\y", "{z}", "TRUE")
+  odd <- c("N", "gamma", "exp", "pi", "T", "if")
+  odd <- c(odd, "a b", "h\u00f6he", "ti`ck", "2", "x\\y", "{z}", "TRUE")
   for (name in odd) {
     data <- stats::setNames(law_data(exp(a) + pi * b, n = 40), c(name, "b", "c", "my outcome"))
-    fit <- quick_nsgp(`my outcome` ~ ., data, start = call("+", call("exp", as.name(name)), quote(b)), control = quick_control(1))
+    fit <- quick_nsgp(
+      `my outcome` ~ ., data, start = call("+", call("exp", as.name(name)), quote(b)),
+      control = quick_control(1)
+    )
     expect_setequal(all.vars(str2lang(chosen_member(fit)$formula)), c(name, "b"))
     expect_equal(predict(fit, data), data[[4]])
     expect_equal(eval_on(chosen_member(fit)$formula, data), data[[4]])
@@ -52,7 +56,9 @@ test_that("an undefined row gives NA and one warning with a count", {
 
 test_that("a constant predictor has no influence", {
   for (control in both_searches()) {
-    fit <- quick_nsgp(mpg ~ wt + flat + same, transform(mtcars, flat = 3, same = "x"), control = control)
+    fit <- quick_nsgp(
+      mpg ~ wt + flat + same, transform(mtcars, flat = 3, same = "x"), control = control
+    )
     expect_no_match(front(fit)$formula, "flat|same")
   }
 })
@@ -73,7 +79,10 @@ test_that("overflow neither stalls the search nor reaches the front", {
 
 test_that("a tuning step that overflows is taken back", {
   data <- law_data(as.numeric(a > 95), high = 100)
-  fit <- quick_nsgp(y ~ a, data, start = "exp(0.4 * a) + cos(exp(0.1 * a))", control = quick_control(2, avoid_poles = FALSE))
+  fit <- quick_nsgp(
+    y ~ a, data, start = "exp(0.4 * a) + cos(exp(0.1 * a))",
+    control = quick_control(2, avoid_poles = FALSE)
+  )
   expect_no_match(front(fit)$formula, "Inf|NaN")
   expect_lt(best_member(fit)$train_mse, stats::var(data$y))
 })
@@ -85,7 +94,9 @@ test_that("a weight of 0 leaves a row out and 2 counts it twice, at every stage"
   corrupted[weights == 0, ] <- Inf
   for (control in both_searches()) {
     weighted <- quick_nsgp(y ~ ., corrupted, weights = weights, control = control)
-    expect_identical(front(weighted), front(quick_nsgp(y ~ ., data[rep(1:90, weights), ], control = control)))
+    expect_identical(
+      front(weighted), front(quick_nsgp(y ~ ., data[rep(1:90, weights), ], control = control))
+    )
   }
 })
 

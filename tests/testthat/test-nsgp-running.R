@@ -3,7 +3,9 @@ test_that("a seed fixes the whole fit for any number of threads", {
   for (control in list(quick_control(150), quick_paper())) {
     one <- quick_nsgp(y ~ ., data, control = control, validation = 0.2)
     expect_identical(quick_nsgp(y ~ ., data, control = control, validation = 0.2, threads = 2), one)
-    expect_false(identical(quick_nsgp(y ~ ., data, control = control, validation = 0.2, seed = 2), one))
+    expect_false(
+      identical(quick_nsgp(y ~ ., data, control = control, validation = 0.2, seed = 2), one)
+    )
   }
 })
 
@@ -20,7 +22,8 @@ test_that("evolve() never worsens the front, and extends the history", {
     before <- quick_nsgp(y ~ ., data, objective = "size", control = control, validation = 0.2)
     after <- withr::with_seed(2, evolve(unserialize(serialize(before, NULL)), 20, threads = 1))
     best_within <- function(fit) {
-      vapply(front(before)$size, function(size) min(front(fit)$train_mse[front(fit)$size <= size]), 0)
+      members <- front(fit)
+      vapply(front(before)$size, function(size) min(members$train_mse[members$size <= size]), 0)
     }
     expect_true(all(best_within(after) <= best_within(before)))
     expect_lt(best_member(after)$train_mse, best_member(before)$train_mse)
@@ -32,12 +35,16 @@ test_that("evolve() never worsens the front, and extends the history", {
 test_that("evolve() takes the same rows back, and refuses others", {
   data <- law_data(a * b, noise = 0.5)
   held_out <- law_data(a * b, n = 20, noise = 0.5, seed = 2)
-  fit <- function(keep) quick_nsgp(y ~ ., data, weights = rep(0:3, 50), validation = held_out, keep_data = keep)
+  fit <- function(keep) {
+    quick_nsgp(y ~ ., data, weights = rep(0:3, 50), validation = held_out, keep_data = keep)
+  }
   more <- function(...) front(withr::with_seed(1, evolve(..., generations = 3, threads = 1)))
   expect_identical(more(fit(FALSE), data = data, validation = held_out), more(fit(TRUE)))
   expect_error(evolve(fit(FALSE)), "`data`")
   expect_error(evolve(fit(FALSE), data = data), "`validation`")
-  expect_error(evolve(fit(TRUE), data = transform(data, y = y + 1)), "rows that the fit was made from")
+  expect_error(
+    evolve(fit(TRUE), data = transform(data, y = y + 1)), "rows that the fit was made from"
+  )
 })
 
 test_that("max_time stops a search that would go on for days, and keeps its front", {

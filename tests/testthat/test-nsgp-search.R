@@ -39,13 +39,19 @@ test_that("tiny, huge and offset columns work as tidy ones do", {
 test_that("coefficients are those of least squares, and inner constants those of nls()", {
   data <- law_data(2 + 3 * exp(-0.8 * a) + 0.5 * b, noise = 0.05)
   weights <- rep(1:4, 50)
-  fit <- quick_nsgp(y ~ ., data, weights = weights, start = "exp(-0.3 * a) + b", control = quick_control(0))
+  fit <- quick_nsgp(
+    y ~ ., data, weights = weights, start = "exp(-0.3 * a) + b", control = quick_control(0)
+  )
   reference <- stats::nls(y ~ k + m * exp(r * a) + n * b, data,
     start = list(k = 2, m = 3, r = -0.8, n = 0.5), weights = weights
   )
-  expect_equal(best_member(fit)$train_mse, stats::deviance(reference) / sum(weights), tolerance = 1e-5)
+  expect_equal(
+    best_member(fit)$train_mse, stats::deviance(reference) / sum(weights), tolerance = 1e-5
+  )
 
-  paper <- best_member(quick_nsgp(y ~ ., data, weights = weights, control = quick_paper(standardize = FALSE)))
+  paper <- best_member(
+    quick_nsgp(y ~ ., data, weights = weights, control = quick_paper(standardize = FALSE))
+  )
   line <- stats::lm(data$y ~ eval_on(paper$core, data), weights = weights)
   expect_equal(eval_on(paper$formula, data), unname(stats::fitted(line)), tolerance = 1e-9)
 })
@@ -53,7 +59,9 @@ test_that("coefficients are those of least squares, and inner constants those of
 test_that("no redundancy reaches a front", {
   for (seed in 1:3) {
     data <- law_data(a * sin(b) + log(c), noise = 0.3, seed = seed)
-    members <- front(quick_nsgp(y ~ ., data, objective = "size", control = quick_control(40), seed = seed))
+    members <- front(
+      quick_nsgp(y ~ ., data, objective = "size", control = quick_control(40), seed = seed)
+    )
     expect_no_match(members$formula, "(^|[ (])1 \\* |\\* 1($|[ )])|[-+] 0($|[ )])|- -|\\+ -")
     expect_true(all(formula_features(simplify_formula(members$core))$size >= members$size - 1))
   }
@@ -65,17 +73,21 @@ test_that("poles are avoided unless the user allows them", {
   careful <- quick_nsgp(y ~ a, data)
   expect_true(all(is.finite(predict(careful, grid, which = seq_len(nrow(front(careful)))))))
   expect_gt(best_member(careful)$train_mse, 1e-8)
-  bold <- quick_nsgp(y ~ a, data, start = "1 / (a - 3)", control = quick_control(avoid_poles = FALSE))
+  bold <- quick_nsgp(
+    y ~ a, data, start = "1 / (a - 3)", control = quick_control(avoid_poles = FALSE)
+  )
   expect_equal(best_member(bold)$formula, "1 / (a - 3)")
 })
 
 test_that("only the operators asked for appear", {
   data <- law_data(a * sin(b) - c^2, noise = 0.1)
-  for (operators in list("+", c("*", "/"), c("+", "*"), c("-", "*", "cos"), "sin", c("+", "*", "square"))) {
-    for (control in list(quick_control(operators = operators), quick_paper(operators = operators))) {
-      cores <- front(quick_nsgp(y ~ ., data, control = control))$core
+  sets <- list("+", c("*", "/"), c("+", "*"), c("-", "*", "cos"), "sin", c("+", "*", "square"))
+  for (operators in sets) {
+    for (control in list(quick_control, quick_paper)) {
+      cores <- front(quick_nsgp(y ~ ., data, control = control(operators = operators)))$core
       used <- unlist(lapply(lapply(cores, str2lang), called_functions))
-      allowed <- c(sub("square", "^", operators), "(", "protected_div", if (any(grepl("-[0-9]", cores))) "-")
+      sign <- if (any(grepl("-[0-9]", cores))) "-"
+      allowed <- c(sub("square", "^", operators), "(", "protected_div", sign)
       expect_equal(setdiff(used, allowed), character())
     }
   }
@@ -104,17 +116,20 @@ test_that("a bad start is refused with its reason", {
 })
 
 test_that("the cache changes nothing in the paper's algorithm but its work", {
-  fits <- lapply(c(TRUE, FALSE), function(cache) quick_nsgp(mpg ~ ., mtcars, control = quick_paper(30, cache = cache)))
+  fits <- lapply(c(TRUE, FALSE), function(cache) {
+    quick_nsgp(mpg ~ ., mtcars, control = quick_paper(30, cache = cache))
+  })
   expect_identical(front(fits[[1]]), front(fits[[2]]))
   expect_equal(summary(fits[[2]])$evaluations, 3100)
   expect_lt(summary(fits[[1]])$evaluations, 2500)
 })
 
 test_that("nsgp_paper() has the published settings", {
-  expect_equal(
-    unclass(nsgp_paper())[c("population", "generations", "max_size", "standardize", "demote_duplicates")],
-    list(population = 1000, generations = 100, max_size = 100, standardize = TRUE, demote_duplicates = FALSE)
+  published <- list(
+    population = 1000, generations = 100, max_size = 100, standardize = TRUE,
+    demote_duplicates = FALSE
   )
+  expect_equal(unclass(nsgp_paper())[names(published)], published)
   expect_setequal(nsgp_paper()$operators, c("+", "-", "*", "/", "sin", "cos", "exp", "log"))
   expect_equal(protected_div(3, c(-2, 0)), c(-3 / 2.000001, 3e6))
   expect_equal(protected_log(c(-2, 0)), log(c(2.000001, 1e-6)))

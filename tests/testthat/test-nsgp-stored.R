@@ -50,7 +50,7 @@ damage <- function(x) {
     return(structure(x, class = classes))
   }
   edits <- list(NULL, NA, -1, 1e12, "text", list(), x[-1], rev(x), c(x, x))
-  if (is.numeric(x) && length(x) > 0) edits <- c(edits, lapply(c(NA, -5L, 99999L), function(value) replace(x, 1, value)))
+  if (is.numeric(x)) edits <- c(edits, lapply(c(NA, -5L, 99999L), replace, x = x, list = 1))
   edits[[sample(length(edits), 1)]]
 }
 
