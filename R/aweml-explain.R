@@ -22,13 +22,13 @@
 #'   [plot()][autoplot.aweml] draws. Its columns are:
 #'   * `row`: the position in `newdata`.
 #'   * `rule` or `feature`.
-#'   * `n`: the training rows that meet the rule (`NA` for the remainder). By feature, those that
-#'     share the row's bin of that feature, averaged over the bins that the graphs use.
-#'   * `value`: their mean outcome, or their share of `class`. By feature, the weighted mean over
-#'     all rules that use it.
+#'   * `n`: the training rows that meet the rule (`NA` for the remainder).
+#'   * `value`: their mean outcome, or their share of `class`. By feature, `n` and `value` are
+#'     weighted means over the rules that use the feature.
 #'   * `weight` and `cumulative`.
 #'   * By rule, `sd` or a count `n_<class>` for each class. By feature, `observed` (the row's own
-#'     value) and `alone` (the value of the `n` rows).
+#'     value) and `alone` (the mean value of the rules on that feature alone, or `NA` if the
+#'     graphs have none).
 #'   * `class`, `prediction` and `divisor`, where they apply.
 #' @seealso [rule_table()] for the whole model, and [rule_rows()] for the rows behind a rule.
 #' @examples
@@ -108,11 +108,10 @@ explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
     values <- x[[j]][row[feature == j]]
     observed[feature == j] <- as.character(if (is.factor(values)) values else signif(values, 7))
   }
-  alone <- ifelse(found[5, ] > 0, 1, NA_real_)
   sort_explanation(list(
-    row = row, feature = c(baseline_label, names(x))[feature + 1], n = found[5, ] * alone,
+    row = row, feature = c(baseline_label, names(x))[feature + 1], n = found[5, ] / found[3, ],
     value = found[4, ] / found[3, ], weight = found[3, ], observed = observed,
-    alone = found[6, ] * alone
+    alone = replace(found[6, ], is.nan(found[6, ]), NA)
   ))
 }
 

@@ -37,13 +37,13 @@ A data frame of class \code{aweml_explanation}, heaviest first within each row, 
 \itemize{
 \item \code{row}: the position in \code{newdata}.
 \item \code{rule} or \code{feature}.
-\item \code{n}: the training rows that meet the rule (\code{NA} for the remainder). By feature, those that
-share the row's bin of that feature, averaged over the bins that the graphs use.
-\item \code{value}: their mean outcome, or their share of \code{class}. By feature, the weighted mean over
-all rules that use it.
+\item \code{n}: the training rows that meet the rule (\code{NA} for the remainder).
+\item \code{value}: their mean outcome, or their share of \code{class}. By feature, \code{n} and \code{value} are
+weighted means over the rules that use the feature.
 \item \code{weight} and \code{cumulative}.
 \item By rule, \code{sd} or a count \verb{n_<class>} for each class. By feature, \code{observed} (the row's own
-value) and \code{alone} (the value of the \code{n} rows).
+value) and \code{alone} (the mean value of the rules on that feature alone, or \code{NA} if the
+graphs have none).
 \item \code{class}, \code{prediction} and \code{divisor}, where they apply.
 }
 }

@@ -388,7 +388,7 @@ SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run) {
   for (std::size_t row = 0; row < explained.size(); ++row) {
     for (const awe::FeatureShare& share : explained[row]) {
       flat.insert(flat.end(), {static_cast<double>(row + 1), static_cast<double>(share.feature),
-                               share.weight, share.sum, share.alone_count, share.alone_value});
+                               share.weight, share.sum, share.count_sum, share.alone_value});
     }
   }
   return Rcpp::wrap(flat);

@@ -56,9 +56,9 @@ std::vector<FeatureShare> share_out(const std::vector<Rule>& rules, Span<int> co
       share.feature = feature;
       share.weight += rule.weight / parts;
       share.sum += rule.weight / parts * value;
+      share.count_sum += rule.weight / parts * rule.count;
       if (parts > 1) continue;
-      ++alone[feature];
-      share.alone_count += (rule.count - share.alone_count) / alone[feature];
+      if (++alone[feature] == 1) share.alone_value = value;
       share.alone_value += (value - share.alone_value) / alone[feature];
     }
   }

@@ -2,6 +2,7 @@
 #define LEGIBLE_AWE_EXPLAIN_H
 
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "awe/rules.h"
@@ -25,10 +26,10 @@ std::vector<RowRules> explain_rules(const Model& model, const Table& table, Span
 struct FeatureShare {
   int feature = 0;  // From 1; 0 is the baseline.
   double weight = 0.0;
-  double sum = 0.0;  // Of weight times value.
-  // The mean over the graphs of the rule on this feature alone, among the graphs that have it.
-  double alone_count = 0.0;
-  double alone_value = 0.0;
+  double sum = 0.0;        // Of weight times value.
+  double count_sum = 0.0;  // Of weight times rows.
+  // The mean value of the rules on this feature alone, if the graphs have any.
+  double alone_value = std::numeric_limits<double>::quiet_NaN();
 };
 
 // `condition_features` holds the feature, from 1, of each condition.

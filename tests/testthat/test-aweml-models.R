@@ -126,3 +126,19 @@ test_that("the default model predicts held-out rows well", {
   expect_lt(mean(errors^2), 0.2 * var(data$y))
   expect_gt(mean(abs(errors) < 2 * predict(fit, data[-(1:400), ], "sd")), 0.9)
 })
+
+test_that("one graph matches an independent implementation on the voting records", {
+  path <- file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "classification", "voting.csv")
+  skip_if_not(file.exists(path), "LEGIBLE_DATA_DIR does not hold the voting records")
+  votes <- read.csv(path, stringsAsFactors = TRUE)
+  fold <- ((seq_len(nrow(votes)) - 1) * 7919) %% 10007 %% 10
+  log_loss <- function(method) {
+    misses <- lapply(0:9, function(k) {
+      fit <- aweml(class ~ ., votes[fold != k, ], method, aweml_control(graphs = 1))
+      residuals(fit, votes[fold == k, ])
+    })
+    -mean(log(1 - unlist(misses)))
+  }
+  losses <- vapply(c("bayes", "literal", "heuristic"), log_loss, 0)
+  expect_within(losses, c(0.1122, 0.1181, 0.1438), 1e-4)
+})
