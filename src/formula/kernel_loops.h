@@ -156,8 +156,11 @@ struct Loops {
   }
 };
 
-constexpr KernelSet kKernelSet = {Loops<float>::table(std::make_index_sequence<kOpCount>{}),
-                                  Loops<double>::table(std::make_index_sequence<kOpCount>{})};
+inline const KernelSet& compiled_kernels() {
+  static constexpr KernelSet kSet = {Loops<float>::table(std::make_index_sequence<kOpCount>{}),
+                                     Loops<double>::table(std::make_index_sequence<kOpCount>{})};
+  return kSet;
+}
 
 }  // namespace
 }  // namespace legible

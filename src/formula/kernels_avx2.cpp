@@ -16,6 +16,6 @@ LEGIBLE_TARGET inline __m256d vector_sqrt(__m256d x) { return _mm256_sqrt_pd(x);
 
 #include "formula/kernel_loops.h"
 
-const legible::KernelSet& legible::avx2_kernels() { return kKernelSet; }
+const legible::KernelSet& legible::avx2_kernels() { return compiled_kernels(); }
 
 #endif

@@ -16,6 +16,6 @@ LEGIBLE_TARGET inline __m512d vector_sqrt(__m512d x) { return _mm512_maskz_sqrt_
 
 #include "formula/kernel_loops.h"
 
-const legible::KernelSet& legible::avx512_kernels() { return kKernelSet; }
+const legible::KernelSet& legible::avx512_kernels() { return compiled_kernels(); }
 
 #endif

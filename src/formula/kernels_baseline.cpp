@@ -33,4 +33,4 @@ Vector vector_sqrt(Vector x) {
 
 #include "formula/kernel_loops.h"
 
-const legible::KernelSet& legible::baseline_kernels() { return kKernelSet; }
+const legible::KernelSet& legible::baseline_kernels() { return compiled_kernels(); }

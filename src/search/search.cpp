@@ -30,8 +30,7 @@ std::size_t cache_size(const Settings& settings) {
 }  // namespace
 
 Search::Search(const Problem& problem, Workers& workers, Cancellation& cancellation)
-    : problem_(problem),
-      settings_(problem.settings),
+    : settings_(problem.settings),
       workers_(workers),
       cancellation_(cancellation),
       data_(problem.search_data<float>(problem.sample.rows.size())),

@@ -53,7 +53,6 @@ class Search {
   void aim_at(std::size_t link);
   void take_snapshot();
 
-  const Problem& problem_;
   const Settings& settings_;
   Workers& workers_;
   Cancellation& cancellation_;
