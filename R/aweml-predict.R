@@ -41,7 +41,8 @@ aweml_predictions <- function(fit, x, run, call = caller_env()) {
   prob[divisor == 0, ] <- 1 / length(classes)
   # Rounding must not decide a tie.
   best <- max.col(round(prob, 12), ties.method = "first")
-  list(class = structure(best, levels = classes, class = "factor"), prob = prob, divisor = divisor)
+  kind <- c(if (isTRUE(fit$blueprint$outcome$ordered)) "ordered", "factor")
+  list(class = structure(best, levels = classes, class = kind), prob = prob, divisor = divisor)
 }
 
 has_class_weights <- function(fit) {

@@ -193,7 +193,9 @@ learn_term <- function(term, data, call) {
 
 # Predictions must be comparable with the user's factor, so its unused levels stay.
 with_declared_classes <- function(outcome, data, call) {
-  declared <- levels(evaluate_term(outcome$term, data, call))
+  values <- evaluate_term(outcome$term, data, call)
+  declared <- levels(values)
+  if (is.ordered(values)) outcome$term$ordered <- TRUE
   if (!is.null(declared)) {
     outcome$term$levels <- enc2utf8(declared[!is.na(declared)])
     outcome$values <- as_levels(outcome$values, outcome$term$levels)

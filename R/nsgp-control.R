@@ -44,11 +44,11 @@ known_operators <- c(
 #'
 #' nsgp(mpg ~ wt + hp, mtcars, control = nsgp_paper())
 #' @export
-nsgp_control <- function(population = 300, generations = 1200, max_time = Inf, max_size = 30,
+nsgp_control <- function(population = 300, generations = 1000, max_time = Inf, max_size = 30,
                          operators = c(
                            "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"
                          ),
-                         standardize = FALSE, avoid_poles = TRUE, patience = 600, cache = TRUE) {
+                         standardize = FALSE, avoid_poles = TRUE, patience = 500, cache = TRUE) {
   new_control(list(
     method = "default", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,

@@ -5,25 +5,26 @@ phi_penalties <- c(1, 0.75, 0.5, 0.25, 0.01)
 phi_l1_ratios <- c(0.01, 0.25, 0.5, 0.75, 1)
 phi_tuning_folds <- 5
 
-# Each solver returns one column of coefficients for each of `phi_penalties`.
-phi_solvers <- list(
-  glmnet = function(problem, l1_ratio) {
-    # glmnet refuses a problem in which nothing varies, as a fold of a small survey can be.
-    first_row <- rep(problem$x[1, ], each = nrow(problem$x))
-    if (all(problem$x == first_row) || all(problem$y == 0)) {
-      return(matrix(0, ncol(problem$x), length(phi_penalties)))
-    }
-    fit <- glmnet::glmnet(
-      problem$x, problem$y,
-      weights = problem$weights, alpha = l1_ratio, lambda = phi_penalties,
-      upper.limits = 0, intercept = FALSE, standardize = FALSE
-    )
-    as.matrix(fit$beta)
-  },
-  sgd = function(problem, l1_ratio) {
-    survey_sgd_path(problem$x, problem$y, problem$weights, phi_penalties, l1_ratio, draw_seed())
+glmnet_path <- function(problem, l1_ratio) {
+  # glmnet refuses a problem in which nothing varies, as a fold of a small survey can be.
+  first_row <- rep(problem$x[1, ], each = nrow(problem$x))
+  if (all(problem$x == first_row) || all(problem$y == 0)) {
+    return(matrix(0, ncol(problem$x), length(phi_penalties)))
   }
-)
+  fit <- glmnet::glmnet(
+    problem$x, problem$y,
+    weights = problem$weights, alpha = l1_ratio, lambda = phi_penalties,
+    upper.limits = 0, intercept = FALSE, standardize = FALSE
+  )
+  as.matrix(fit$beta)
+}
+
+sgd_path <- function(problem, l1_ratio) {
+  survey_sgd_path(problem$x, problem$y, problem$weights, phi_penalties, l1_ratio, draw_seed())
+}
+
+# Each solver returns one column of coefficients for each of `phi_penalties`.
+phi_solvers <- list(glmnet = glmnet_path, sgd = sgd_path)
 
 # Adds the `centre` and `spread` of the label and then of each feature, to undo the scaling.
 scaled_phi_problem <- function(samples) {

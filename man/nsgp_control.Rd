@@ -7,13 +7,13 @@
 \usage{
 nsgp_control(
   population = 300,
-  generations = 1200,
+  generations = 1000,
   max_time = Inf,
   max_size = 30,
   operators = c("+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"),
   standardize = FALSE,
   avoid_poles = TRUE,
-  patience = 600,
+  patience = 500,
   cache = TRUE
 )
 

@@ -4,7 +4,8 @@
 source("inst/bench/nsgp-protocol.R")
 
 # On raw columns with the phi objective: the test error, as a share of the variance, of the best
-# formula on validation that is no larger than the published one at tau = 5.
+# formula on validation that is no larger than the published one at tau = 5. Each figure is a
+# median over 11 random 80/10/10 splits.
 published <- paper_results()
 published <- published[published$objective == "phi" & published$tau == 5, ]
 real_sets <- c(
@@ -14,10 +15,12 @@ real_sets <- c(
 compare <- function(dataset) {
   data <- paper_data(dataset)
   cap <- published$size[published$dataset == dataset]
-  runs <- vapply(0:4, function(fold) {
-    rows <- split_fold(data, fold)
+  runs <- vapply(1:11, function(seed) {
+    set.seed(seed)
+    roles <- c("test", "validation", rep("training", 8))
+    rows <- split(data, sample(rep_len(roles, nrow(data))))
     error_with <- function(control) {
-      set.seed(fold)
+      set.seed(seed)
       fit <- nsgp(y ~ ., rows$training, "phi", rows$validation, control, threads = 1)
       test_error_under(fit, rows$test, cap) / mean((data$y - mean(data$y))^2)
     }

@@ -37,6 +37,12 @@ bool Algebra::is_bare(Part part) const {
   return std::abs(part.weight) == 1.0 && !forms_[part.form].reciprocal;
 }
 
+// An underflow must not pass for a factor of zero, which would make a term vanish.
+double Algebra::times(double first, double second) {
+  finite_ = finite_ && (std::isnormal(first * second) || first == 0.0 || second == 0.0);
+  return first * second;
+}
+
 Algebra::Part Algebra::checked(Part part) {
   finite_ = finite_ && std::isfinite(part.weight);
   return {unit_if_close(part.weight), part.weight == 0.0 ? kOne : part.form};
@@ -87,7 +93,7 @@ Algebra::Id Algebra::add_form(Op op, std::size_t begin, double constant) {
     const Part part = pending_[index];
     const Form& inner = forms_[part.form];
     const bool structural = op == Op::kMultiply || is_bare(part);
-    finite_ = finite_ && std::isfinite(part.weight);
+    finite_ = finite_ && (std::isnormal(part.weight) || part.form == kOne);
     made.reciprocal = made.reciprocal && part.weight < 0;
     made.variable = std::min(made.variable, inner.variable);
     bulk += inner.bulk * (op == Op::kMultiply ? std::abs(part.weight) : 1.0);

@@ -59,6 +59,7 @@ class Algebra {
  private:
   static double unit_if_close(double weight);
   static double cancelling_sum(double first, double second);
+  double times(double first, double second);
   Part checked(Part part);
   Id add_form(Op op, std::size_t begin, double constant);
   void collect_like_parts(std::size_t begin);
@@ -79,6 +80,7 @@ class Algebra {
   Part function(Op op, Part argument);
   Part exponential(Part argument);
   Part logarithm(Part argument);
+  Part wave(Op op, Part argument);
   Id call(Op op, Part argument);
 
   bool hoist_constants_;

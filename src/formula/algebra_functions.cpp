@@ -9,6 +9,9 @@ namespace {
 
 constexpr double kLargestWholeExponent = 64.0;
 constexpr double kLargestHoistedExponent = 20.0;
+constexpr double kQuarterTurn = 1.5707963267948966;
+constexpr double kPhaseRounding = 1e-11;
+constexpr double kMostQuarters = 1e4;
 
 }  // namespace
 
@@ -81,6 +84,27 @@ Algebra::Part Algebra::logarithm(Part argument) {
   return finish_sum(begin, constant);
 }
 
+// sin(-x) = -sin(x), and sin(x + pi / 2) = cos(x)
+Algebra::Part Algebra::wave(Op op, Part argument) {
+  const Form inner = forms_[argument.form];
+  const double quarters = argument.weight * inner.constant / kQuarterTurn;
+  const double whole = std::round(quarters);
+  if (whole == 0.0 || !(std::abs(quarters - whole) < kPhaseRounding) ||
+      std::abs(whole) > kMostQuarters) {
+    const double sign = op == Op::kSin ? std::copysign(1.0, argument.weight) : 1.0;
+    return {sign, call(op, {std::abs(argument.weight), argument.form})};
+  }
+  const std::size_t begin = pending_.size();
+  for (std::size_t index = 0; index < inner.part_count; ++index) {
+    pending_.push_back(part(argument.form, index));
+  }
+  const Part rest = finish_sum(begin, 0.0);
+  const int phase = (static_cast<int>(whole) % 4 + 4 + (op == Op::kCos ? 1 : 0)) % 4;
+  const Part result = function(phase % 2 == 0 ? Op::kSin : Op::kCos,
+                               checked({argument.weight * rest.weight, rest.form}));
+  return {phase < 2 ? result.weight : -result.weight, result.form};
+}
+
 Algebra::Part Algebra::function(Op op, Part argument) {
   if (argument.form == kOne) return checked({apply_op(op, argument.weight, 0.0), kOne});
   const double sign = std::copysign(1.0, argument.weight);
@@ -91,11 +115,11 @@ Algebra::Part Algebra::function(Op op, Part argument) {
       return exponential(argument);
     case Op::kLog:
       return logarithm(argument);
-    case Op::kSin:
     case Op::kTanh:
       return {sign, call(op, {magnitude, argument.form})};
+    case Op::kSin:
     case Op::kCos:
-      return {1.0, call(op, {magnitude, argument.form})};
+      return wave(op, argument);
     case Op::kAbs:
       if (inner == Op::kAbs || inner == Op::kExp || inner == Op::kSqrt) {
         return {magnitude, argument.form};

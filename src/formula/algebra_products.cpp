@@ -28,7 +28,9 @@ void Algebra::gather_factors(const Tree& tree, std::size_t root, double exponent
 }
 
 void Algebra::push_factor(Part factor, double exponent, double& coefficient) {
-  coefficient *= whole_power(factor.weight, exponent);
+  const double raised = whole_power(factor.weight, exponent);
+  finite_ = finite_ && (raised != 0.0 || factor.weight == 0.0);
+  coefficient = times(coefficient, raised);
   if (forms_[factor.form].op == Op::kMultiply) {
     for (std::size_t index = 0; index < forms_[factor.form].part_count; ++index) {
       const Part piece = part(factor.form, index);
@@ -44,7 +46,11 @@ bool Algebra::merge_exponentials(std::size_t begin, double& coefficient) {
   const std::size_t end = pending_.size();
   double count = 0.0;
   for (std::size_t index = begin; index < end; ++index) {
-    if (forms_[pending_[index].form].op == Op::kExp) count += std::abs(pending_[index].weight);
+    const Part factor = pending_[index];
+    if (forms_[factor.form].op != Op::kExp) continue;
+    // Alone below the line, it moves up if its argument has a constant to carry the sign.
+    const bool rises = factor.weight < 0 && std::abs(part(factor.form, 0).weight) != 1.0;
+    count += std::abs(factor.weight) + (rises ? 1.0 : 0.0);
   }
   if (count < 2.0) return false;
   double constant = 0.0;

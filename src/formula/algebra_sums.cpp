@@ -33,7 +33,7 @@ void Algebra::push_term(Part term, double& constant) {
     constant = cancelling_sum(constant, term.weight * inner.constant);
     for (std::size_t index = 0; index < inner.part_count; ++index) {
       const Part piece = part(term.form, index);
-      pending_.push_back({term.weight * piece.weight, piece.form});
+      pending_.push_back({times(term.weight, piece.weight), piece.form});
     }
   } else {
     pending_.push_back(term);
@@ -71,21 +71,21 @@ void Algebra::push_free_terms(Part term, double& intercept) {
   };
   for (std::size_t index = 0; index < inner.part_count; ++index) {
     const Part piece = part(term.form, index);
-    if (!shares(piece)) push_free_terms({term.weight * piece.weight, piece.form}, intercept);
+    if (!shares(piece)) push_free_terms({times(term.weight, piece.weight), piece.form}, intercept);
   }
   const std::size_t begin = pending_.size();
   for (std::size_t index = 0; index < inner.part_count; ++index) {
     if (shares(part(term.form, index))) pending_.push_back(part(term.form, index));
   }
   const Part group = finish_sum(begin, 0.0);
-  if (group.form != kOne) pending_.push_back({term.weight * group.weight, group.form});
+  if (group.form != kOne) pending_.push_back({times(term.weight, group.weight), group.form});
 }
 
 void Algebra::read_terms(const TermSum& sum, std::vector<Part>& terms, double& intercept) {
   intercept = sum.intercept;
   for (const TermSum::Term& term : sum.terms) {
     const Part inner = read(sum.nodes, term.root);
-    push_free_terms({term.coefficient * inner.weight, inner.form}, intercept);
+    push_free_terms({times(term.coefficient, inner.weight), inner.form}, intercept);
   }
   collect_like_parts(0);
   terms.assign(pending_.begin(), pending_.end());

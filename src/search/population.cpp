@@ -14,6 +14,13 @@ constexpr std::uint32_t kLastRank = std::numeric_limits<std::uint32_t>::max();
 constexpr double kSameError = 3e-6;
 // A formula replaces one of its own shape only if it gains more than further tuning would.
 constexpr double kWorthwhileGain = 0.998;
+
+// The authors' code cuts a front that is in order of complexity, so equally crowded formulas
+// survive simplest first. Copies of the simplest take over, and the published results depend on it.
+bool is_preferred_in_paper(const Standing& a, const Standing& b) {
+  const bool tied = a.rank == b.rank && a.crowding == b.crowding;
+  return tied && a.complexity != b.complexity ? a.complexity < b.complexity : is_preferred(a, b);
+}
 }  // namespace
 
 std::size_t Population::front_size() const {
@@ -121,7 +128,7 @@ void Population::choose_survivors() {
                          [](const Standing& a, const Standing& b) { return a.rank < b.rank; });
     if (!settings_.paper) last_front_.assign(first, last);
     std::nth_element(first, contenders_.begin() + static_cast<std::ptrdiff_t>(room - 1), last,
-                     is_preferred);
+                     settings_.paper ? is_preferred_in_paper : is_preferred);
     contenders_.resize(room);
   } else if (settings_.paper) {
     for (std::size_t next = 0; next < demoted_.size() && contenders_.size() < room; ++next) {

@@ -89,3 +89,10 @@ test_that("the mean training probability is close to the base rate", {
     expect_lt(abs(mean(predict(aweml(data, y), data, "prob")[, "TRUE"]) - 0.1), 0.02)
   }
 })
+
+test_that("an ordered outcome is predicted as one, so that the two can be compared", {
+  data <- transform(iris, Species = as.ordered(Species))
+  predicted <- predict(aweml(Species ~ ., data, control = aweml_control(graphs = 1)), data)
+  expect_s3_class(predicted, "ordered")
+  expect_gt(mean(predicted == data$Species), 0.9)
+})

@@ -4,7 +4,9 @@ test_that("the usual redundancies go", {
     "x + 0" = "x", "x^1" = "x", "0 * sin(x)" = "0", "-(-x)" = "x", "a * b - b * a" = "0",
     "x * y / x" = "y", "log(exp(x))" = "x", "exp(2 * log(x))" = "x^2", "sqrt(x)^2" = "x",
     "exp(x) * exp(y)" = "exp(x + y)", "cos(-x)" = "cos(x)", "(x + 1) + (y + 2)" = "x + y + 3",
-    "-(a - b)" = "b - a", "x^2 * y^2" = "(x * y)^2", "sin(0) + cos(0)" = "1"
+    "-(a - b)" = "b - a", "x^2 * y^2" = "(x * y)^2", "sin(0) + cos(0)" = "1",
+    "sin(x + 1.5707963267948966)" = "cos(x)", "cos(x + 1.5707963267948966)" = "-sin(x)",
+    "sin(3.141592653589793 - x)" = "sin(x)", "cos(2 * x - 4.71238898038469)" = "-sin(2 * x)"
   )
   expect_equal(simplify_formula(names(cases)), unname(cases))
 })
@@ -37,6 +39,10 @@ test_that("random formulas keep their values and do not grow", {
   growth <- formula_features(simpler)$size - formula_features(exprs)$size
   expect_true(all(growth <= 0))
   expect_gt(mean(growth < 0), 0.3)
+})
+
+test_that("a constant that underflows does not take its term with it", {
+  expect_match(simplify_formula("x + 1e-200 * (1e-200 * y)"), "y")
 })
 
 test_that("towers of powers do not explode", {

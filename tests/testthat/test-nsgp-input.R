@@ -57,7 +57,9 @@ test_that("integer columns that would overflow still give true text", {
 
 test_that("extreme magnitudes give a fit or a clear error", {
   data <- law_data(a * b)
-  fit <- quick_nsgp(y ~ ., transform(data, a = a * 1e140, b = b * 1e-140))
-  expect_lt(best_member(fit)$train_mse, 1e-20)
+  for (seed in 1:8) {
+    fit <- quick_nsgp(y ~ ., transform(data, a = a * 1e140, b = b * 1e-140), seed = seed)
+    expect_lt(best_member(fit)$train_mse, 1e-20)
+  }
   expect_error(quick_nsgp(y ~ ., transform(data, y = y * 1e200)), "Rescale")
 })
