@@ -35,9 +35,10 @@ new_experiment <- function(settings, results) {
 
 # `types` names each column that must be there, without gaps, and gives its type.
 has_typed_columns <- function(table, types) {
-  has_columns(table, lapply(types, function(type) {
-    switch(type, character = is.character, logical = is.logical, is.numeric)
-  }))
+  all(vapply(names(types), function(name) {
+    test <- switch(types[[name]], character = is.character, logical = is.logical, is.numeric)
+    has_columns(table, name, test)
+  }, NA))
 }
 
 is_experiment_settings <- function(settings) {

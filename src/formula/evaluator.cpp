@@ -7,6 +7,19 @@
 
 namespace legible {
 
+namespace {
+
+// Beyond about this many rows the columns no longer stay in cache between formulas.
+constexpr std::size_t kRowsInCache = 100000;
+
+// A block is too short for the processor to notice that its column is being read in order.
+template <typename T>
+void prefetch(const T* values, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; row += 64 / sizeof(T)) __builtin_prefetch(values + row);
+}
+
+}  // namespace
+
 // The extra line keeps buffers from mapping to the same cache sets.
 template <typename T>
 Evaluator<T>::Evaluator(const Dataset<T>& data, std::size_t block_rows)
@@ -37,10 +50,16 @@ void Evaluator<T>::forward(std::size_t first_row, std::size_t rows) {
   first_row_ = first_row;
   rows_ = rows;
   const Tree& tree = *tree_;
+  const bool looks_ahead = data_.rows > kRowsInCache && first_row + 2 * rows <= data_.rows;
+  if (looks_ahead) {
+    prefetch(data_.root_weights.data() + first_row + rows, rows);
+    prefetch(data_.target.data() + first_row + rows, rows);
+  }
   for (std::size_t node = 0; node < tree.size(); ++node) {
     const Op op = tree[node].op;
     if (op == Op::kVariable) {
       values_[node].data = data_.columns[tree[node].variable].data() + first_row;
+      if (looks_ahead) prefetch(values_[node].data + rows, rows);
     } else if (op != Op::kConstant) {
       kernels_.apply[index_of(op)](value_buffer(node), values_[left_of(tree, node)],
                                    values_[node - 1], rows);
