@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 case ${1:-} in
 address) flags="-fsanitize=address,undefined,float-cast-overflow -D_GLIBCXX_ASSERTIONS" runtime=libasan.so filter=${2:-.} ;;
-thread) flags="-fsanitize=thread" runtime=libtsan.so filter=${2:-nsgp-running|aweml-(fit|stream|tune)} ;;
+thread) flags="-fsanitize=thread" runtime=libtsan.so filter=${2:-nsgp-running|aweml-(fit|ratios|stream|tune)} ;;
 *) echo "usage: $0 address|thread [FILTER]" >&2 && exit 2 ;;
 esac
 
@@ -17,7 +17,8 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/library" "$scratch/legible" "$scratch/reports"
 cp -r DESCRIPTION NAMESPACE R inst src "$scratch/legible"
 printf 'CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer %s\n' "$flags" >"$scratch/Makevars"
-export R_LIBS=$scratch/library:$PWD/.r-library${R_LIBS:+:$R_LIBS} NOT_CRAN=true
+installed=$(Rscript -e 'source("tools/support/setup.R"); cat(use_library())')
+export R_LIBS=$scratch/library:$installed${R_LIBS:+:$R_LIBS} NOT_CRAN=true
 R_MAKEVARS_USER=$scratch/Makevars R CMD INSTALL --preclean --no-docs --no-test-load \
   -l "$scratch/library" "$scratch/legible" >"$scratch/install.log" 2>&1 ||
   { cat "$scratch/install.log" && exit 1; }

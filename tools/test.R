@@ -24,13 +24,16 @@ install_required(c(required_packages(), suggested[essential]))
 install_optional(suggested[!heavy | "--all" %in% arguments])
 install_legible()
 
-Sys.setenv(NOT_CRAN = "true")
-results <- as.data.frame(testthat::test_dir(
+# Without the second, processx hides the end of forked workers, and R waits for them when it quits.
+Sys.setenv(NOT_CRAN = "true", PROCESSX_NOTIFY_OLD_SIGCHLD = "true")
+# Only the reporter counts a skip or an error outside test_that().
+reporter <- testthat::CheckReporter$new()
+testthat::test_dir(
   "tests/testthat",
-  package = "legible", load_package = "installed", reporter = "check", stop_on_failure = FALSE,
+  package = "legible", load_package = "installed", reporter = reporter, stop_on_failure = FALSE,
   filter = if (length(patterns) > 0) paste(patterns, collapse = "|")
-))
-passed <- sum(results$passed)
-failed <- sum(results$failed, results$error)
-cat(sprintf("%d passed, %d failed, %d skipped\n", passed, failed, sum(results$skipped)))
+)
+passed <- reporter$n_ok
+failed <- reporter$problems$size()
+cat(sprintf("%d passed, %d failed, %d skipped\n", passed, failed, reporter$skips$size()))
 if (failed > 0 || passed == 0) quit(status = 1)

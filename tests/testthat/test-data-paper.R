@@ -49,7 +49,7 @@ test_that("generated samples follow the equations and ranges of the authors' sam
 
 test_that("generating is repeatable and leaves the session's random numbers alone", {
   first <- paper_data("nguyen7", generate = TRUE)
-  withr::local_seed(1, .rng_kind = "L'Ecuyer-CMRG")
+  local_other_generator()
   before <- .Random.seed
   expect_identical(paper_data("nguyen7", generate = TRUE), first)
   expect_identical(.Random.seed, before)

@@ -80,7 +80,7 @@ test_that("set.seed() fixes an experiment, and a given seed leaves the generator
   expect_identical(seeded(1), seeded(1))
   expect_false(identical(seeded(1)$fronts, seeded(2)$fronts))
   usual <- small_experiment()
-  withr::local_seed(1, .rng_kind = "L'Ecuyer-CMRG")
+  local_other_generator()
   before <- .Random.seed
   expect_identical(small_experiment(), usual)
   expect_identical(.Random.seed, before)

@@ -22,7 +22,8 @@ test_that("a formula is an intercept plus a multiple of its core", {
   data <- law_data(a * b + 3 / c, noise = 0.5)
   z_scores <- as.data.frame(lapply(data, function(x) (x - mean(x)) / sqrt(mean((x - mean(x))^2))))
   for (control in list(quick_control(), quick_control(standardize = TRUE), quick_paper())) {
-    members <- front(quick_nsgp(y ~ ., data, control = control))[-1, ]
+    members <- front(quick_nsgp(y ~ ., data, control = control))
+    members <- members[members$core != "0", ]
     units <- if (control$standardize) z_scores else data
     agreement <- mapply(function(formula, core) {
       abs(stats::cor(eval_on(formula, data), eval_on(core, units)))

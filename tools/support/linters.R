@@ -40,7 +40,7 @@ declare_script_names <- function() {
   scripts <- grep("^R/", grep("[.]R$", project_files(), value = TRUE), invert = TRUE, value = TRUE)
   declared <- attach(NULL, name = "legible scripts")
   for (name in unlist(lapply(scripts, top_level_names))) declared[[name]] <- function(...) NULL
-  library(testthat)
+  library(testthat, warn.conflicts = FALSE)
 }
 
 lint_r <- function(files) {
