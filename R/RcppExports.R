@@ -9,6 +9,10 @@ awe_screen <- function(rows, cuts, settings) {
     .Call(`_legible_awe_screen`, rows, cuts, settings)
 }
 
+awe_find_ratios <- function(rows, settings, run) {
+    .Call(`_legible_awe_find_ratios`, rows, settings, run)
+}
+
 awe_grow <- function(rows, cuts, settings, run) {
     .Call(`_legible_awe_grow`, rows, cuts, settings, run)
 }

@@ -4,8 +4,8 @@
 # feature has `lower` and `upper`; for one on a factor, both are the level's code. `numbers` holds,
 # for each graph, the condition (from 0) of each bin of each feature in turn.
 aweml_conditions <- function(fit) {
-  n_levels <- lengths(lapply(aweml_terms(fit), `[[`, "levels"))
-  numeric <- vapply(aweml_terms(fit), `[[`, "", "type") == "numeric"
+  n_levels <- lengths(aweml_levels(fit))
+  numeric <- vapply(aweml_levels(fit), is.null, NA)
   bins <- lapply(fit$graphs, function(graph) {
     cuts <- graph$cuts[numeric]
     counts <- replace(n_levels, numeric, lengths(cuts) + 1L)
@@ -29,18 +29,18 @@ aweml_conditions <- function(fit) {
 }
 
 condition_labels <- function(fit, conditions) {
-  labels <- Map(
-    function(term, feature) {
-      own <- conditions$feature == feature
-      name <- if (is_computed(term)) bracket_operation(term$name) else quote_name(term$name)
-      if (term$type == "numeric") {
-        interval_labels(name, conditions$lower[own], conditions$upper[own])
-      } else {
-        sprintf("%s = %s", name, quote_level(term$levels))
-      }
-    },
-    aweml_terms(fit), seq_along(fit$features)
-  )
+  names <- vapply(aweml_terms(fit), function(term) {
+    if (is_computed(term)) bracket_operation(term$name) else quote_name(term$name)
+  }, "")
+  names <- c(names, ratio_labels(names, fit$ratios))
+  labels <- Map(function(name, levels, feature) {
+    own <- conditions$feature == feature
+    if (is.null(levels)) {
+      interval_labels(name, conditions$lower[own], conditions$upper[own])
+    } else {
+      sprintf("%s = %s", name, quote_level(levels))
+    }
+  }, names, aweml_levels(fit), seq_along(names))
   as.character(unlist(labels))
 }
 

@@ -15,6 +15,7 @@
 #' | `root_features` | 5 | 3, or the number of classes | 2 |
 #' | `feature_share` | 1 | 0.45 | 0.7 |
 #' | `bin_penalty` | 0 | 3 | 3 |
+#' | `max_ratios` | 0 | 20 | 20 |
 #' | `min_rows` | 2 | 2 | 1 |
 #' | `kappa` | 10 | 10 | 2, or 10 below 50 rows |
 #' | `gamma` | 0.2 | 0.05, or 0.2 below 50 rows | the same |
@@ -43,6 +44,9 @@
 #' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
 #'   chance.
 #' @param max_features With more features than this, only those best on their own are used.
+#' @param max_ratios The most ratios of two features that rules can use besides the features. Both
+#'   must be positive in training, with more than 10 distinct values. A ratio is taken only if it
+#'   explains the outcome better than either, by a tenth and by more than chance would.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
 #' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
 #'   method's default is 0.1.
@@ -74,10 +78,10 @@
 aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning = NULL,
                           depth = NULL, full_depth = NULL, features_per_node = NULL,
                           root_features = NULL, feature_share = NULL, bin_penalty = NULL,
-                          max_features = 100, min_rows = NULL, kappa = NULL, gamma = NULL,
-                          surprise = 1, multiclass = NULL, imbalance = NULL, trust_rows = 10,
-                          count_exponent = 0.5, noise_rows = 0.5, usefulness = "simple",
-                          gentle = FALSE, max_memory = 2) {
+                          max_features = 100, max_ratios = NULL, min_rows = NULL, kappa = NULL,
+                          gamma = NULL, surprise = 1, multiclass = NULL, imbalance = NULL,
+                          trust_rows = 10, count_exponent = 0.5, noise_rows = 0.5,
+                          usefulness = "simple", gentle = FALSE, max_memory = 2) {
   control <- mget(names(formals(aweml_control)))
   structure(check_aweml_settings(control), class = "aweml_control")
 }
@@ -106,7 +110,8 @@ aweml_setting_checks <- function() {
     root_features = check_limit,
     feature_share = with_bounds(check_number, min = 0, max = 1, above = TRUE),
     bin_penalty = with_bounds(check_number, min = 0, max = 1e6),
-    max_features = check_limit, min_rows = positive, kappa = positive, gamma = positive,
+    max_features = check_limit, max_ratios = with_bounds(check_count, min = 0),
+    min_rows = positive, kappa = positive, gamma = positive,
     surprise = power, multiclass = with_bounds(check_choice, c("blend", "joint", "per_class")),
     imbalance = check_flag, trust_rows = positive,
     count_exponent = power, noise_rows = positive,

@@ -24,18 +24,27 @@ aweml_rows <- function(x, y = NULL, weights = NULL, call = caller_env()) {
 
 aweml_terms <- function(fit) fit$blueprint$predictors[fit$features]
 
+# For each feature and then each ratio, its levels, or NULL if it is numeric.
+aweml_levels <- function(fit) {
+  c(lapply(aweml_terms(fit), `[[`, "levels"), vector("list", ncol(fit$ratios)))
+}
+
 aweml_classes <- function(fit) fit$blueprint$outcome$levels
 
 # The fit's features for new data. Every training column is required, used or not.
 read_aweml_features <- function(fit, data, unseen = "missing", arg = "newdata",
                                 call = caller_env()) {
-  read_predictors(fit$blueprint$predictors, data, unseen, arg, call)[fit$features]
+  select_aweml_features(fit, read_predictors(fit$blueprint$predictors, data, unseen, arg, call))
+}
+
+select_aweml_features <- function(fit, predictors) {
+  new_table(with_ratios(as.list(predictors)[fit$features], fit$ratios), nrow(predictors))
 }
 
 # No rows, but the fit's levels and classes.
 aweml_empty_rows <- function(fit) {
-  columns <- lapply(aweml_terms(fit), function(term) {
-    if (term$type == "numeric") numeric() else as_levels(character(), term$levels)
+  columns <- lapply(aweml_levels(fit), function(levels) {
+    if (is.null(levels)) numeric() else as_levels(character(), levels)
   })
   list(n = 0L, columns = columns, classes = length(aweml_classes(fit)))
 }
@@ -90,8 +99,9 @@ check_aweml <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_class(fit, "aweml", "a fit from `aweml()`", arg, call)
   check_format_version(fit[["format_version"]], aweml_format_version, "fit", call)
   parts <- list(
-    `record of the columns` = has_aweml_columns, `list of graphs` = has_aweml_graphs,
-    `list of settings` = has_aweml_settings, `record of the training rows` = has_aweml_rows
+    `record of the columns` = has_aweml_columns, `list of ratios` = has_aweml_ratios,
+    `list of graphs` = has_aweml_graphs, `list of settings` = has_aweml_settings,
+    `record of the training rows` = has_aweml_rows
   )
   for (part in names(parts)) {
     if (!isTRUE(parts[[part]](fit))) fail_damaged_aweml(paste("its", part, "is invalid"), call)
@@ -113,8 +123,9 @@ has_aweml_columns <- function(fit) {
 }
 
 has_aweml_graphs <- function(fit) {
+  n_features <- length(aweml_levels(fit))
   has_cuts <- function(graph) {
-    is.list(graph) && is.list(graph$cuts) && length(graph$cuts) == length(fit$features) &&
+    is.list(graph) && is.list(graph$cuts) && length(graph$cuts) == n_features &&
       all(vapply(graph$cuts, is.double, NA))
   }
   is.list(fit$graphs) && is.list(fit$settings) &&

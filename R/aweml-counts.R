@@ -26,7 +26,7 @@ apply_counts <- function(fit, counts, remove, call) {
   fit$blueprint$predictors[fit$features] <- Map(function(term, levels) {
     if (!is.null(levels)) term$levels <- union(term$levels, levels)
     term
-  }, aweml_terms(fit), counts$levels)
+  }, aweml_terms(fit), counts$levels[seq_along(fit$features)])
   rows <- aweml_empty_rows(fit)
   fit$graphs <- Map(function(graph, counted) {
     counted <- recode_counts(counted, counts, graph, fit)
@@ -61,10 +61,10 @@ has_count_parts <- function(counts, fit) {
       lengths(part[c("bin", "stats")]) == c(1, width) * length(part$split)
     )
   }
-  fitted_levels <- lapply(aweml_terms(fit), `[[`, "levels")
+  fitted_levels <- aweml_levels(fit)
   outline_matches <- all(
     is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs),
-    lengths(counts[c("levels", "graphs")]) == c(length(fit$features), length(fit$graphs)),
+    lengths(counts[c("levels", "graphs")]) == c(length(fitted_levels), length(fit$graphs)),
     levels_match(counts$classes, aweml_classes(fit))
   )
   outline_matches && all(vapply(counts$graphs, is_counted, NA)) &&
@@ -115,7 +115,7 @@ with_cell_stats <- function(fit, change) {
 # The counts of one graph in the fit's own codes for levels and classes.
 recode_counts <- function(counted, counts, graph, fit) {
   counted$stats <- move_class_counts(counted$stats, counts$classes, aweml_classes(fit))
-  codes <- Map(match, counts$levels, lapply(aweml_terms(fit), `[[`, "levels"))
+  codes <- Map(match, counts$levels, aweml_levels(fit))
   moved <- which(!vapply(codes, function(code) identical(code, seq_along(code)), NA))
   if (length(moved) == 0 || !is.integer(graph$split_feature)) {
     return(counted)

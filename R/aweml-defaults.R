@@ -25,7 +25,7 @@ one_graph_defaults <- function(classify) {
   list(
     graphs = 1L, nbins = if (classify) 4L else 8L,
     binning = if (classify) "supervised" else "quantile", depth = 4L, full_depth = 1L,
-    features_per_node = 5L, feature_share = 1, bin_penalty = 0, min_rows = 2
+    features_per_node = 5L, feature_share = 1, bin_penalty = 0, max_ratios = 0L, min_rows = 2
   )
 }
 
@@ -41,7 +41,7 @@ averaged_graph_defaults <- function(classify, n) {
       feature_share = 0.7, min_rows = 1
     )
   }
-  c(own, full_depth = 0L, bin_penalty = 3)
+  c(own, full_depth = 0L, bin_penalty = 3, max_ratios = 20L)
 }
 
 weighting_defaults <- function(settings, averaged, classify, n) {

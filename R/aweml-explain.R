@@ -5,7 +5,7 @@
 #'
 #' A rule that only adds conditions to one with the same value is merged into it. The `(baseline)`
 #' is the rule with no condition. By feature, each rule's weight is split equally among its
-#' conditions.
+#' conditions, and a ratio's part between its two features.
 #'
 #' With three or more classes, `multiclass = "per_class"` (which the heuristic and literal methods
 #' use) weighs each class separately. The prediction is then `sum(weight * value) / divisor`.
@@ -100,7 +100,7 @@ explain_by_rule <- function(fit, x, target, run, call = caller_env()) {
 
 explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
   found <- in_aweml_core(awe_explain_features(aweml_model(fit), aweml_rows(x), target, run), call)
-  found <- matrix(found, nrow = 6)
+  found <- fold_ratios(matrix(found, nrow = 6), fit)
   row <- as.integer(found[1, ])
   feature <- found[2, ]
   observed <- rep(NA_character_, length(row))
@@ -113,6 +113,19 @@ explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
     value = found[4, ] / found[3, ], weight = found[3, ], observed = observed,
     alone = replace(found[6, ], is.nan(found[6, ]), NA)
   ))
+}
+
+# Each column of `found` holds a row, a feature, three sums over its rules, and its value alone.
+fold_ratios <- function(found, fit) {
+  pieces <- split_ratios(found[2, ], fit)
+  found <- found[, pieces$entry, drop = FALSE]
+  found[2, ] <- pieces$feature
+  found[6, pieces$share < 1] <- NaN
+  keys <- found[1, ] * (length(fit$features) + 1) + pieces$feature
+  sums <- rowsum(t(found[3:5, , drop = FALSE]) * pieces$share, keys, reorder = FALSE)
+  found <- found[, !duplicated(keys), drop = FALSE]
+  found[3:5, ] <- t(sums)
+  found
 }
 
 # The columns rule, n, value and weight, then the spread or the class counts.

@@ -9,6 +9,9 @@
 #' missing value meets no condition, so nothing is imputed. Since a prediction is an average of
 #' training outcomes, it never leaves their range.
 #'
+#' Where the ratio of two measurements tells clearly more than either, rules can use it, as in
+#' `weight / height > 0.45`. `aweml_control(max_ratios = 0)` keeps rules to single columns.
+#'
 #' @section Methods:
 #' * `"bayes"` treats each rule's mean as the prior for the longer rules below it. They share the
 #'   rest of its weight by their precision and by how far they differ from it.
@@ -74,11 +77,13 @@ train_aweml <- function(training, method, control, run, keep_data, call = caller
     features <- features[best]
     rows$columns <- rows$columns[best]
   }
+  ratios <- find_aweml_ratios(rows, settings, run, call)
+  rows$columns <- with_ratios(rows$columns, ratios)
   cuts <- find_aweml_cuts(rows, settings, run, call)
   graphs <- in_aweml_core(awe_grow(rows, cuts, settings, run), call, settings)
   fit <- list(
     format_version = aweml_format_version, control = control, settings = settings,
-    blueprint = training$blueprint, features = features, graphs = graphs,
+    blueprint = training$blueprint, features = features, ratios = ratios, graphs = graphs,
     # Streaming leaves these two alone. Counts are valid for the fits that share an origin.
     first_classes = rows$classes, origin = vapply(graphs, `[[`, 0, "checksum"),
     n_rows = rows$n, keep_data = keep_data,

@@ -49,6 +49,10 @@ aweml_outline <- function(fit) {
       "  Rules:  ", format_count(about$rules), "of up to", counted(fit$settings$depth, "condition"),
       "in", counted(about$graphs, "graph")
     ),
+    if (ncol(fit$ratios) > 0) {
+      ratios <- ratio_labels(term_names(aweml_terms(fit)), fit$ratios)
+      paste("  Ratios: ", toString(ratios, width = 68))
+    },
     if (is.finite(fit$settings$max_rules)) {
       paste("  Limit:  ", counted(fit$settings$max_rules, "rule"), "for each prediction")
     },

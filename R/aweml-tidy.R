@@ -41,8 +41,9 @@ feature_importance <- function(fit, data, run, call = caller_env()) {
   totals <- total_aweml_rules(fit, data, NULL, conditions, run, call)
   used <- !is.na(totals$conditions)
   depth <- colSums(used)
-  feature <- factor(conditions$feature[totals$conditions[used]], seq_along(fit$features))
-  shares <- vapply(split(rep(totals$weight / depth, depth), feature), sum, 0)
+  pieces <- split_ratios(conditions$feature[totals$conditions[used]], fit)
+  shares <- rep(totals$weight / depth, depth)[pieces$entry] * pieces$share
+  shares <- vapply(split(shares, factor(pieces$feature, seq_along(fit$features))), sum, 0)
   names <- c(term_names(fit$blueprint$predictors), baseline_label)
   weight <- numeric(length(names))
   weight[c(fit$features, length(names))] <- c(shares, sum(totals$weight[depth == 0]))

@@ -139,10 +139,11 @@ score_on_fold <- function(training, method, controls, held_out, threads, call) {
   test <- part(which(held_out))
   fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
   rows <- aweml_rows(learnt$x[fit$features], learnt$y, learnt$weights, call)
+  features <- select_aweml_features(fit, test$x)
   vapply(controls, function(control) {
     resolved <- resolve_aweml_settings(control, method, rows, call)
     fit$settings[weighting_settings] <- resolved[weighting_settings]
-    predicted <- aweml_predictions(fit, test$x[fit$features], run, call)
+    predicted <- aweml_predictions(fit, features, run, call)
     if (is.null(predicted$class)) {
       return(c(sum(test$weights * (predicted$numeric - test$y)^2), 0))
     }

@@ -48,6 +48,9 @@ and they are its explanation.
 Numeric features are binned, and rules are grown from the bins one condition at a time. A
 missing value meets no condition, so nothing is imputed. Since a prediction is an average of
 training outcomes, it never leaves their range.
+
+Where the ratio of two measurements tells clearly more than either, rules can use it, as in
+\code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
 }
 \section{Methods}{
 

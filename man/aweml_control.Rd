@@ -16,6 +16,7 @@ aweml_control(
   feature_share = NULL,
   bin_penalty = NULL,
   max_features = 100,
+  max_ratios = NULL,
   min_rows = NULL,
   kappa = NULL,
   gamma = NULL,
@@ -61,6 +62,10 @@ best ones are sought.}
 chance.}
 
 \item{max_features}{With more features than this, only those best on their own are used.}
+
+\item{max_ratios}{The most ratios of two features that rules can use besides the features. Both
+must be positive in training, with more than 10 distinct values. A ratio is taken only if it
+explains the outcome better than either, by a tenth and by more than chance would.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
 
@@ -114,6 +119,7 @@ gives the slides' single graph, which is also what the other two methods use.
    \code{root_features} \tab 5 \tab 3, or the number of classes \tab 2 \cr
    \code{feature_share} \tab 1 \tab 0.45 \tab 0.7 \cr
    \code{bin_penalty} \tab 0 \tab 3 \tab 3 \cr
+   \code{max_ratios} \tab 0 \tab 20 \tab 20 \cr
    \code{min_rows} \tab 2 \tab 2 \tab 1 \cr
    \code{kappa} \tab 10 \tab 10 \tab 2, or 10 below 50 rows \cr
    \code{gamma} \tab 0.2 \tab 0.05, or 0.2 below 50 rows \tab the same \cr

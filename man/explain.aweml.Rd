@@ -54,7 +54,7 @@ The table is the prediction: for each row the weights are not negative and sum t
 \details{
 A rule that only adds conditions to one with the same value is merged into it. The \code{(baseline)}
 is the rule with no condition. By feature, each rule's weight is split equally among its
-conditions.
+conditions, and a ratio's part between its two features.
 
 With three or more classes, \code{multiclass = "per_class"} (which the heuristic and literal methods
 use) weighs each class separately. The prediction is then \code{sum(weight * value) / divisor}.

@@ -35,6 +35,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// awe_find_ratios
+SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_find_ratios(SEXP rowsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_find_ratios(rows, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // awe_grow
 SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
 RcppExport SEXP _legible_awe_grow(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
@@ -266,6 +278,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_find_gaps", (DL_FUNC) &_legible_awe_find_gaps, 3},
     {"_legible_awe_screen", (DL_FUNC) &_legible_awe_screen, 3},
+    {"_legible_awe_find_ratios", (DL_FUNC) &_legible_awe_find_ratios, 3},
     {"_legible_awe_grow", (DL_FUNC) &_legible_awe_grow, 4},
     {"_legible_awe_checksum", (DL_FUNC) &_legible_awe_checksum, 1},
     {"_legible_awe_validate", (DL_FUNC) &_legible_awe_validate, 2},

@@ -15,6 +15,7 @@
 #include "awe/grow.h"
 #include "awe/predict.h"
 #include "awe/ranking.h"
+#include "awe/ratios.h"
 #include "awe/stream.h"
 #include "r_host.h"
 
@@ -217,7 +218,6 @@ awe::GrowSettings read_growth(SEXP settings) {
   growth.features_per_node = whole(settings, "features_per_node", 1);
   growth.root_features = whole(settings, "root_features", 1);
   growth.bin_penalty = number(settings, "bin_penalty", 0, kHuge);
-
   growth.feature_share = number(settings, "feature_share", 0, 1);
   growth.min_rows = number(settings, "min_rows", kTiny, kHuge);
   growth.max_bytes = 1e9 * number(settings, "max_memory", 0, INFINITY);
@@ -292,6 +292,20 @@ SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
   return Rcpp::wrap(awe::screen_features({table, read_cuts(cuts)}, read_target(rows, table),
                                          whole(settings, "max_features", 1),
                                          read_growth(settings).bin_penalty));
+}
+
+// The numerator and the denominator of each ratio in turn, counting from 0.
+// [[Rcpp::export(rng = false)]]
+SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
+  const awe::Table table = read_table(rows);
+  awe::Job job = start_job(run);
+  std::vector<int> columns;
+  for (const awe::Ratio ratio :
+       awe::find_ratios(table, read_target(rows, table), whole(settings, "max_ratios", 0), job)) {
+    columns.push_back(static_cast<int>(ratio.numerator));
+    columns.push_back(static_cast<int>(ratio.denominator));
+  }
+  return Rcpp::wrap(columns);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -15,7 +15,8 @@ saved_case <- function(formula, data, type) {
 
 cases <- list(
   saved_case(Species ~ ., iris, "prob"),
-  saved_case(mpg ~ log(wt) + factor(am) + hp, mtcars, "numeric")
+  saved_case(mpg ~ log(wt) + factor(am) + hp, mtcars, "numeric"),
+  saved_case(sex ~ FL + RW + CL, MASS::crabs, "prob")
 )
 name <- sprintf("aweml-format-%d.rds", cases[[1]]$fit$format_version)
 saveRDS(cases, file.path("tests", "testthat", "fixtures", name), compress = "xz")

@@ -13,7 +13,6 @@ struct GrowSettings {
   int full_depth = 1;
   std::size_t features_per_node = 5;
   std::size_t root_features = 5;
-
   double feature_share = 1.0;  // Of the candidates that a node draws before it ranks them.
   double bin_penalty = 0.0;
   double min_rows = 2.0;
