@@ -60,7 +60,7 @@ struct Loops {
   }
 
   static LEGIBLE_INLINE bool any_huge(Vector magnitudes) {
-    return M::total(magnitudes > Precision<T>::kLargestAngle ? M::all(1) : Vector{}) > 0;
+    return any_above(magnitudes, M::all(Precision<T>::kLargestAngle));
   }
 
   template <Op Operation>

@@ -1,6 +1,6 @@
 // Elementary functions on vectors. Each kernels_*.cpp compiles this for its own instruction set,
-// having defined LEGIBLE_TARGET, kVectorBytes and vector_sqrt(). Everything here has internal
-// linkage, so the linker cannot swap one set's code for another's.
+// having defined LEGIBLE_TARGET, kVectorBytes, vector_sqrt() and any_above(). Everything here has
+// internal linkage, so the linker cannot swap one set's code for another's.
 #ifndef LEGIBLE_FORMULA_KERNEL_MATH_H
 #define LEGIBLE_FORMULA_KERNEL_MATH_H
 
@@ -9,43 +9,12 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #define LEGIBLE_INLINE LEGIBLE_TARGET __attribute__((always_inline)) inline
 
 namespace legible {
 namespace {
-
-template <typename T>
-struct Precision;
-
-// Constants are split into parts short enough that their products with a quotient are exact.
-template <>
-struct Precision<float> {
-  using Word = std::uint32_t;
-  static constexpr std::array<float, 4> kPi = {0x1.92p+1F, 0x1.fbp-11F, 0x5.44p-23F,
-                                               0x4.2d1847p-35F};
-  static constexpr std::array<float, 2> kLog2 = {0x0.b172p0F, 0x1.7f7d1cp-20F};
-  static constexpr Word kRootHalfBits = 0x3F3504F3U;
-  static constexpr float kLargestAngle = 32768.0F;
-  static constexpr float kLargestExponent = 110.0F;
-  static constexpr std::size_t kExpTerms = 7;
-  static constexpr std::size_t kLogTerms = 4;
-  static constexpr std::size_t kSinTerms = 5;
-};
-
-template <>
-struct Precision<double> {
-  using Word = std::uint64_t;
-  static constexpr std::array<double, 3> kPi = {0x1.921fb54p+1, 0x4.42d184p-31,
-                                                0x6.9898cc51701b8p-59};
-  static constexpr std::array<double, 2> kLog2 = {0x0.b17217f7dp0, 0x1.cf79abc9e3b3ap-40};
-  static constexpr Word kRootHalfBits = 0x3FE6A09E667F3BCDULL;
-  static constexpr double kLargestAngle = 4e6;
-  static constexpr double kLargestExponent = 760.0;
-  static constexpr std::size_t kExpTerms = 13;
-  static constexpr std::size_t kLogTerms = 10;
-  static constexpr std::size_t kSinTerms = 10;
-};
 
 constexpr double factorial(std::size_t n) {
   return n < 2 ? 1.0 : static_cast<double>(n) * factorial(n - 1);
@@ -57,6 +26,52 @@ constexpr double sin_term(std::size_t k) {
   return (k % 2 == 0 ? -1.0 : 1.0) / factorial(2 * k + 3);
 }
 constexpr double atanh_term(std::size_t k) { return 1.0 / static_cast<double>(2 * k + 3); }
+
+template <std::size_t Count>
+constexpr std::array<double, Count> taylor_series(double (*term)(std::size_t)) {
+  std::array<double, Count> terms{};
+  for (std::size_t k = 0; k < Count; ++k) terms[k] = term(k);
+  return terms;
+}
+
+template <typename T>
+struct Precision;
+
+// Constants are split into parts short enough that their products with a quotient are exact.
+template <>
+struct Precision<float> {
+  using Word = std::uint32_t;
+  static constexpr std::array<float, 3> kPi = {0x1.92p+1F, 0x1.fbp-11F, 0x5.4442dp-23F};
+  static constexpr std::array<float, 2> kLog2 = {0x0.b172p0F, 0x1.7f7d1cp-20F};
+  static constexpr Word kRootHalfBits = 0x3F3504F3U;
+  static constexpr float kLargestAngle = 32768.0F;
+  static constexpr float kLargestExponent = 110.0F;
+  static constexpr float kNormalExponent = 87.0F;
+  // Minimax fits of the three series, each a term or two shorter than Taylor's at this accuracy.
+  static constexpr std::array<float, 5> kExp = {1.0F, 0.4999923071F, 0.1666711528F, 0.0418902736F,
+                                                0.008312497135F};
+  static constexpr std::array<float, 4> kSin = {-0.1666665944F, 0.008333063132F, -1.980935926e-4F,
+                                                2.605211493e-6F};
+  static constexpr std::array<float, 3> kAtanh = {0.333333881F, 0.199887798F, 0.1493568077F};
+  // For tanh, which needs exp(r) - 1 itself to be accurate.
+  static constexpr std::array<double, 7> kExpLessOne = taylor_series<7>(exp_term);
+};
+
+template <>
+struct Precision<double> {
+  using Word = std::uint64_t;
+  static constexpr std::array<double, 3> kPi = {0x1.921fb54p+1, 0x4.42d184p-31,
+                                                0x6.9898cc51701b8p-59};
+  static constexpr std::array<double, 2> kLog2 = {0x0.b17217f7dp0, 0x1.cf79abc9e3b3ap-40};
+  static constexpr Word kRootHalfBits = 0x3FE6A09E667F3BCDULL;
+  static constexpr double kLargestAngle = 4e6;
+  static constexpr double kLargestExponent = 760.0;
+  static constexpr double kNormalExponent = 708.0;
+  static constexpr std::array<double, 13> kExp = taylor_series<13>(exp_term);
+  static constexpr std::array<double, 10> kSin = taylor_series<10>(sin_term);
+  static constexpr std::array<double, 10> kAtanh = taylor_series<10>(atanh_term);
+  static constexpr std::array<double, 13> kExpLessOne = kExp;
+};
 
 template <typename T, std::size_t Bytes>
 struct VectorOf {
@@ -103,27 +118,29 @@ struct Math {
     return abs(x) < kInfinity ? x : Vector{};
   }
 
-  template <std::size_t Bytes = kVectorBytes>
-  static LEGIBLE_INLINE T total(typename VectorOf<T, Bytes>::Type x) {
-    if constexpr (Bytes == 2 * sizeof(T)) {
+  // Lanes are named one by one: taking the vector's address would keep a sum out of registers.
+  template <typename Wide, std::size_t... Lane>
+  static LEGIBLE_INLINE T fold(Wide x, std::index_sequence<Lane...> /*half*/) {
+    constexpr std::size_t kHalf = sizeof...(Lane);
+    if constexpr (kHalf == 1) {
       return x[0] + x[1];
     } else {
-      using Half = typename VectorOf<T, Bytes / 2>::Type;
-      Half low;
-      Half high;
-      std::memcpy(&low, &x, sizeof low);
-      std::memcpy(&high, reinterpret_cast<const char*>(&x) + sizeof low, sizeof high);
-      return total<Bytes / 2>(low + high);
+      using Half = typename VectorOf<T, kHalf * sizeof(T)>::Type;
+      return fold(Half{x[Lane]...} + Half{x[kHalf + Lane]...},
+                  std::make_index_sequence<kHalf / 2>{});
     }
   }
+  static LEGIBLE_INLINE T total(Vector x) {
+    return fold(x, std::make_index_sequence<kLanes / 2>{});
+  }
 
-  template <double (*Term)(std::size_t), std::size_t Count, std::size_t K = 0>
+  template <const auto& Terms, std::size_t K = 0>
   static LEGIBLE_INLINE Vector series(Vector x) {
-    constexpr T kCoefficient = static_cast<T>(Term(K));
-    if constexpr (K + 1 == Count) {
+    constexpr T kCoefficient = static_cast<T>(Terms[K]);
+    if constexpr (K + 1 == Terms.size()) {
       return all(kCoefficient);
     } else {
-      return series<Term, Count, K + 1>(x) * x + kCoefficient;
+      return series<Terms, K + 1>(x) * x + kCoefficient;
     }
   }
 
@@ -144,43 +161,60 @@ struct Math {
   }
 
   // Splits exp(x) into 2^twos * (1 + the result).
+  template <const auto& Terms = Precision<T>::kExp>
   static LEGIBLE_INLINE Vector exp_fraction(Vector x, Vector& twos) {
     twos = round(x * static_cast<T>(1.4426950408889634));
     const Vector r = remainder<Precision<T>::kLog2>(x, twos);
-    return r * series<exp_term, Precision<T>::kExpTerms>(r);
+    return r * series<Terms>(r);
+  }
+
+  // Whether any lane's exponential is denormal, infinite or nearly so.
+  static LEGIBLE_INLINE bool any_extreme(Vector exponents) {
+    return __builtin_expect(any_above(abs(exponents), all(Precision<T>::kNormalExponent)), false);
   }
 
   static LEGIBLE_INLINE Vector exp(Vector x) {
+    Vector twos;
+    if (!any_extreme(x)) {
+      const Vector significand = exp_fraction(x, twos) + T{1};
+      return significand * two_to(twos);
+    }
     const Vector limit = all(Precision<T>::kLargestExponent);
     x = x > limit ? limit : x;
     x = x < -limit ? -limit : x;
-    Vector twos;
-    const Vector fraction = exp_fraction(x, twos);
+    const Vector significand = exp_fraction(x, twos) + T{1};
     // Two steps reach the denormal numbers and overflow where libm does.
     const Vector half = round(twos * T{0.5});
-    return (fraction + T{1}) * two_to(half) * two_to(twos - half);
+    return significand * two_to(half) * two_to(twos - half);
   }
 
   static LEGIBLE_INLINE Vector tanh(Vector x) {
     const Vector doubled = abs(x) * T{2};
     Vector twos;
-    const Vector fraction = exp_fraction(doubled > T{40} ? all(40) : doubled, twos);
+    const Vector fraction =
+        exp_fraction<Precision<T>::kExpLessOne>(doubled > T{40} ? all(40) : doubled, twos);
     const Vector growth = two_to(twos) * fraction + (two_to(twos) - T{1});
     return flip(growth / (growth + T{2}), words(x) & kSignBit);
   }
 
-  static LEGIBLE_INLINE Vector log(Vector x) {
+  // Right for positive normal numbers. Any other gives an extreme result.
+  static LEGIBLE_INLINE Vector log_of_normal(Vector x, Vector bias) {
     constexpr Word kRootHalf = Precision<T>::kRootHalfBits;
-    const Vector normal = x < kSmallestNormal ? x * kUnitSpacing : x;
-    const Vector bias = x < kSmallestNormal ? all(kBias + kFractionBits) : all(kBias);
     // x = 2^twos * m, with m between sqrt(1/2) and sqrt(2)
-    const Words shifted = words(normal) + ((kBias << kFractionBits) - kRootHalf);
-    const Vector twos =
-        recast<Vector>((shifted >> kFractionBits) | words(all(kUnitSpacing))) - kUnitSpacing - bias;
+    const Words shifted = words(x) + ((kBias << kFractionBits) - kRootHalf);
+    const Vector twos = recast<Vector>((shifted >> kFractionBits) | words(all(kUnitSpacing))) -
+                        (bias + kUnitSpacing);
     const auto m = recast<Vector>((shifted & ((Word{1} << kFractionBits) - 1)) + kRootHalf);
     const Vector s = (m - T{1}) / (m + T{1});
-    const Vector atanh = s + s * (s * s) * series<atanh_term, Precision<T>::kLogTerms>(s * s);
-    Vector result = twos * Precision<T>::kLog2[0] + (twos * Precision<T>::kLog2[1] + T{2} * atanh);
+    const Vector atanh = s + s * (s * s) * series<Precision<T>::kAtanh>(s * s);
+    return twos * Precision<T>::kLog2[0] + (twos * Precision<T>::kLog2[1] + T{2} * atanh);
+  }
+
+  static LEGIBLE_INLINE Vector log(Vector x) {
+    Vector result = log_of_normal(x, all(kBias));
+    if (!any_extreme(result)) return result;
+    const Vector of_denormal = log_of_normal(x * kUnitSpacing, all(kBias + kFractionBits));
+    result = x < kSmallestNormal ? of_denormal : result;
     result = x < kInfinity ? result : x;
     result = x == T{0} ? all(-kInfinity) : result;
     return x < T{0} ? all(kNan) : result;
@@ -195,7 +229,7 @@ struct Math {
     Vector whole = rounded - kRounder;
     if constexpr (Cosine) whole -= T{0.5};
     const Vector r = remainder<Precision<T>::kPi>(x, whole);
-    const Vector value = r + r * (r * r) * series<sin_term, Precision<T>::kSinTerms>(r * r);
+    const Vector value = r + r * (r * r) * series<Precision<T>::kSin>(r * r);
     return flip(value, words(rounded) << kSignShift);
   }
 

@@ -1,4 +1,7 @@
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 
 #include "formula/kernels.h"
 
@@ -26,6 +29,23 @@ template <typename Vector>
 Vector vector_sqrt(Vector x) {
   for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = std::sqrt(x[lane]);
   return x;
+}
+#endif
+
+#if defined(__SSE2__)
+inline bool any_above(__m128 x, __m128 limit) {
+  return _mm_movemask_ps(_mm_cmpgt_ps(x, limit)) != 0;
+}
+inline bool any_above(__m128d x, __m128d limit) {
+  return _mm_movemask_pd(_mm_cmpgt_pd(x, limit)) != 0;
+}
+#else
+template <typename Vector>
+bool any_above(Vector x, Vector limit) {
+  const auto above = x > limit;
+  std::array<std::uint64_t, 2> halves{};
+  std::memcpy(halves.data(), &above, sizeof above);
+  return (halves[0] | halves[1]) != 0;
 }
 #endif
 }  // namespace
