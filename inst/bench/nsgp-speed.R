@@ -27,23 +27,20 @@ time_peer <- function(training, seed) {
   as.numeric(strsplit(system2(peer, c(path, seed), stdout = TRUE), ",")[[1]])
 }
 
-median_of_runs <- function(dataset, engine, run) {
-  medians <- apply(vapply(1:5, run, double(4)), 1, stats::median)
-  data.frame(
-    dataset, engine,
-    mean_nodes = medians[2], cpu_s = medians[3], billion_node_rows_per_s = medians[4] / 1e9
-  )
-}
+engines <- c("avx512", "avx2", "baseline", if (!is.na(peer)) "peer")
 
+# The engines take turns, so that a machine whose speed drifts favours none.
 speeds <- lapply(c("yacht", "airfoil", "tower", "korns12"), function(dataset) {
   training <- split_fold(z_scored(paper_data(dataset)), 0)$training
-  ours <- lapply(c("avx512", "avx2", "baseline"), function(kernels) {
-    median_of_runs(dataset, kernels, function(seed) time_ours(training, seed, kernels))
-  })
-  theirs <- if (!is.na(peer)) {
-    median_of_runs(dataset, "peer", function(seed) time_peer(training, seed))
+  time_engine <- function(engine, seed) {
+    if (engine == "peer") time_peer(training, seed) else time_ours(training, seed, engine)
   }
-  do.call(rbind, c(ours, list(theirs)))
+  runs <- sapply(1:9, function(seed) sapply(engines, time_engine, seed), simplify = "array")
+  medians <- apply(runs, 1:2, stats::median)
+  data.frame(
+    dataset, engine = engines,
+    mean_nodes = medians[2, ], cpu_s = medians[3, ], billion_node_rows_per_s = medians[4, ] / 1e9
+  )
 })
 store_result(do.call(rbind, speeds), "nsgp-speed")
 

@@ -41,6 +41,8 @@ void Evaluator<T>::load(const Tree& tree) {
     if (tree[node].op == Op::kConstant) {
       std::fill_n(value_buffer(node), kRowMultiple, static_cast<T>(tree[node].value));
       values_[node].mask = 0;
+    } else if (!is_leaf(tree[node].op)) {
+      values_[node].mask = values_[left_of(tree, node)].mask | values_[node - 1].mask;
     }
   }
 }
@@ -61,8 +63,9 @@ void Evaluator<T>::forward(std::size_t first_row, std::size_t rows) {
       values_[node].data = data_.columns[tree[node].variable].data() + first_row;
       if (looks_ahead) prefetch(values_[node].data + rows, rows);
     } else if (op != Op::kConstant) {
+      const bool is_constant = values_[node].mask == 0;
       kernels_.apply[index_of(op)](value_buffer(node), values_[left_of(tree, node)],
-                                   values_[node - 1], rows);
+                                   values_[node - 1], is_constant ? kRowMultiple : rows);
     }
   }
 }

@@ -47,14 +47,14 @@ struct Loops {
   template <Op Operation>
   static LEGIBLE_TARGET void apply(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
     constexpr bool kPeriodic = Operation == Op::kSin || Operation == Op::kCos;
-    [[maybe_unused]] Vector widest{};
+    [[maybe_unused]] typename M::Words marks{};
     for (std::size_t row = 0; row < rows; row += kLanes) {
       const Vector a = at(left, row);
       M::store(out + row, compute<Operation>(a, is_binary(Operation) ? at(right, row) : a));
-      if constexpr (kPeriodic) widest = M::abs(a) > widest ? M::abs(a) : widest;
+      if constexpr (kPeriodic) marks |= M::mark_beyond(a, Precision<T>::kLargestAngle);
     }
     if constexpr (kPeriodic) {
-      if (any_huge(widest)) mend_huge_angles<Operation>(out, left, rows);
+      if (M::any_marked(marks)) mend_huge_angles<Operation>(out, left, rows);
     }
     if constexpr (Operation == Op::kPower) mend_special_powers(out, left, right, rows);
   }

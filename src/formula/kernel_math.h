@@ -20,12 +20,13 @@ constexpr double factorial(std::size_t n) {
   return n < 2 ? 1.0 : static_cast<double>(n) * factorial(n - 1);
 }
 
-// Taylor coefficients of (exp(r) - 1) / r, and of what follows the first term of sin and atanh.
+// Taylor coefficients of (exp(r) - 1) / r in r, and of (sin(r) - r) / r^3 and 2 atanh(r) / r in
+// r^2.
 constexpr double exp_term(std::size_t k) { return 1.0 / factorial(k + 1); }
 constexpr double sin_term(std::size_t k) {
   return (k % 2 == 0 ? -1.0 : 1.0) / factorial(2 * k + 3);
 }
-constexpr double atanh_term(std::size_t k) { return 1.0 / static_cast<double>(2 * k + 3); }
+constexpr double log_term(std::size_t k) { return 2.0 / static_cast<double>(2 * k + 1); }
 
 template <std::size_t Count>
 constexpr std::array<double, Count> taylor_series(double (*term)(std::size_t)) {
@@ -52,7 +53,7 @@ struct Precision<float> {
                                                 0.008312497135F};
   static constexpr std::array<float, 4> kSin = {-0.1666665944F, 0.008333063132F, -1.980935926e-4F,
                                                 2.605211493e-6F};
-  static constexpr std::array<float, 3> kAtanh = {0.333333881F, 0.199887798F, 0.1493568077F};
+  static constexpr std::array<float, 4> kLog = {2.0F, 0.666667762F, 0.399775596F, 0.2987136154F};
   // For tanh, which needs exp(r) - 1 itself to be accurate.
   static constexpr std::array<double, 7> kExpLessOne = taylor_series<7>(exp_term);
 };
@@ -69,7 +70,7 @@ struct Precision<double> {
   static constexpr double kNormalExponent = 708.0;
   static constexpr std::array<double, 13> kExp = taylor_series<13>(exp_term);
   static constexpr std::array<double, 10> kSin = taylor_series<10>(sin_term);
-  static constexpr std::array<double, 10> kAtanh = taylor_series<10>(atanh_term);
+  static constexpr std::array<double, 11> kLog = taylor_series<11>(log_term);
   static constexpr std::array<double, 13> kExpLessOne = kExp;
 };
 
@@ -116,6 +117,15 @@ struct Math {
   }
   static LEGIBLE_INLINE Vector finite_or_zero(Vector x) {
     return abs(x) < kInfinity ? x : Vector{};
+  }
+
+  // Sets the top bit where x is NaN or at least `limit` in magnitude. Integer sums leave the
+  // multipliers free.
+  static LEGIBLE_INLINE Words mark_beyond(Vector x, T limit) {
+    return (words(x) + (kSignBit - recast<Word>(limit))) ^ words(x);
+  }
+  static LEGIBLE_INLINE bool any_marked(Words marks) {
+    return any_above(flip(all(-1), marks & kSignBit), Vector{});
   }
 
   // Lanes are named one by one: taking the vector's address would keep a sum out of registers.
@@ -206,8 +216,7 @@ struct Math {
                         (bias + kUnitSpacing);
     const auto m = recast<Vector>((shifted & ((Word{1} << kFractionBits) - 1)) + kRootHalf);
     const Vector s = (m - T{1}) / (m + T{1});
-    const Vector atanh = s + s * (s * s) * series<Precision<T>::kAtanh>(s * s);
-    return twos * Precision<T>::kLog2[0] + (twos * Precision<T>::kLog2[1] + T{2} * atanh);
+    return twos * static_cast<T>(0.6931471805599453) + s * series<Precision<T>::kLog>(s * s);
   }
 
   static LEGIBLE_INLINE Vector log(Vector x) {
