@@ -117,10 +117,11 @@ format_front <- function(members, rows, validated) {
 wrap_formula <- function(text, width) {
   characters <- strsplit(text, "")[[1]]
   breaks <- gregexpr(" [-+*/] ", text)[[1]]
-  fitting <- breaks[breaks > width / 3 & breaks <= width + 1]
-  if (length(characters) <= width || length(fitting) == 0) {
+  if (length(characters) <= width || breaks[1] < 0) {
     return(text)
   }
+  fitting <- breaks[breaks > width / 3 & breaks <= width + 1]
+  if (length(fitting) == 0) fitting <- max(breaks[1], breaks[breaks <= width])
   depth <- cumsum((characters == "(") - (characters == ")"))[fitting]
   at <- fitting[order(depth, characters[fitting + 1] %in% c("*", "/"), -fitting)[1]]
   c(substr(text, 1, at - 1), wrap_formula(substring(text, at + 1), width))

@@ -126,3 +126,12 @@ test_that("verbs that need the rows take `data`", {
   expect_length(fitted(bare, data = transform(data, Ozone = 1)), nrow(data))
   expect_error(fitted(bare), "keep_data")
 })
+
+test_that("a long formula is wrapped whole, even where a term is wider than the line", {
+  text <- "1.5 + a_name_that_fills_a_whole_line * (b + 9.5) / another_very_long_name_indeed - c"
+  for (width in c(10, 32, 40)) {
+    lines <- wrap_formula(text, width)
+    expect_identical(paste(lines, collapse = " "), text)
+    expect_lte(max(nchar(lines)), max(width, 32))
+  }
+})
