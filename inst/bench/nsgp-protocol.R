@@ -1,5 +1,7 @@
 # What the formula benchmarks share. Run them from the package's root, with the package installed
-# and LEGIBLE_DATA_DIR naming the folder of outside data.
+# and LEGIBLE_DATA_DIR naming a folder that holds the files that paper_data() reads, and:
+#   feynman.csv                name, formula in R, and variables as "name:low:high name:low:high"
+#   reference/peer_fronts.csv  peer, dataset, cap and test_mse, with a row for each fold
 library(legible)
 
 peer_operators <- c("+", "-", "*", "/", "sin", "cos", "exp", "log")
