@@ -27,9 +27,8 @@ measure <- function(search, rows, threads, max_time, interrupt_after) {
   seconds <- system.time(
     fit <- legible::nsgp(y ~ ., data, control = control, threads = threads), gcFirst = FALSE
   )[["elapsed"]]
-  data.frame(
-    search, rows, threads, max_time, interrupt_after, seconds,
-    data_mb = 8 * rows * 11 / 2^20, extra_mb = megabytes("VmHWM") - before,
+  c(
+    seconds = seconds, data_mb = 8 * rows * 11 / 2^20, extra_mb = megabytes("VmHWM") - before,
     mse_over_noise = min(legible::front(fit)$validation_mse) / 0.25
   )
 }
@@ -39,5 +38,9 @@ runs <- data.frame(
   max_time = c(Inf, Inf, Inf, Inf, 2, Inf), interrupt_after = c(Inf, Inf, Inf, Inf, Inf, 2)
 )
 plan <- rbind(cbind(search = "paper", runs), cbind(search = "default", runs))
-result <- lapply(seq_len(nrow(plan)), function(row) callr::r(measure, as.list(plan[row, ])))
-store_result(do.call(rbind, result), "nsgp-scaling")
+
+# The median of five rounds, each of which goes through the whole plan.
+rounds <- sapply(1:5, simplify = "array", function(round) {
+  sapply(seq_len(nrow(plan)), function(row) callr::r(measure, as.list(plan[row, ])))
+})
+store_result(cbind(plan, t(apply(rounds, 1:2, stats::median))), "nsgp-scaling")

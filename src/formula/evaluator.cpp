@@ -1,24 +1,8 @@
 #include "formula/evaluator.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
 
 namespace legible {
-
-namespace {
-
-// Beyond about this many rows the columns no longer stay in cache between formulas.
-constexpr std::size_t kRowsInCache = 100000;
-
-// A block is too short for the processor to notice that its column is being read in order.
-template <typename T>
-void prefetch(const T* values, std::size_t rows) {
-  for (std::size_t row = 0; row < rows; row += 64 / sizeof(T)) __builtin_prefetch(values + row);
-}
-
-}  // namespace
 
 // The extra line keeps buffers from mapping to the same cache sets.
 template <typename T>
@@ -52,16 +36,10 @@ void Evaluator<T>::forward(std::size_t first_row, std::size_t rows) {
   first_row_ = first_row;
   rows_ = rows;
   const Tree& tree = *tree_;
-  const bool looks_ahead = data_.rows > kRowsInCache && first_row + 2 * rows <= data_.rows;
-  if (looks_ahead) {
-    prefetch(data_.root_weights.data() + first_row + rows, rows);
-    prefetch(data_.target.data() + first_row + rows, rows);
-  }
   for (std::size_t node = 0; node < tree.size(); ++node) {
     const Op op = tree[node].op;
     if (op == Op::kVariable) {
       values_[node].data = data_.columns[tree[node].variable].data() + first_row;
-      if (looks_ahead) prefetch(values_[node].data + rows, rows);
     } else if (op != Op::kConstant) {
       const bool is_constant = values_[node].mask == 0;
       kernels_.apply[index_of(op)](value_buffer(node), values_[left_of(tree, node)],
@@ -160,34 +138,7 @@ typename Evaluator<T>::Slope Evaluator<T>::power_slope(std::size_t parent, std::
   return {out, slopes_[parent].factor};
 }
 
-template <typename T>
-LinearScaling scale_linearly(Evaluator<T>& evaluator, const Dataset<T>& data, const Tree& tree) {
-  evaluator.load(tree);
-  const std::size_t rows = padded(data.rows);
-  std::array<double, 3> sums{};
-  T shift = 0;  // Sums about one of the values lose far fewer digits than sums about zero.
-  for (std::size_t first = 0; first < rows; first += evaluator.block_rows()) {
-    const std::size_t count = std::min(evaluator.block_rows(), rows - first);
-    evaluator.forward(first, count);
-    const Operand<T> values = evaluator.values(tree.size() - 1);
-    if (first == 0) shift = values.data[0];
-    data.kernels().moments(sums.data(), values, shift, data.root_weights.data() + first,
-                           data.target.data() + first, count);
-  }
-  const auto [mean, square, covariance] = sums;
-  if (!std::isfinite(square)) return {0.0, 0.0, std::numeric_limits<double>::infinity()};
-
-  // A spread of a few units in the last place is rounding, not signal.
-  const double rounding = 16.0 * std::numeric_limits<T>::epsilon() * shift;
-  const double variance = square - mean * mean;
-  if (variance <= rounding * rounding + std::numeric_limits<T>::min() * 1e9) return {0.0, 0.0, 1.0};
-  const double slope = covariance / variance;
-  return {-slope * (mean + shift), slope, std::max(0.0, 1.0 - slope * covariance)};
-}
-
 template class Evaluator<float>;
 template class Evaluator<double>;
-template LinearScaling scale_linearly(Evaluator<float>&, const Dataset<float>&, const Tree&);
-template LinearScaling scale_linearly(Evaluator<double>&, const Dataset<double>&, const Tree&);
 
 }  // namespace legible

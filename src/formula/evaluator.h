@@ -54,17 +54,6 @@ class Evaluator {
   std::vector<Slope> slopes_;
 };
 
-// The least-squares line from a formula's values to the target, and the error that it leaves.
-struct LinearScaling {
-  double intercept = 0.0;
-  double slope = 0.0;
-  double error = 0.0;  // A share of the variance; infinite if any value is.
-};
-
-// One pass over the rows. The target must have mean 0 and variance 1.
-template <typename T>
-LinearScaling scale_linearly(Evaluator<T>& evaluator, const Dataset<T>& data, const Tree& tree);
-
 }  // namespace legible
 
 #endif

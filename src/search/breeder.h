@@ -35,6 +35,9 @@ class Breeder {
   virtual Lesson create(Individual& out, std::size_t index, Random& random) = 0;
   virtual Lesson breed(Individual& out, const Population& parents, Random& random) = 0;
 
+  // A breeder may put off scoring until a batch of children has been made. This ends the batch.
+  virtual void finish(Individual* /*children*/, Lesson* /*lessons*/, std::size_t /*count*/) {}
+
   // Scores the formula already in `given`, which came from the user or from a stored fit.
   virtual Objection adopt(Individual& given) = 0;
 

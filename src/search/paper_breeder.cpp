@@ -1,5 +1,6 @@
 #include "search/paper_breeder.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace legible {
@@ -9,6 +10,7 @@ constexpr std::size_t kDeepestStart = 6;
 constexpr double kCrossoverRate = 0.9;
 constexpr double kLargestConstant = 5.0;
 constexpr std::size_t kBlockRows = 512;
+constexpr std::size_t kStretchRows = 16 * kBlockRows;
 constexpr std::size_t kTriesPerDepth = 20;
 }  // namespace
 
@@ -66,15 +68,33 @@ bool PaperBreeder::measure(Individual& one) {
   return one.size <= settings_.max_size;
 }
 
-Breeder::Lesson PaperBreeder::score(Individual& one) {
+// An error that is not in the cache stays NaN until finish().
+Breeder::Lesson PaperBreeder::look_up(Individual& one) {
   const std::uint64_t hash = settings_.cache ? exact_hash(one.model.nodes) : 0;
   if (const std::optional<double> known = cache_.find(hash)) {
     one.error = *known;
     return {};
   }
   count_evaluation(one.model.nodes);
-  one.error = scale_linearly(evaluator_, data_, one.model.nodes).error;
+  one.error = NAN;
   return {hash, one.error};
+}
+
+// The whole batch visits one stretch of rows before the next, so that large data is fetched from
+// memory once for the batch, and not once for each formula.
+void PaperBreeder::finish(Individual* children, Lesson* lessons, std::size_t count) {
+  scalings_.assign(count, {});
+  const std::size_t rows = padded(data_.rows);
+  for (std::size_t first = 0; first < rows; first += kStretchRows) {
+    const std::size_t last = std::min(rows, first + kStretchRows);
+    for (std::size_t child = 0; child < count; ++child) {
+      if (!std::isnan(children[child].error)) continue;
+      const Tree& tree = children[child].model.nodes;
+      evaluator_.load(tree);
+      scalings_[child].add_rows(evaluator_, data_, tree.size() - 1, first, last);
+      if (last == rows) lessons[child].error = children[child].error = scalings_[child].error();
+    }
+  }
 }
 
 Breeder::Lesson PaperBreeder::create(Individual& out, std::size_t index, Random& random) {
@@ -82,7 +102,7 @@ Breeder::Lesson PaperBreeder::create(Individual& out, std::size_t index, Random&
   for (std::size_t tries = 1;; ++tries) {
     out.model.nodes.clear();
     grow(out.model.nodes, depth, index % 2 == 0, random);
-    if (measure(out) || depth == 1) return score(out);
+    if (measure(out) || depth == 1) return look_up(out);
     if (tries % kTriesPerDepth == 0) --depth;
   }
 }
@@ -99,7 +119,7 @@ Breeder::Lesson PaperBreeder::breed(Individual& out, const Population& parents, 
   }
   mutate_points(tree, random);
   if (tree.size() == 1 || !measure(out)) out = parent;
-  return score(out);
+  return look_up(out);
 }
 
 Objection PaperBreeder::adopt(Individual& given) {
@@ -109,7 +129,8 @@ Objection PaperBreeder::adopt(Individual& given) {
     // Point mutation swaps a function for another, so there has to be one.
     if (node.op == Op::kNegate && operators_.unary.empty()) return Objection::kOperator;
   }
-  score(given);
+  Lesson lesson = look_up(given);
+  finish(&given, &lesson, 1);
   return std::isfinite(given.error) ? Objection::kNone : Objection::kUndefined;
 }
 

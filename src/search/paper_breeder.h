@@ -1,7 +1,9 @@
 #ifndef LEGIBLE_SEARCH_PAPER_BREEDER_H
 #define LEGIBLE_SEARCH_PAPER_BREEDER_H
 
-#include "formula/evaluator.h"
+#include <vector>
+
+#include "formula/linear_scaling.h"
 #include "search/breeder.h"
 #include "search/operators.h"
 
@@ -15,6 +17,7 @@ class PaperBreeder final : public Breeder {
 
   Lesson create(Individual& out, std::size_t index, Random& random) override;
   Lesson breed(Individual& out, const Population& parents, Random& random) override;
+  void finish(Individual* children, Lesson* lessons, std::size_t count) override;
   Objection adopt(Individual& given) override;
 
  private:
@@ -22,13 +25,14 @@ class PaperBreeder final : public Breeder {
   void grow(Tree& tree, std::size_t depth, bool full, Random& random) const;
   void mutate_points(Tree& tree, Random& random) const;
   bool measure(Individual& one);
-  Lesson score(Individual& one);
+  Lesson look_up(Individual& one);
 
   const Settings& settings_;
   const Dataset<float>& data_;
   const FitnessCache& cache_;
   OperatorLists operators_;
   Evaluator<float> evaluator_;
+  std::vector<LinearScaling> scalings_;
   FeatureCounter counter_;
 };
 

@@ -11,9 +11,6 @@ namespace legible {
 
 namespace {
 
-// Rows times individuals in one task: enough to hide its overhead, and over in a moment.
-constexpr std::size_t kRowsPerTask = 100000;
-constexpr std::size_t kMostPerTask = 16;
 // Generations spent looking for a simpler form of an exact fit.
 constexpr std::size_t kPatienceWhenExact = 60;
 // A population has converged when its front has gained less than 1% for a while. It is renewed
@@ -22,6 +19,13 @@ constexpr double kLeastGain = 0.01;
 constexpr std::size_t kPatienceOfPopulation = 25;
 constexpr std::size_t kFirstLifetime = 100;
 constexpr std::size_t kLifetimeGrowth = 10;
+
+// Enough to hide a task's overhead, and few enough that it is over in a moment. The paper's
+// children cost a single pass, which they share.
+std::size_t children_per_task(const Settings& settings, std::size_t rows) {
+  const std::size_t work = settings.paper ? 16000000 : 100000;
+  return std::clamp<std::size_t>(work / rows, 1, settings.paper ? 32 : 16);
+}
 
 std::size_t cache_size(const Settings& settings) {
   return settings.cache ? settings.population * (settings.generations + 2) / 2 : 0;
@@ -58,15 +62,17 @@ void Search::make_offspring(std::size_t count, const Make& make) {
     child.model.clear();
     child.error = kUnfit;
   }
-  const std::size_t per_task = std::clamp<std::size_t>(kRowsPerTask / data_.rows, 1, kMostPerTask);
-  workers_.for_each((count + per_task - 1) / per_task, cancellation_,
-                    [&](std::size_t task, std::size_t worker) {
-                      const std::size_t end = std::min(count, (task + 1) * per_task);
-                      for (std::size_t index = task * per_task; index < end; ++index) {
-                        Random random(settings_.seed, stage_, index);
-                        lessons_[index] = make(*breeders_[worker], index, random);
-                      }
-                    });
+  const std::size_t per_task = children_per_task(settings_, data_.rows);
+  const auto make_batch = [&](std::size_t task, std::size_t worker) {
+    const std::size_t first = task * per_task;
+    const std::size_t end = std::min(count, first + per_task);
+    for (std::size_t index = first; index < end; ++index) {
+      Random random(settings_.seed, stage_, index);
+      lessons_[index] = make(*breeders_[worker], index, random);
+    }
+    breeders_[worker]->finish(&offspring_[first], &lessons_[first], end - first);
+  };
+  workers_.for_each((count + per_task - 1) / per_task, cancellation_, make_batch);
   for (const Breeder::Lesson& lesson : lessons_) cache_.store(lesson);
   if (!settings_.paper && link_ == 0) archive_.consider(offspring_);
   population_.absorb(offspring_);
