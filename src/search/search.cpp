@@ -11,14 +11,21 @@ namespace legible {
 
 namespace {
 
-// Generations spent looking for a simpler form of an exact fit.
+// Generations spent looking for a simpler form of an exact fit. With several fitted numbers it may
+// only mimic the law, so new populations get the time to look elsewhere.
 constexpr std::size_t kPatienceWhenExact = 60;
+constexpr std::size_t kPatienceWhenDoubtful = 300;
 // A population has converged when its front has gained less than 1% for a while. It is renewed
 // at a certain age anyway, since a wrong shape can go on gaining for ever; later ones get longer.
 constexpr double kLeastGain = 0.01;
 constexpr std::size_t kPatienceOfPopulation = 25;
 constexpr std::size_t kFirstLifetime = 100;
 constexpr std::size_t kLifetimeGrowth = 10;
+
+bool may_only_mimic(const TermSum& sum) {
+  const auto is_constant = [](const Node& node) { return node.op == Op::kConstant; };
+  return std::count_if(sum.nodes.begin(), sum.nodes.end(), is_constant) + sum.terms.size() > 2;
+}
 
 // Enough to hide a task's overhead, and few enough that it is over in a moment. The paper's
 // children cost a single pass, which they share.
@@ -163,6 +170,7 @@ Ending Search::run() {
   take_snapshot();
   StallWatch stall(1e-3, settings_.patience);
   StallWatch simplest_exact(0.0, kPatienceWhenExact);
+  StallWatch simplest_doubtful(0.0, kPatienceWhenDoubtful);
   Ending ending = Ending::kBudget;
   for (std::size_t generation = 1; generation <= settings_.generations; ++generation) {
     if (ending != Ending::kBudget || cancellation_.requested()) break;
@@ -174,7 +182,12 @@ Ending Search::run() {
     const std::vector<const Individual*> front = archive_.front();
     if (const Individual* exact = exactness_.simplest_exact(front)) {
       exact_complexity_ = exact->complexity;
-      if (simplest_exact.is_stalled_at(exact->complexity)) ending = Ending::kExactFit;
+      const bool doubtful = may_only_mimic(exact->model);
+      if ((doubtful ? simplest_doubtful : simplest_exact).is_stalled_at(exact->complexity)) {
+        ending = Ending::kExactFit;
+      } else if (doubtful && has_converged()) {
+        renew_population();
+      }
     } else if (stall.is_stalled_at(front_quality(front, settings_.max_size))) {
       ending = Ending::kStall;
     } else if (has_converged()) {
@@ -209,7 +222,6 @@ std::vector<TermSum> Search::finalists(std::size_t most) const {
 std::vector<TermSum> Search::survivors() const {
   std::vector<TermSum> formulas;
   for (const Individual* one : archive_.front()) formulas.push_back(one->model);
-
   for (const Individual& one : population_.members()) formulas.push_back(one.model);
   return formulas;
 }

@@ -37,6 +37,8 @@ webdriver_request <- function(url, body = NULL, method = "POST") {
 
 local_browser <- function(env = parent.frame()) {
   folder <- withr::local_tempdir(.local_envir = env)
+  # The browser cannot start under the sanitizer that tools/sanitize.sh preloads.
+  withr::local_envvar(LD_PRELOAD = NA)
   driver <- processx::process$new(
     "chromedriver", "--port=0",
     stdout = "|", cleanup_tree = TRUE, env = c("current", TMPDIR = folder)

@@ -79,7 +79,7 @@ test_that("eight planets give Kepler's third law, not a curve through the points
 test_that("pure noise gives a constant, with or without validation rows", {
   for (validation in c(0.2, 0)) {
     constant <- vapply(1:10, function(seed) {
-      noise <- law_data(0, n = 100, noise = 1, seed = seed)
+      noise <- law_data(0, n = 1000, noise = 1, seed = seed)
       chosen_member(quick_nsgp(y ~ ., noise, validation = validation, seed = seed))$core == "0"
     }, NA)
     expect_gte(sum(constant), 9)

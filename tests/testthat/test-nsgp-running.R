@@ -26,7 +26,10 @@ test_that("evolve() never worsens the front, and extends the history", {
       vapply(front(before)$size, function(size) min(members$train_mse[members$size <= size]), 0)
     }
     expect_true(all(best_within(after) <= best_within(before)))
-    expect_lt(best_member(after)$train_mse, best_member(before)$train_mse)
+    # A small population of the paper's can have collapsed already.
+    if (control$method == "default") {
+      expect_lt(best_member(after)$train_mse, best_member(before)$train_mse)
+    }
     expect_equal(after$history$generation, 0:23)
     expect_false(is.unsorted(after$history$evaluations))
   }

@@ -10,6 +10,14 @@ test_that("laws come out as they are written", {
   expect_equal(found(law_data(1 / (1 + a^2), low = -3, high = 3)), "1 / (a^2 + 1)")
 })
 
+test_that("a long formula that mimics a law does not end the search for it", {
+  data <- law_data(1 / (1 + a^2), low = -3, high = 3)
+  for (seed in c(3, 11, 14)) {
+    fit <- quick_nsgp(y ~ ., data, objective = "size", control = quick_control(1000), seed = seed)
+    expect_equal(chosen_member(fit)$formula, "1 / (a^2 + 1)")
+  }
+})
+
 test_that("an exact fit ends the search early, and so does a stall", {
   exact <- summary(quick_nsgp(y ~ ., law_data(a * b), control = quick_control(5000)))
   expect_equal(exact$ending, "exact fit")
