@@ -11,8 +11,19 @@ as_table <- function(x, arg, call) {
   } else {
     fail_argument(x, "a data frame or a matrix", arg, call)
   }
-  names(table) <- enc2utf8(as.character(names(table)))
+  names(table) <- to_utf8(as.character(names(table)))
   table
+}
+
+# In the C locale an accent is read as bytes of no known encoding. Converting would rewrite them as
+# <c3><a9>, and a formula's text would no longer match the user's data.
+to_utf8 <- function(text) {
+  converted <- enc2utf8(text)
+  if (l10n_info()$MBCS) {
+    return(converted)
+  }
+  bytes <- Encoding(text) == "unknown" & is.na(iconv(text, "", "UTF-8"))
+  replace(converted, bytes, text[bytes])
 }
 
 # Unlike data.frame(), this neither copies columns nor repairs names.
@@ -34,6 +45,14 @@ check_column_names <- function(names, call) {
   reserved <- grep("^[.][.]([.]|[0-9]+)$", names, value = TRUE)
   if (length(reserved) > 0) {
     fail(c("R reserves the column name {.val {reserved}}.", i = "Rename it."), call = call)
+  }
+  marked <- names[Encoding(as.character(names)) == "UTF-8"]
+  unwritable <- marked[is.na(iconv(marked, "UTF-8", ""))]
+  if (length(unwritable) > 0) {
+    fail_column(
+      unwritable[1], "has a name that R cannot use in this locale",
+      "Start R in a UTF-8 locale, for example with LANG=C.UTF-8, or rename it.", call
+    )
   }
 }
 
@@ -132,9 +151,10 @@ looks_like_numbers <- function(distinct, declared) {
 observed_levels <- function(values) {
   if (is.factor(values)) {
     observed <- levels(values)[tabulate(values, nlevels(values)) > 0]
-    enc2utf8(observed[!is.na(observed)])
+    to_utf8(observed[!is.na(observed)])
   } else {
-    sort(enc2utf8(unique(as.character(values))), method = "radix")
+    observed <- to_utf8(unique(as.character(values)))
+    observed[order(enc2utf8(observed), na.last = NA, method = "radix")]
   }
 }
 

@@ -6,7 +6,8 @@
 #' @section Columns:
 #' Columns may be double, integer, logical, factor or character, under any name. The columns of an
 #' unnamed matrix are called `x1`, `x2` and so on. New data is matched by name, and integer and
-#' double storage are interchangeable.
+#' double storage are interchangeable. Names beyond ASCII work best in a UTF-8 locale; one that R
+#' cannot use in the current locale is an error.
 #'
 #' These are errors that name the column and the remedy: infinite values, dates, list and matrix
 #' columns, duplicate names, text in which over 90% of at least 10 values are distinct (an ID), and
@@ -197,7 +198,7 @@ with_declared_classes <- function(outcome, data, call) {
   declared <- levels(values)
   if (is.ordered(values)) outcome$term$ordered <- TRUE
   if (!is.null(declared)) {
-    outcome$term$levels <- enc2utf8(declared[!is.na(declared)])
+    outcome$term$levels <- to_utf8(declared[!is.na(declared)])
     outcome$values <- as_levels(outcome$values, outcome$term$levels)
   }
   outcome

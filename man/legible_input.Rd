@@ -11,7 +11,8 @@ data frame, a tibble or a matrix.
 
 Columns may be double, integer, logical, factor or character, under any name. The columns of an
 unnamed matrix are called \code{x1}, \code{x2} and so on. New data is matched by name, and integer and
-double storage are interchangeable.
+double storage are interchangeable. Names beyond ASCII work best in a UTF-8 locale; one that R
+cannot use in the current locale is an error.
 
 These are errors that name the column and the remedy: infinite values, dates, list and matrix
 columns, duplicate names, text in which over 90\% of at least 10 values are distinct (an ID), and

@@ -50,6 +50,7 @@ odd_names <- c(
 
 # A sum of every odd column and of the indicators of two odd levels, with a little noise.
 odd_names_fit <- function() {
+  testthat::skip_if_not(l10n_info()$`UTF-8`, "symbols cannot hold these names in this locale")
   withr::local_seed(2)
   data <- new_table(lapply(stats::setNames(nm = odd_names), function(name) runif(80, 1, 2)), 80)
   levels <- c("plain", "a\"b\\c`d", "$ % & _ # { } ^ ~ < > | \u00e9")

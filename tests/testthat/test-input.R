@@ -70,3 +70,19 @@ test_that("weights are checked", {
     expect_error(read_input(mpg ~ wt, mtcars, weights = weights), "`weights`")
   }
 })
+
+test_that("in the C locale, an accented name stays whole or is refused with the remedy", {
+  skip_on_os(c("windows", "mac"))
+  withr::local_locale(c(LC_CTYPE = "C"))
+  bytes <- rawToChar(charToRaw("h\u00f6he"))
+  data <- law_data(a + (b > 3), n = 40)
+  data$b <- ifelse(data$b > 3, bytes, "low")
+  names(data)[1] <- bytes
+  fit <- quick_nsgp(y ~ ., data)
+  expect_equal(predict(fit, data), data$y)
+  expect_equal(eval(str2lang(chosen_member(fit)$formula), data), data$y)
+  expect_equal(levels(predict(aweml(b ~ ., data), data)), c(bytes, "low"))
+  names(data)[1] <- "h\u00f6he"
+  expect_error(quick_nsgp(y ~ ., data), "UTF-8 locale")
+  expect_error(aweml(data[1:3], data$y), "UTF-8 locale")
+})
