@@ -16,8 +16,6 @@ namespace {
 
 namespace awe = legible::awe;
 using namespace awe::from_r;
-using awe::require;
-using awe::Span;
 using Rcpp::Named;
 
 Rcpp::List write_graph(const awe::Graph& graph, SEXP cuts) {
