@@ -70,3 +70,12 @@ test_that("a damaged fit gives an error or a result, never a crash", {
   expect_gt(mean(outcomes == "refused"), 0.5)
   expect_equal(sum(outcomes == "other"), 0)
 })
+
+test_that("fits saved by release 0.1.0 open whole, whatever their settings", {
+  stored <- readRDS(test_path("fixtures", "nsgp-release-0.1.0.rds"))
+  for (case in stored$cases) {
+    expect_equal(front(case$fit)[names(case$front)], case$front)
+    expect_equal(predict(case$fit, stored$data), case$predictions)
+    expect_equal(coef(case$fit), case$coef)
+  }
+})

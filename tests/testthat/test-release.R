@@ -1,0 +1,28 @@
+released <- readRDS(test_path("fixtures", "release-0.1.0.rds"))
+
+test_that("every released function keeps its arguments' names and positions", {
+  now <- public_interface()
+  expect_equal(setdiff(names(released$interface), names(now)), character())
+  for (name in names(released$interface)) {
+    was <- released$interface[[name]]
+    # New arguments go last, or just before the dots.
+    named <- if (identical(utils::tail(was, 1), "...")) utils::head(was, -1) else was
+    expect_equal(now[[name]][seq_along(named)], named, label = name)
+    expect_true(all(was %in% now[[name]]), label = name)
+  }
+})
+
+test_that("seeded searches give the released fronts", {
+  # Other processors and maths libraries round differently, and so take other paths.
+  skip_if_not(R.version$arch == "x86_64" && Sys.info()[["sysname"]] == "Linux")
+  skip_on_cran()
+  for (name in c("paper", "paper_by_size", "default", "default_by_size")) {
+    expect_identical(pinned_runs[[name]](), released$runs[[name]], label = name)
+  }
+})
+
+test_that("AWE-ML's methods give the released predictions", {
+  for (name in c("literal", "heuristic", "bayes")) {
+    expect_equal(pinned_runs[[name]](), released$runs[[name]], tolerance = 1e-12, label = name)
+  }
+})
