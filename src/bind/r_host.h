@@ -1,5 +1,5 @@
-#ifndef LEGIBLE_R_HOST_H
-#define LEGIBLE_R_HOST_H
+#ifndef LEGIBLE_BIND_R_HOST_H
+#define LEGIBLE_BIND_R_HOST_H
 
 #include <Rcpp.h>
 

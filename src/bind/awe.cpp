@@ -10,7 +10,8 @@
 #include "awe/ranking.h"
 #include "awe/ratios.h"
 #include "awe/stream.h"
-#include "r_awe.h"
+#include "bind/r_awe.h"
+#include "exports_awe.h"
 
 namespace {
 
@@ -49,8 +50,6 @@ Rcpp::List write_rules(const std::vector<const awe::Rule*>& rules, awe::Outcome 
 
 }  // namespace
 
-// For each feature and graph, the training values on either side of each cut, in pairs.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Target target = read_target(rows, table);
@@ -71,8 +70,6 @@ SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run) {
   return Rcpp::wrap(gaps);
 }
 
-// Features count from 0.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
   const awe::Table table = read_table(rows);
   return Rcpp::wrap(awe::screen_features({table, read_cuts(cuts)}, read_target(rows, table),
@@ -80,8 +77,6 @@ SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
                                          read_growth(settings).bin_penalty));
 }
 
-// The numerator and the denominator of each ratio in turn, counting from 0.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   awe::Job job = start_job(run);
@@ -94,7 +89,6 @@ SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
   return Rcpp::wrap(columns);
 }
 
-// [[Rcpp::export(rng = false)]]
 SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Target target = read_target(rows, table);
@@ -110,16 +104,12 @@ SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   return graphs;
 }
 
-// [[Rcpp::export(rng = false)]]
 double awe_checksum(SEXP graph) {
   return awe::checksum(read_arrays(graph), read_cuts(field(graph, "cuts")));
 }
 
-// [[Rcpp::export(rng = false)]]
 void awe_validate(SEXP model, SEXP rows) { read_model(model, read_table(rows)); }
 
-// The graphs keep their own `classes`; the rows may have more.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_count(SEXP model, SEXP rows, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Target target = read_target(rows, table);
@@ -137,8 +127,6 @@ SEXP awe_count(SEXP model, SEXP rows, SEXP run) {
   return counted;
 }
 
-// `rows` has no rows: it gives the features' levels and the classes.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_apply_counts(SEXP graph, SEXP counts, SEXP rows, bool remove) {
   const awe::Table table = read_table(rows);
   const awe::Outcome outcome = read_outcome(rows);
@@ -149,7 +137,6 @@ SEXP awe_apply_counts(SEXP graph, SEXP counts, SEXP rows, bool remove) {
   return write_graph(awe::apply_counts(member.graph, view, outcome, remove), field(graph, "cuts"));
 }
 
-// [[Rcpp::export(rng = false)]]
 SEXP awe_predict(SEXP model, SEXP rows, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Model read = read_model(model, table);
@@ -157,7 +144,6 @@ SEXP awe_predict(SEXP model, SEXP rows, SEXP run) {
   return Rcpp::wrap(awe::predict(read, table, job));
 }
 
-// [[Rcpp::export(rng = false)]]
 SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Model read = read_model(model, table);
@@ -176,8 +162,6 @@ SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run) {
                             Named("shown") = shown, Named("rest") = rest);
 }
 
-// Six numbers for each row and feature that has weight.
-// [[Rcpp::export(rng = false)]]
 SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Model read = read_model(model, table);
@@ -194,7 +178,6 @@ SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run) {
   return Rcpp::wrap(flat);
 }
 
-// [[Rcpp::export(rng = false)]]
 SEXP awe_total_rules(SEXP model, SEXP rows, SEXP targets, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Model read = read_model(model, table);

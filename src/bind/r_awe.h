@@ -1,5 +1,5 @@
-#ifndef LEGIBLE_R_AWE_H
-#define LEGIBLE_R_AWE_H
+#ifndef LEGIBLE_BIND_R_AWE_H
+#define LEGIBLE_BIND_R_AWE_H
 
 #include <Rcpp.h>
 
@@ -12,7 +12,7 @@
 
 #include "awe/grow.h"
 #include "awe/model.h"
-#include "r_host.h"
+#include "bind/r_host.h"
 
 // Reads AWE-ML's data, settings and models from R. Nothing is trusted: each value's type and size
 // is checked as it is read, and each graph is validated before it is followed.

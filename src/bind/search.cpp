@@ -7,9 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "bind/r_formula.h"
+#include "bind/r_host.h"
+#include "exports_formula.h"
 #include "formula/printer.h"
-#include "r_formula.h"
-#include "r_host.h"
 #include "search/run.h"
 
 namespace {
@@ -130,7 +131,6 @@ Rcpp::List write_history(const std::vector<legible::Snapshot>& history) {
 
 }  // namespace
 
-// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
                     const Rcpp::List& settings, const Rcpp::List& given, SEXP progress) {
   const auto levels = Rcpp::as<std::vector<int>>(variables["level"]);
@@ -159,8 +159,6 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
                             Named("nodes_evaluated") = outcome.tally.nodes);
 }
 
-// Lets the tests compare the fast sort with the naive one.
-// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity) {
   std::vector<legible::Standing> points;
   for (std::uint32_t id = 0; id < error.size(); ++id) {

@@ -1,5 +1,5 @@
-#ifndef LEGIBLE_R_FORMULA_H
-#define LEGIBLE_R_FORMULA_H
+#ifndef LEGIBLE_BIND_R_FORMULA_H
+#define LEGIBLE_BIND_R_FORMULA_H
 
 #include <Rcpp.h>
 

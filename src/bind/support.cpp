@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-// [[Rcpp::export(rng = false)]]
+#include "exports_support.h"
+
 int hardware_threads() {
   return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }

@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "bind/r_formula.h"
+#include "exports_formula.h"
 #include "formula/evaluator.h"
 #include "formula/printer.h"
 #include "formula/simplifier.h"
-#include "r_formula.h"
 #include "search/table.h"
 
 namespace {
@@ -43,8 +44,6 @@ Rcpp::NumericMatrix evaluate_tree(const legible::Tree& tree, const legible::Tabl
 
 }  // namespace
 
-// Nodes are in postfix order, and `lengths` divides them into formulas.
-// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic,
                               const std::vector<int>& lengths) {
   legible::FeatureCounter counter;
@@ -67,7 +66,6 @@ Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector
   return legible::features_to_r(rows);
 }
 
-// [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens,
                                             const std::vector<std::string>& names, int digits) {
   std::vector<std::string> texts;
@@ -77,8 +75,6 @@ std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens,
   return texts;
 }
 
-// A formula that cannot be simplified comes back as it was.
-// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables) {
   std::vector<legible::Tree> trees =
       legible::trees_from_r(tokens, static_cast<std::size_t>(std::max(variables, 0)));
@@ -89,8 +85,6 @@ Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables) {
   return legible::trees_to_r(trees);
 }
 
-// Lets the tests compare the kernels and derivatives with R's own.
-// [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_evaluate(const Rcpp::List& tokens, const Rcpp::NumericMatrix& x,
                                  bool single, const std::string& kernels) {
   if (x.size() == 0) Rcpp::stop("no data");
@@ -105,8 +99,6 @@ Rcpp::NumericMatrix cpp_evaluate(const Rcpp::List& tokens, const Rcpp::NumericMa
                 : evaluate_tree<double>(tree, table, instruction_set);
 }
 
-// Lets the tests compare interval arithmetic with sampled values. Empty if there may be a pole.
-// [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_bounds(const Rcpp::List& tokens, const std::vector<double>& lows,
                                const std::vector<double>& highs) {
   std::vector<legible::Interval> ranges;
@@ -121,5 +113,4 @@ std::vector<double> cpp_bounds(const Rcpp::List& tokens, const std::vector<doubl
   return {whole.weight * bounds->low, whole.weight * bounds->high};
 }
 
-// [[Rcpp::export(rng = false)]]
 int cpp_instruction_sets() { return 1 + static_cast<int>(legible::widest_instruction_set()); }

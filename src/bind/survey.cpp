@@ -5,10 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "exports_support.h"
 #include "survey/sgd.h"
 
-// One column of coefficients for each of `penalties`.
-// [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix survey_sgd_path(const Rcpp::NumericMatrix& x, const std::vector<double>& y,
                                     const std::vector<double>& weights,
                                     const std::vector<double>& penalties, double l1_ratio,

@@ -1,0 +1,44 @@
+// What R calls in bind/. Rcpp looks for exports only in this folder.
+#ifndef LEGIBLE_EXPORTS_FORMULA_H
+#define LEGIBLE_EXPORTS_FORMULA_H
+
+#include <Rcpp.h>
+
+#include <string>
+#include <vector>
+
+// Nodes are in postfix order, and `lengths` divides them into formulas.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic,
+                              const std::vector<int>& lengths);
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens,
+                                            const std::vector<std::string>& names, int digits);
+
+// A formula that cannot be simplified comes back as it was.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables);
+
+// Lets the tests compare the kernels and derivatives with R's own.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_evaluate(const Rcpp::List& tokens, const Rcpp::NumericMatrix& x,
+                                 bool single, const std::string& kernels);
+
+// Lets the tests compare interval arithmetic with sampled values. Empty if there may be a pole.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_bounds(const Rcpp::List& tokens, const std::vector<double>& lows,
+                               const std::vector<double>& highs);
+
+// [[Rcpp::export(rng = false)]]
+int cpp_instruction_sets();
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
+                    const Rcpp::List& settings, const Rcpp::List& given, SEXP progress);
+
+// Lets the tests compare the fast sort with the naive one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity);
+
+#endif
