@@ -18,21 +18,31 @@ read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", ca
 
 # The outcome, from `y` if that is given. New classes are appended to the levels; NA stays NA.
 read_outcome <- function(term, data, y = NULL, arg = "newdata", call = caller_env()) {
+  values <- outcome_values(term, data, y, arg, call)
+  if (isTRUE(term$trials)) values <- success_share(values)
+  conform_values(values, term, if (is.null(y)) arg else "y", call)
+}
+
+outcome_values <- function(term, data, y, arg, call) {
   data <- as_table(data, arg, call)
   if (is.null(y)) {
     require_columns(data, term$columns, arg, call)
-    return(read_term(term, data, arg, call))
+    return(evaluate_new(term, data, call))
   }
-  if (NCOL(y) != 1 || NROW(y) != nrow(data)) {
+  if (NCOL(y) != 1 + isTRUE(term$trials) || NROW(y) != nrow(data)) {
     fail("{.arg y} must have one value for each row of {.arg {arg}}.", call = call)
   }
-  conform_values(if (is.data.frame(y)) y[[1]] else y, term, "y", call)
+  if (isTRUE(term$trials)) as_counts(y, "y", call) else if (is.data.frame(y)) y[[1]] else y
 }
 
 read_term <- function(term, data, arg, call) {
+  conform_values(evaluate_new(term, data, call), term, arg, call)
+}
+
+evaluate_new <- function(term, data, call) {
   values <- evaluate_term(term, data, call)
   if (is_computed(term) && is.numeric(values)) values[is.infinite(values)] <- NaN
-  conform_values(values, term, arg, call)
+  values
 }
 
 conform_values <- function(values, term, arg, call) {
@@ -78,5 +88,5 @@ is_blueprint <- function(blueprint) {
     )
   }
   is.list(blueprint) && is.list(blueprint$predictors) && is_term(blueprint$outcome) &&
-    all(vapply(blueprint$predictors, is_term, NA))
+    all(vapply(c(blueprint$predictors, blueprint$offsets), is_term, NA))
 }

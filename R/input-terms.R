@@ -1,5 +1,5 @@
-# From a model formula to terms. A term is plain data: its `name` for people, the R `code` that
-# computes it, and the `columns` that the code reads. No environment is kept.
+# A term is plain data: its `name` for people, the R `code` that computes it, and the `columns` that
+# the code reads. No environment is kept.
 
 quote_name <- function(name) {
   vapply(name, function(one) deparse(as.name(one), backtick = TRUE), "", USE.NAMES = FALSE)
@@ -21,15 +21,25 @@ expression_term <- function(expr, columns, env, call) {
       i = "Compute it as a column first, or write {.code package::name()}."
     ), call = call)
   }
-  # Single values from the caller, such as `k` in `I(k * x)`, are written into the term.
-  outside <- mget(setdiff(all.vars(expr), columns), env, ifnotfound = list(NULL), inherits = TRUE)
-  outside <- Filter(function(value) is.atomic(value) && length(value) == 1, outside)
-  expr <- do.call(substitute, list(expr, outside))
-  code <- deparse1(expr, backtick = TRUE)
-  if (!identical(str2lang(code), expr)) {
-    code <- deparse1(expr, backtick = TRUE, control = c("keepNA", "niceNames", "digits17"))
+  # The caller's values, such as `breaks` in `cut(x, breaks)`, are written into the term.
+  outside <- Filter(is_plain_value, caller_values(setdiff(all.vars(expr), columns), env))
+  expr <- do.call(substitute, list(expr, lapply(outside, function(x) str2lang(exact_code(x)))))
+  list(name = name, code = exact_code(expr), columns = all.vars(expr))
+}
+
+caller_values <- function(names, env) mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
+
+is_plain_value <- function(value) is.atomic(value) && !is.null(value)
+
+# The code of a value or a call, with 17 digits only where 15 would change it.
+exact_code <- function(x) {
+  code <- deparse1(x, backtick = TRUE)
+  parsed <- str2lang(code)
+  if (identical(if (is.language(x)) parsed else eval(parsed, baseenv()), x)) {
+    return(code)
   }
-  list(name = name, code = code, columns = all.vars(expr))
+  control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", "digits17")
+  deparse1(x, backtick = TRUE, control = control)
 }
 
 called_functions <- function(expr) {
@@ -40,69 +50,16 @@ called_functions <- function(expr) {
   c(head, unlist(lapply(as.list(expr)[-1], called_functions)))
 }
 
-# The right-hand side as expressions. Both models find interactions themselves, so `a * b` and
-# `a:b` just name `a` and `b`. stats::terms() is avoided: it overflows on thousands of columns.
-listed_expressions <- function(expr, dot, call) {
-  listed <- list()
-  removed <- list()
-  pending <- list(expr)
-  while (length(pending) > 0) {
-    expr <- pending[[1]]
-    pending <- pending[-1]
-    operator <- listing_operator(expr, call)
-    if (identical(expr, quote(.))) {
-      listed <- c(listed, lapply(dot, as.name))
-    } else if (operator %in% c("+", "*", ":", "/", "(", "%in%")) {
-      pending <- c(as.list(expr)[-1], pending)
-    } else if (operator == "^") {
-      pending <- c(list(expr[[2]]), pending)
-    } else if (operator == "-") {
-      if (!rlang::is_call(expr[[length(expr)]], ":")) {
-        removed <- c(removed, listed_expressions(expr[[length(expr)]], dot, call))
-      }
-      pending <- c(as.list(expr)[-c(1, length(expr))], pending)
-    } else if (is.language(expr)) {
-      listed <- c(listed, list(expr))
-    }
-  }
-  labels <- vapply(listed, deparse1, "")
-  listed[!duplicated(labels) & !labels %in% vapply(removed, deparse1, "")]
-}
-
-listing_operator <- function(expr, call) {
-  operator <- if (is.call(expr)) deparse1(expr[[1]]) else ""
-  if (operator %in% c("offset", "|")) {
-    fail("{.arg formula} lists predictors only, so not {.code {deparse1(expr)}}.", call = call)
-  }
-  operator
-}
-
-formula_terms <- function(formula, data, exclude, call) {
-  if (length(formula) != 3) {
-    fail("{.arg formula} needs an outcome on its left, as in {.code y ~ .}.", call = call)
-  }
-  env <- environment(formula) %||% baseenv()
-  dot <- setdiff(names(data), c(all.vars(formula[[2]]), exclude))
-  check_column_names(if ("." %in% all.names(formula[[3]])) dot, call)
-  # A misspelt name after a minus sign would otherwise leave its column in the model.
-  unknown <- setdiff(all.vars(formula), c(".", names(data)))
-  require_columns(data, unknown[!vapply(unknown, exists, NA, envir = env)], "data", call)
-  listed <- listed_expressions(formula[[3]], dot, call)
-  listed <- Filter(function(expr) !identical(expr, formula[[2]]), listed)
-  list(
-    outcome = expression_term(formula[[2]], names(data), env, call),
-    predictors = lapply(listed, expression_term, names(data), env, call)
-  )
-}
-
 term_columns <- function(terms) unique(as.character(unlist(lapply(terms, `[[`, "columns"))))
 
 term_names <- function(terms) vapply(terms, `[[`, "", "name")
 
 evaluate_term <- function(term, data, call) {
-  if (!is_computed(term)) {
-    return(data[[term$columns]])
-  }
+  values <- if (is_computed(term)) compute_term(term, data, call) else data[[term$columns]]
+  if (isTRUE(term$trials)) as_counts(values, term$name, call) else values
+}
+
+compute_term <- function(term, data, call) {
   columns <- lapply(as.list(data)[term$columns], function(column) {
     if (is.integer(column) && !is.object(column)) as.double(column) else column
   })
@@ -118,6 +75,12 @@ evaluate_term <- function(term, data, call) {
   values
 }
 
+# One value for each row: successes and failures become the share of successes.
+term_values <- function(term, data, call) {
+  values <- evaluate_term(term, data, call)
+  if (isTRUE(term$trials)) success_share(values) else values
+}
+
 # Terms such as scale(x) would silently mean something else on new data.
 check_term_is_rowwise <- function(term, values, data, call) {
   if (!is_computed(term) || nrow(data) < 2) {
@@ -125,7 +88,7 @@ check_term_is_rowwise <- function(term, values, data, call) {
   }
   rows <- seq_len(min(nrow(data) %/% 2, 100))
   part <- tryCatch(
-    evaluate_term(term, data[rows, term$columns, drop = FALSE], call),
+    term_values(term, data[rows, term$columns, drop = FALSE], call),
     legible_error = function(cause) values[rows]
   )
   if (!identical(as.character(part), as.character(values[rows]))) {

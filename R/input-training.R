@@ -14,10 +14,14 @@
 #' numbers stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories.
 #'
 #' @section Model formulas:
-#' The right-hand side lists the predictors, with `.` and `-` as usual. Both models find
-#' interactions and their own intercept, so `a * b` and `a:b` just list `a` and `b`. A term such
-#' as `log(wt)` is one variable. It may use any function of base R or stats, or `package::name()`,
-#' and must not depend on other rows, as `scale()` does.
+#' The right-hand side is expanded as by [lm()], with `.`, `-` and the other operators. Both models
+#' find interactions themselves, so `a * b` and `a:b` just list `a` and `b`. A term such as
+#' `log(wt)` is one variable. It may use any function of base R or stats, or `package::name()`, and
+#' must not depend on other rows, as `scale()` does.
+#'
+#' A name that is not a column is looked up where the formula was written. A vector with a value
+#' for each row serves as a column. Any other, such as `breaks` in `cut(x, breaks)`, is copied into
+#' the term, so changing it later does not change the fit.
 #'
 #' @section Weights:
 #' `weights` is a non-negative number per row, or the bare name of a column, which `.` then leaves
@@ -45,16 +49,27 @@ NULL
 #   rows       which input rows these are, out of `n_input`
 #   data       the raw columns behind `x` and `y` for those rows, for `keep_data`
 #   blueprint  what read_predictors() and read_outcome() need to read more data
+#
+# `model_parts` admits offsets and an outcome of successes and failures. The blueprint then has
+# `offsets` and `intercept`, and the result has:
+#   offset     the sum of the offsets, or NULL
+#   trials     successes plus failures, or NULL; `y` is then the share of successes
 read_training <- function(x, y, formula, data, weights, classes, drop_incomplete,
-                          call = caller_env()) {
+                          call = caller_env(), model_parts = FALSE) {
   source <- resolve_source(x, y, formula, data, weights, call)
   weights <- check_weights(source$weights, nrow(source$data), call)
-  terms <- c(list(source$outcome), source$predictors)
+  if (!model_parts && length(source$offsets) > 0) {
+    offset <- sprintf("offset(%s)", source$offsets[[1]]$name)
+    fail("{.arg formula} lists predictors only, so not {.code {offset}}.", call = call)
+  }
+  terms <- c(list(source$outcome), source$predictors, source$offsets)
+  role <- rep(c("predictor", "offset"), lengths(source[c("predictors", "offsets")]))
+  role <- c("outcome", role)
   require_columns(source$data, term_columns(terms), "data", call)
   data <- source$data[term_columns(terms)]
+  if (model_parts && NCOL(evaluate_term(terms[[1]], data, call)) > 1) terms[[1]]$trials <- TRUE
 
-  rows <- if (is.null(weights)) seq_len(nrow(data)) else which(weights > 0)
-  rows <- rows[complete_rows(terms, take_rows(data, rows), drop_incomplete, call)]
+  rows <- usable_rows(terms, data, weights, drop_incomplete | role != "predictor", call)
   data <- take_rows(data, rows)
   learnt <- lapply(terms, learn_term, data, call)
   if (!classes && learnt[[1]]$term$type != "numeric") {
@@ -64,96 +79,33 @@ read_training <- function(x, y, formula, data, weights, classes, drop_incomplete
     ), call = call)
   }
   outcome <- with_declared_classes(learnt[[1]], data, call)
-  predictors <- lapply(learnt[-1], `[[`, "term")
-  values <- stats::setNames(lapply(learnt[-1], `[[`, "values"), term_names(predictors))
+  terms <- lapply(learnt, `[[`, "term")
+  values <- stats::setNames(lapply(learnt, `[[`, "values"), term_names(terms))
+  check_offsets_are_numeric(terms[role == "offset"], call)
+  blueprint <- list(outcome = outcome$term, predictors = terms[role == "predictor"])
+  parts <- list(offsets = terms[role == "offset"], intercept = source$intercept)
   list(
-    x = new_table(values, length(rows)), y = outcome$values, weights = weights[rows],
+    x = new_table(values[role == "predictor"], length(rows)), y = outcome$values,
+    weights = weights[rows], offset = Reduce(`+`, values[role == "offset"]),
+    trials = read_trials(outcome$term, data, arg = "data", call = call),
     rows = rows, n_input = nrow(source$data), data = data,
-    blueprint = list(outcome = outcome$term, predictors = predictors)
+    blueprint = c(blueprint, if (model_parts) parts)
   )
 }
 
-resolve_source <- function(x, y, formula, data, weights, call) {
-  if (is_string(x) && grepl("~", x, fixed = TRUE)) {
-    fail("{.arg x} is text. Turn it into a formula with {.fn as.formula}.", "argument", call)
+# The rows that have weight, trials, and a value for each `required` term. The outcome comes first.
+usable_rows <- function(terms, data, weights, required, call) {
+  rows <- if (is.null(weights)) seq_len(nrow(data)) else which(weights > 0)
+  if (isTRUE(terms[[1]]$trials)) {
+    rows <- rows[rows_with_trials(terms[[1]], take_rows(data, rows), call)]
   }
-  given <- Filter(Negate(is.null), list(x, y, formula, data))
-  is_formula <- vapply(given, inherits, NA, "formula")
-  if (sum(is_formula) == 1 && length(given) <= 2) {
-    formula_source(given[is_formula][[1]], c(given[!is_formula], list(NULL))[[1]], weights, call)
-  } else if (!is.null(x) && !is.null(y) && length(given) == 2) {
-    xy_source(x, y, weights, call)
-  } else {
-    fail("Give either {.arg formula} and {.arg data}, or {.arg x} and {.arg y}.", "argument", call)
-  }
+  rows[complete_rows(terms[required], take_rows(data, rows), call)]
 }
 
-formula_source <- function(formula, data, weights, call) {
-  data <- as_table(data %||% data_from_environment(formula, call), "data", call)
-  c(
-    formula_terms(formula, data, weight_column(weights), call),
-    list(data = data, weights = evaluate_weights(weights, data, call))
-  )
-}
-
-data_from_environment <- function(formula, call) {
-  found <- mget(all.vars(formula), environment(formula), ifnotfound = list(NULL), inherits = TRUE)
-  found <- Filter(function(value) is.atomic(value) && length(value) > 1, found)
-  if (length(unique(lengths(found))) != 1) {
-    fail("{.arg data} is missing. Name columns and pass their data frame.", "argument", call)
-  }
-  new_table(found, length(found[[1]]))
-}
-
-xy_source <- function(x, y, weights, call) {
-  if (is.atomic(x) && is.null(dim(x))) x <- new_table(list(x = x), length(x))
-  data <- as_table(x, "x", call)
-  check_column_names(names(data), call)
-  require_columns(data, names(data), "x", call)
-  if (NCOL(y) != 1 || NROW(y) != nrow(data)) {
-    fail("{.arg y} must have one value for each of the {nrow(data)} rows of {.arg x}.", call = call)
-  }
-  predictors <- lapply(setdiff(names(data), weight_column(weights)), column_term)
-  weights <- evaluate_weights(weights, data, call)
-  name <- make.unique(c(names(data), colnames(y) %||% "y"))[ncol(data) + 1]
-  outcome <- stats::setNames(list(if (is.data.frame(y)) y[[1]] else y), name)
-  list(
-    outcome = column_term(name), predictors = predictors, weights = weights,
-    data = new_table(c(data, outcome), nrow(data))
-  )
-}
-
-weight_column <- function(weights) {
-  if (rlang::quo_is_symbol(weights)) rlang::as_name(weights)
-}
-
-evaluate_weights <- function(weights, data, call = caller_env()) {
-  used <- intersect(all.vars(rlang::quo_get_expr(weights)), names(data))
-  tryCatch(rlang::eval_tidy(weights, as.list(data)[used]), error = function(cause) {
-    fail("{.arg weights} cannot be found or computed.", "argument", call, parent = cause)
-  })
-}
-
-check_weights <- function(weights, n_rows, call = caller_env()) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  if (!is.numeric(unclass(weights)) || is.factor(weights) || length(weights) != n_rows) {
-    fail_argument(weights, sprintf("%d numbers, one for each row", n_rows), "weights", call)
-  }
-  weights <- as_plain_double(weights)
-  if (!all(is.finite(sum(weights)), weights >= 0, n_rows == 0 | any(weights > 0))) {
-    fail("{.arg weights} must be finite, not negative, and not all zero.", "argument", call)
-  }
-  weights
-}
-
-# The first term is the outcome.
-complete_rows <- function(terms, data, drop_incomplete, call) {
+complete_rows <- function(terms, data, call) {
   if (nrow(data) == 0) fail("The data has no rows.", call = call)
-  checked <- if (drop_incomplete) terms else terms[1]
-  gaps <- lapply(checked, function(term) {
-    values <- evaluate_term(term, data, call)
+  gaps <- lapply(terms, function(term) {
+    values <- term_values(term, data, call)
     column_type(values, term$name, call)
     if (is.factor(values) && anyNA(levels(values))) values <- as.character(values)
     if (anyNA(values)) which(is.na(values))
@@ -163,7 +115,7 @@ complete_rows <- function(terms, data, drop_incomplete, call) {
     return(seq_len(nrow(data)))
   }
   emptiest <- order(-lengths(gaps))[seq_len(sum(lengths(gaps) > 0))]
-  report_dropped(length(dropped), nrow(data), term_names(checked)[emptiest], call)
+  report_dropped(length(dropped), nrow(data), term_names(terms)[emptiest], call)
   seq_len(nrow(data))[-dropped]
 }
 
@@ -178,7 +130,7 @@ report_dropped <- function(n_dropped, n_rows, culprits, call) {
 }
 
 learn_term <- function(term, data, call) {
-  values <- evaluate_term(term, data, call)
+  values <- term_values(term, data, call)
   term$type <- column_type(values, term$name, call)
   check_term_is_rowwise(term, values, data, call)
   if (term$type == "numeric") {

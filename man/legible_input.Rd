@@ -21,10 +21,14 @@ numbers stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \
 
 \section{Model formulas}{
 
-The right-hand side lists the predictors, with \code{.} and \code{-} as usual. Both models find
-interactions and their own intercept, so \code{a * b} and \code{a:b} just list \code{a} and \code{b}. A term such
-as \code{log(wt)} is one variable. It may use any function of base R or stats, or \code{package::name()},
-and must not depend on other rows, as \code{scale()} does.
+The right-hand side is expanded as by \code{\link[=lm]{lm()}}, with \code{.}, \code{-} and the other operators. Both models
+find interactions themselves, so \code{a * b} and \code{a:b} just list \code{a} and \code{b}. A term such as
+\code{log(wt)} is one variable. It may use any function of base R or stats, or \code{package::name()}, and
+must not depend on other rows, as \code{scale()} does.
+
+A name that is not a column is looked up where the formula was written. A vector with a value
+for each row serves as a column. Any other, such as \code{breaks} in \code{cut(x, breaks)}, is copied into
+the term, so changing it later does not change the fit.
 }
 
 \section{Weights}{

@@ -1,9 +1,5 @@
 # Both fitters share this code; each has its own tests of what it does with the result.
 
-read_input <- function(x = NULL, y = NULL, weights = NULL, formula = NULL, data = NULL) {
-  read_training(x, y, formula, data, rlang::enquo(weights), classes = FALSE, drop_incomplete = TRUE)
-}
-
 test_that("data frames, tibbles and matrices read alike under either convention", {
   expected <- read_input(mpg ~ wt + hp, mtcars)[c("x", "y")]
   forms <- list(
