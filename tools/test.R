@@ -15,7 +15,8 @@ if (any(startsWith(patterns, "-"))) stop("The only option is --all.", call. = FA
 suggested <- declared_packages("Suggests")
 essential <- names(suggested) %in% c("testthat", "withr")
 heavy <- names(suggested) %in% c(
-  "dials", "parsnip", "recipes", "rmarkdown", "rsample", "tune", "workflows", "yardstick"
+  "data.table", "dbplyr", "dials", "haven", "parsnip", "quantreg", "recipes", "rmarkdown",
+  "RPostgres", "rsample", "RSQLite", "tune", "units", "workflows", "yardstick"
 )
 
 use_library()
