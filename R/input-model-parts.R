@@ -45,6 +45,12 @@ rows_with_trials <- function(term, data, call) {
   which(!trials %in% 0)
 }
 
+refuse_offsets <- function(offsets, call) {
+  for (term in offsets) {
+    fail("{.arg formula} lists predictors only, so not {.code offset({term$name})}.", call = call)
+  }
+}
+
 check_offsets_are_numeric <- function(offsets, call) {
   for (term in offsets) {
     if (term$type != "numeric") fail("The offset {.code {term$name}} must be numeric.", call = call)

@@ -4,9 +4,8 @@
 # becomes NA, with one warning; with "add" it is appended to the factor's levels. A computed term
 # that is undefined or infinite on a row is NaN there.
 read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", call = caller_env()) {
-  data <- as_table(data, arg, call)
-  require_columns(data, term_columns(terms), arg, call)
-  columns <- stats::setNames(lapply(terms, read_term, data, arg, call), term_names(terms))
+  data <- read_columns(terms, data, arg, call)
+  columns <- stats::setNames(map_terms(terms, data, read_term, arg, call), term_names(terms))
   if (unseen == "missing") {
     known <- lapply(terms, `[[`, "levels")
     grown <- which(vapply(columns, nlevels, 0L) > lengths(known))
@@ -18,21 +17,22 @@ read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", ca
 
 # The outcome, from `y` if that is given. New classes are appended to the levels; NA stays NA.
 read_outcome <- function(term, data, y = NULL, arg = "newdata", call = caller_env()) {
-  values <- outcome_values(term, data, y, arg, call)
-  if (isTRUE(term$trials)) values <- success_share(values)
+  values <- plain_values(outcome_values(term, data, y, arg, call), term)
   conform_values(values, term, if (is.null(y)) arg else "y", call)
 }
 
 outcome_values <- function(term, data, y, arg, call) {
-  data <- as_table(data, arg, call)
   if (is.null(y)) {
-    require_columns(data, term$columns, arg, call)
-    return(evaluate_new(term, data, call))
+    return(evaluate_new(term, read_columns(list(term), data, arg, call), call))
   }
-  if (NCOL(y) != 1 + isTRUE(term$trials) || NROW(y) != nrow(data)) {
+  if (NCOL(y) != 1 + isTRUE(term$trials) || NROW(y) != nrow(as_table(data, arg, call, NA))) {
     fail("{.arg y} must have one value for each row of {.arg {arg}}.", call = call)
   }
-  if (isTRUE(term$trials)) as_counts(y, "y", call) else if (is.data.frame(y)) y[[1]] else y
+  if (isTRUE(term$trials)) {
+    return(as_counts(y, "y", call))
+  }
+  form <- if (!is_computed(term)) term$forms[[1]]
+  conform_column(if (is.data.frame(y)) y[[1]] else y, form, term$name, "y", call)
 }
 
 read_term <- function(term, data, arg, call) {
@@ -46,9 +46,12 @@ evaluate_new <- function(term, data, call) {
 }
 
 conform_values <- function(values, term, arg, call) {
-  type <- column_type(values, term$name, call)
+  type <- time_kind(values) %||% column_type(values, term$name, call)
   if (type != term$type && !all(is.na(values))) {
-    kinds <- c(numeric = "numeric", logical = "logical", factor = "a factor or text")
+    kinds <- c(
+      numeric = "numeric", logical = "logical", factor = "a factor or text",
+      date = "a date", time = "a time", duration = "a duration"
+    )
     problem <- sprintf("was %s in training, but is %s in `%s`", kinds[term$type], kinds[type], arg)
     fail_column(term$name, problem, "Give it the type that it had in training.", call)
   }
@@ -78,13 +81,16 @@ data_or_kept <- function(data, kept, arg = "data", call = caller_env()) {
   ), "argument", call)
 }
 
+is_absent_or_has_kind <- function(x) is.null(x) || (is.list(x) && is_string(x$kind))
+
 # Whether a stored blueprint still has the shape that the readers rely on.
 is_blueprint <- function(blueprint) {
   is_term <- function(term) {
     is.list(term) && all(
       is_string(term$name), is_string(term$code), is.character(term$columns),
       is_string(term$type) && term$type %in% c("numeric", "logical", "factor"),
-      identical(term$type, "numeric") != is.character(term$levels), !anyDuplicated(term$levels)
+      identical(term$type, "numeric") != is.character(term$levels), !anyDuplicated(term$levels),
+      vapply(c(term$forms, list(term$time)), is_absent_or_has_kind, NA)
     )
   }
   is.list(blueprint) && is.list(blueprint$predictors) && is_term(blueprint$outcome) &&

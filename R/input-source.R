@@ -16,23 +16,42 @@ resolve_source <- function(x, y, formula, data, weights, call) {
   }
 }
 
+# The terms of an earlier fit, as they were before they met their values.
+blueprint_source <- function(blueprint, data, weights, call) {
+  unlearnt <- function(term) {
+    term$code <- term$time$code %||% term$code
+    term[intersect(names(term), c("name", "code", "columns", "forms"))]
+  }
+  data <- as_table(data, "data", call)
+  list(
+    outcome = unlearnt(blueprint$outcome), predictors = lapply(blueprint$predictors, unlearnt),
+    offsets = lapply(blueprint$offsets, unlearnt), intercept = blueprint$intercept %||% TRUE,
+    data = data, weights = evaluate_weights(weights, data, call)
+  )
+}
+
 formula_source <- function(formula, data, weights, call) {
   if (length(formula) != 3) {
     fail("{.arg formula} needs an outcome on its left, as in {.code y ~ .}.", call = call)
   }
   env <- environment(formula) %||% baseenv()
   outcome <- formula[[2]]
-  data <- if (is.null(data)) blank_table(outcome, env, call) else as_table(data, "data", call)
-  dot <- setdiff(names(data), c(all.vars(outcome), weight_column(weights)))
-  if ("." %in% all.names(formula[[3]])) check_column_names(dot, call) else dot <- character()
+  named <- c(all.vars(formula), all.vars(rlang::quo_get_expr(weights)))
+  data <- data %||% blank_table(outcome, env, call)
+  data <- as_table(data, "data", call, if (!"." %in% named) named)
+  dot <- if ("." %in% named) setdiff(names(data), c(all.vars(outcome), weight_column(weights)))
+  check_column_names(as.character(dot), call)
   side <- expand_formula(formula[[3]], dot, call)
   for (expr in Filter(function(expr) rlang::is_call(expr, "|"), side$mentioned)) {
     fail("{.arg formula} lists predictors only, so not {.code {deparse1(expr)}}.", call = call)
   }
-  data <- with_caller_columns(data, c(outcome, side$mentioned), env, call)
-  as_terms <- function(exprs) lapply(exprs, expression_term, names(data), env, call)
+  outside <- outside_values(data, c(outcome, side$mentioned), env, call)
+  # As in lm(), a variable of the caller's with a value for each row serves as a column.
+  is_column <- vapply(outside, NROW, 0L) == nrow(data) & nrow(data) > 1
+  data <- new_table(c(data, outside[is_column]), nrow(data))
+  as_terms <- function(exprs) lapply(exprs, expression_term, outside[!is_column], call)
   list(
-    outcome = expression_term(outcome, names(data), env, call),
+    outcome = as_terms(list(outcome))[[1]],
     predictors = as_terms(Filter(function(expr) !identical(expr, outcome), side$variables)),
     offsets = as_terms(side$offsets), intercept = side$intercept,
     data = data, weights = evaluate_weights(weights, data, call)
@@ -49,14 +68,13 @@ blank_table <- function(outcome, env, call) {
   new_table(list(), n_rows)
 }
 
-# As in lm(), a variable of the caller's with a value for each row serves as a column.
-with_caller_columns <- function(data, exprs, env, call) {
+# The caller's values for the names that are not columns.
+outside_values <- function(data, exprs, env, call) {
   absent <- setdiff(as.character(unlist(lapply(exprs, all.vars))), names(data))
   found <- Filter(is_plain_value, caller_values(absent, env))
   # A misspelt name after a minus sign would otherwise leave its column in the model.
   require_columns(data, setdiff(absent, names(found)), "data", call)
-  is_column <- vapply(found, NROW, 0L) == nrow(data) & nrow(data) > 1
-  new_table(c(data, found[is_column]), nrow(data))
+  found
 }
 
 xy_source <- function(x, y, weights, call) {
@@ -97,7 +115,7 @@ check_weights <- function(weights, n_rows, call = caller_env()) {
   if (!is.numeric(unclass(weights)) || is.factor(weights) || length(weights) != n_rows) {
     fail_argument(weights, sprintf("%d numbers, one for each row", n_rows), "weights", call)
   }
-  weights <- as_plain_double(weights)
+  weights <- as_plain_double(without_number_class(weights))
   if (!all(is.finite(sum(weights)), weights >= 0, n_rows == 0 | any(weights > 0))) {
     fail("{.arg weights} must be finite, not negative, and not all zero.", "argument", call)
   }

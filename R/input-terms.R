@@ -1,20 +1,34 @@
 # A term is plain data: its `name` for people, the R `code` that computes it, and the `columns` that
-# the code reads. No environment is kept.
+# the code reads. No environment is kept. Training adds its `type` and, where they apply, `levels`,
+# `ordered` with the whole `order`, `unit`, `time` and the `forms` of its columns.
 
 quote_name <- function(name) {
-  vapply(name, function(one) deparse(as.name(one), backtick = TRUE), "", USE.NAMES = FALSE)
+  odd <- !is_ascii(name)
+  odd[!odd] <- make.names(name[!odd]) != name[!odd]
+  name[odd] <- vapply(name[odd], function(one) deparse(as.name(one), backtick = TRUE), "")
+  unname(name)
 }
 
 column_term <- function(name) list(name = name, code = quote_name(name), columns = name)
 
-is_computed <- function(term) !identical(term$code, quote_name(term$columns))
+is_computed <- function(term) {
+  # A name that was bare in one locale may need backticks in another.
+  spellings <- c(term$columns, paste0("`", term$columns, "`"))
+  length(term$columns) != 1 || !(term$code %in% spellings || term$code == quote_name(term$columns))
+}
 
-expression_term <- function(expr, columns, env, call) {
+# Whether the user wrote the term as a column's name, whatever its code has become.
+is_column_term <- function(term) {
+  !is_computed(list(code = term$time$code %||% term$code, columns = term$columns))
+}
+
+# `outside` holds the values of the names that are not columns.
+expression_term <- function(expr, outside, call) {
   if (is.name(expr)) {
     return(column_term(as.character(expr)))
   }
   name <- deparse1(expr, backtick = TRUE)
-  foreign <- setdiff(called_functions(expr), c(ls(baseenv()), getNamespaceExports("stats")))
+  foreign <- Filter(Negate(is_standard_function), unique(called_functions(expr)))
   if (length(foreign) > 0) {
     fail(c(
       "The term {.code {name}} calls {.fn {foreign}}, which a saved fit could not find.",
@@ -22,9 +36,13 @@ expression_term <- function(expr, columns, env, call) {
     ), call = call)
   }
   # The caller's values, such as `breaks` in `cut(x, breaks)`, are written into the term.
-  outside <- Filter(is_plain_value, caller_values(setdiff(all.vars(expr), columns), env))
-  expr <- do.call(substitute, list(expr, lapply(outside, function(x) str2lang(exact_code(x)))))
-  list(name = name, code = exact_code(expr), columns = all.vars(expr))
+  outside <- outside[intersect(all.vars(expr), names(outside))]
+  expr <- do.call(substitute, list(expr, lapply(outside, function(x) str2lang(exact_deparse(x)))))
+  list(name = name, code = exact_deparse(expr), columns = all.vars(expr))
+}
+
+is_standard_function <- function(name) {
+  exists(name, baseenv()) || exists(name, getNamespaceInfo("stats", "exports"), inherits = FALSE)
 }
 
 caller_values <- function(names, env) mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
@@ -32,14 +50,14 @@ caller_values <- function(names, env) mget(names, env, ifnotfound = list(NULL), 
 is_plain_value <- function(value) is.atomic(value) && !is.null(value)
 
 # The code of a value or a call, with 17 digits only where 15 would change it.
-exact_code <- function(x) {
-  code <- deparse1(x, backtick = TRUE)
+exact_deparse <- function(x) {
+  code <- with_unicode_escapes(deparse1(x, backtick = TRUE))
   parsed <- str2lang(code)
   if (identical(if (is.language(x)) parsed else eval(parsed, baseenv()), x)) {
     return(code)
   }
   control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", "digits17")
-  deparse1(x, backtick = TRUE, control = control)
+  with_unicode_escapes(deparse1(x, backtick = TRUE, control = control))
 }
 
 called_functions <- function(expr) {
@@ -54,8 +72,28 @@ term_columns <- function(terms) unique(as.character(unlist(lapply(terms, `[[`, "
 
 term_names <- function(terms) vapply(terms, `[[`, "", "name")
 
+# For each term, the positions of its columns among `names`.
+column_positions <- function(terms, names) {
+  columns <- lapply(unname(terms), `[[`, "columns")
+  owner <- factor(rep(seq_along(columns), lengths(columns)), seq_along(columns))
+  unname(split(match(unlist(columns), names), owner))
+}
+
+# Calls `f(term, columns, ...)` for each term. Finding its columns by name would take time in
+# proportion to the width of the table.
+map_terms <- function(terms, data, f, ...) {
+  n_rows <- nrow(data)
+  Map(function(term, own) {
+    f(term, new_table(.subset(data, own), n_rows), ...)
+  }, terms, column_positions(terms, names(data)))
+}
+
 evaluate_term <- function(term, data, call) {
-  values <- if (is_computed(term)) compute_term(term, data, call) else data[[term$columns]]
+  values <- if (is_computed(term)) {
+    compute_term(term, data, call)
+  } else {
+    .subset2(data, term$columns)
+  }
   if (isTRUE(term$trials)) as_counts(values, term$name, call) else values
 }
 
@@ -64,7 +102,7 @@ compute_term <- function(term, data, call) {
     if (is.integer(column) && !is.object(column)) as.double(column) else column
   })
   values <- tryCatch(
-    suppressWarnings(eval(str2lang(term$code), columns, asNamespace("stats"))),
+    suppressWarnings(eval(parse_code(term$code), columns, asNamespace("stats"))),
     error = function(cause) {
       fail("The term {.code {term$name}} cannot be computed.", call = call, parent = cause)
     }
@@ -75,26 +113,17 @@ compute_term <- function(term, data, call) {
   values
 }
 
-# One value for each row: successes and failures become the share of successes.
+# One value for each row: successes and failures become a share, and a duration a number.
 term_values <- function(term, data, call) {
-  values <- evaluate_term(term, data, call)
-  if (isTRUE(term$trials)) success_share(values) else values
+  plain_values(evaluate_term(term, data, call), term)
 }
 
-# Terms such as scale(x) would silently mean something else on new data.
-check_term_is_rowwise <- function(term, values, data, call) {
-  if (!is_computed(term) || nrow(data) < 2) {
-    return(invisible())
-  }
-  rows <- seq_len(min(nrow(data) %/% 2, 100))
-  part <- tryCatch(
-    term_values(term, data[rows, term$columns, drop = FALSE], call),
-    legible_error = function(cause) values[rows]
-  )
-  if (!identical(as.character(part), as.character(values[rows]))) {
-    fail(c(
-      "The term {.code {term$name}} depends on the other rows, so it would change on new data.",
-      i = "Compute it as a column first."
-    ), call = call)
+plain_values <- function(values, term) {
+  if (isTRUE(term$trials)) {
+    success_share(values)
+  } else if (!is.null(term$time) && inherits(values, "difftime")) {
+    term_numbers(term, values)
+  } else {
+    values
   }
 }

@@ -1,23 +1,43 @@
 #' Data that the fitters accept
 #'
 #' [nsgp()] and [aweml()] read data in the same way: as `(formula, data)` or as `(x, y)`, from a
-#' data frame, a tibble or a matrix.
+#' data frame, tibble, data.table or matrix. A sparse matrix is made dense, so the columns in use
+#' may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do not
+#' reach it.
 #'
 #' @section Columns:
-#' Columns may be double, integer, logical, factor or character, under any name. The columns of an
-#' unnamed matrix are called `x1`, `x2` and so on. New data is matched by name, and integer and
-#' double storage are interchangeable. Names beyond ASCII work best in a UTF-8 locale; one that R
-#' cannot use in the current locale is an error.
+#' | column | is read as | in new data |
+#' | --- | --- | --- |
+#' | double, integer, `integer64` | a number | any of the three |
+#' | logical, factor, character | categories | matched by label |
+#' | `Date` | days since an origin | a `Date` |
+#' | `POSIXct`, `POSIXlt` | days, hours, minutes or seconds since an origin | in any time zone |
+#' | `difftime`, `hms` | a number in its unit | converted to that unit |
+#' | `units` | a number in its unit | converted; a bare number is taken to be in that unit |
+#' | haven's `labelled` | categories if every value has a label, else a number | codes or labels |
 #'
-#' These are errors that name the column and the remedy: infinite values, dates, list and matrix
-#' columns, duplicate names, text in which over 90% of at least 10 values are distinct (an ID), and
-#' numbers stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories.
+#' The origin is the start of the year, month, day, hour or minute in which the data begins, to suit
+#' its span. A formula spells it out, as in `as.numeric(day - as.Date("2020-01-01"))`, and rules and
+#' plots show dates. An outcome may be a duration but not a date, and is predicted as a number.
+#' Values that SPSS declares missing are missing. A labelled column inside a term such as
+#' `as.numeric(x)` is a number, and so is an outcome of [nsgp()] with more than two labels.
+#'
+#' Columns may have any name, and those of an unnamed matrix are called `x1`, `x2` and so on. New
+#' data is matched by name. Names beyond ASCII work best in a UTF-8 locale; one that R cannot use in
+#' the current locale is an error.
+#'
+#' These are errors that name the column and the remedy: infinite values, list and matrix columns,
+#' duplicate names, text in which over 90% of at least 10 values are distinct (an ID), and numbers
+#' stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories.
 #'
 #' @section Model formulas:
 #' The right-hand side is expanded as by [lm()], with `.`, `-` and the other operators. Both models
-#' find interactions themselves, so `a * b` and `a:b` just list `a` and `b`. A term such as
-#' `log(wt)` is one variable. It may use any function of base R or stats, or `package::name()`, and
-#' must not depend on other rows, as `scale()` does.
+#' find interactions themselves, so `a * b` and `a:b` just list `a` and `b`. A formula may name any
+#' number of columns, but have at most 200 groups of them that expand to 5,000 interactions.
+#'
+#' A term such as `log(wt)` is one variable. It may use any function of base R or stats, or
+#' `package::name()`. It is tried on single rows and refused if its value depends on the others, as
+#' that of `scale(x)`, `cumsum(x)` or `as.numeric(factor(g))` does.
 #'
 #' A name that is not a column is looked up where the formula was written. A vector with a value
 #' for each row serves as a column. Any other, such as `breaks` in `cut(x, breaks)`, is copied into
@@ -55,30 +75,32 @@ NULL
 #   offset     the sum of the offsets, or NULL
 #   trials     successes plus failures, or NULL; `y` is then the share of successes
 read_training <- function(x, y, formula, data, weights, classes, drop_incomplete,
-                          call = caller_env(), model_parts = FALSE) {
+                          call = caller_env(), model_parts = FALSE, keep_data = TRUE) {
   source <- resolve_source(x, y, formula, data, weights, call)
+  read_source(source, classes, drop_incomplete, model_parts, keep_data, call)
+}
+
+# The same for the terms of an earlier fit, whose columns keep their units, labels and zones.
+read_training_again <- function(blueprint, data, weights, classes, drop_incomplete,
+                                call = caller_env(), model_parts = FALSE, keep_data = TRUE) {
+  source <- blueprint_source(blueprint, data, weights, call)
+  read_source(source, classes, drop_incomplete, model_parts, keep_data, call)
+}
+
+read_source <- function(source, classes, drop_incomplete, model_parts, keep_data, call) {
   weights <- check_weights(source$weights, nrow(source$data), call)
-  if (!model_parts && length(source$offsets) > 0) {
-    offset <- sprintf("offset(%s)", source$offsets[[1]]$name)
-    fail("{.arg formula} lists predictors only, so not {.code {offset}}.", call = call)
-  }
-  terms <- c(list(source$outcome), source$predictors, source$offsets)
+  if (!model_parts) refuse_offsets(source$offsets, call)
   role <- rep(c("predictor", "offset"), lengths(source[c("predictors", "offsets")]))
   role <- c("outcome", role)
-  require_columns(source$data, term_columns(terms), "data", call)
-  data <- source$data[term_columns(terms)]
+  most_classes <- if (!classes) 0 else if (model_parts) 2 else Inf
+  terms <- source_terms(source, most_classes, call)
+  data <- read_columns(terms, source$data, "data", call)
   if (model_parts && NCOL(evaluate_term(terms[[1]], data, call)) > 1) terms[[1]]$trials <- TRUE
 
   rows <- usable_rows(terms, data, weights, drop_incomplete | role != "predictor", call)
   data <- take_rows(data, rows)
-  learnt <- lapply(terms, learn_term, data, call)
-  if (!classes && learnt[[1]]$term$type != "numeric") {
-    fail(c(
-      "The outcome {.val {source$outcome$name}} must be numeric.",
-      i = "Use {.fn aweml} to classify, or convert it with {.fn as.numeric}."
-    ), call = call)
-  }
-  outcome <- with_declared_classes(learnt[[1]], data, call)
+  outcome <- learn_outcome(terms[[1]], data, classes, call)
+  learnt <- c(list(outcome), map_terms(terms[-1], data, learn_predictor, call))
   terms <- lapply(learnt, `[[`, "term")
   values <- stats::setNames(lapply(learnt, `[[`, "values"), term_names(terms))
   check_offsets_are_numeric(terms[role == "offset"], call)
@@ -88,9 +110,20 @@ read_training <- function(x, y, formula, data, weights, classes, drop_incomplete
     x = new_table(values[role == "predictor"], length(rows)), y = outcome$values,
     weights = weights[rows], offset = Reduce(`+`, values[role == "offset"]),
     trials = read_trials(outcome$term, data, arg = "data", call = call),
-    rows = rows, n_input = nrow(source$data), data = data,
-    blueprint = c(blueprint, if (model_parts) parts)
+    rows = rows, n_input = nrow(source$data), data = if (keep_data) own_copy(data) else data,
+    blueprint = own_copy(c(blueprint, if (model_parts) parts))
   )
+}
+
+# The outcome, predictors and offsets. A labelled outcome with too many classes stays a number.
+source_terms <- function(source, most_classes, call) {
+  terms <- c(list(source$outcome), source$predictors, source$offsets)
+  require_columns(source$data, term_columns(terms), "data", call)
+  data <- source$data[term_columns(terms)]
+  stays_number <- function(values) {
+    inherits(values, "haven_labelled") && sum(!is.na(unique(bare_codes(values)))) > most_classes
+  }
+  with_column_forms(terms, data, names(Filter(stays_number, data[source$outcome$columns])))
 }
 
 # The rows that have weight, trials, and a value for each `required` term. The outcome comes first.
@@ -104,8 +137,8 @@ usable_rows <- function(terms, data, weights, required, call) {
 
 complete_rows <- function(terms, data, call) {
   if (nrow(data) == 0) fail("The data has no rows.", call = call)
-  gaps <- lapply(terms, function(term) {
-    values <- term_values(term, data, call)
+  gaps <- map_terms(terms, data, function(term, columns) {
+    values <- term_values(term, columns, call)
     column_type(values, term$name, call)
     if (is.factor(values) && anyNA(levels(values))) values <- as.character(values)
     if (anyNA(values)) which(is.na(values))
@@ -127,31 +160,4 @@ report_dropped <- function(n_dropped, n_rows, culprits, call) {
     ), call = call)
   }
   notify("Dropped {n_dropped} row{?s} with missing values in {.val {culprits}}.", "dropped")
-}
-
-learn_term <- function(term, data, call) {
-  values <- term_values(term, data, call)
-  term$type <- column_type(values, term$name, call)
-  check_term_is_rowwise(term, values, data, call)
-  if (term$type == "numeric") {
-    values <- as_plain_double(values)
-    check_no_infinity(values, term$name, call)
-  } else {
-    if (term$type == "factor") check_is_categorical(values, term$name, call)
-    term$levels <- if (term$type == "logical") c("FALSE", "TRUE") else observed_levels(values)
-    values <- as_levels(values, term$levels)
-  }
-  list(term = term, values = values)
-}
-
-# Predictions must be comparable with the user's factor, so its unused levels stay.
-with_declared_classes <- function(outcome, data, call) {
-  values <- evaluate_term(outcome$term, data, call)
-  declared <- levels(values)
-  if (is.ordered(values)) outcome$term$ordered <- TRUE
-  if (!is.null(declared)) {
-    outcome$term$levels <- to_utf8(declared[!is.na(declared)])
-    outcome$values <- as_levels(outcome$values, outcome$term$levels)
-  }
-  outcome
 }

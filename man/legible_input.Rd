@@ -5,26 +5,47 @@
 \title{Data that the fitters accept}
 \description{
 \code{\link[=nsgp]{nsgp()}} and \code{\link[=aweml]{aweml()}} read data in the same way: as \verb{(formula, data)} or as \verb{(x, y)}, from a
-data frame, a tibble or a matrix.
+data frame, tibble, data.table or matrix. A sparse matrix is made dense, so the columns in use
+may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do not
+reach it.
 }
 \section{Columns}{
+\tabular{lll}{
+   column \tab is read as \tab in new data \cr
+   double, integer, \code{integer64} \tab a number \tab any of the three \cr
+   logical, factor, character \tab categories \tab matched by label \cr
+   \code{Date} \tab days since an origin \tab a \code{Date} \cr
+   \code{POSIXct}, \code{POSIXlt} \tab days, hours, minutes or seconds since an origin \tab in any time zone \cr
+   \code{difftime}, \code{hms} \tab a number in its unit \tab converted to that unit \cr
+   \code{units} \tab a number in its unit \tab converted; a bare number is taken to be in that unit \cr
+   haven's \code{labelled} \tab categories if every value has a label, else a number \tab codes or labels \cr
+}
 
-Columns may be double, integer, logical, factor or character, under any name. The columns of an
-unnamed matrix are called \code{x1}, \code{x2} and so on. New data is matched by name, and integer and
-double storage are interchangeable. Names beyond ASCII work best in a UTF-8 locale; one that R
-cannot use in the current locale is an error.
 
-These are errors that name the column and the remedy: infinite values, dates, list and matrix
-columns, duplicate names, text in which over 90\% of at least 10 values are distinct (an ID), and
-numbers stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories.
+The origin is the start of the year, month, day, hour or minute in which the data begins, to suit
+its span. A formula spells it out, as in \code{as.numeric(day - as.Date("2020-01-01"))}, and rules and
+plots show dates. An outcome may be a duration but not a date, and is predicted as a number.
+Values that SPSS declares missing are missing. A labelled column inside a term such as
+\code{as.numeric(x)} is a number, and so is an outcome of \code{\link[=nsgp]{nsgp()}} with more than two labels.
+
+Columns may have any name, and those of an unnamed matrix are called \code{x1}, \code{x2} and so on. New
+data is matched by name. Names beyond ASCII work best in a UTF-8 locale; one that R cannot use in
+the current locale is an error.
+
+These are errors that name the column and the remedy: infinite values, list and matrix columns,
+duplicate names, text in which over 90\% of at least 10 values are distinct (an ID), and numbers
+stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories.
 }
 
 \section{Model formulas}{
 
 The right-hand side is expanded as by \code{\link[=lm]{lm()}}, with \code{.}, \code{-} and the other operators. Both models
-find interactions themselves, so \code{a * b} and \code{a:b} just list \code{a} and \code{b}. A term such as
-\code{log(wt)} is one variable. It may use any function of base R or stats, or \code{package::name()}, and
-must not depend on other rows, as \code{scale()} does.
+find interactions themselves, so \code{a * b} and \code{a:b} just list \code{a} and \code{b}. A formula may name any
+number of columns, but have at most 200 groups of them that expand to 5,000 interactions.
+
+A term such as \code{log(wt)} is one variable. It may use any function of base R or stats, or
+\code{package::name()}. It is tried on single rows and refused if its value depends on the others, as
+that of \code{scale(x)}, \code{cumsum(x)} or \code{as.numeric(factor(g))} does.
 
 A name that is not a column is looked up where the formula was written. A vector with a value
 for each row serves as a column. Any other, such as \code{breaks} in \code{cut(x, breaks)}, is copied into

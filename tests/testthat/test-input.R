@@ -35,7 +35,7 @@ test_that("terms that would not survive saving or new data are refused", {
 
 test_that("a bad column is named, with the remedy", {
   columns <- list(
-    "Replace Inf" = c(Inf, 2:20), "as.numeric" = as.Date("2020-01-01") + 1:20,
+    "Replace Inf" = c(Inf, 2:20), "as.Date" = format(as.Date("2020-01-01") + 1:20),
     "Unnest" = as.list(1:20), "ID" = paste0("subject", 1:20),
     "decimal commas" = rep(c("1,5", "2"), 10),
     "stored as text" = as.character(1:20), "unsupported" = complex(real = 1:20)
