@@ -23,6 +23,11 @@ outside_checksums <- c(
   "sim1000-copy" = "a3eaad58ba27a684b3667932f1d612c3"
 )
 
+largest_outside_file <- 2e7
+
+# R allows a minute for a whole download, however well it is going.
+download_seconds <- 1800
+
 # The local name of `path`, which is relative to the data folder: from LEGIBLE_DATA_DIR, else from
 # the cache, else downloaded into the cache.
 outside_file <- function(path, call = caller_env()) {
@@ -42,15 +47,28 @@ local_outside_file <- function(path, call = caller_env()) {
     }
     return(supplied)
   }
-  cached <- outside_cache_file(path)
-  if (utils::file_test("-f", cached) && matches_checksum(cached, path)) cached
+  is_whole <- function(file) utils::file_test("-f", file) && matches_checksum(file, path)
+  Find(is_whole, c(outside_cache_file(path), outside_session_file(path)))
 }
 
 outside_cache_file <- function(path) file.path(tools::R_user_dir("legible", "cache"), path)
 
+outside_session_file <- function(path) file.path(tempdir(), "legible-downloads", path)
+
 matches_checksum <- function(file, path) {
   !path %in% names(outside_checksums) ||
-    identical(unname(tools::md5sum(file)), outside_checksums[[path]])
+    identical(unname(tools::md5sum(file)), outside_checksums[[path]]) ||
+    identical(checksum_with_unix_line_ends(file), outside_checksums[[path]])
+}
+
+# git on Windows rewrites line ends when it clones.
+checksum_with_unix_line_ends <- function(file) {
+  bytes <- readBin(file, "raw", min(file.size(file), largest_outside_file))
+  is_added <- bytes == charToRaw("\r") & c(bytes[-1], as.raw(0)) == charToRaw("\n")
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  writeBin(bytes[!is_added], copy)
+  unname(tools::md5sum(copy))
 }
 
 download_outside_file <- function(path, call) {
@@ -63,6 +81,7 @@ download_outside_file <- function(path, call) {
   url <- paste0(sub("/+$", "", base), "/", path)
   download <- tempfile("legible-download-")
   on.exit(unlink(download))
+  rlang::local_options(timeout = max(download_seconds, getOption("timeout")))
 
   problem <- first_problem(utils::download.file(url, download, mode = "wb", quiet = TRUE))
   if (!is.null(problem)) {
@@ -74,6 +93,18 @@ download_outside_file <- function(path, call) {
       i = "Nothing was kept, so it is safe to try again.", remedy
     ), "checksum", call)
   }
-  cached <- outside_cache_file(path)
-  write_atomically(cached, function(partial) file.copy(download, partial), call)
+  keep_download(download, path, call)
+}
+
+keep_download <- function(download, path, call) {
+  keep_at <- function(file) {
+    write_atomically(file, function(partial) file.copy(download, partial), call)
+  }
+  tryCatch(keep_at(outside_cache_file(path)), legible_error_write = function(cause) {
+    caution(c(
+      "Cannot write {.file {outside_cache_file(path)}}, so it is kept only until R quits.",
+      i = "Set {.envvar R_USER_CACHE_DIR} to a writable folder."
+    ), "cache")
+    keep_at(outside_session_file(path))
+  })
 }

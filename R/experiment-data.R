@@ -61,17 +61,20 @@ describe_datasets <- function(data) {
 }
 
 # From the values' own bytes, as serialised objects differ between versions of R.
-table_checksum <- function(table) {
+table_checksum <- function(table, rounded = without_last_bits) {
   file <- tempfile()
   on.exit(unlink(file))
   connection <- file(file, "wb")
   for (column in c(list(names(table)), table)) {
-    if (!is.double(column)) column <- enc2utf8(as.character(column))
+    column <- if (is.double(column)) rounded(column) else to_utf8(as.character(column))
     writeBin(column, connection, endian = "little", useBytes = TRUE)
   }
   close(connection)
   unname(tools::md5sum(file))
 }
+
+# Processors differ in the last bit of a decimal that R parses, but not in its first 15 digits.
+without_last_bits <- function(x) sprintf("%.15g", x)
 
 population_sd <- function(x) sqrt(mean((x - mean(x))^2))
 

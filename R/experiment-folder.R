@@ -42,10 +42,10 @@ memory_store <- function(settings) {
   )
 }
 
-folder_store <- function(folder, settings, call) {
+folder_store <- function(folder, settings, data, call) {
   if (!file.exists(settings_file(folder))) create_folder(folder, with_seed_drawn(settings), call)
   header <- read_folder_header(folder, call)
-  check_same_settings(settings, header$settings, folder, call)
+  check_same_settings(settings, header$settings, data, folder, call)
   results <- read_saved_runs(folder, header$settings, call)
   if (any(lengths(results) == 0) && header$version != legible_version()) {
     caution(c(
@@ -94,13 +94,24 @@ read_folder_header <- function(folder, call) {
   header
 }
 
-check_same_settings <- function(wanted, saved, folder, call) {
-  # A control setting that only one side knows was added by a later release.
-  shared <- intersect(names(wanted$control), names(saved$control))
+# A setting that was added after a folder was made has its default there.
+with_newer_settings <- function(control) {
+  defaults <- if (identical(control$method, "paper")) nsgp_paper() else nsgp_control()
+  added <- setdiff(names(defaults), names(control))
+  control[added] <- defaults[added]
+  control
+}
+
+check_same_settings <- function(wanted, saved, data, folder, call) {
+  saved$control <- with_newer_settings(saved$control)
+  # Folders of release 0.1.0 hold checksums of every bit.
+  if (!identical(saved$datasets$checksum, wanted$datasets$checksum)) {
+    wanted$datasets$checksum <- unname(vapply(data, table_checksum, "", rounded = identity))
+  }
   essentials <- function(settings) {
     # Means and deviations may differ in their last bit between machines; checksums do not.
     settings$datasets <- settings$datasets[c("dataset", "checksum")]
-    settings$control <- unclass(settings$control)[shared]
+    settings$control <- unclass(settings$control)[names(wanted$control)]
     settings
   }
   compared <- names(Filter(Negate(is.null), wanted))

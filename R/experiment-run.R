@@ -31,7 +31,9 @@
 #' `read_experiment()` opens a folder, finished or not, without running anything.
 #'
 #' Ctrl-C returns the runs finished so far. A run that fails gives a warning and has its message in
-#' `$runs$error`; the other runs are kept, and resuming tries it again.
+#' `$runs$error`; the other runs are kept, and resuming tries it again. A worker
+#' that dies fails at most its own run. If future does not replace it, as before version 1.40, the
+#' remaining runs happen in this process. From future 1.49, Ctrl-C also stops the workers.
 #'
 #' @param datasets Names from [paper_datasets()], a data frame, or a list of names and named data
 #'   frames. A data frame needs at least 10 complete rows, and may hold any column that [nsgp()]
@@ -103,7 +105,11 @@ run_experiment <- function(datasets = paper_datasets(), objectives = c("phi", "s
     datasets = describe_datasets(data), objectives = objectives, runs = runs, control = control,
     seed = seed
   )
-  store <- if (is.null(folder)) memory_store(settings) else folder_store(folder, settings, call)
+  store <- if (is.null(folder)) {
+    memory_store(settings)
+  } else {
+    folder_store(folder, settings, data, call)
+  }
   if (control$standardize) data <- lapply(data, z_score_columns)
   results <- complete_runs(data, store, batch_size)
   experiment <- new_experiment(store$settings, results)

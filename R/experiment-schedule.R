@@ -48,7 +48,8 @@ new_run_queue <- function(data, store, batch_size) {
     data = data, store = store, plan = experiment_plan(store$settings),
     seeds = plan_seeds(store$settings), results = store$results,
     waiting = which(lengths(store$results) == 0), n_done = sum(lengths(store$results) > 0),
-    batch_size = batch_size, seconds_per_run = list()
+    control = with_newer_settings(store$settings$control), batch_size = batch_size,
+    seconds_per_run = list(), lost_a_worker = FALSE, plan_is_broken = FALSE
   ))
 }
 
@@ -61,7 +62,7 @@ take_batch <- function(queue, size) {
   settings <- queue$store$settings
   list(
     rows = rows, data = queue$data[[dataset]], seeds = queue$seeds[rows],
-    objectives = settings$objectives[queue$plan$objective[rows]], control = settings$control,
+    objectives = settings$objectives[queue$plan$objective[rows]], control = queue$control,
     version = legible_version()
   )
 }
@@ -85,8 +86,10 @@ run_here <- function(queue) {
 
 run_on_workers <- function(queue, workers) {
   running <- list()
-  while (length(queue$waiting) + length(running) > 0) {
-    if (length(queue$waiting) > 0 && length(running) < workers) {
+  on.exit(cancel_batches(running))
+  can_start <- function() length(queue$waiting) > 0 && !queue$plan_is_broken
+  while (can_start() || length(running) > 0) {
+    if (can_start() && length(running) < workers) {
       running <- c(running, list(start_batch(take_batch(queue, next_batch_size(queue, workers)))))
       next
     }
@@ -94,6 +97,21 @@ run_on_workers <- function(queue, workers) {
     for (job in running[ended]) collect_batch(queue, job)
     running <- running[!ended]
     if (!any(ended)) Sys.sleep(0.01)
+  }
+  if (length(queue$waiting) > 0) {
+    caution(c(
+      "A worker was lost and not replaced, so the remaining runs happen in this process.",
+      i = "From version 1.40, {.pkg future} replaces the workers that it started."
+    ), "lost_worker")
+    run_here(queue)
+  }
+}
+
+# Workers do not hear Ctrl-C. Before future 1.49 they cannot be stopped, and finish their batch.
+cancel_batches <- function(jobs) {
+  if ("cancel" %in% getNamespaceExports("future")) {
+    cancel <- getExportedValue("future", "cancel")
+    for (job in jobs) if (inherits(job$future, "Future")) try(cancel(job$future), silent = TRUE)
   }
 }
 
@@ -124,8 +142,12 @@ batch_has_ended <- function(job) {
 collect_batch <- function(queue, job) {
   done <- job$future
   if (!inherits(done, "error")) done <- tryCatch(future::value(done), error = identity)
+  never_started <- inherits(job$future, "error") || inherits(done, "FutureLaunchError")
   if (!inherits(done, "error")) {
     record_batch(queue, job$rows, done)
+  } else if (never_started && queue$lost_a_worker) {
+    queue$plan_is_broken <- TRUE
+    queue$waiting <- c(job$rows, queue$waiting)
   } else if (length(job$rows) == 1) {
     record_batch(queue, job$rows, list(results = list(failed_run(done)), seconds = Inf))
   } else {
@@ -133,4 +155,5 @@ collect_batch <- function(queue, job) {
     queue$batch_size <- 1
     queue$waiting <- c(job$rows, queue$waiting)
   }
+  if (inherits(done, "FutureError") && !never_started) queue$lost_a_worker <- TRUE
 }

@@ -17,10 +17,45 @@ latex_name <- function(name, is_column) {
   paste0(if (is_greek) "\\", parts[2], if (parts[3] != "") sprintf("_{%s}", parts[3]))
 }
 
-# Text within mathematics. `shape` is "it" or "rm".
+# Text within mathematics. `shape` is "it" or "rm". MathJax shows a command inside \textit{} as it
+# is written, so special characters stand between runs of plain text, as mathematics.
 latex_words <- function(text, shape) {
-  is_plain <- grepl("^[A-Za-z0-9.]+$", text, perl = TRUE)
-  sprintf("\\%s%s{%s}", if (is_plain) "math" else "text", shape, escape_latex(text))
+  if (grepl("^[A-Za-z0-9.]+$", text, perl = TRUE)) {
+    return(sprintf("\\math%s{%s}", shape, text))
+  }
+  codes <- utf8ToInt(enc2utf8(text))
+  symbols <- vapply(codes, math_symbol, "")
+  is_plain <- is.na(symbols)
+  # Two hyphens in one run would join into a dash.
+  joins <- is_plain & c(FALSE, is_plain & !(codes == 45 & c(codes[-1], 0) == 45))[seq_along(codes)]
+  runs <- vapply(split(seq_along(codes), cumsum(!joins)), function(run) {
+    if (!is_plain[run[1]]) {
+      return(symbols[run])
+    }
+    sprintf("\\text%s{%s}", shape, paste(vapply(codes[run], math_letter, ""), collapse = ""))
+  }, "")
+  paste(runs, collapse = "")
+}
+
+math_escapes <- c(
+  "$" = "\\$", "%" = "\\%", "&" = "\\&", "_" = "\\_", "#" = "\\#", "{" = "\\{", "}" = "\\}",
+  "\\" = "{\\backslash}", "^" = "\\hat{\\ }", "~" = "{\\sim}", "<" = "{<}", ">" = "{>}",
+  "|" = "{\\vert}", "`" = "\\grave{\\ }", "\"" = "\\texttt{\"}"
+)
+
+# NA for a character that can stand in text.
+math_symbol <- function(code) {
+  if (code %in% greek_letters) {
+    sprintf("{\\%s}", names(greek_letters)[greek_letters == code])
+  } else {
+    unname(math_escapes[intToUtf8(code)])
+  }
+}
+
+# Only pdfLaTeX needs help with letters beyond ASCII, and only LaTeX understands that help.
+math_letter <- function(code) {
+  is_for_latex <- !isTRUE(getOption("knitr.in.progress")) || knitr::is_latex_output()
+  if (code %in% 32:126 || (code > 159 && !is_for_latex)) intToUtf8(code) else latex_character(code)
 }
 
 latex_escapes <- c(

@@ -5,7 +5,8 @@
 #'
 #' `parsnip::set_engine()` takes any other argument of the fitter or of its control function, such
 #' as `validation`, `operators`, `method` or `threads`. Given a `control`, such as [nsgp_paper()],
-#' the other settings are applied on top of it.
+#' the other settings are applied on top of it. In a workflow, a `validation` data frame holds raw
+#' rows, which are preprocessed like any others. Ctrl-C stops the fit and any resampling around it.
 #'
 #' Both models take factors as they are, so a recipe needs no dummy variables. Both take case
 #' weights, as counts of rows. `symbolic_reg()` predicts with the chosen formula, and with others by

@@ -51,7 +51,7 @@ register_parsnip_mode <- function(name, mode, fitter) {
   # Under the other interfaces parsnip would drop rows with missing values, which aweml() can use.
   parsnip::set_fit(name, mode, "legible", list(
     interface = "formula", protect = c("formula", "data", "weights"),
-    func = c(pkg = "legible", fun = fitter), defaults = list()
+    func = c(pkg = "legible", fun = "fit_for_parsnip"), defaults = list(fitter = fitter)
   ))
   parsnip::set_encoding(name, mode, "legible", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,

@@ -11,12 +11,16 @@ glmnet_path <- function(problem, l1_ratio) {
   if (all(problem$x == first_row) || all(problem$y == 0)) {
     return(matrix(0, ncol(problem$x), length(phi_penalties)))
   }
+  # glmnet scales the outcome to a weighted mean square of 1, which would change the balance of the
+  # two penalties. So it is given the equivalent problem on that scale.
+  spread <- sqrt(stats::weighted.mean(problem$y^2, problem$weights))
+  strength <- l1_ratio / spread + 1 - l1_ratio
   fit <- glmnet::glmnet(
-    problem$x, problem$y,
-    weights = problem$weights, alpha = l1_ratio, lambda = phi_penalties,
-    upper.limits = 0, intercept = FALSE, standardize = FALSE
+    problem$x, problem$y / spread,
+    weights = problem$weights, alpha = min(l1_ratio / spread / strength, 1),
+    lambda = phi_penalties * strength, upper.limits = 0, intercept = FALSE, standardize = FALSE
   )
-  as.matrix(fit$beta)
+  spread * as.matrix(fit$beta)
 }
 
 sgd_path <- function(problem, l1_ratio) {

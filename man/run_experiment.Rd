@@ -97,7 +97,9 @@ computes only the runs that are missing. A folder made with other data or settin
 \code{read_experiment()} opens a folder, finished or not, without running anything.
 
 Ctrl-C returns the runs finished so far. A run that fails gives a warning and has its message in
-\verb{$runs$error}; the other runs are kept, and resuming tries it again.
+\verb{$runs$error}; the other runs are kept, and resuming tries it again. A worker
+that dies fails at most its own run. If future does not replace it, as before version 1.40, the
+remaining runs happen in this process. From future 1.49, Ctrl-C also stops the workers.
 }
 
 \examples{

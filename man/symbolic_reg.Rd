@@ -80,7 +80,8 @@ They need the parsnip package, and tuning needs dials; see \link{legible_dials} 
 \details{
 \code{parsnip::set_engine()} takes any other argument of the fitter or of its control function, such
 as \code{validation}, \code{operators}, \code{method} or \code{threads}. Given a \code{control}, such as \code{\link[=nsgp_paper]{nsgp_paper()}},
-the other settings are applied on top of it.
+the other settings are applied on top of it. In a workflow, a \code{validation} data frame holds raw
+rows, which are preprocessed like any others. Ctrl-C stops the fit and any resampling around it.
 
 Both models take factors as they are, so a recipe needs no dummy variables. Both take case
 weights, as counts of rows. \code{symbolic_reg()} predicts with the chosen formula, and with others by

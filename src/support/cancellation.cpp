@@ -24,7 +24,13 @@ bool Cancellation::requested() {
   } else if (host_ && std::this_thread::get_id() == owner_ && now >= next_host_call_) {
     next_host_call_ = now + kSecondsBetweenHostCalls;
     const double share = std::max(progress_.load(std::memory_order_relaxed), now / max_seconds_);
-    if (host_(std::min(share, 1.0))) reason_.store(StopReason::kInterrupt);
+    try {
+      if (host_(std::min(share, 1.0))) reason_.store(StopReason::kInterrupt);
+    } catch (...) {
+      // The other threads must stop too, and a host that has failed is not asked again.
+      reason_.store(StopReason::kInterrupt);
+      throw;
+    }
   }
   return reason() != StopReason::kNone;
 }

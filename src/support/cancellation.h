@@ -16,7 +16,7 @@ enum class StopReason : std::uint8_t { kNone, kTimeLimit, kInterrupt };
 class Cancellation {
  public:
   // Receives the share of the work done and answers whether the user has interrupted. It is
-  // called a few times a second, and only on the thread that built this object.
+  // called a few times a second, and only on the thread that built this object. It may throw.
   using Host = std::function<bool(double)>;
 
   explicit Cancellation(Host host = nullptr,

@@ -51,8 +51,35 @@ test_that("a file without a checksum is never downloaded", {
   expect_error(outside_file("other.csv"), class = "legible_error_download")
 })
 
-test_that("a cache that cannot be written is a clear error", {
+test_that("without a writable cache, a download is kept for the session", {
   blocker <- write_keijzer_file(local_data_mirror())
+  expected <- readLines(blocker)
   withr::local_envvar(R_USER_CACHE_DIR = blocker)
-  expect_error(outside_file(keijzer_path), "Cannot write", class = "legible_error_write")
+  withr::defer(unlink(outside_session_file(keijzer_path)))
+  expect_warning(file <- outside_file(keijzer_path), class = "legible_warning_cache")
+  writeLines("no longer served", blocker)
+  expect_identical(outside_file(keijzer_path), file)
+  expect_identical(readLines(file), expected)
+})
+
+test_that("a clone with Windows line ends gives the same data", {
+  folder <- local_data_mirror()
+  withr::local_envvar(LEGIBLE_DATA_DIR = folder)
+  file <- write_keijzer_file(folder)
+  expected <- paper_data("keijzer6")
+  lines <- readLines(file)
+  writeBin(charToRaw(paste0(lines, "\r\n", collapse = "")), file)
+  expect_identical(paper_data("keijzer6"), expected)
+  writeBin(charToRaw(paste0(lines[-1], "\r\n", collapse = "")), file)
+  expect_error(paper_data("keijzer6"), class = "legible_error_checksum")
+})
+
+test_that("a download may take longer than R's minute", {
+  write_keijzer_file(local_data_mirror())
+  withr::local_options(timeout = 60)
+  allowed <- NULL
+  local_tracer("download.file", "utils", function() allowed <<- getOption("timeout"))
+  outside_file(keijzer_path)
+  expect_gt(allowed, 600)
+  expect_equal(getOption("timeout"), 60)
 })

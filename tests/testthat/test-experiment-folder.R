@@ -16,6 +16,24 @@ test_that("a folder made with other settings is refused and left as it was", {
   expect_identical(tools::md5sum(dir(folder, full.names = TRUE)), before)
 })
 
+test_that("a folder resumes on a processor that parses decimals differently", {
+  folder <- withr::local_tempdir()
+  expected <- small_experiment(list(d = trees), folder = folder)
+  last_bit_off <- transform(trees, Girth = Girth * (1 + .Machine$double.eps))
+  expect_true(all(last_bit_off$Girth != trees$Girth))
+  expect_identical(small_experiment(list(d = last_bit_off), folder = folder), expected)
+})
+
+test_that("a folder resumes although it lacks a newer setting, unless that has been changed", {
+  folder <- withr::local_tempdir()
+  expected <- small_experiment(folder = folder)
+  edit_record(settings_file(folder), settings = list(control = list(demote_duplicates = NULL)))
+  unlink(run_file(folder, 1:12))
+  expect_identical(small_experiment(folder = folder)$fronts, expected$fronts)
+  changed <- small_control(demote_duplicates = TRUE)
+  expect_error(small_experiment(folder = folder, control = changed), "`control` differs")
+})
+
 test_that("a folder or file that holds something else is refused", {
   folder <- withr::local_tempdir()
   notes <- file.path(folder, "notes.txt")

@@ -39,8 +39,20 @@ test_that("a worker that dies loses no finished run, and resuming completes the 
     partial
   })
   expect_true(partial$runs$finished[1])
+  expect_equal(sum(!partial$runs$finished), 1)
   expect_identical(read_experiment(folder)$fronts, partial$fronts)
   expect_identical(small_experiment(folder = folder), expected)
+})
+
+test_that("Ctrl-C frees the workers", {
+  skip_if_not_installed("future", "1.49.0")
+  answer <- after_ctrl_c(future::plan("multisession", workers = 2), {
+    # Longer than after_ctrl_c() waits.
+    endless <- legible::nsgp_control(generations = 1e7, patience = Inf, max_time = 120)
+    suppressWarnings(legible::run_experiment(datasets::mtcars, runs = 2, control = endless))
+    future::value(future::future("answered"))
+  })
+  expect_equal(answer, "answered")
 })
 
 test_that("a process killed half-way resumes to the same result", {

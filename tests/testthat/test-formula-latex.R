@@ -24,7 +24,7 @@ test_that("numbers and names are typeset", {
     latex_of(c("2.5e-7", "1e-6^a", "1234.5678", "x12", "alpha", "wt", "`a_b%`")),
     c(
       "2.5 \\times 10^{-7}", "(10^{-6})^{a}", "1234.5678", "x_{12}", "\\alpha", "\\mathit{wt}",
-      "\\textit{a\\_b\\%}"
+      "\\textit{a}\\_\\textit{b}\\%"
     )
   )
   withr::local_options(OutDec = ",", scipen = -5)

@@ -59,6 +59,50 @@ test_that("case weights reach both fitters", {
   }
 })
 
+test_that("a predictor called weights stays a predictor", {
+  skip_if_not_installed("hardhat")
+  data <- data.frame(mpg = mtcars$mpg, weights = mtcars$wt)
+  counts <- rep(0:3, 8)
+  given <- hardhat::frequency_weights(counts)
+  rules <- parsnip::fit(averaged_rules("regression"), mpg ~ ., data, case_weights = given)
+  expect_equal(predict(rules, data)$.pred, predict(aweml(mpg ~ ., data, weights = counts), data))
+  spec <- symbolic_reg(generations = 2, population = 20)
+  formulas <- seeded(parsnip::fit(spec, mpg ~ ., data, case_weights = given))
+  direct <- seeded(nsgp(mpg ~ ., data, control = nsgp_control(20, 2), weights = counts))
+  expect_identical(front(formulas$fit), front(direct))
+})
+
+test_that("validation rows are raw rows, with the outcome under its own name", {
+  skip_without_tidymodels()
+  law <- law_data(2 + 3 * log(a), n = 40)[c("a", "y")]
+  spec <- symbolic_reg(generations = 2, population = 30)
+  spec <- parsnip::set_engine(spec, "legible", validation = law[31:40, ])
+  recipe <- recipes::step_log(recipes::recipe(y ~ a, law), a)
+  flow <- seeded(parsnip::fit(workflows::workflow(recipe, spec), law[1:30, ]))
+  expect_lt(chosen_member(workflows::extract_fit_engine(flow))$validation_mse, 1e-12)
+
+  bare <- seeded(parsnip::fit_xy(spec, law[1:30, "a", drop = FALSE], law$y[1:30]))$fit
+  missed <- predict(bare, law[31:40, ]) - law$y[31:40]
+  expect_equal(chosen_member(bare)$validation_mse, mean(missed^2), tolerance = 1e-5)
+  unclear <- parsnip::set_engine(spec, "legible", validation = cbind(law, other = 1))
+  expect_error(parsnip::fit_xy(unclear, law["a"], law$y), "one more column")
+})
+
+test_that("Ctrl-C stops resampling, and no score is reported", {
+  skip_without_tidymodels()
+  result <- after_ctrl_c(
+    {
+      spec <- legible::symbolic_reg(generations = 1e7)
+      spec <- parsnip::set_engine(spec, "legible", patience = Inf, max_time = 15)
+      flow <- workflows::workflow(mpg ~ ., spec)
+      folds <- rsample::vfold_cv(datasets::mtcars, 2)
+      loadNamespace("tune")
+    },
+    nrow(tune::collect_metrics(tune::fit_resamples(flow, folds)))
+  )
+  expect_equal(result, "stopped")
+})
+
 test_that("specifications update, print and name their package", {
   spec <- update(symbolic_reg(max_size = 9), list(generations = 4), population = 20)
   expect_equal(lapply(spec$args[1:3], rlang::eval_tidy), list(9, 4, 20), ignore_attr = TRUE)
@@ -112,7 +156,7 @@ test_that("every main argument has a range that its fitter accepts", {
     for (row in c(1, nrow(ends))) {
       fitter <- parsnip::translate(update(spec, ends[row, ]))$method$fit
       control <- rlang::eval_tidy(fitter$args$control)
-      expect_s3_class(control, paste0(fitter$func[["fun"]], "_control"))
+      expect_s3_class(control, paste0(fitter$args$fitter, "_control"))
     }
   }
   expect_equal(range(ends$tree_depth), c(1, 5))

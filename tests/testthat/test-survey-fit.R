@@ -23,6 +23,22 @@ test_that("glmnet keeps every fold's slopes at or below zero", {
   expect_lt(abs(glance(model)$r_squared_held_out - 0.22), 0.05)
 })
 
+test_that("glmnet's slopes minimise the stated elastic net, whatever the outcome's scale", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(400), ncol = 4)
+  weights <- runif(100)
+  for (scale in c(0.5, 3)) {
+    y <- scale * as.vector(x %*% c(-1, -0.6, 0.3, -0.2) + rnorm(100) + 1)
+    loss <- function(slopes) {
+      penalty <- 0.25 * sum(-slopes) + 0.75 * sum(slopes^2) / 2
+      weighted.mean((y - x %*% slopes)^2, weights) / 2 + phi_penalties[3] * penalty
+    }
+    best <- optim(rep(-0.1, 4), loss, method = "L-BFGS-B", upper = 0)$par
+    found <- glmnet_path(list(x = x, y = y, weights = weights), 0.25)[, 3]
+    expect_equal(unname(found), best, tolerance = 1e-3)
+  }
+})
+
 test_that("with a light penalty, both solvers come close to weighted least squares", {
   withr::local_seed(1)
   x <- matrix(rnorm(2000), ncol = 4)
