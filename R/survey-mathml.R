@@ -26,13 +26,16 @@ without_brackets <- function(expr) if (call_name(expr) == "(") without_brackets(
 
 # Brackets that may stretch are set wide, so only those around a fraction may.
 mathml_brackets <- function(content) {
-  open <- if (grepl("<mfrac>", content, fixed = TRUE)) "<mo>" else '<mo stretchy="false">'
-  math_tag("mrow", open, "(</mo>", content, open, ")</mo>")
+  is_tall <- grepl("<mfrac>", content, fixed = TRUE)
+  open <- if (is_tall) "<mo>" else '<mo stretchy="false">'
+  row <- if (is_tall) '<mrow class="tall">' else "<mrow>"
+  paste0(row, open, "(</mo>", content, open, ")</mo></mrow>")
 }
 
 mathml_variable <- function(name) {
   index <- substring(name, 2)
-  ifelse(nzchar(index), math_tag("msub", "<mi>x</mi>", math_tag("mn", index)), "<mi>x</mi>")
+  letter <- '<mi class="x">x</mi>'
+  ifelse(nzchar(index), math_tag("msub", letter, math_tag("mn", index)), letter)
 }
 
 # Always one element. The text's own brackets are dropped, and put back where they are needed.

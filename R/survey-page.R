@@ -1,16 +1,19 @@
 #' Write a survey as a web page
 #'
-#' Writes one HTML file to send to respondents or to put on any web server. It needs no network,
-#' fits a phone and works by keyboard. Each respondent answers four questions on expertise and
-#' eight drawn at random from `questions`, with a confidence for each. The browser keeps the
-#' answers across a reload. At the end they are saved as a small CSV file, which the respondent
-#' sends to you for [survey_read()]; the page itself sends nothing.
+#' Writes one HTML file to put on any web server. It fits a phone and works by keyboard. On a
+#' computer it also works as an attachment, with no network; phones preview attachments without
+#' running them, so send those a link.
+#'
+#' Each respondent answers four questions on expertise and eight drawn at random from `questions`,
+#' with a confidence for each. At the end the answers are saved as a small CSV file, which the
+#' respondent sends to you for [survey_read()]; the page itself sends nothing. Until then the
+#' browser keeps each person's answers, and whoever opens the page may go on or start anew.
 #'
 #' The page never says which answers are right, and its source holds no list of them. Each option
 #' has an opaque code, from which [survey_read()] marks the answer. That keeps honest people honest;
 #' it would not stop someone who runs this package on the codes, or on the formula.
 #'
-#' Formulas are MathML, which needs a browser from 2023 or later.
+#' Formulas are MathML, which needs a browser from 2023 or later, but no maths font.
 #'
 #' @param questions A data frame from [survey_generate()], of at least four formulas.
 #' @param path A string: the file to write. One that exists is replaced.
@@ -51,11 +54,13 @@ survey_page <- function(questions, path, title = "How readable are these formula
     expertise = unlist(Map(expertise_html, names(expertise_questions), expertise_questions)),
     questions = vapply(split(questions, seq_len(nrow(questions))), question_html, "", survey),
     style = read_page_part("page.css"),
-    script = read_page_part("page.js")
+    script = unlist(lapply(page_scripts, read_page_part))
   ))
   write_page(page, path, call)
   invisible(path)
 }
+
+page_scripts <- c("questions.js", "state.js", "file.js", "formula.js", "page.js")
 
 read_page_part <- function(name) readLines(system.file("survey", name, package = "legible"))
 

@@ -1,139 +1,36 @@
-"use strict";
+// The screens, and the ways between them. Each step has an entry in the tab's history.
 
-const { survey, version } = document.body.dataset;
-const perPart = Number(document.body.dataset.perPart);
-const storageKey = `legible-survey-${survey}`;
-const find = (selector) => document.querySelector(selector);
-const findAll = (selector) => [...document.querySelectorAll(selector)];
+const screens = ["#earlier", "#welcome", "#quiz", "#finish"].map(find);
+const [earlier, welcome, quiz, finish] = screens;
 
-const bank = new Map(findAll("template").map((template) => [keyOf(template), template]));
-const topics = [...new Set(findAll("#expertise input").map((input) => input.name))];
-const [welcome, quiz, finish] = ["#welcome", "#quiz", "#finish"].map(find);
-const lastStep = 2 * perPart + 1;
+// Null while the visitor chooses between earlier answers and a fresh start.
+let state = null;
 
-// Step 0 is the welcome, then come the questions, and then the finish.
-let state = restoredState() ?? freshState();
-
-// A code is unique to its question, and does not depend on the order of the page.
-function keyOf(template) {
-  return template.content.querySelector("input").dataset.code;
+function showScreen(screen) {
+  for (const other of screens) other.hidden = other !== screen;
+  find("progress").hidden = screen === earlier;
+  find("#someone-else").hidden = screen === earlier || state.step === 0 || state.saved;
+  screen.querySelector("h2").focus();
+  scrollTo(0, 0);
 }
 
-function shuffled(items) {
-  const ranked = items.map((item) => [Math.random(), item]);
-  return ranked.sort((a, b) => a[0] - b[0]).map(([, item]) => item);
+function describe(stored) {
+  const step = firstGap(stored);
+  const name = stored.replies[0].name?.trim();
+  const whose = name ? ` as ${name}` : "";
+  if (stored.saved) return `Open the answers that were saved${whose}`;
+  return `Go on${whose}: ${Math.max(step - 1, 0)} of ${lastStep - 1} answered, not yet saved`;
 }
 
-// Nobody sees a formula twice, unless the survey is too small to avoid it.
-function drawQuestions() {
-  const all = shuffled([...bank.values()]);
-  const first = all.filter((item) => item.dataset.kind !== "property").slice(0, perPart);
-  const seen = (item) => first.some((other) => other.dataset.formula === item.dataset.formula);
-  const second = all.filter((item) => item.dataset.kind === "property");
-  second.sort((a, b) => seen(a) - seen(b));
-  return [...first, ...second.slice(0, perPart)].map(keyOf);
-}
-
-function freshState() {
-  const bytes = crypto.getRandomValues(new Uint8Array(8));
-  const digits = [...bytes].map((byte) => byte.toString(16).padStart(2, "0"));
-  return {
-    respondent: `r${digits.join("")}`,
-    questions: drawQuestions(),
-    replies: Array.from({ length: lastStep }, () => ({})),
-    step: 0,
-    saved: false,
-  };
-}
-
-function isUsable(stored) {
-  return (
-    typeof stored?.respondent === "string" &&
-    stored.questions.length === lastStep - 1 &&
-    stored.questions.every((key) => bank.has(key)) &&
-    stored.replies.length === lastStep &&
-    Number.isInteger(stored.step) && stored.step >= 0 && stored.step <= lastStep
-  );
-}
-
-// Some browsers deny storage to a local file. The tab's history still survives a reload.
-function restoredState() {
-  for (const read of [() => JSON.parse(localStorage.getItem(storageKey)), () => history.state]) {
-    try {
-      const stored = read();
-      if (isUsable(stored)) return stored;
-    } catch {
-      // Denied or damaged: try the next place.
-    }
-  }
-  return null;
-}
-
-function keepState() {
-  try {
-    localStorage.setItem(storageKey, JSON.stringify(state));
-  } catch {
-    history.replaceState(state, "");
-  }
-}
-
-// A leading apostrophe stops a spreadsheet from running a name as a formula.
-function csvField(value) {
-  const text = String(value ?? "").replace(/^[=+\-@']/, "'$&");
-  return /[",;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-function answerRow(key, index) {
-  const { dataset, content } = bank.get(key);
-  const person = state.replies[0];
-  const { answer, confidence } = state.replies[index + 1];
-  return {
-    version,
-    survey,
-    respondent: state.respondent,
-    name: person.name?.trim(),
-    ...Object.fromEntries(topics.map((topic) => [topic, person[topic]])),
-    question: index + 1,
-    id: dataset.id,
-    kind: dataset.kind,
-    formula: `y = ${dataset.formula}`,
-    answer,
-    confidence,
-    code: content.querySelector(`input[value="${answer}"]`).dataset.code,
-  };
-}
-
-function answerFile() {
-  const rows = state.questions.map(answerRow);
-  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)];
-  return lines.map((fields) => `${fields.map(csvField).join(",")}\r\n`).join("");
-}
-
-function saveAnswers() {
-  const link = document.createElement("a");
-  // The byte order mark tells a spreadsheet that the text is UTF-8.
-  link.href = URL.createObjectURL(new Blob(["\ufeff", answerFile()], { type: "text/csv" }));
-  link.download = `answers-${state.respondent}.csv`;
-  link.click();
-  markSaved();
-  find("#status").textContent = `Look for ${link.download} among your downloads.`;
-}
-
-// Once a copy may have left the page, the answers are final: two copies must agree.
-function markSaved() {
-  state.saved = true;
-  keepState();
-  showFinish();
-}
-
-function fitFormula() {
-  const box = find(".formula");
-  if (!box) return;
-  box.style.fontSize = "";
-  const overflows = () => box.scrollWidth > box.clientWidth;
-  for (let size = 1.5; size > 0.75 && overflows(); size -= 0.1) box.style.fontSize = `${size}rem`;
-  // Phones hide scroll bars, so a formula that is cut off could pass for a whole one.
-  find("#too-wide").hidden = !overflows();
+function showEarlier(states) {
+  const buttons = states.map((stored) => {
+    const button = document.createElement("button");
+    button.textContent = describe(stored);
+    button.addEventListener("click", () => takeUp(upToDate(stored)));
+    return button;
+  });
+  find("#resume").replaceChildren(...buttons);
+  showScreen(earlier);
 }
 
 function showQuestion() {
@@ -141,13 +38,16 @@ function showQuestion() {
   quiz.querySelector("h2").textContent = `Question ${state.step} of ${lastStep - 1}`;
   find("#question").replaceChildren(template.content.cloneNode(true));
   find("#glossary").hidden = template.dataset.kind !== "property";
-  fitFormula();
 }
 
 function showFinish() {
-  find("textarea").value = answerFile();
-  finish.querySelector(".back").hidden = state.saved;
-  find("#restart").hidden = !state.saved;
+  find("textarea").value = answerFile(state);
+  find("#to-save").hidden = finish.querySelector(".back").hidden = state.saved;
+  find("#restart").hidden = find("#saved").hidden = !state.saved;
+  find("#someone-else").hidden = state.saved;
+  find("#save").textContent = state.saved ? "Save another copy" : "Save my answers";
+  find("#save").classList.toggle("primary", !state.saved);
+  find("#file-name").textContent = fileName(state);
 }
 
 function fillIn(form) {
@@ -157,41 +57,118 @@ function fillIn(form) {
   }
 }
 
-function goTo(step) {
-  state.step = step;
-  keepState();
-  const screen = step === 0 ? welcome : step === lastStep ? finish : quiz;
-  for (const other of [welcome, quiz, finish]) other.hidden = other !== screen;
-  Object.assign(find("progress"), { max: lastStep, value: step });
+function show() {
+  state.step = state.saved ? lastStep : Math.min(state.step, firstGap(state));
+  attempt(() => history.replaceState(state, ""));
+  const screen = state.step === 0 ? welcome : state.step === lastStep ? finish : quiz;
+  Object.assign(find("progress"), { max: lastStep, value: state.step });
   if (screen === quiz) showQuestion();
   if (screen === finish) showFinish();
   else fillIn(screen);
-  screen.querySelector("h2").focus();
-  scrollTo(0, 0);
+  showScreen(screen);
+  if (screen === quiz) fitFormula();
+}
+
+function goForward(step) {
+  state.step = step;
+  attempt(() => history.pushState(state, ""));
+}
+
+// A preview or a duplicated tab may have no history to go back through.
+function goBack() {
+  if (history.length > state.step && isUsable(history.state)) return history.back();
+  state.step -= 1;
+  show();
+}
+
+// Lays down the steps so far, for the browser's Back button to return through.
+function takeUp(chosen) {
+  state = chosen;
+  const last = firstGap(state);
+  for (let step = state.saved ? last : 0; step <= last; step++) goForward(step);
+  show();
+}
+
+// Shows what another tab has changed. It returns whether there was anything.
+function catchUp() {
+  const latest = state && upToDate(state);
+  if (latest?.changed === state?.changed) return false;
+  state = latest;
+  show();
+  return true;
 }
 
 function record(form) {
+  if (catchUp()) return false;
   state.replies[state.step] = Object.fromEntries(new FormData(form));
-  keepState();
+  keep(state);
+  return true;
+}
+
+// Once a copy may have left the page, the answers are final: two copies must agree.
+function markSaved() {
+  state.saved = true;
+  keep(state);
+  showFinish();
+}
+
+function start() {
+  const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const own = isUsable(history.state) ? [history.state] : [];
+  const known = latestCopies([...own, ...storedStates()]).filter((stored) => stored.changed !== 0);
+  const offered = known.filter((stored, index) => !stored.saved || index === 0);
+  if (isReturn && own.length > 0) state = upToDate(history.state);
+  else state = offered.length > 0 ? null : freshState();
+  if (state) show();
+  else showEarlier(offered);
+}
+
+function returnTo(entry) {
+  if (!isUsable(entry)) return start();
+  state = state ? upToDate(entry, state) : upToDate(entry);
+  show();
+}
+
+// The second tap of a double tap would land on whatever the next screen has in that place.
+let lastPress = null;
+function ignoreDoubleTap(event) {
+  if (event.detail === 0) return;
+  const { timeStamp, clientX, clientY } = lastPress ?? {};
+  const distance = Math.hypot(event.clientX - clientX, event.clientY - clientY);
+  if (event.timeStamp - timeStamp < 500 && distance < 50) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    lastPress = event.target.closest("button") ? event : null;
+  }
 }
 
 for (const form of [welcome, quiz]) {
   form.addEventListener("input", () => record(form));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    record(form);
-    goTo(state.step + 1);
+    if (!record(form)) return;
+    goForward(state.step + 1);
+    show();
   });
 }
-for (const button of findAll(".back")) button.addEventListener("click", () => goTo(state.step - 1));
-find("#save").addEventListener("click", saveAnswers);
+for (const button of findAll(".back")) button.addEventListener("click", goBack);
+for (const button of findAll(".anew")) button.addEventListener("click", () => takeUp(freshState()));
+find("#save").addEventListener("click", () => {
+  catchUp();
+  markSaved();
+  download(state);
+});
 find("textarea").addEventListener("copy", markSaved);
 find("#restart").addEventListener("click", () => {
   if (!confirm("This clears the answers from this page. Have you got the file?")) return;
-  state = freshState();
-  find("#status").textContent = "";
-  goTo(0);
+  forget(state);
+  takeUp(freshState());
 });
+addEventListener("click", ignoreDoubleTap, true);
+addEventListener("popstate", (event) => returnTo(event.state));
+addEventListener("storage", catchUp);
+addEventListener("visibilitychange", catchUp);
 addEventListener("resize", fitFormula);
 
-goTo(state.step);
+start();

@@ -116,3 +116,58 @@ browser_save <- function(browser) {
   browser_keys(browser, "tab", "enter")
   wait_for("the saved file", function() Filter(file.size, setdiff(saved(), before)))
 }
+
+local_page <- function(questions, ..., env = parent.frame()) {
+  survey_page(questions, withr::local_tempfile(fileext = ".html", .local_envir = env), ...)
+}
+
+# Taps the middle of the first visible match, `at` each of these times in seconds.
+browser_tap <- function(browser, selector, at) {
+  place <- browser_value(browser, sprintf("(() => {
+    const target = [...document.querySelectorAll('%s')].find((one) => one.offsetParent);
+    target.scrollIntoView({ block: 'center' });
+    const { x, y, width, height } = target.getBoundingClientRect();
+    return [x + width / 2, y + height / 2].map(Math.round);
+  })()", selector))
+  # Given times keep the taps as close together on a busy machine.
+  for (time in at) {
+    for (type in c("mousePressed", "mouseReleased")) {
+      browser_devtools(
+        browser, "Input.dispatchMouseEvent",
+        type = type, x = place[1], y = place[2], button = "left", clickCount = 1, timestamp = time
+      )
+    }
+  }
+}
+
+# Presses the first visible match, with no pointer.
+browser_press <- function(browser, selector) {
+  browser_value(browser, sprintf(
+    "[...document.querySelectorAll('%s')].find((one) => one.offsetParent).click()", selector
+  ))
+}
+
+# Opens the page in a new tab, and returns the handle of the tab that was left.
+browser_new_tab <- function(browser, path) {
+  left <- browser$send("window", method = "GET")
+  browser$send("window", list(handle = browser$send("window/new", list(type = "tab"))$handle))
+  browser_open(browser, path)
+  left
+}
+
+shown_heading <- function(browser) {
+  browser_value(browser, "document.querySelector('main > :not([hidden]) > h2').textContent")
+}
+
+# Picks option `choice` in every group on the screen.
+pick_options <- function(browser, choice) {
+  browser_value(browser, sprintf("[...document.querySelectorAll('form:not([hidden]) .choices')]
+    .forEach((group) => group.querySelectorAll('input')[%d].click())", choice - 1))
+}
+
+answer_screens <- function(browser, count, choice) {
+  for (screen in seq_len(count)) {
+    pick_options(browser, choice)
+    browser_press(browser, "form .primary")
+  }
+}

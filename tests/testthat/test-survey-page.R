@@ -1,7 +1,3 @@
-local_page <- function(questions, ..., env = parent.frame()) {
-  survey_page(questions, withr::local_tempfile(fileext = ".html", .local_envir = env), ...)
-}
-
 page_text <- function(...) paste(readLines(local_page(...), encoding = "UTF-8"), collapse = "\n")
 
 # Reads MathML back into R as a person would read it: by its layout and visible brackets alone.
@@ -142,6 +138,7 @@ test_that("answers survive a reload where the browser denies storage", {
   browser_keys(browser, rep(radio_keys(2), 4), "enter")
   browser$send("refresh")
   browser_keys(browser, "tab", "tab", "tab", "tab", "enter")
+  wait_for("the welcome", function() if (shown_heading(browser) == "Welcome") TRUE)
   checked <- "[...document.querySelectorAll('#welcome :checked')].map((input) => input.value)"
   expect_equal(browser_value(browser, checked), rep("2", 4))
 })
