@@ -5,7 +5,8 @@ run_search <- function(fit, input, further, control, start, threads, began, call
   starts <- as_expressions(start %||% list(), "start", call)
   given <- list(
     starts = start_tokens(starts, fit$variables, control, call),
-    survivors = fit$survivors %||% start_tokens(list(), fit$variables, control, call)
+    survivors = fit$survivors %||% start_tokens(list(), fit$variables, control, call),
+    explorations = 0
   )
   settings <- engine_settings(control, fit$objective, threads, elapsed_seconds() - began, call)
   progress <- progress_reporter("Searching")
@@ -17,7 +18,7 @@ run_search <- function(fit, input, further, control, start, threads, began, call
   fit$candidates <- merge_candidates(fit, new_candidates(result$candidates, fit, input$data))
   fit$choice <- choose_formula(fit, tables, further$data %||% input$data)
   fit$survivors <- result$survivors
-  fit$history <- extend_history(fit$history, result$history)
+  fit$history <- extend_history(fit$history, with(result$history, list(evaluations = evaluations, train_mse = error * result$null_loss, front_size = front_size)))
   fit$nodes_evaluated <- sum(fit$nodes_evaluated, result$nodes_evaluated)
   fit$ending <- result$ending
   if (fit$ending == "interrupt") {
@@ -40,6 +41,7 @@ engine_settings <- function(control, objective, threads, seconds_used, call) {
   settings$patience <- min(control$patience, 1e9)
   # However long reading the data took, the search gets a moment to find something.
   settings$max_time <- max(control$max_time - seconds_used, min(control$max_time, 0.3), 1e-6)
+  settings$family <- list(name = "gaussian", link = "identity", quantile = 0.5, intercept = TRUE)
   settings$threads <- threads
   settings$seed <- draw_seed()
   settings$kernels <- check_choice(
@@ -79,15 +81,15 @@ refuse_starts <- function(starts, objections, control, call) {
 new_candidates <- function(found, fit, data) {
   features <- found$features
   texts <- lapply(found[c("formula", "core", "label")], as_utf8)
-  validation_mse <- replace(found$validation_mse, fit$n_rows[["validation"]] == 0, NA)
+  validation_mse <- replace(found$validation$mse, fit$n_rows[["validation"]] == 0, NA)
   # The constant formula has no core to speak of, so it is simpler than a lone variable.
   complexity <- weigh_features(features, fit$objective$penalty) * (texts$core != "0")
   candidates <- new_table(c(texts[c("formula", "core")], features, list(
     phi = phi_of_features(features, fit$objective$phi), complexity = complexity,
-    train_mse = found$train_mse, validation_mse = validation_mse,
+    train_mse = found$training$mse, validation_mse = validation_mse,
     label = texts$label, n_constants = found$n_constants
   )), length(complexity))
-  usable <- is.finite(found$train_mse) & vapply(texts$formula, is_parsable, NA) &
+  usable <- is.finite(found$training$mse) & vapply(texts$formula, is_parsable, NA) &
     features$size <= fit$control$max_size
   if (!any(usable)) {
     fail("The outcome is too large to square. Rescale it.", call = NULL)

@@ -57,7 +57,7 @@ fitted_rows <- function(fit, data, call = caller_env()) {
 engine_tables <- function(fit, input, further) {
   table <- function(source, rows, weights) {
     list(
-      columns = unname(unclass(source$x))[fit$variables$term], outcome = source$y, rows = rows,
+      columns = unname(unclass(source$x))[fit$variables$term], outcome = source$y, rows = rows, offset = NULL,
       weights = if (is.null(weights)) rep(1, length(rows)) else weights[rows]
     )
   }

@@ -9,7 +9,7 @@
 #include "formula/evaluator.h"
 #include "formula/printer.h"
 #include "formula/simplifier.h"
-#include "search/table.h"
+#include "data/table.h"
 
 namespace {
 
@@ -25,7 +25,7 @@ Rcpp::NumericMatrix evaluate_tree(const legible::Tree& tree, const legible::Tabl
   legible::Evaluator<T> evaluator(data, data.rows);
   evaluator.load(tree);
   evaluator.forward(0, legible::padded(data.rows));
-  evaluator.backward(std::vector<std::uint8_t>(tree.size(), 1));
+  evaluator.backward(std::vector<std::uint8_t>(tree.size(), 1), data.root_weights.data());
 
   const legible::Operand<T> values = evaluator.values(tree.size() - 1);
   std::vector<double> cells;

@@ -56,7 +56,7 @@ inline std::vector<Tree> trees_from_r(const Rcpp::List& tokens, std::size_t vari
 inline Rcpp::List trees_to_r(const std::vector<Tree>& trees) {
   Rcpp::CharacterVector names;
   for (std::size_t op = 0; op < kOpCount; ++op) {
-    names.push_back(std::string(symbol_of(static_cast<Op>(op))));
+    names.push_back(std::string(name_of(static_cast<Op>(op))));
   }
   std::vector<int> lengths;
   R_xlen_t total = 0;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <tuple>
 
+#include "support/bits.h"
 #include "support/random.h"
 
 namespace legible {
@@ -13,6 +14,7 @@ namespace {
 
 // Powers of powers could multiply out to more nodes than a tree can hold.
 constexpr double kLargestBulk = 12000.0;
+constexpr std::uint64_t kShapeOfConstant = 18;
 
 }  // namespace
 
@@ -51,29 +53,32 @@ Algebra::Part Algebra::checked(Part part) {
 Algebra::Part Algebra::read(const Tree& tree, std::size_t root) {
   const Node& node = tree[root];
   const std::size_t begin = pending_.size();
-  if (node.op == Op::kConstant) return checked({node.value, kOne});
-  if (node.op == Op::kVariable) {
-    const std::uint64_t hash = scramble(node.variable + kGoldenGamma);
-    forms_.push_back({Op::kVariable, false, 0, 0, node.variable, 1, 0.0, hash, hash});
-    return {1.0, static_cast<Id>(forms_.size() - 1)};
+  switch (entry_of(node.op).identities) {
+    case Identities::kLeaf:
+      return node.op == Op::kConstant ? checked({node.value, kOne}) : variable(node.variable);
+    case Identities::kSum: {
+      double constant = 0.0;
+      gather_terms(tree, root, 1.0, constant);
+      return finish_sum(begin, constant);
+    }
+    case Identities::kProduct: {
+      double coefficient = 1.0;
+      gather_factors(tree, root, 1.0, coefficient);
+      return finish_product(begin, coefficient);
+    }
+    case Identities::kOpaque:
+      return checked({std::numeric_limits<double>::quiet_NaN(), kOne});
+    default:
+      const Part left = read(tree, left_of(tree, root));
+      return is_binary(node.op) ? function(node.op, left, read(tree, root - 1))
+                                : function(node.op, left);
   }
-  if (is_sum(node.op)) {
-    double constant = 0.0;
-    gather_terms(tree, root, 1.0, constant);
-    return finish_sum(begin, constant);
-  }
-  if (is_product(node.op) || node.op == Op::kSquare) {
-    double coefficient = 1.0;
-    gather_factors(tree, root, 1.0, coefficient);
-    return finish_product(begin, coefficient);
-  }
-  if (node.op == Op::kProtectedDivide || node.op == Op::kProtectedLog) {
-    return checked({std::numeric_limits<double>::quiet_NaN(), kOne});  // They obey no algebra.
-  }
-  const Part left = read(tree, left_of(tree, root));
-  if (node.op == Op::kNegate) return {-left.weight, left.form};
-  if (node.op == Op::kPower) return power(left, read(tree, root - 1));
-  return function(node.op, left);
+}
+
+Algebra::Part Algebra::variable(std::uint32_t index) {
+  const std::uint64_t hash = scramble(index + kGoldenGamma);
+  forms_.push_back({Op::kVariable, false, 0, 0, index, 1, 0.0, hash, hash});
+  return {1.0, static_cast<Id>(forms_.size() - 1)};
 }
 
 // Moves the pending parts from `begin` on into a new form.
@@ -86,7 +91,7 @@ Algebra::Id Algebra::add_form(Op op, std::size_t begin, double constant) {
             std::numeric_limits<Id>::max(),
             1,
             constant,
-            index_of(op) + (constant == 0.0 ? 0 : kOpCount),
+            index_of(op) + (constant == 0.0 ? 0 : kShapeOfConstant),
             index_of(op) + bits_of(constant + 0.0)};
   double bulk = 1.0;
   for (std::size_t index = begin; index < pending_.size(); ++index) {

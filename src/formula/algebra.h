@@ -61,6 +61,7 @@ class Algebra {
   static double cancelling_sum(double first, double second);
   double times(double first, double second);
   Part checked(Part part);
+  Part variable(std::uint32_t index);
   Id add_form(Op op, std::size_t begin, double constant);
   void collect_like_parts(std::size_t begin);
 
@@ -77,11 +78,11 @@ class Algebra {
   Part finish_product(std::size_t begin, double coefficient);
 
   Part power(Part base, Part exponent);
-  Part function(Op op, Part argument);
+  Part function(Op op, Part argument, Part second = {0.0, kOne});
   Part exponential(Part argument);
   Part logarithm(Part argument);
   Part wave(Op op, Part argument);
-  Id call(Op op, Part argument);
+  Id call(Op op, Part argument, Part second = {0.0, kOne});
 
   bool hoist_constants_;
   bool finite_ = true;

@@ -1,5 +1,6 @@
 // The rules of Algebra for powers and functions.
 #include <cmath>
+#include <utility>
 
 #include "formula/algebra.h"
 
@@ -15,9 +16,11 @@ constexpr double kMostQuarters = 1e4;
 
 }  // namespace
 
-Algebra::Id Algebra::call(Op op, Part argument) {
+Algebra::Id Algebra::call(Op op, Part argument, Part second) {
+  const std::size_t begin = pending_.size();
   pending_.push_back(argument);
-  return add_form(op, pending_.size() - 1, 0.0);
+  if (is_binary(op)) pending_.push_back(second);
+  return add_form(op, begin, 0.0);
 }
 
 Algebra::Part Algebra::power(Part base, Part exponent) {
@@ -37,9 +40,7 @@ Algebra::Part Algebra::power(Part base, Part exponent) {
   } else if (base.form == kOne && base.weight == 1.0) {
     return base;
   }
-  pending_.push_back(base);
-  pending_.push_back(exponent);
-  return checked({coefficient, add_form(Op::kPower, begin, 0.0)});
+  return checked({coefficient, call(Op::kPower, base, exponent)});
 }
 
 // exp(2 * log(a) + b + 1) = e * a^2 * exp(b)
@@ -105,30 +106,46 @@ Algebra::Part Algebra::wave(Op op, Part argument) {
   return {phase < 2 ? result.weight : -result.weight, result.form};
 }
 
-Algebra::Part Algebra::function(Op op, Part argument) {
-  if (argument.form == kOne) return checked({apply_op(op, argument.weight, 0.0), kOne});
+Algebra::Part Algebra::function(Op op, Part argument, Part second) {
+  if (argument.form == kOne && second.form == kOne) {
+    return checked({apply_op(op, argument.weight, second.weight), kOne});
+  }
   const double sign = std::copysign(1.0, argument.weight);
   const double magnitude = std::abs(argument.weight);
   const Op inner = forms_[argument.form].op;
-  switch (op) {
-    case Op::kExp:
+  switch (entry_of(op).identities) {
+    case Identities::kNegation:
+      return {-argument.weight, argument.form};
+    case Identities::kPower:
+      return power(argument, second);
+    case Identities::kExponential:
       return exponential(argument);
-    case Op::kLog:
+    case Identities::kLogarithm:
       return logarithm(argument);
-    case Op::kTanh:
+    case Identities::kOdd:
       return {sign, call(op, {magnitude, argument.form})};
-    case Op::kSin:
-    case Op::kCos:
+    case Identities::kWave:
       return wave(op, argument);
-    case Op::kAbs:
-      if (inner == Op::kAbs || inner == Op::kExp || inner == Op::kSqrt) {
-        return {magnitude, argument.form};
-      }
+    case Identities::kMagnitude:
+      if (inner == op || inner == Op::kExp || inner == Op::kSqrt) return {magnitude, argument.form};
       return {magnitude, call(op, {1.0, argument.form})};
-    default:
-      if (!hoist_constants_) return {1.0, call(op, argument)};
+    case Identities::kRoot:
+      if (!hoist_constants_) break;
       return {std::sqrt(magnitude), call(op, {sign, argument.form})};
+    case Identities::kSymmetric:
+      if (argument.form == second.form && argument.weight == second.weight) return argument;
+      if (forms_[second.form].variable < forms_[argument.form].variable) {
+        std::swap(argument, second);
+      }
+      break;
+    case Identities::kNone:
+    case Identities::kLeaf:
+    case Identities::kSum:
+    case Identities::kProduct:
+    case Identities::kOpaque:
+      break;
   }
+  return {1.0, call(op, argument, second)};
 }
 
 }  // namespace legible

@@ -35,7 +35,7 @@ Features FeatureCounter::count(const Tree& tree) {
       add_leaf();
     } else {
       if (node.op == Op::kSquare) ++total_.size;  // It is written x^2.
-      add_operation(is_binary(node.op) ? 2 : 1, is_arithmetic(node.op));
+      add_operation(is_binary(node.op) ? 2 : 1, entry_of(node.op).arithmetic);
     }
   }
   return finish();

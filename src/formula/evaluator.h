@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "formula/dataset.h"
+#include "data/dataset.h"
+#include "formula/kernels.h"
 #include "formula/tree.h"
 
 namespace legible {
@@ -33,23 +34,24 @@ class Evaluator {
   Operand<T> values(std::size_t node) const { return values_[node]; }
 
   // Finds the slopes of the nodes marked in `wanted`, which must include their ancestors.
-  void backward(const std::vector<std::uint8_t>& wanted);
+  // `root_weights` are those of the block.
+  void backward(const std::vector<std::uint8_t>& wanted, const T* root_weights);
   Slope slope(std::size_t node) const { return slopes_[node]; }
 
  private:
   T* value_buffer(std::size_t node) { return buffers_.data() + node * stride_; }
   T* slope_buffer(std::size_t node) { return value_buffer(tree_->size() + node); }
   Slope operand_slope(std::size_t parent, std::size_t operand);
-  Slope power_slope(std::size_t parent, std::size_t operand);
+  Operand<T> local_slope(const Tree& formula, std::size_t root, std::size_t parent);
 
   const Dataset<T>& data_;
   const Kernels<T>& kernels_;
   std::size_t block_rows_;
   std::size_t stride_;
   const Tree* tree_ = nullptr;
-  std::size_t first_row_ = 0;
   std::size_t rows_ = 0;
   AlignedBuffer<T> buffers_;
+  AlignedBuffer<T> scratch_;  // For the nodes of a slope's formula.
   std::vector<Operand<T>> values_;
   std::vector<Slope> slopes_;
 };

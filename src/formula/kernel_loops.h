@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "formula/kernel_math.h"
+#include "formula/kernel_operators.h"
 #include "formula/kernels.h"
 
 namespace legible {
@@ -23,30 +23,16 @@ struct Loops {
 
   template <Op Operation>
   static LEGIBLE_INLINE Vector compute(Vector a, [[maybe_unused]] Vector b) {
-    constexpr T kGuard = static_cast<T>(kProtection);
-    if constexpr (Operation == Op::kAdd) return a + b;
-    if constexpr (Operation == Op::kSubtract) return a - b;
-    if constexpr (Operation == Op::kMultiply) return a * b;
-    if constexpr (Operation == Op::kDivide) return a / b;
-    if constexpr (Operation == Op::kProtectedDivide)
-      return (b < T{0} ? -a : a) / (M::abs(b) + kGuard);
-    if constexpr (Operation == Op::kPower) return M::power(a, b);
-    if constexpr (Operation == Op::kNegate) return -a;
-    if constexpr (Operation == Op::kSquare) return a * a;
-    if constexpr (Operation == Op::kSqrt) return vector_sqrt(a);
-    if constexpr (Operation == Op::kExp) return M::exp(a);
-    if constexpr (Operation == Op::kLog) return M::log(a);
-    if constexpr (Operation == Op::kProtectedLog) return M::log(M::abs(a) + kGuard);
-    if constexpr (Operation == Op::kSin) return M::template sine<false>(a);
-    if constexpr (Operation == Op::kCos) return M::template sine<true>(a);
-    if constexpr (Operation == Op::kAbs) return M::abs(a);
-    if constexpr (Operation == Op::kTanh) return M::tanh(a);
-    return a;
+    if constexpr (is_leaf(Operation)) {
+      return a;
+    } else {
+      return Operations<T>::of(Is<Operation>{}, a, b);
+    }
   }
 
   template <Op Operation>
   static LEGIBLE_TARGET void apply(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
-    constexpr bool kPeriodic = Operation == Op::kSin || Operation == Op::kCos;
+    constexpr bool kPeriodic = is_periodic(Operation);
     [[maybe_unused]] typename M::Words marks{};
     for (std::size_t row = 0; row < rows; row += kLanes) {
       const Vector a = at(left, row);
@@ -70,7 +56,7 @@ struct Loops {
       for (std::size_t row = first; row < first + kLanes; ++row) {
         const T angle = angles.data[row & angles.mask];
         if (std::abs(angle) > Precision<T>::kLargestAngle) {
-          out[row] = Operation == Op::kSin ? std::sin(angle) : std::cos(angle);
+          out[row] = static_cast<T>(apply_op(Operation, angle, 0.0));
         }
       }
     }

@@ -28,6 +28,9 @@ constexpr double sin_term(std::size_t k) {
 }
 constexpr double log_term(std::size_t k) { return 2.0 / static_cast<double>(2 * k + 1); }
 
+// Of atan(r) / r in r^2.
+constexpr double atan_term(std::size_t k) { return (k % 2 == 0 ? 0.5 : -0.5) * log_term(k); }
+
 template <std::size_t Count>
 constexpr std::array<double, Count> taylor_series(double (*term)(std::size_t)) {
   std::array<double, Count> terms{};
@@ -54,6 +57,7 @@ struct Precision<float> {
   static constexpr std::array<float, 4> kSin = {-0.1666665944F, 0.008333063132F, -1.980935926e-4F,
                                                 2.605211493e-6F};
   static constexpr std::array<float, 4> kLog = {2.0F, 0.666667762F, 0.399775596F, 0.2987136154F};
+  static constexpr std::array<double, 9> kAtan = taylor_series<9>(atan_term);
   // For tanh, which needs exp(r) - 1 itself to be accurate.
   static constexpr std::array<double, 7> kExpLessOne = taylor_series<7>(exp_term);
 };
@@ -71,6 +75,7 @@ struct Precision<double> {
   static constexpr std::array<double, 13> kExp = taylor_series<13>(exp_term);
   static constexpr std::array<double, 10> kSin = taylor_series<10>(sin_term);
   static constexpr std::array<double, 11> kLog = taylor_series<11>(log_term);
+  static constexpr std::array<double, 20> kAtan = taylor_series<20>(atan_term);
   static constexpr std::array<double, 13> kExpLessOne = kExp;
 };
 
@@ -205,6 +210,18 @@ struct Math {
         exp_fraction<Precision<T>::kExpLessOne>(doubled > T{40} ? all(40) : doubled, twos);
     const Vector growth = two_to(twos) * fraction + (two_to(twos) - T{1});
     return flip(growth / (growth + T{2}), words(x) & kSignBit);
+  }
+
+  // The angle is taken from the nearest of 0, 45 and 90 degrees.
+  static LEGIBLE_INLINE Vector atan(Vector x) {
+    constexpr T kEighthTurn = static_cast<T>(0.7853981633974483);
+    const Vector size = abs(x);
+    const auto steep = size > static_cast<T>(2.414213562373095);
+    const auto middling = size > static_cast<T>(0.414213562373095);
+    const Vector r = (steep ? all(-1) : middling ? size - T{1} : size) /
+                     (steep ? size : middling ? size + T{1} : all(1));
+    const Vector base = steep ? all(2 * kEighthTurn) : middling ? all(kEighthTurn) : Vector{};
+    return flip(base + r * series<Precision<T>::kAtan>(r * r), words(x) & kSignBit);
   }
 
   // Right for positive normal numbers. Any other gives an extreme result.

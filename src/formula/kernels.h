@@ -3,9 +3,10 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
+#include <type_traits>
 
-#include "formula/tree.h"
+#include "data/dataset.h"
+#include "formula/op.h"
 
 // MinGW misaligns spilled AVX registers, so Windows stays on the baseline.
 #if defined(__x86_64__) && !defined(_WIN32)
@@ -13,13 +14,6 @@
 #endif
 
 namespace legible {
-
-// Kernels take a multiple of this many rows, so none needs a scalar tail.
-constexpr std::size_t kRowMultiple = 16;
-
-constexpr std::size_t padded(std::size_t rows) {
-  return (rows + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
-}
 
 // Row i is data[i & mask]: a column, or kRowMultiple copies of a constant under a mask of 0.
 template <typename T>
@@ -55,12 +49,19 @@ struct KernelSet {
   Kernels<double> precise;
 };
 
-enum class InstructionSet : std::uint8_t { kBaseline, kAvx2, kAvx512 };
-
 InstructionSet widest_instruction_set();
 
 // Falls back to the widest set that this processor has.
 const KernelSet& kernels_for(InstructionSet wanted);
+
+template <typename T>
+const Kernels<T>& kernels_of(const Dataset<T>& data) {
+  if constexpr (std::is_same_v<T, float>) {
+    return kernels_for(data.instruction_set).single;
+  } else {
+    return kernels_for(data.instruction_set).precise;
+  }
+}
 
 const KernelSet& baseline_kernels();
 #ifdef LEGIBLE_WIDE_KERNELS

@@ -14,11 +14,21 @@ namespace {
 enum class Binding : std::uint8_t { kSum, kProduct, kSign, kPower, kAtom };
 
 Binding binding_of(const Node& node) {
-  if (is_sum(node.op)) return Binding::kSum;
-  if (is_product(node.op)) return Binding::kProduct;
-  if (node.op == Op::kPower || node.op == Op::kSquare) return Binding::kPower;
-  if (node.op == Op::kNegate || (node.op == Op::kConstant && node.value < 0)) return Binding::kSign;
-  return Binding::kAtom;
+  switch (entry_of(node.op).spelling.syntax) {
+    case Syntax::kSum:
+      return Binding::kSum;
+    case Syntax::kProduct:
+      return Binding::kProduct;
+    case Syntax::kSign:
+      return Binding::kSign;
+    case Syntax::kPower:
+      return Binding::kPower;
+    case Syntax::kLeaf:
+    case Syntax::kComparison:
+    case Syntax::kCall:
+      break;
+  }
+  return node.op == Op::kConstant && node.value < 0 ? Binding::kSign : Binding::kAtom;
 }
 
 using NumberText = std::array<char, 32>;
@@ -54,22 +64,34 @@ class Printer {
  private:
   void write(std::size_t root) {
     const Node& node = tree_[root];
-    if (node.op == Op::kConstant) {
-      text_ += print_number(node.value, digits_);
-    } else if (node.op == Op::kVariable) {
-      text_ += names_.at(node.variable);
-    } else if (node.op == Op::kNegate) {
-      text_ += '-';
-      write_operand(root - 1, Binding::kSign);
-    } else if (binding_of(node) == Binding::kPower) {
-      write_power(root);
-    } else if (binding_of(node) == Binding::kAtom) {
-      write_call(root);
-    } else {
-      write_operand(left_of(tree_, root), binding_of(node));
-      text_.append(" ").append(symbol_of(node.op)).append(" ");
-      write_operand(root - 1, is_sum(node.op) ? Binding::kProduct : Binding::kSign);
+    const Spelling& spelling = entry_of(node.op).spelling;
+    switch (spelling.syntax) {
+      case Syntax::kLeaf:
+        text_ += node.op == Op::kConstant ? print_number(node.value, digits_)
+                                          : names_.at(node.variable);
+        return;
+      case Syntax::kSign:
+        text_ += spelling.r;
+        return write_operand(root - 1, Binding::kSign);
+      case Syntax::kPower:
+        return write_power(root);
+      case Syntax::kCall:
+        return write_call(root);
+      case Syntax::kSum:
+        return write_infix(root, Binding::kSum, Binding::kProduct);
+      case Syntax::kProduct:
+        return write_infix(root, Binding::kProduct, Binding::kSign);
+      case Syntax::kComparison:
+        text_ += '(';
+        write_infix(root, Binding::kSum, Binding::kSum);
+        text_ += ')';
     }
+  }
+
+  void write_infix(std::size_t root, Binding loosest_left, Binding loosest_right) {
+    write_operand(left_of(tree_, root), loosest_left);
+    text_.append(" ").append(entry_of(tree_[root].op).spelling.r).append(" ");
+    write_operand(root - 1, loosest_right);
   }
 
   void write_operand(std::size_t root, Binding loosest) {
@@ -90,7 +112,7 @@ class Printer {
   }
 
   void write_call(std::size_t root) {
-    text_.append(symbol_of(tree_[root].op)).append("(");
+    text_.append(entry_of(tree_[root].op).spelling.r).append("(");
     if (is_binary(tree_[root].op)) {
       write(left_of(tree_, root));
       text_ += ", ";

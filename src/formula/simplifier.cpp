@@ -18,12 +18,14 @@ std::optional<Tree> simplify(const Tree& tree) {
 bool Simplifier::read(const TermSum& sum) {
   algebra_.clear();
   algebra_.read_terms(sum, terms_, intercept_);
+  has_intercept_ = sum.has_intercept;
   return algebra_.finite();
 }
 
 void Simplifier::write(TermSum& out) {
   out.clear();
   out.intercept = intercept_;
+  out.has_intercept = has_intercept_;
   for (const Algebra::Part& term : terms_) {
     const std::size_t first = out.nodes.size();
     out.close_term(writer_.write_term(term, out.nodes));

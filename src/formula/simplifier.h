@@ -7,7 +7,7 @@
 
 #include "formula/algebra.h"
 #include "formula/algebra_writer.h"
-#include "formula/interval.h"
+#include "formula/bounds.h"
 
 namespace legible {
 
@@ -36,6 +36,7 @@ class Simplifier {
   AlgebraWriter writer_;
   std::vector<Algebra::Part> terms_;
   double intercept_ = 0.0;
+  bool has_intercept_ = true;
 };
 
 }  // namespace legible

@@ -1,5 +1,6 @@
 #include "formula/term_sum.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace legible {
@@ -11,24 +12,20 @@ std::size_t first_factor(const Tree& tree, std::size_t root) {
   return root;
 }
 
-// Pushes `coefficient * a * b`, not `coefficient * (a * b)`, and `coefficient / a` for `1 / a`.
+bool is_one(const Node& node) { return node.op == Op::kConstant && node.value == 1.0; }
+
+// Leaves out a coefficient of 1, and writes one of -1 as a sign.
 void push_scaled(Tree& out, const Tree& tree, std::size_t root, double coefficient) {
+  const std::size_t first = first_factor(tree, root);
   if (coefficient == 1.0) {
     push_subtree(out, tree, root);
-    return;
-  }
-  const std::size_t first = first_factor(tree, root);
-  if (tree[first].op == Op::kConstant && tree[first].value == 1.0) {
-    push_constant(out, coefficient);
-  } else if (coefficient == -1.0) {
+  } else if (coefficient == -1.0 && !is_one(tree[first])) {
     push_subtree(out, tree, first);
     push_op(out, Op::kNegate);
+    for (std::size_t node = first + 1; node <= root; ++node) push_node(out, tree[node]);
   } else {
-    push_constant(out, coefficient);
-    push_subtree(out, tree, first);
-    push_op(out, Op::kMultiply);
+    push_with_factor(out, tree, root, coefficient);
   }
-  for (std::size_t node = first + 1; node <= root; ++node) push_node(out, tree[node]);
 }
 
 // A sum with a coefficient of 1 joins the chain, so that it needs no parentheses.
@@ -44,7 +41,38 @@ void push_signed(Tree& out, const Tree& tree, std::size_t root, double coefficie
   }
 }
 
+void add_summands(const Tree& tree, std::size_t root, TermSum& sum) {
+  if (is_sum(tree[root].op)) {
+    add_summands(tree, left_of(tree, root), sum);
+    add_summands(tree, root - 1, sum);
+  } else {
+    sum.add_term(tree, root, 1.0);
+  }
+}
+
 }  // namespace
+
+void push_with_factor(Tree& out, const Tree& tree, std::size_t root, double factor) {
+  const std::size_t first = first_factor(tree, root);
+  push_constant(out, factor);
+  if (!is_one(tree[first])) {
+    push_subtree(out, tree, first);
+    push_op(out, Op::kMultiply);
+  }
+  for (std::size_t node = first + 1; node <= root; ++node) push_node(out, tree[node]);
+}
+
+TermSum as_one_term(const Tree& tree) {
+  TermSum sum;
+  sum.add_term(tree, tree.size() - 1, 1.0);
+  return sum;
+}
+
+TermSum as_summands(const Tree& tree) {
+  TermSum sum;
+  add_summands(tree, tree.size() - 1, sum);
+  return sum;
+}
 
 void TermSum::relocate_roots() {
   std::size_t end = nodes.size();
@@ -52,6 +80,11 @@ void TermSum::relocate_roots() {
     term->root = end - 1;
     end = first_of(nodes, term->root);
   }
+}
+
+std::size_t TermSum::count_free() const {
+  const auto inner = static_cast<std::size_t>(std::count_if(nodes.begin(), nodes.end(), is_free));
+  return (has_intercept ? 1 : 0) + terms.size() + inner;
 }
 
 bool same_magnitude(double first, double second) {

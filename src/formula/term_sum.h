@@ -18,11 +18,13 @@ struct TermSum {
   Tree nodes;  // The terms, one after another.
   std::vector<Term> terms;
   double intercept = 0.0;
+  bool has_intercept = true;  // Otherwise fitting holds it at zero.
 
   void clear() {
     nodes.clear();
     terms.clear();
     intercept = 0.0;
+    has_intercept = true;
   }
 
   // Makes the subtree last pushed onto `nodes` a term.
@@ -33,9 +35,18 @@ struct TermSum {
     close_term(coefficient);
   }
 
+  // The numbers that fitting sets.
+  std::size_t count_free() const;
   // Finds the roots again after a term's nodes were replaced.
   void relocate_roots();
 };
+
+// Pushes `factor * a * b`, not `factor * (a * b)`, and `factor / a` for `1 / a`.
+void push_with_factor(Tree& out, const Tree& tree, std::size_t root, double factor);
+
+TermSum as_one_term(const Tree& tree);
+// A term for each operand of the outermost sum.
+TermSum as_summands(const Tree& tree);
 
 // Whether two numbers differ in magnitude by no more than rounding.
 bool same_magnitude(double first, double second);

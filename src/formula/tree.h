@@ -1,71 +1,13 @@
 #ifndef LEGIBLE_FORMULA_TREE_H
 #define LEGIBLE_FORMULA_TREE_H
 
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string_view>
 #include <vector>
 
+#include "formula/op.h"
+
 namespace legible {
-
-// Leaves, then binary operations, then unary ones.
-enum class Op : std::uint8_t {
-  kConstant,
-  kVariable,
-  kAdd,
-  kSubtract,
-  kMultiply,
-  kDivide,
-  kProtectedDivide,
-  kPower,
-  kNegate,
-  kSquare,
-  kSqrt,
-  kExp,
-  kLog,
-  kProtectedLog,
-  kSin,
-  kCos,
-  kAbs,
-  kTanh,
-};
-
-constexpr std::size_t index_of(Op op) { return static_cast<std::size_t>(op); }
-constexpr std::size_t kOpCount = index_of(Op::kTanh) + 1;
-constexpr bool is_leaf(Op op) { return op <= Op::kVariable; }
-constexpr bool is_binary(Op op) { return op >= Op::kAdd && op <= Op::kPower; }
-constexpr bool is_unary(Op op) { return op >= Op::kNegate; }
-constexpr bool is_sum(Op op) { return op == Op::kAdd || op == Op::kSubtract; }
-constexpr bool is_product(Op op) { return op == Op::kMultiply || op == Op::kDivide; }
-constexpr bool is_arithmetic(Op op) {
-  return (op >= Op::kAdd && op <= Op::kProtectedDivide) || op == Op::kNegate;
-}
-
-// The paper's guard in protected division and logarithm.
-constexpr double kProtection = 1e-6;
-
-// The name of an operation in R code and in stored fits.
-std::string_view symbol_of(Op op);
-std::optional<Op> op_named(std::string_view symbol);
-
-// One operation on plain numbers, by libm. A unary operation ignores `right`.
-double apply_op(Op op, double left, double right);
-
-class OpSet {
- public:
-  void add(Op op) { members_.set(index_of(op)); }
-  bool has(Op op) const { return members_[index_of(op)]; }
-  static OpSet all() {
-    OpSet set;
-    set.members_.set();
-    return set;
-  }
-
- private:
-  std::bitset<kOpCount> members_;
-};
 
 struct Node {
   double value = 0.0;
@@ -89,6 +31,12 @@ inline std::size_t left_of(const Tree& tree, std::size_t root) {
 inline void push_constant(Tree& tree, double value) {
   tree.push_back({value, 0, 1, Op::kConstant, false});
 }
+inline void push_fixed(Tree& tree, double value) {
+  tree.push_back({value, 0, 1, Op::kConstant, true});
+}
+
+inline bool is_free(const Node& node) { return node.op == Op::kConstant && !node.fixed; }
+
 inline void push_variable(Tree& tree, std::size_t variable) {
   tree.push_back({0.0, static_cast<std::uint32_t>(variable), 1, Op::kVariable, false});
 }
@@ -116,8 +64,6 @@ inline void push_subtree(Tree& tree, const Tree& source, std::size_t root) {
 // Sets `out` to `tree` with the subtree at `root` replaced by that of `donor` at `donor_root`.
 void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
             std::size_t donor_root);
-
-std::uint64_t bits_of(double value);
 
 // Equal for trees that are written the same.
 std::uint64_t exact_hash(const Tree& tree);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "admit/rules.h"
 #include "search/cache.h"
 #include "search/individual.h"
 #include "search/population.h"
@@ -11,16 +12,12 @@
 
 namespace legible {
 
-// Why a formula cannot take part in the search.
-enum class Objection : std::uint8_t { kNone, kTooLarge, kOperator, kPole, kUndefined };
-
 struct Tally {
   double evaluations = 0.0;
   double nodes = 0.0;
 };
 
-// Makes and scores individuals, which is all that differs between the paper's algorithm and the
-// default one. Each worker owns one, and a result depends only on the arguments.
+// Makes and scores individuals. Each worker owns one, and a result depends only on the arguments.
 class Breeder {
  public:
   // What the cache should learn from the work, if anything.
@@ -40,6 +37,9 @@ class Breeder {
 
   // Scores the formula already in `given`, which came from the user or from a stored fit.
   virtual Objection adopt(Individual& given) = 0;
+
+  // Enough to hide the overhead of a task, and few enough that it is over in a moment.
+  virtual std::size_t batch_size() const = 0;
 
   const Tally& tally() const { return tally_; }
 

@@ -27,6 +27,8 @@ class FitnessCache {
     entries_.resize(slots);
   }
 
+  bool is_on() const { return !entries_.empty(); }
+
   // Errors stored under one topic are not found under another.
   void set_topic(std::uint64_t topic) { salt_ = scramble(topic); }
 

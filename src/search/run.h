@@ -1,20 +1,21 @@
 #ifndef LEGIBLE_SEARCH_RUN_H
 #define LEGIBLE_SEARCH_RUN_H
 
-#include <cstddef>
+#include <memory>
 #include <vector>
 
-#include "search/report.h"
-#include "search/search.h"
+#include "search/strategy.h"
 
 namespace legible {
 
 struct Request {
+  Specification spec;
   Settings settings;
+  std::unique_ptr<Strategy> (*make_strategy)(const Workplace&) = nullptr;
   Table training;
   Table validation;
-  std::vector<Tree> starts;     // The user's formulas, in raw units.
-  std::vector<Tree> survivors;  // Cores from an earlier run.
+  std::vector<Tree> starts;  // The user's formulas, on the raw scale.
+  SearchState state;
   std::size_t threads = 1;
   double max_seconds = 0.0;
   Cancellation::Host host;
@@ -24,10 +25,11 @@ struct Outcome {
   // One for each start. If any is an objection, nothing was run.
   std::vector<Objection> objections;
   std::vector<Candidate> candidates;
-  std::vector<Tree> survivors;
-  std::vector<Snapshot> history;  // With errors in the outcome's units.
+  SearchState state;
+  std::vector<Snapshot> history;
   Ending ending = Ending::kTrivial;
   double outcome_variance = 0.0;
+  double null_loss = 0.0;  // In the outcome's units.
   Tally tally;
 };
 

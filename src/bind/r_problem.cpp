@@ -1,0 +1,94 @@
+#include "bind/r_problem.h"
+
+#include <algorithm>
+#include <array>
+
+namespace legible {
+
+namespace {
+
+// No conversion happens here, so the pointer lives as long as the caller's list does.
+Column read_column(SEXP values, int level, R_xlen_t rows) {
+  if (Rf_xlength(values) != rows) Rcpp::stop("columns differ in length");
+  if (TYPEOF(values) == REALSXP) return {REAL(values)};
+  if (TYPEOF(values) != INTSXP) Rcpp::stop("a column is neither numbers nor a factor");
+  return {nullptr, INTEGER(values), level};
+}
+
+template <typename Enum, std::size_t Count>
+Enum choice_in(const Rcpp::List& list, const char* name, const std::array<const char*, Count>& names) {
+  const auto found = std::find(names.begin(), names.end(), Rcpp::as<std::string>(list[name]));
+  if (found == names.end()) Rcpp::stop("unknown `%s`", name);
+  return static_cast<Enum>(found - names.begin());
+}
+
+Family read_family(const Rcpp::List& list) {
+  constexpr std::array kNoises = {"gaussian", "binomial", "poisson", "Gamma", "relative", "robust", "quantile"};
+  constexpr std::array kLinks = {"identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt"};
+  return {choice_in<Noise>(list, "name", kNoises), choice_in<Link>(list, "link", kLinks),
+          number_in(list, "quantile", 0, 1), Rcpp::as<bool>(list["intercept"])};
+}
+
+OpSet read_operators(const std::vector<std::string>& symbols) {
+  if (symbols.empty()) Rcpp::stop("no operators");
+  OpSet operators;
+  for (const std::string& symbol : symbols) {
+    const std::optional<Op> op = op_named(symbol);
+    if (!op || is_leaf(*op)) Rcpp::stop("unknown operator");
+    operators.add(*op);
+  }
+  return operators;
+}
+
+}  // namespace
+
+double number_in(const Rcpp::List& list, const char* name, double low, double high) {
+  const auto value = Rcpp::as<double>(list[name]);
+  if (!(value >= low && value <= high)) Rcpp::stop("`%s` is out of range", name);
+  return value;
+}
+
+std::size_t count_in(const Rcpp::List& list, const char* name, double low, double high) {
+  return static_cast<std::size_t>(number_in(list, name, low, high));
+}
+
+Specification specification_from_r(const Rcpp::List& list) {
+  Specification spec;
+  spec.family = read_family(list["family"]);
+  spec.penalty = {number_in(list, "size", 0, 1e100), number_in(list, "n_ops", 0, 1e100),
+                  number_in(list, "n_nonarith", 0, 1e100), number_in(list, "n_nested", 0, 1e100)};
+  spec.rules.max_size = static_cast<int>(count_in(list, "max_size", 1, 1000));
+  spec.rules.notation = {read_operators(list["operators"]),
+                         spec.penalty.n_nonarith + spec.penalty.n_nested > 0};
+  spec.rules.avoid_poles = spec.scaling.margins = Rcpp::as<bool>(list["avoid_poles"]);
+  spec.scaling.standardize = Rcpp::as<bool>(list["standardize"]);
+  spec.seed = static_cast<std::uint64_t>(number_in(list, "seed", 0, 0x1p53));
+  spec.instruction_set = instruction_set_named(Rcpp::as<std::string>(list["kernels"]));
+  return spec;
+}
+
+Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels) {
+  const Rcpp::List columns = list["columns"];
+  const Rcpp::IntegerVector rows = list["rows"];
+  const Rcpp::NumericVector weights = list["weights"];
+  const R_xlen_t length = Rf_xlength(list["outcome"]);
+  if (static_cast<std::size_t>(columns.size()) != levels.size() || weights.size() != rows.size()) {
+    Rcpp::stop("malformed table");
+  }
+  Table table;
+  table.outcome = read_column(list["outcome"], 0, length);
+  if (!Rf_isNull(list["offset"])) table.offset = read_column(list["offset"], 0, length).numbers;
+  for (const int level : levels) {
+    table.columns.push_back(
+        read_column(columns[static_cast<R_xlen_t>(table.columns.size())], level, length));
+  }
+  table.rows.reserve(static_cast<std::size_t>(rows.size()));
+  for (R_xlen_t place = 0; place < rows.size(); ++place) {
+    if (rows[place] < 1 || rows[place] > length || !(weights[place] > 0))
+      Rcpp::stop("malformed rows");
+    table.rows.push_back({static_cast<std::uint32_t>(rows[place] - 1), weights[place]});
+  }
+  return table;
+}
+
+}  // namespace legible

@@ -1,0 +1,96 @@
+#include "data/scaling.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace legible {
+
+namespace {
+
+constexpr Interval kTidyMagnitudes{1e-2, 1e3};
+// Means, in standard deviations: above the first a centred view is offered too, and above the
+// second it is the only one, as single precision would blur the column.
+constexpr double kLargeOffset = 20.0;
+constexpr double kOverwhelmingOffset = 1e3;
+
+// With fewer than three rows to a period, a wave can pass through any values at all.
+double widest_angle(std::size_t rows) {
+  constexpr double kPeriod = 6.283185307179586;
+  return kPeriod * std::max(5.0, static_cast<double>(rows) / 3);
+}
+
+// A pole just outside a range serves only to fit the last row or two, and new rows will hit it.
+// So each end moves out by its distance from the third row in, but never across zero.
+Interval with_margin(Interval range, const Column& column, const std::vector<WeightedRow>& rows) {
+  constexpr double kWidestMargin = 0.05;
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const WeightedRow& row : rows) values.push_back(column[row.index]);
+  const std::size_t inward = std::min<std::size_t>(2, values.size() - 1);
+  const auto beyond = [&](double end, std::size_t rank) {
+    std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
+    const double widest = kWidestMargin * (range.high - range.low);
+    return end + std::clamp(end - values[rank], -widest, widest);
+  };
+  const double low = beyond(range.low, inward);
+  const double high = beyond(range.high, values.size() - 1 - inward);
+  return {range.low >= 0 ? std::max(low, range.low / 2) : low,
+          range.high <= 0 ? std::min(high, range.high / 2) : high};
+}
+
+double power_of_ten_near(double magnitude) {
+  return std::pow(10.0, std::floor(std::log10(magnitude) + 0.25));
+}
+
+double tidy_scale(double magnitude) {
+  const bool tidy = magnitude >= kTidyMagnitudes.low && magnitude <= kTidyMagnitudes.high;
+  return tidy ? 1.0 : power_of_ten_near(magnitude);
+}
+
+}  // namespace
+
+Scaling::Scaling(const Table& table, const Table& sample, const Options& options)
+    : search_is_core_(!options.rescale || options.standardize),
+      core_domain_{{}, widest_angle(table.rows.size())},
+      search_domain_(core_domain_) {
+  const bool sampled = sample.rows.size() < table.rows.size();
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const bool indicator = table.columns[column].codes != nullptr;
+    Summary summary =
+        summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
+    const bool varies = summary.sd > 0 && std::isfinite(summary.sd);
+    if (varies && options.margins && !indicator) {
+      summary.range = with_margin(summary.range, table.columns[column], sample.rows);
+    }
+    const bool z_scored = options.standardize && varies && !indicator;
+    const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
+    core_views_.push_back(core);
+    core_domain_.ranges.push_back({core.of(summary.range.low), core.of(summary.range.high)});
+    first_view_.push_back(varies ? std::optional(search_views_.size()) : std::nullopt);
+    if (varies && (search_is_core_ || indicator)) {
+      add_search_view(core, summary.range);
+    } else if (varies) {
+      add_search_views(column, summary);
+    }
+  }
+}
+
+void Scaling::add_search_views(std::size_t column, const Summary& summary) {
+  const double offset = std::abs(summary.mean) / summary.sd;
+  if (offset < kOverwhelmingOffset) {
+    add_search_view({column, 0.0, tidy_scale(std::hypot(summary.mean, summary.sd))}, summary.range);
+  }
+  if (offset > kLargeOffset) {
+    const double step = power_of_ten_near(summary.sd);
+    add_search_view({column, std::round(summary.mean / step) * step, tidy_scale(summary.sd)},
+                    summary.range);
+  }
+}
+
+void Scaling::add_search_view(View view, Interval range) {
+  search_views_.push_back(view);
+  search_domain_.ranges.push_back({view.of(range.low), view.of(range.high)});
+}
+
+}  // namespace legible

@@ -1,0 +1,265 @@
+#include "fit/fitter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace legible {
+
+namespace {
+
+constexpr double kRoughSmoothing = 0.03;
+constexpr double kFinestSmoothing = 1e-9;
+constexpr int kRoundsBeyondSteps = 3;
+constexpr int kMostHalvings = 4;
+// Reweighting gains less than its parabola promises, or for a few rounds more.
+constexpr double kHopeOfLaterRounds = 1.5;
+
+// Sets the numbers of `out` to a point on the line through those of two fits of one formula.
+void interpolate(const TermSum& from, const TermSum& to, double share, TermSum& out) {
+  const auto along = [&](double a, double b) { return a + share * (b - a); };
+  out.intercept = along(from.intercept, to.intercept);
+  for (std::size_t term = 0; term < out.terms.size(); ++term) {
+    out.terms[term].coefficient = along(from.terms[term].coefficient, to.terms[term].coefficient);
+  }
+  for (std::size_t node = 0; node < out.nodes.size(); ++node) {
+    out.nodes[node].value = along(from.nodes[node].value, to.nodes[node].value);
+  }
+}
+
+}  // namespace
+
+template <typename T>
+Fitter<T>::Fitter(const Dataset<T>& data, const Target& target, std::size_t block_rows)
+    : data_(data),
+      target_(target),
+      tuner_(data, block_rows),
+      evaluator_(data, BlockArena<T>::kMostRows),
+      arena_(kernels_of(data)),
+      smoothing_(std::is_same_v<T, float> ? kRoughSmoothing : 1e-4) {
+  if (target.family.is_least_squares()) return;
+  loss_ = make_loss<T>(target.family);
+  for (AlignedBuffer<T>* buffer : {&predictor_, &root_weights_, &working_target_}) {
+    buffer->make_room(padded(data.rows));
+  }
+}
+
+template <typename T>
+template <typename Visit>
+void Fitter<T>::for_each_block(std::size_t rows, const Visit& visit) {
+  rows = padded(std::min(rows, data_.rows));
+  for (std::size_t first = 0; first < rows; first += evaluator_.block_rows()) {
+    const std::size_t count = std::min(evaluator_.block_rows(), rows - first);
+    arena_.start(count);
+    visit(first, count, [&](const AlignedBuffer<T>& all) { return arena_.column(all.data() + first); });
+  }
+}
+
+template <typename T>
+void Fitter<T>::predict(const TermSum& sum, std::size_t rows) {
+  evaluator_.load(sum.nodes);
+  for_each_block(rows, [&](std::size_t first, std::size_t count, const auto& block) {
+    evaluator_.forward(first, count);
+    Block<T> predictor = block(data_.offset) + sum.intercept;
+    for (const TermSum::Term& term : sum.terms) {
+      predictor = predictor + Block<T>(arena_, evaluator_.values(term.root)) * term.coefficient;
+    }
+    std::copy_n(predictor.values().data, count, predictor_.data() + first);
+  });
+}
+
+// Writes the working problem at the stored predictor.
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T>& root_weights,
+                                               AlignedBuffer<T>& target) {
+  double weight = 0.0;
+  for_each_block(rows, [&](std::size_t first, std::size_t /*count*/, const auto& /*block*/) {
+    weight += arena_.dot(data_.root_weights.data() + first, data_.root_weights.data() + first);
+  });
+  const auto average = [&](const std::function<Block<T>(Block<T>)>& of_residual) {
+    double total = 0.0;
+    for_each_block(rows, [&](std::size_t /*first*/, std::size_t /*count*/, const auto& block) {
+      total += of_residual(block(data_.outcome) - block(predictor_)).total(block(data_.root_weights));
+    });
+    return total / weight;
+  };
+  loss_->find_scale(std::ref(average), smoothing_);
+
+  double loss = 0.0;
+  double squares = 0.0;
+  for_each_block(rows, [&](std::size_t first, std::size_t count, const auto& block) {
+    const Block<T> prior = block(data_.root_weights);
+    const auto working = loss_->at(block(predictor_), block(data_.outcome));
+    const Block<T> root_weight = working.root_weight * prior;
+    const Block<T> residual = working.residual * prior;
+    const Block<T> aim = root_weight * (block(predictor_) - block(data_.offset)) + residual;
+    std::copy_n(root_weight.values().data, count, root_weights.data() + first);
+    std::copy_n(aim.values().data, count, target.data() + first);
+    loss += working.loss.total(prior);
+    squares += arena_.dot(residual.values().data, residual.values().data);
+  });
+  tuner_.aim({root_weights.data(), target.data(), weight, target_.family.noise != Noise::kRelative});
+  const auto [error, rate] = loss_->error(loss / weight);
+  if (!std::isfinite(error + squares)) return {kUnfit, 0.0, 0.0};
+  return {std::max(error, 0.0) / target_.null_error, rate / target_.null_error, squares / weight};
+}
+
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::assess(const TermSum& sum, std::size_t rows) {
+  predict(sum, rows);
+  return pose(rows, root_weights_, working_target_);
+}
+
+// A loss of residuals alone starts from the null model, whose weights already discount wild values.
+template <typename T>
+void Fitter<T>::pose_first_fit() {
+  for_each_block(data_.rows, [&](std::size_t first, std::size_t count, const auto& block) {
+    const Block<T> guess = target_.family.is_additive()
+                               ? block(data_.offset) + target_.null_intercept
+                               : loss_->first_guess(block(data_.outcome));
+    std::copy_n(guess.values().data, count, predictor_.data() + first);
+  });
+  first_root_weights_.make_room(padded(data_.rows));
+  first_target_.make_room(padded(data_.rows));
+  const double smoothing = std::exchange(smoothing_, 1.0);
+  pose(data_.rows, first_root_weights_, first_target_);
+  smoothing_ = smoothing;
+  // Rows that have no first guess, such as zeros under a logarithm, sit the first fit out.
+  for (std::size_t row = 0; row < padded(data_.rows); ++row) {
+    if (std::isfinite(first_root_weights_.data()[row] + first_target_.data()[row])) continue;
+    first_root_weights_.data()[row] = first_target_.data()[row] = 0;
+  }
+  has_first_fit_ = true;
+}
+
+template <typename T>
+typename Fitter<T>::Result Fitter<T>::fit_first(TermSum& sum, const Effort& effort) {
+  if (!has_first_fit_) pose_first_fit();
+  // The share of the weight that lies in these rows is about their share of the rows.
+  const double weight = std::min(1.0, static_cast<double>(effort.rows) / static_cast<double>(data_.rows));
+  tuner_.aim({first_root_weights_.data(), first_target_.data(), weight,
+              target_.family.noise != Noise::kRelative});
+  const double bound = loss_->first_fit_bound() / target_.null_error;
+  Effort first = effort;
+  first.useless_above = bound > 0 ? effort.useless_above / bound : kUnfit;
+  if (bound == 0) first.steps = 0;
+  const Result result = tuner_.tune(sum, first);
+  if (!std::isfinite(result.error)) return result;
+  return {result.error * bound, result.promise * bound};
+}
+
+// A first fit can leave the family's range, as with a negative mean count.
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::retreat_to_null(TermSum& sum, std::size_t rows) {
+  Assessment now{kUnfit, 0.0, 0.0};
+  for (int tries = 0; tries < kMostHalvings && !std::isfinite(now.error); ++tries) {
+    sum.intercept += 0.7 * (target_.null_intercept - sum.intercept);
+    for (TermSum::Term& term : sum.terms) term.coefficient *= 0.3;
+    now = assess(sum, rows);
+  }
+  return now;
+}
+
+// Shortens a step that made things worse. Under a parabola that lies above the loss, steps are
+// too short, so there a good one is doubled.
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assessment& before,
+                                                      const Effort& effort) {
+  after_ = sum;
+  Assessment now = assess(sum, effort.rows);
+  const auto move_to = [&](double share) {
+    interpolate(before_, after_, share, sum);
+    return assess(sum, effort.rows);
+  };
+  // Near the optimum the error changes by less than its own rounding.
+  const double worst = before.error * (1.0 + 8.0 * std::numeric_limits<T>::epsilon());
+  double share = 1.0;
+  if (now.error < before.error && target_.family.is_additive() && !std::is_same_v<T, float>) {
+    for (Assessment further = move_to(2.0); further.error < now.error; further = move_to(2 * share)) {
+      now = further;
+      share *= 2.0;
+    }
+    return move_to(share);
+  }
+  for (int halving = 0; halving < kMostHalvings && !(now.error <= worst); ++halving) {
+    now = move_to(share *= 0.4);
+  }
+  return now.error <= worst ? now : move_to(0.0);
+}
+
+template <typename T>
+typename Fitter<T>::Result Fitter<T>::fit(TermSum& sum, const Effort& effort) {
+  sum.has_intercept = sum.has_intercept && target_.family.intercept;
+  if (loss_ == nullptr) return tuner_.tune(sum, effort);
+  if (!sum.has_intercept) sum.intercept = 0.0;
+
+  Assessment now = effort.warm ? assess(sum, effort.rows) : Assessment{kUnfit, 0.0, 0.0};
+  if (!std::isfinite(now.error)) {
+    const Result first = fit_first(sum, effort);
+    if (!(first.error < effort.useless_above)) return first;
+    now = assess(sum, effort.rows);
+    if (!std::isfinite(now.error) && sum.has_intercept) now = retreat_to_null(sum, effort.rows);
+  }
+  Effort step{effort.rows, std::min(effort.steps, 1), effort.tolerance, kUnfit, true};
+  const int rounds = effort.tolerance > 0 ? effort.steps + kRoundsBeyondSteps : 50 + effort.steps;
+  for (int round = 0; round < rounds && std::isfinite(now.error); ++round) {
+    before_ = sum;
+    const double hope = kHopeOfLaterRounds * now.rate;
+    step.useless_above = now.squares - (now.error - effort.useless_above) / hope;
+    const Result working = tuner_.tune(sum, step);
+    if (!std::isfinite(working.error) || working.promise > step.useless_above) {
+      sum = before_;
+      return {now.error, now.error - std::max(0.0, now.rate * (now.squares - working.promise))};
+    }
+    const Assessment next = search_line(sum, now, effort);
+    const double gain = now.error - next.error;
+    now = next;
+    if (gain <= effort.tolerance * now.error) break;
+  }
+  return {now.error, now.error};
+}
+
+template <typename T>
+double Fitter<T>::fit_fully(TermSum& sum, bool warm, int steps) {
+  if (loss_ == nullptr) {
+    fit(sum, {data_.rows, steps, 1e-12, kUnfit, warm});
+    fit(sum, {data_.rows, 0, 0.0, kUnfit, true});
+    return error_of(sum, data_.rows);
+  }
+  const double usual = smoothing_;
+  const bool is_kinked = target_.family.noise == Noise::kQuantile;
+  for (smoothing_ = is_kinked ? 1e-2 : usual; smoothing_ >= kFinestSmoothing; smoothing_ *= 1e-2) {
+    fit(sum, {data_.rows, steps, 0.0, kUnfit, std::exchange(warm, true)});
+    if (!is_kinked) break;
+  }
+  smoothing_ = usual;
+  return error_of(sum, data_.rows);
+}
+
+template <typename T>
+double Fitter<T>::error_of(const TermSum& sum, std::size_t rows) {
+  return loss_ == nullptr ? tuner_.error_of(sum, rows) : assess(sum, rows).error;
+}
+
+template <typename T>
+double Fitter<T>::squared_error(const TermSum& sum) {
+  if (loss_ == nullptr) return tuner_.error_of(sum, data_.rows);
+  predict(sum, data_.rows);
+  double total = 0.0;
+  for_each_block(data_.rows, [&](std::size_t /*first*/, std::size_t /*count*/, const auto& block) {
+    const Block<T> residual = block(data_.outcome) - loss_->mean(block(predictor_));
+    total += residual.squared().total(block(data_.root_weights));
+  });
+  return std::isfinite(total) ? total : kUnfit;
+}
+
+template <typename T>
+Tuner<T>& Fitter<T>::approximate(const TermSum& sum, std::size_t rows) {
+  if (loss_ != nullptr) assess(sum, rows);
+  return tuner_;
+}
+
+template class Fitter<float>;
+template class Fitter<double>;
+
+}  // namespace legible

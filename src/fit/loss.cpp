@@ -1,0 +1,272 @@
+#include "fit/loss.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+template <typename T>
+constexpr double kEpsilon = std::numeric_limits<T>::epsilon();
+template <typename T>
+constexpr double kTiny = 1e8 * std::numeric_limits<T>::min();
+
+// The families of glm().
+template <typename T>
+class Exponential : public Loss<T> {
+ public:
+  explicit Exponential(Link link) : link_(link) {}
+
+  Block<T> first_guess(Block<T> outcome) const final {
+    const Block<T> mean = first_mean(outcome);
+    switch (link_) {
+      case Link::kIdentity:
+        break;
+      case Link::kLog:
+        return mean.log();
+      case Link::kLogit:
+        return (mean / (1.0 - mean)).log();
+      case Link::kProbit:
+        return (mean / (1.0 - mean)).log() * 0.6;
+      case Link::kCloglog:
+        return (-(1.0 - mean).log()).log();
+      case Link::kInverse:
+        return 1.0 / mean;
+      case Link::kSqrt:
+        return mean.sqrt();
+    }
+    return mean;
+  }
+
+  Block<T> mean(Block<T> predictor) const final { return inverse(predictor).mean; }
+
+  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const final {
+    const auto [mean, slope] = inverse(predictor);
+    const Block<T> sd = root_variance(mean);
+    return {deviance(mean, outcome), slope / sd, (outcome - mean) / sd};
+  }
+
+ protected:
+  // a * log(a / b), which is 0 where a is, and undefined where b is negative.
+  static Block<T> entropy(Block<T> a, Block<T> b) { return a * (a.at_least(kTiny<T>) / b).log(); }
+
+ private:
+  struct Inverse {
+    Block<T> mean;
+    Block<T> slope;
+  };
+
+  virtual Block<T> first_mean(Block<T> outcome) const = 0;
+  virtual Block<T> root_variance(Block<T> mean) const = 0;
+  virtual Block<T> deviance(Block<T> mean, Block<T> outcome) const = 0;
+
+  // Probabilities stop just short of 0 and 1, as in glm().
+  static Block<T> inside(Block<T> chance) {
+    return chance.at_least(kEpsilon<T>).with(Op::kMin, 1.0 - kEpsilon<T>);
+  }
+
+  Inverse inverse(Block<T> predictor) const {
+    switch (link_) {
+      case Link::kIdentity:
+        break;
+      case Link::kLog: {
+        const Block<T> mean = predictor.exp().at_least(kTiny<T>);
+        return {mean, mean};
+      }
+      case Link::kLogit: {
+        const Block<T> mean = inside(predictor.then(Op::kLogistic));
+        return {mean, mean * (1.0 - mean)};
+      }
+      case Link::kProbit:
+        return {inside(predictor.then(Op::kLogistic)),  // PROBIT
+                (predictor.squared() * -0.5).exp() * 0.3989422804014327};
+      case Link::kCloglog: {
+        const Block<T> rate = predictor.with(Op::kMin, 10.0).exp();
+        const Block<T> survival = (-rate).exp();
+        return {inside(1.0 - survival), rate * survival};
+      }
+      case Link::kInverse: {
+        const Block<T> mean = 1.0 / predictor;
+        return {mean, -mean.squared()};
+      }
+      case Link::kSqrt:
+        return {predictor * predictor.abs(), predictor * 2.0};
+    }
+    return {predictor, predictor.constant(1.0)};
+  }
+
+  Link link_;
+};
+
+template <typename T>
+class Gaussian final : public Exponential<T> {
+ public:
+  using Exponential<T>::Exponential;
+
+ private:
+  Block<T> first_mean(Block<T> outcome) const override { return outcome; }
+  Block<T> root_variance(Block<T> mean) const override { return mean.constant(1.0); }
+  Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
+    return (outcome - mean).squared();
+  }
+};
+
+template <typename T>
+class Binomial final : public Exponential<T> {
+ public:
+  using Exponential<T>::Exponential;
+
+ private:
+  Block<T> first_mean(Block<T> outcome) const override { return outcome * 0.5 + 0.25; }
+  Block<T> root_variance(Block<T> mean) const override { return (mean * (1.0 - mean)).sqrt(); }
+  Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
+    return (this->entropy(outcome, mean) + this->entropy(1.0 - outcome, 1.0 - mean)) * 2.0;
+  }
+};
+
+template <typename T>
+class Poisson final : public Exponential<T> {
+ public:
+  using Exponential<T>::Exponential;
+  double first_fit_bound() const override { return 0.3; }
+
+ private:
+  Block<T> first_mean(Block<T> outcome) const override { return outcome + 0.5; }
+  Block<T> root_variance(Block<T> mean) const override { return mean.sqrt(); }
+  Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
+    return (this->entropy(outcome, mean) - (outcome - mean)) * 2.0;
+  }
+};
+
+// 2 * (r - log(1 + r)), by its series where the two would cancel.
+template <typename T>
+Block<T> gamma_deviance(Block<T> ratio) {
+  const Block<T> r = ratio - 1.0;
+  const Block<T> far = r.abs().with(Op::kAbove, std::pow(kEpsilon<T>, 0.25));
+  const Block<T> near = r * (1.0 - far);
+  return far * (r - ratio.log()) * 2.0 + near.squared() * (near * (near * 0.5 - 2.0 / 3) + 1.0);
+}
+
+template <typename T>
+class Gamma final : public Exponential<T> {
+ public:
+  using Exponential<T>::Exponential;
+  double first_fit_bound() const override { return 0.5; }
+
+ private:
+  Block<T> first_mean(Block<T> outcome) const override { return outcome; }
+  Block<T> root_variance(Block<T> mean) const override { return mean; }
+  Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
+    return gamma_deviance(outcome / mean);
+  }
+};
+
+// The gamma deviance of the outcome's size. Below a hundredth of the outcome it goes on as a
+// parabola, so that a prediction of the wrong sign is poor but not undefined.
+template <typename T>
+class Relative final : public Loss<T> {
+ public:
+  double first_fit_bound() const override { return 0.7; }
+
+  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
+    const Block<T> share = predictor / outcome;
+    const Block<T> ratio = 1.0 / share.at_least(kLeastShare);
+    const Block<T> shortfall = (kLeastShare - share).at_least(0.0) * (1.0 / kLeastShare);
+    const Block<T> beyond = shortfall * (shortfall + 2.0 * (1.0 / kLeastShare - 1.0));
+    return {gamma_deviance(ratio) + beyond, ratio / outcome, (1.0 - share) * ratio};
+  }
+
+ private:
+  static constexpr double kLeastShare = 0.01;
+};
+
+// Student's t with 3 degrees of freedom, and the scale that suits each formula.
+template <typename T>
+class Robust final : public Loss<T> {
+ public:
+  void find_scale(const typename Loss<T>::Average& average, double smoothing) override {
+    constexpr double kLeast = kEpsilon<T> * kEpsilon<T>;
+    // For this distribution the geometric mean of the squares is 0.41 of the squared scale.
+    const auto log_square = [](Block<T> residual) { return (residual.squared() + kLeast).log(); };
+    variance_ = std::exp(average(log_square)) / 0.41;
+    for (double step = 1.0; std::abs(step) > 5.0 * smoothing;) {
+      const double share = average([&](Block<T> residual) {
+        const Block<T> square = residual.squared() + kLeast;
+        return square / (square + kFreedom * variance_);
+      });
+      step = 1.5 * std::log((kFreedom + 1.0) * share);
+      variance_ *= std::exp(step);
+    }
+  }
+
+  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
+    const Block<T> residual = outcome - predictor;
+    const Block<T> spread = residual.squared() * (1.0 / (kFreedom * variance_)) + 1.0;
+    const Block<T> root_weight = ((kFreedom + 1.0) / kFreedom / spread).sqrt();
+    return {spread.log(), root_weight, root_weight * residual};
+  }
+
+  typename Loss<T>::Error error(double mean_loss) const override {
+    const double rate = std::exp((kFreedom + 1.0) * mean_loss);
+    return {variance_ * rate, rate};
+  }
+
+ private:
+  static constexpr double kFreedom = 3.0;
+  double variance_ = 1.0;
+};
+
+// The check loss, under the parabolas of Hunter and Lange (2000).
+template <typename T>
+class Quantile final : public Loss<T> {
+ public:
+  explicit Quantile(double quantile) : tilt_(2.0 * quantile - 1.0) {}
+
+  void find_scale(const typename Loss<T>::Average& average, double smoothing) override {
+    width_ = smoothing * average([](Block<T> residual) { return residual.abs(); }) + kTiny<T>;
+  }
+
+  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
+    const Block<T> residual = outcome - predictor;
+    const Block<T> size = residual.abs();
+    const Block<T> root = size.at_least(width_).sqrt();
+    return {(size + residual * tilt_) * 0.5, 1.0 / root, residual / root + root * tilt_};
+  }
+
+  typename Loss<T>::Error error(double mean_loss) const override {
+    return {mean_loss * mean_loss, 0.5 * mean_loss};
+  }
+
+ private:
+  double tilt_;
+  double width_ = 1.0;
+};
+
+}  // namespace
+
+template <typename T>
+std::unique_ptr<Loss<T>> make_loss(const Family& family) {
+  switch (family.noise) {
+    case Noise::kGaussian:
+      break;
+    case Noise::kBinomial:
+      return std::make_unique<Binomial<T>>(family.link);
+    case Noise::kPoisson:
+      return std::make_unique<Poisson<T>>(family.link);
+    case Noise::kGamma:
+      return std::make_unique<Gamma<T>>(family.link);
+    case Noise::kRelative:
+      return std::make_unique<Relative<T>>();
+    case Noise::kRobust:
+      return std::make_unique<Robust<T>>();
+    case Noise::kQuantile:
+      return std::make_unique<Quantile<T>>(family.quantile);
+  }
+  return std::make_unique<Gaussian<T>>(family.link);
+}
+
+template std::unique_ptr<Loss<float>> make_loss(const Family&);
+template std::unique_ptr<Loss<double>> make_loss(const Family&);
+
+}  // namespace legible

@@ -1,0 +1,44 @@
+#include "fit/problem.h"
+
+#include <cmath>
+#include <utility>
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kMostSampleRows = 16384;
+
+Table draw_sample(Table& training, const Specification& spec) {
+  Table sample = merge_and_sample(training, kMostSampleRows, spec.seed);
+  if (sample.rows.size() == training.rows.size()) {
+    training.rows = sample.rows;
+  } else if (!spec.samples_rows || summarise(sample.outcome, sample.rows).sd == 0.0) {
+    sample.rows = training.rows;
+  }
+  return sample;
+}
+
+Target in_outcome_units(const Target& target) {
+  const double decades = target.varies() ? std::round(std::log10(target.view.scale)) : 0.0;
+  const double unit = std::abs(decades) > 6 ? std::pow(10.0, decades) : 1.0;
+  const double intercept = target.null_intercept * target.view.scale + target.view.shift;
+  return {target.family, {0, 0.0, unit}, intercept / unit, 1.0};
+}
+
+}  // namespace
+
+Problem::Problem(Table training_rows, Specification specification)
+    : spec(std::move(specification)),
+      training(std::move(training_rows)),
+      sample(draw_sample(training, spec)),
+      scaling(training, sample, spec.scaling),
+      target(choose_target(spec.family, training, sample, spec.instruction_set)),
+      final_target(in_outcome_units(target)) {}
+
+double Problem::final_null_error() const {
+  const double ratio = target.view.scale / final_target.view.scale;
+  return target.null_error * (spec.family.is_additive() ? ratio * ratio : 1.0);
+}
+
+}  // namespace legible

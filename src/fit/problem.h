@@ -1,0 +1,57 @@
+#ifndef LEGIBLE_FIT_PROBLEM_H
+#define LEGIBLE_FIT_PROBLEM_H
+
+#include <algorithm>
+
+#include "admit/rules.h"
+#include "data/scaling.h"
+#include "fit/target.h"
+#include "formula/complexity.h"
+
+namespace legible {
+
+// What is to be found. nsgp() and nsgp_control() document these.
+struct Specification {
+  Family family;
+  Rules rules;
+  Penalty penalty;
+  Scaling::Options scaling;
+  bool samples_rows = true;  // Whether the search may see only a sample of many rows.
+  std::uint64_t seed = 0;
+  InstructionSet instruction_set = InstructionSet::kAvx512;
+};
+
+// A specification and its data. Workers share it and never change it.
+struct Problem {
+  Problem(Table training_rows, Specification specification);
+
+  bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
+  bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
+
+  // The error of the null model, as a fit to the final target measures it.
+  double final_null_error() const;
+
+  // The first rows of the sample, on the search scale.
+  template <typename T>
+  Dataset<T> search_data(std::size_t most_rows) const {
+    Table first = sample;
+    first.rows.resize(std::min(most_rows, sample.rows.size()));
+    Dataset<T> data = target_data<T>(first, target, spec.instruction_set);
+    for (std::size_t view = 0; view < scaling.search_views().size(); ++view) {
+      add_view(data, view, first, scaling.search_views()[view]);
+    }
+    return data;
+  }
+
+  Specification spec;
+  Table training;
+  Table sample;  // The rows that the search sees.
+  Scaling scaling;
+  Target target;  // For the search.
+  // For finished formulas: the outcome itself, or in a power of ten if it is huge or tiny.
+  Target final_target;
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,128 @@
+#include "fit/report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fit/fitter.h"
+#include "formula/printer.h"
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kBlockRows = 256;
+constexpr std::size_t kRowsForDigits = 1024;
+
+Dataset<double> gather(const Problem& problem, const Table& table, const ColumnSet& columns) {
+  Dataset<double> data =
+      target_data<double>(table, problem.final_target, problem.spec.instruction_set);
+  for (const std::size_t column : columns) add_view(data, column, table, {column});
+  return data;
+}
+
+// The weighted mean squared error of a whole formula on the first rows, up to their total weight.
+double squared_error(const Dataset<double>& data, const Tree& formula, std::size_t rows) {
+  Evaluator<double> evaluator(data, kBlockRows);
+  AlignedBuffer<double> buffer;
+  buffer.make_room(kBlockRows);
+  double* const residual = buffer.data();
+  evaluator.load(formula);
+  double total = 0.0;
+  rows = padded(std::min(rows, data.rows));
+  for (std::size_t first = 0; first < rows; first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, rows - first);
+    evaluator.forward(first, count);
+    kernels_of(data).weigh(residual, evaluator.values(formula.size() - 1), 0.0,
+                         data.root_weights.data() + first, count);
+    kernels_of(data).add_scaled(residual, -1.0, data.target.data() + first, count);
+    kernels_of(data).dots(&total, residual, &residual, 1, count);
+  }
+  return std::isfinite(total) ? total : kUnfit;
+}
+
+}  // namespace
+
+ColumnSet columns_of(const std::vector<TermSum>& sums) {
+  ColumnSet columns;
+  for (const TermSum& sum : sums) {
+    for (const Node& node : sum.nodes) {
+      if (node.op == Op::kVariable) columns.insert(node.variable);
+    }
+  }
+  return columns;
+}
+
+Reporter::Reporter(const Problem& problem, const Table& validation, const ColumnSet& columns)
+    : problem_(problem),
+      training_(gather(problem, problem.training, columns)),
+      validation_(gather(problem, validation, columns)) {}
+
+double Reporter::error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const {
+  if (problem_.spec.family.is_least_squares()) return squared_error(data, formula, rows);
+  return Fitter<double>(data, problem_.final_target).error_of(as_one_term(formula), rows);
+}
+
+Errors Reporter::errors_of(const Dataset<double>& data, const Tree& formula) const {
+  if (data.rows == 0) return {};
+  const Family& family = problem_.spec.family;
+  const double error = error_of(data, formula, data.rows);
+  const double squared =
+      family.is_least_squares()
+          ? error
+          : Fitter<double>(data, problem_.final_target).squared_error(as_one_term(formula));
+  const double unit = problem_.final_target.view.scale;
+  const double null_error = problem_.final_null_error();
+  return {null_error > 0 ? error / null_error : error,
+          family.is_additive() ? error * unit * unit : error, squared * unit * unit};
+}
+
+// Rounding may cost half a percent of the error, and must not make a factor look like 1.
+int Reporter::digits_to_show(const Tree& formula) const {
+  const double null_error = problem_.final_null_error();
+  const double share = std::min(1.0, kRowsForDigits / static_cast<double>(training_.rows));
+  const double allowed =
+      1.005 * error_of(training_, formula, kRowsForDigits) + 1e-9 * null_error * share;
+  constexpr int kMostDigits = 15;
+  for (int digits = null_error > 0 ? 2 : kMostDigits; digits < kMostDigits; ++digits) {
+    Tree rounded = formula;
+    bool misleading = false;
+    for (Node& node : rounded) {
+      if (node.op != Op::kConstant || std::abs(node.value) == 1.0) continue;
+      node.value = round_to_digits(node.value, digits);
+      misleading = misleading || (std::abs(node.value) == 1.0 && digits < 5);
+    }
+    if (!misleading && error_of(training_, rounded, kRowsForDigits) <= allowed) return digits;
+  }
+  return kMostDigits;
+}
+
+Candidate Reporter::score(TermSum raw, Tree core) const {
+  Candidate candidate;
+  write_formula(raw, candidate.formula);
+  candidate.training = errors_of(training_, candidate.formula);
+  candidate.validation = errors_of(validation_, candidate.formula);
+  candidate.digits = digits_to_show(candidate.formula);
+  if (const double unit = problem_.final_target.view.scale; unit != 1.0) {
+    raw.intercept = round_to_digits(raw.intercept * unit, 15);
+    for (TermSum::Term& term : raw.terms) {
+      term.coefficient = round_to_digits(term.coefficient * unit, 15);
+    }
+    write_formula(raw, candidate.formula);
+  }
+  candidate.model = model_of(raw);
+  candidate.core = std::move(core);
+  candidate.features = FeatureCounter().count(candidate.core);
+  return candidate;
+}
+
+Candidate Reporter::constant() const {
+  TermSum sum;
+  sum.has_intercept = problem_.spec.family.intercept;
+  if (sum.has_intercept) sum.intercept = problem_.final_target.null_intercept;
+  if (!problem_.spec.family.is_least_squares() && problem_.target.varies()) {
+    Fitter<double>(training_, problem_.final_target).fit_fully(sum, true);
+  }
+  return score(sum, {Node{}});
+}
+
+}  // namespace legible

@@ -1,0 +1,56 @@
+#ifndef LEGIBLE_FIT_REPORT_H
+#define LEGIBLE_FIT_REPORT_H
+
+#include <set>
+#include <vector>
+
+#include "fit/problem.h"
+#include "formula/constants.h"
+
+namespace legible {
+
+// How far a formula is from the outcome on some rows.
+struct Errors {
+  double share = 0.0;  // The family's error, as a share of the null model's on the training rows.
+  double loss = 0.0;   // The same in the outcome's units.
+  double squared = 0.0;
+};
+
+// A finished formula, scored in double precision exactly as it is written.
+struct Candidate {
+  Tree formula;  // The linear predictor without the offset, on the raw scale.
+  Tree core;
+  Model model;
+  Features features;
+  Errors training;
+  Errors validation;
+  int digits = 17;  // The fewest that keep its accuracy.
+};
+
+using ColumnSet = std::set<std::size_t>;
+ColumnSet columns_of(const std::vector<TermSum>& sums);
+
+// Scores finished formulas on every row. Workers share it.
+class Reporter {
+ public:
+  Reporter(const Problem& problem, const Table& validation, const ColumnSet& columns);
+
+  // The columns as they came, and the problem's final target.
+  const Dataset<double>& training() const { return training_; }
+  // `raw` is fitted to training().
+  Candidate score(TermSum raw, Tree core) const;
+  Candidate constant() const;
+
+ private:
+  double error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const;
+  Errors errors_of(const Dataset<double>& data, const Tree& formula) const;
+  int digits_to_show(const Tree& formula) const;
+
+  const Problem& problem_;
+  Dataset<double> training_;
+  Dataset<double> validation_;
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,86 @@
+#include "search/evolution.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace legible {
+
+Evolution::Evolution(const Settings& settings, std::uint64_t seed, const Survival& survival,
+                     Workers& workers, Cancellation& cancellation)
+    : places_(settings.population),
+      seed_(seed),
+      workers_(workers),
+      cancellation_(cancellation),
+      cache_(settings.cache ? settings.population * (settings.generations + 2) / 2 : 0),
+      population_(settings.population, survival) {}
+
+void Evolution::employ(const MakeBreeder& make, std::uint64_t topic, Observer observer) {
+  earlier_ = tally();
+  breeders_.clear();
+  while (breeders_.size() < workers_.size()) breeders_.push_back(make(cache_));
+  cache_.set_topic(topic);
+  observer_ = std::move(observer);
+}
+
+// Each child has its own random stream and its own slot, so threads cannot affect the result.
+template <typename Make>
+void Evolution::make_offspring(std::size_t count, const Make& make) {
+  ++stage_;
+  offspring_.resize(count);
+  lessons_.assign(count, {});
+  for (Individual& child : offspring_) {
+    child.model.clear();
+    child.error = kUnfit;
+  }
+  const std::size_t per_task = breeders_.front()->batch_size();
+  const auto make_batch = [&](std::size_t task, std::size_t worker) {
+    const std::size_t first = task * per_task;
+    const std::size_t end = std::min(count, first + per_task);
+    for (std::size_t index = first; index < end; ++index) {
+      Random random(seed_, stage_, index);
+      lessons_[index] = make(*breeders_[worker], index, random);
+    }
+    breeders_[worker]->finish(&offspring_[first], &lessons_[first], end - first);
+  };
+  workers_.for_each((count + per_task - 1) / per_task, cancellation_, make_batch);
+  for (const Breeder::Lesson& lesson : lessons_) cache_.store(lesson);
+  if (observer_) observer_(offspring_);
+  population_.absorb(offspring_);
+}
+
+std::vector<Objection> Evolution::adopt(const std::vector<TermSum>& formulas) {
+  std::vector<Objection> objections(formulas.size(), Objection::kNone);
+  make_offspring(formulas.size(), [&](Breeder& breeder, std::size_t index, Random& /*random*/) {
+    Individual& given = offspring_[index];
+    given.model = formulas[index];
+    objections[index] = breeder.adopt(given);
+    if (objections[index] != Objection::kNone) given.model.clear();
+    return Breeder::Lesson{};
+  });
+  return objections;
+}
+
+void Evolution::fill() {
+  make_offspring(places_ - population_.members().size(),
+                 [&](Breeder& breeder, std::size_t index, Random& random) {
+                   return breeder.create(offspring_[index], index, random);
+                 });
+}
+
+void Evolution::breed() {
+  if (population_.members().empty()) return fill();
+  make_offspring(places_, [&](Breeder& breeder, std::size_t index, Random& random) {
+    return breeder.breed(offspring_[index], population_, random);
+  });
+}
+
+Tally Evolution::tally() const {
+  Tally total = earlier_;
+  for (const auto& breeder : breeders_) {
+    total.evaluations += breeder->tally().evaluations;
+    total.nodes += breeder->tally().nodes;
+  }
+  return total;
+}
+
+}  // namespace legible

@@ -1,0 +1,63 @@
+#ifndef LEGIBLE_SEARCH_STRATEGY_H
+#define LEGIBLE_SEARCH_STRATEGY_H
+
+#include <optional>
+#include <vector>
+
+#include "fit/report.h"
+#include "search/evolution.h"
+
+namespace legible {
+
+enum class Ending : std::uint8_t { kBudget, kExactFit, kStall, kTimeLimit, kInterrupt, kTrivial };
+
+struct Snapshot {
+  double evaluations;
+  double best_error;  // A share of the null model's, on the search's rows.
+  std::size_t front_size;
+};
+
+// All that a later run needs to go on from this one. It is plain data, which a fit stores.
+struct SearchState {
+  std::vector<Tree> survivors;   // Cores.
+  std::size_t explorations = 0;  // The populations that have been started anew.
+};
+
+// What a run hands to its strategy.
+struct Workplace {
+  const Problem& problem;
+  const Settings& settings;
+  Workers& workers;
+  Cancellation& cancellation;
+};
+
+// A way to search: its breeder, rule of survival, schedule and finishing.
+class Strategy {
+ public:
+  Strategy() = default;
+  Strategy(const Strategy&) = delete;
+  Strategy& operator=(const Strategy&) = delete;
+  virtual ~Strategy() = default;
+
+  // Takes in the user's formulas, on the raw scale, and says which it refuses.
+  virtual std::vector<Objection> resume(const SearchState& state,
+                                        const std::vector<Tree>& starts) = 0;
+  virtual void begin() = 0;
+  // One generation. Returns a reason to stop, if there is one.
+  virtual std::optional<Ending> step() = 0;
+  // Ends the search.
+  virtual SearchState suspend() = 0;
+
+  virtual Snapshot snapshot() const = 0;
+  virtual Tally tally() const = 0;
+  // Once `hurry` asks for it, the remaining formulas skip every step that can be skipped.
+  virtual std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) = 0;
+
+ protected:
+  static TermSum on_search_scale(const Problem& problem, const Tree& core);
+  static Tree as_core(const Problem& problem, const TermSum& found);
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,152 @@
+#include "search/tuned/breeder.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+constexpr int kMostTries = 6;
+constexpr int kMostCuts = 2;
+constexpr double kSecondMutationRate = 0.1;
+constexpr std::size_t kFirstScreenRows = 128;
+constexpr std::size_t kScreenGrowth = 8;
+// How far above the admission limit a child may be on each screen, for the luck of its rows.
+constexpr std::array<double, kMostScreens> kScreenMargins = {1.08, 1.01};
+constexpr double kTuningTolerance = 0.003;
+constexpr int kStepsOnFirstScreen = 5;
+constexpr int kStepsLater = 3;
+constexpr int kStepsForGiven = 40;
+// What single precision leaves uncertain in an error that was solved for from scratch.
+constexpr double kColdSlack = 3e-6;
+
+// A screen is worth its cost only if it has little more than half of the rows.
+std::vector<std::size_t> choose_screens(std::size_t rows) {
+  std::vector<std::size_t> screens;
+  for (std::size_t count = kFirstScreenRows; screens.size() < kMostScreens && count * 9 < rows * 5;
+       count *= kScreenGrowth) {
+    screens.push_back(count);
+  }
+  return screens;
+}
+
+}  // namespace
+
+TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
+                           const FitnessCache& cache)
+    : problem_(problem),
+      data_(data),
+      cache_(cache),
+      screen_rows_(choose_screens(data.rows)),
+      mutator_(data, target, problem.spec.rules.notation.operators),
+      fitter_(data, target),
+      gate_(problem.spec.rules, problem.scaling) {}
+
+std::size_t TunedBreeder::batch_size() const {
+  return std::clamp<std::size_t>(100000 / data_.rows, 1, 16);
+}
+
+void TunedBreeder::measure(Individual& one) const {
+  one.features = gate_.features();
+  one.complexity = problem_.spec.penalty.of(one.features);
+  one.shape = gate_.shape();
+}
+
+// Simplifies the draft into `out`.
+Objection TunedBreeder::tidy(Individual& out) {
+  const Objection objection = gate_.check_form(draft_, out.model);
+  if (objection == Objection::kNone) measure(out);
+  return objection;
+}
+
+// With under two rows for each of its numbers a formula can thread the points, and would push
+// simpler, truer ones off the front.
+bool TunedBreeder::has_rows_enough(const TermSum& model) const {
+  return model.count_free() <= std::max<std::size_t>(3, data_.rows / 2);
+}
+
+// Sets the error if it is under `limit`. Returns it, or else a hopeful estimate of it.
+double TunedBreeder::race(Individual& one, const Individual* parent, double limit, int steps) {
+  count_evaluation(one.model.nodes);
+  Fitter<float>::Effort effort;
+  effort.steps = steps;
+  effort.tolerance = kTuningTolerance;
+  for (std::size_t screen = 0; screen < screen_rows_.size(); ++screen) {
+    // These rows are easier or harder than the rest for the child much as they were for its parent.
+    const double bias = parent == nullptr ? 1.0 : parent->screen_errors[screen] / parent->error;
+    const double allowance = std::clamp(bias, 0.2, 5.0) * kScreenMargins[screen];
+    effort.rows = screen_rows_[screen];
+    effort.useless_above = limit * allowance + kColdSlack;
+    const Fitter<float>::Result result = fitter_.fit(one.model, effort);
+    if (!(result.error < effort.useless_above)) return result.promise / allowance;
+    one.screen_errors[screen] = result.error;
+    effort.warm = true;
+    effort.steps = std::max(kStepsLater, steps / 2);
+  }
+  effort.rows = data_.rows;
+  effort.useless_above = limit + (effort.warm ? 0.0 : kColdSlack);
+  const Fitter<float>::Result result = fitter_.fit(one.model, effort);
+  if (!(result.error < effort.useless_above)) return result.promise;
+  if (result.error < 1e-4) {
+    effort.warm = true;
+    fitter_.fit(one.model, effort);
+  }
+  verdict_ = confirm(one);
+  return one.error;
+}
+
+// Tuning can move a pole into range or make terms cancel, and the solver's error is an estimate.
+Objection TunedBreeder::confirm(Individual& one) {
+  std::swap(draft_, one.model);
+  const Objection objection = gate_.check_fitted(draft_, one.model);
+  if (objection != Objection::kNone) return objection;
+  measure(one);
+  one.error = std::max(kExactError, fitter_.error_of(one.model, data_.rows));
+  return Objection::kNone;
+}
+
+Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    mutator_.create(draft_, random);
+    if (tidy(out) != Objection::kNone || !behaves()) continue;
+    race(out, nullptr, kUnfit, 2);
+    if (std::isfinite(out.error)) break;
+  }
+  return {};
+}
+
+Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, Random& random) {
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const Individual& parent = parents.select(random);
+    const TermSum& donor = parents.select(random).model;
+    draft_ = parent.model;
+    mutator_.mutate(draft_, donor, random);
+    if (random.chance(kSecondMutationRate)) mutator_.mutate(draft_, donor, random);
+    Objection objection = tidy(out);
+    for (int cuts = 0; objection == Objection::kTooLarge && cuts < kMostCuts; ++cuts) {
+      mutator_.shrink(draft_, random);
+      objection = tidy(out);
+    }
+    if (objection != Objection::kNone || !has_rows_enough(out.model)) continue;
+    const double limit = parents.admission_limit(out.complexity, out.shape);
+    const std::uint64_t hash = gate_.hash();
+    const std::optional<double> known = cache_.find(hash);
+    if (limit <= kExactError || (known && *known >= limit) || !behaves()) continue;
+    return {hash, race(out, &parent, limit, kStepsOnFirstScreen)};
+  }
+  return {};
+}
+
+Objection TunedBreeder::adopt(Individual& given) {
+  std::swap(draft_, given.model);
+  const Objection objection = tidy(given);
+  if (objection != Objection::kNone) return objection;
+  verdict_ = gate_.check_behaviour();
+  race(given, nullptr, kUnfit, kStepsForGiven);
+  if (std::isfinite(given.error)) return Objection::kNone;
+  return verdict_ == Objection::kNone ? Objection::kUndefined : verdict_;
+}
+
+}  // namespace legible

@@ -1,0 +1,47 @@
+#ifndef LEGIBLE_SEARCH_TUNED_BREEDER_H
+#define LEGIBLE_SEARCH_TUNED_BREEDER_H
+
+#include <cstddef>
+#include <vector>
+
+#include "admit/gate.h"
+#include "search/breeder.h"
+#include "search/tuned/mutator.h"
+#include "fit/problem.h"
+#include "fit/fitter.h"
+
+namespace legible {
+
+// The default search: each child is simplified, then raced on ever more rows. Its constants are
+// tuned only for as long as it promises to earn a place in the population.
+class TunedBreeder final : public Breeder {
+ public:
+  TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target, const FitnessCache& cache);
+
+  Lesson create(Individual& out, std::size_t index, Random& random) override;
+  Lesson breed(Individual& out, const Population& parents, Random& random) override;
+  Objection adopt(Individual& given) override;
+  std::size_t batch_size() const override;
+
+ private:
+  Objection tidy(Individual& out);
+  void measure(Individual& one) const;
+  bool behaves() const { return gate_.check_behaviour() == Objection::kNone; }
+  bool has_rows_enough(const TermSum& model) const;
+  double race(Individual& one, const Individual* parent, double limit, int steps);
+  Objection confirm(Individual& one);
+
+  const Problem& problem_;
+  const Dataset<float>& data_;
+  const FitnessCache& cache_;
+  std::vector<std::size_t> screen_rows_;
+  Mutator mutator_;
+  Fitter<float> fitter_;
+  Gate gate_;
+  TermSum draft_;
+  Objection verdict_ = Objection::kNone;  // On the formula last raced.
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,53 @@
+#ifndef LEGIBLE_SEARCH_TUNED_GUIDE_H
+#define LEGIBLE_SEARCH_TUNED_GUIDE_H
+
+#include <cstddef>
+
+#include "search/tuned/parts.h"
+#include "fit/fitter.h"
+
+namespace legible {
+
+// Mutation that looks before it leaps. It linearises a formula around one node and then tries many
+// insertions there, each for the price of a few dot products, keeping the one that best explains
+// the residual.
+class Guide {
+ public:
+  Guide(const Dataset<float>& data, const Target& target, const Parts& parts);
+
+  // Returns false if it found nothing to insert. The coefficients of `sum` must be fitted.
+  bool extend(TermSum& sum, const Tree& donor, Random& random);
+
+ private:
+  // With s the subtree at the node, h the insertion and c its coefficient:
+  enum class Site : std::uint8_t {
+    kNewTerm,     // ... + c * h
+    kNewProduct,  // ... + c * s * h
+    kAddend,      // s + c * h
+    kFactor,      // s * (1 + c * h)
+  };
+
+  struct Choice {
+    NormalEquations::Gain gain{0.0, 0.0};
+    Tree insertion;
+  };
+
+  double prepare_multiplier(const TermSum& sum, Site site, std::size_t node);
+  void scan(const Tree& own, const Tree& donor, bool may_divide, Random& random);
+  void insert_factor(const Tree& nodes, std::size_t node, double coefficient, Random& random);
+
+  const Dataset<float>& data_;
+  const Parts& parts_;
+  Fitter<float> fitter_;
+  Tuner<float>* tuner_ = nullptr;  // Linearised at the formula in hand.
+  Evaluator<float> evaluator_;
+  AlignedBuffer<float> multiplier_;
+  AlignedBuffer<float> column_;
+  Choice best_;
+  Tree piece_;
+  Tree scratch_;
+};
+
+}  // namespace legible
+
+#endif

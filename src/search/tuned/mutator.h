@@ -1,0 +1,79 @@
+#ifndef LEGIBLE_SEARCH_TUNED_MUTATOR_H
+#define LEGIBLE_SEARCH_TUNED_MUTATOR_H
+
+#include <cstddef>
+
+#include "formula/evaluator.h"
+#include "search/tuned/guide.h"
+#include "search/tuned/parts.h"
+
+namespace legible {
+
+// The default search's variation. Its results need not be tidy: the simplifier comes next.
+class Mutator {
+ public:
+  Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators);
+
+  void create(TermSum& sum, Random& random);
+
+  // One random change. `sum` and `donor` must each have a term, and `sum` keeps at least one.
+  void mutate(TermSum& sum, const TermSum& donor, Random& random);
+  void shrink(TermSum& sum, Random& random);
+
+ private:
+  struct Context {
+    TermSum& sum;
+    const TermSum& donor;
+    Random& random;
+  };
+  struct Move {
+    double share;
+    void (Mutator::*apply)(Context&);
+  };
+  // Of a subtree's values on a few rows. New constants take their scale from it.
+  struct Spread {
+    double mean;
+    double sd;
+    double low;
+  };
+
+  void add_term(Context& at);
+  void drop_term(Context& at);
+  void swap_term(Context& at);
+  void vary_term(Context& at);
+  void tie_terms(Context& at);
+  void split_term(Context& at);
+  void factor_terms(Context& at);
+  void change_whole(Context& at);
+  void cross_over(Context& at);
+  void replace_part(Context& at);
+  void change_node(Context& at);
+  void rename_variable(Context& at);
+  void insert_operation(Context& at);
+  void insert_constant(Context& at);
+  void insert_function(Context& at);
+  void remove_operation(Context& at);
+  void move_operand(Context& at);
+  void reshape(Context& at);
+  void jolt_constant(Context& at);
+  void follow_guide(Context& at);
+
+  void combine_at(Context& at, std::size_t node);
+  void wrap_at(Context& at, std::size_t node);
+  void remove_term(TermSum& sum, std::size_t term);
+  void replace(Context& at, std::size_t node) { replace_subtree(at.sum, node, piece_, scratch_); }
+  void start_piece(const Tree& nodes, std::size_t root);
+  void push_operation(Op op, double constant);
+  Spread spread_of_piece();
+
+  Parts parts_;
+  Guide guide_;
+  Evaluator<float> probe_;
+  Tree piece_;
+  Tree moved_;
+  Tree scratch_;
+};
+
+}  // namespace legible
+
+#endif

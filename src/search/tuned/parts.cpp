@@ -1,0 +1,46 @@
+#include "search/tuned/parts.h"
+
+namespace legible {
+
+Op Parts::random_binary(Random& random) const {
+  if (operators_.binary.empty() || (allows(Op::kMultiply) && random.chance(0.2))) {
+    return Op::kMultiply;
+  }
+  return random.pick(operators_.binary);
+}
+
+void Parts::push_random(Tree& out, std::size_t operations, Random& random) const {
+  if (operations == 0) {
+    push_variable(out, random.below(variables_));
+  } else if (!operators_.unary.empty() && (operators_.binary.empty() || random.chance(0.3))) {
+    push_random(out, operations - 1, random);
+    push_op(out, random.pick(operators_.unary));
+  } else {
+    const std::size_t on_left = random.below(operations);
+    push_random(out, on_left, random);
+    push_random(out, operations - 1 - on_left, random);
+    push_op(out, random_binary(random));
+  }
+}
+
+void Parts::push_any(Tree& out, const Tree& own, const Tree& donor, Random& random) const {
+  const double draw = random.uniform();
+  if (draw < 0.35) {
+    push_random(out, 0, random);
+  } else if (draw < 0.55) {
+    push_random(out, 1 + random.below(2), random);
+  } else {
+    const Tree& source = random.chance(0.35) ? own : donor;
+    std::size_t root = random.below(source.size());
+    if (source[root].op == Op::kConstant) root = source.size() - 1;
+    push_subtree(out, source, root);
+  }
+}
+
+void replace_subtree(TermSum& sum, std::size_t node, const Tree& piece, Tree& scratch) {
+  splice(scratch, sum.nodes, node, piece, piece.size() - 1);
+  sum.nodes.swap(scratch);
+  sum.relocate_roots();
+}
+
+}  // namespace legible

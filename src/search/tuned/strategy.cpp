@@ -1,0 +1,204 @@
+#include "search/tuned/strategy.h"
+
+#include <algorithm>
+
+#include "fit/finisher.h"
+#include "formula/conversion.h"
+#include "search/tuned/archive.h"
+#include "search/tuned/breeder.h"
+#include "search/tuned/exactness.h"
+#include "search/tuned/survival.h"
+#include "search/tuned/transform.h"
+
+namespace legible {
+
+namespace {
+
+// Generations spent looking for a simpler form of an exact fit. With several fitted numbers it may
+// only mimic the law, so new populations get the time to look elsewhere.
+constexpr std::size_t kPatienceWhenExact = 60;
+constexpr std::size_t kPatienceWhenDoubtful = 300;
+// A population has converged when its front has gained less than 1% for a while. It is renewed
+// at a certain age anyway, since a wrong shape can go on gaining for ever; later ones get longer.
+constexpr double kLeastGain = 0.01;
+constexpr std::size_t kPatienceOfPopulation = 25;
+constexpr std::size_t kFirstLifetime = 100;
+constexpr std::size_t kLifetimeGrowth = 10;
+
+bool may_only_mimic(const TermSum& sum) {
+  const auto is_constant = [](const Node& node) { return node.op == Op::kConstant; };
+  return std::count_if(sum.nodes.begin(), sum.nodes.end(), is_constant) + sum.terms.size() > 2;
+}
+
+class TunedStrategy final : public Strategy {
+ public:
+  explicit TunedStrategy(const Workplace& at);
+
+  std::vector<Objection> resume(const SearchState& state, const std::vector<Tree>& starts) override;
+  void begin() override { evolution_.fill(); }
+  std::optional<Ending> step() override;
+  SearchState suspend() override;
+  Snapshot snapshot() const override;
+  Tally tally() const override { return evolution_.tally(); }
+  std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) override;
+
+ private:
+  void employ_breeders();
+  void aim_at(std::size_t transform);
+  bool has_converged();
+  void renew_population();
+  void rejoin_elders();
+
+  const Problem& problem_;
+  Workers& workers_;
+  Dataset<float> data_;
+  ExactnessCheck exactness_;
+  std::optional<double> exact_complexity_;  // Of the simplest exact fit.
+  TunedSurvival survival_;
+  Evolution evolution_;
+  Population& population_;
+  Archive archive_;
+  std::vector<Individual> elders_;  // The best of earlier populations, while a new one explores.
+  std::vector<Transform> transforms_;
+  std::size_t transform_ = 0;  // What the population is fitting; 0 is the outcome itself.
+  std::size_t explorations_ = 0;
+  std::size_t age_ = 0;  // Generations since the population was last renewed.
+  StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
+  StallWatch stall_;
+  StallWatch simplest_exact_{0.0, kPatienceWhenExact};
+  StallWatch simplest_doubtful_{0.0, kPatienceWhenDoubtful};
+};
+
+TunedStrategy::TunedStrategy(const Workplace& at)
+    : problem_(at.problem),
+      workers_(at.workers),
+      data_(problem_.search_data<float>(problem_.sample.rows.size())),
+      exactness_(problem_),
+      survival_(at.settings.population, problem_.spec.rules.max_size),
+      evolution_(at.settings, problem_.spec.seed, survival_, at.workers, at.cancellation),
+      population_(evolution_.population()),
+      transforms_(Transform::all_for(problem_)),
+      stall_(1e-3, at.settings.patience) {
+  employ_breeders();
+}
+
+void TunedStrategy::employ_breeders() {
+  evolution_.employ(
+      [&](const FitnessCache& cache) {
+        return std::make_unique<TunedBreeder>(problem_, data_, transforms_[transform_].target(),
+                                              cache);
+      },
+      transform_,
+      [&](const std::vector<Individual>& offspring) {
+        if (transform_ == 0) archive_.consider(offspring);
+      });
+}
+
+// A start joins twice: as written, and with a coefficient for every summand.
+std::vector<Objection> TunedStrategy::resume(const SearchState& state,
+                                             const std::vector<Tree>& starts) {
+  std::vector<TermSum> given;
+  for (const auto& split : {as_one_term, as_summands}) {
+    for (const Tree& start : starts) {
+      raw_to_search(problem_.scaling, split(start), given.emplace_back());
+    }
+  }
+  for (const Tree& core : state.survivors) given.push_back(on_search_scale(problem_, core));
+  explorations_ = state.explorations;
+  std::vector<Objection> objections = evolution_.adopt(given);
+  objections.resize(starts.size());
+  return objections;
+}
+
+bool TunedStrategy::has_converged() {
+  std::vector<const Individual*> front;
+  for (std::size_t place = 0; place < population_.front_size(); ++place) {
+    front.push_back(&population_.members()[place]);
+  }
+  const bool too_old = ++age_ >= kFirstLifetime + kLifetimeGrowth * explorations_;
+  const double quality = front_quality(front, problem_.spec.rules.max_size);
+  if (!convergence_.is_stalled_at(quality) && !too_old) return false;
+  convergence_.reset();
+  age_ = 0;
+  return true;
+}
+
+void TunedStrategy::aim_at(std::size_t transform) {
+  if (transform == transform_) return;
+  transform_ = transform;
+  transforms_[transform].aim(data_);
+  employ_breeders();
+}
+
+void TunedStrategy::renew_population() {
+  if (!elders_.empty()) return rejoin_elders();
+  elders_ = population_.members();
+  population_.clear();
+  aim_at(++explorations_ % transforms_.size());
+}
+
+void TunedStrategy::rejoin_elders() {
+  if (transform_ != 0) {
+    std::vector<TermSum> undone;
+    const std::size_t best =
+        std::min<std::size_t>(population_.members().size(), 2 * population_.front_size());
+    for (std::size_t place = 0; place < best; ++place) {
+      transforms_[transform_].undo(population_.members()[place].model, undone);
+    }
+    population_.clear();
+    aim_at(0);
+    evolution_.adopt(undone);
+  }
+  population_.absorb(elders_);
+  elders_.clear();
+}
+
+std::optional<Ending> TunedStrategy::step() {
+  evolution_.breed();
+  const std::vector<const Individual*> front = archive_.front();
+  if (const Individual* exact = exactness_.simplest_exact(front)) {
+    exact_complexity_ = exact->complexity;
+    const bool doubtful = may_only_mimic(exact->model);
+    if ((doubtful ? simplest_doubtful_ : simplest_exact_).is_stalled_at(exact->complexity)) {
+      return Ending::kExactFit;
+    }
+    if (!doubtful) return std::nullopt;
+  } else if (stall_.is_stalled_at(front_quality(front, problem_.spec.rules.max_size))) {
+    return Ending::kStall;
+  }
+  if (has_converged()) renew_population();
+  return std::nullopt;
+}
+
+SearchState TunedStrategy::suspend() {
+  if (!elders_.empty()) rejoin_elders();
+  SearchState state{{}, explorations_};
+  for (const Individual* one : archive_.front()) {
+    state.survivors.push_back(as_core(problem_, one->model));
+  }
+  for (const Individual& one : population_.members()) {
+    state.survivors.push_back(as_core(problem_, one.model));
+  }
+  return state;
+}
+
+Snapshot TunedStrategy::snapshot() const {
+  const std::vector<const Individual*> front = archive_.front();
+  return {tally().evaluations, front.empty() ? 1.0 : front.back()->error, front.size()};
+}
+
+std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellation& hurry) {
+  std::vector<TermSum> finalists;
+  for (const Individual* one : archive_.front()) {
+    if (one->complexity <= exact_complexity_.value_or(kUnfit)) finalists.push_back(one->model);
+  }
+  return finish_formulas(problem_, validation, finalists, workers_, hurry);
+}
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_tuned_strategy(const Workplace& workplace) {
+  return std::make_unique<TunedStrategy>(workplace);
+}
+
+}  // namespace legible

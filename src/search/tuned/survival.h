@@ -1,0 +1,28 @@
+#ifndef LEGIBLE_SEARCH_TUNED_SURVIVAL_H
+#define LEGIBLE_SEARCH_TUNED_SURVIVAL_H
+
+#include <algorithm>
+
+#include "search/survival.h"
+
+namespace legible {
+
+// Keeps a population varied: one formula of each shape, and no more than a share of each size.
+class TunedSurvival final : public Survival {
+ public:
+  TunedSurvival(std::size_t places, int max_size)
+      : sizes_(static_cast<std::size_t>(max_size)),
+        quota_(std::max<std::size_t>(2, 2 * places / sizes_)) {}
+
+  void before_ranking(Contest& contest) const override;
+  void after_ranking(Contest& contest) const override;
+  bool keeps_demoted() const override { return false; }
+
+ private:
+  std::size_t sizes_;
+  std::size_t quota_;
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,92 @@
+#include "search/tuned/transform.h"
+
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+// Over a narrower range than this share of its mean, every transformation is nearly a straight line.
+constexpr double kLeastSpread = 0.1;
+
+double transform(Transform::Kind kind, double value) {
+  switch (kind) {
+    case Transform::Kind::kLog:
+      return std::log(value);
+    case Transform::Kind::kReciprocal:
+      return 1.0 / value;
+    case Transform::Kind::kSquare:
+      return value * value;
+    default:
+      return value;
+  }
+}
+
+}  // namespace
+
+Table Transform::table() const { return {{}, {values_.data()}, places_}; }
+
+Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kind) {
+  for (const WeightedRow& row : problem.sample.rows) {
+    places_.push_back({static_cast<std::uint32_t>(values_.size()), row.weight});
+    values_.push_back(transform(kind, problem.sample.outcome[row.index] / unit));
+  }
+  Family family = problem.spec.family;
+  family.intercept = true;
+  // A relative error is a constant one in the logarithm.
+  if (family.noise == Noise::kRelative && kind == Kind::kLog) family = {};
+  target_ = kind == Kind::kIdentity
+                ? problem.target
+                : choose_target(family, table(), table(), problem.spec.instruction_set);
+}
+
+std::vector<Transform> Transform::all_for(const Problem& problem) {
+  std::vector<Transform> transforms{Transform(Kind::kIdentity, problem, 1.0)};
+  const Family& family = problem.spec.family;
+  if (family.link != Link::kIdentity || !family.has_scale() || problem.sample.offset != nullptr) {
+    return transforms;
+  }
+  const Summary outcome = summarise(problem.sample.outcome, problem.sample.rows);
+  const bool one_sign = outcome.range.low > 0 || outcome.range.high < 0;
+  if (!one_sign || outcome.sd < kLeastSpread * std::abs(outcome.mean)) return transforms;
+  for (const auto& [kind, inverse] :
+       {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
+        std::pair(Kind::kSquare, Op::kSqrt)}) {
+    if (!problem.spec.rules.notation.operators.has(inverse)) continue;
+    const double unit = family.noise == Noise::kRelative
+                            ? std::copysign(problem.target.view.scale, outcome.mean)
+                            : outcome.mean;
+    Transform one(kind, problem, unit);
+    if (std::isnormal(one.target_.view.scale)) transforms.push_back(std::move(one));
+  }
+  return transforms;
+}
+
+void Transform::aim(Dataset<float>& data) const {
+  for (std::size_t row = 0; row < data.rows; ++row) {
+    data.target.data()[row] =
+        static_cast<float>(data.root_weights.data()[row] * target_.view.of(values_[row]));
+  }
+  if (!target_.family.is_least_squares()) add_outcome(data, table(), target_.view);
+}
+
+// The intercept moves inside the inverse function, where it costs nodes, so it is tried both ways.
+void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
+  TermSum inner = fitted;
+  for (TermSum::Term& term : inner.terms) term.coefficient *= target_.view.scale;
+  for (const double intercept :
+       {fitted.intercept * target_.view.scale + target_.view.shift, 0.0}) {
+    inner.intercept = intercept;
+    TermSum& outer = out.emplace_back();
+    write_formula(inner, outer.nodes);
+    if (kind_ == Kind::kReciprocal) {
+      outer.nodes.insert(outer.nodes.begin(), Node{1.0});
+      push_op(outer.nodes, Op::kDivide);
+    } else {
+      push_op(outer.nodes, kind_ == Kind::kLog ? Op::kExp : Op::kSqrt);
+    }
+    outer.close_term(1.0);
+  }
+}
+
+}  // namespace legible
