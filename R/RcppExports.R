@@ -49,6 +49,10 @@ awe_total_rules <- function(model, rows, targets, run) {
     .Call(`_legible_awe_total_rules`, model, rows, targets, run)
 }
 
+cpp_operators <- function() {
+    .Call(`_legible_cpp_operators`)
+}
+
 cpp_count_features <- function(arities, arithmetic, lengths) {
     .Call(`_legible_cpp_count_features`, arities, arithmetic, lengths)
 }
@@ -75,6 +79,14 @@ cpp_instruction_sets <- function() {
 
 cpp_nsgp <- function(tables, variables, settings, given, progress) {
     .Call(`_legible_cpp_nsgp`, tables, variables, settings, given, progress)
+}
+
+cpp_fit_constants <- function(table, levels, settings, tokens) {
+    .Call(`_legible_cpp_fit_constants`, table, levels, settings, tokens)
+}
+
+cpp_mutate <- function(table, levels, settings, tokens, count) {
+    .Call(`_legible_cpp_mutate`, table, levels, settings, tokens, count)
 }
 
 cpp_rank <- function(error, complexity) {

@@ -28,11 +28,7 @@ formula_features <- function(x) {
 count_features <- function(exprs, arg = "x", call = caller_env()) {
   flat <- lapply(exprs, flatten_expression, is_variable_call, arg, call)
   arities <- lapply(flat, `[[`, "arities")
-  arithmetic <- lapply(flat, function(one) {
-    vapply(one$nodes, function(node) {
-      is.call(node) && call_head(node) %in% c("+", "-", "*", "/", "protected_div")
-    }, NA)
-  })
+  arithmetic <- lapply(flat, function(one) vapply(one$nodes, is_arithmetic_call, NA))
   counts <- cpp_count_features(
     as.integer(unlist(arities)), as.integer(unlist(arithmetic)), lengths(arities)
   )

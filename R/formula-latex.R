@@ -26,6 +26,7 @@
 #' @export
 formula_latex <- function(x, which = NULL, digits = NULL) {
   if (inherits(x, "nsgp")) {
+    x <- open_nsgp(x)
     members <- select_members(x, which)
     outcome <- typeset_formulas(x$blueprint$outcome$code, NULL, columns = TRUE)
     return(structure(paste(outcome, "=", members_latex(members, digits)), class = "Latex"))
@@ -80,11 +81,14 @@ typeset <- function(expr, style) {
   if (style$depth > 100) fail("{.arg x} is nested more than 100 deep.", "limit", style$call)
   chain <- list()
   while (rlang::is_call(expr, names(latex_operators), n = 2)) {
-    chain <- c(list(list(operator = call_head(expr), right = expr[[3]])), chain)
+    if (length(chain) >= most_formula_nodes / 2) {
+      fail("{.arg x} has over {format_count(most_formula_nodes)} nodes.", "limit", style$call)
+    }
+    chain[[length(chain) + 1]] <- list(operator = call_head(expr), right = expr[[3]])
     expr <- expr[[2]]
   }
   piece <- if (is.call(expr)) typeset_call(expr, style) else typeset_leaf(expr, style)
-  for (link in chain) piece <- typeset_link(piece, link$operator, typeset(link$right, style))
+  for (link in rev(chain)) piece <- typeset_link(piece, link$operator, typeset(link$right, style))
   piece
 }
 
@@ -159,15 +163,15 @@ typeset_power <- function(base, exponent) {
   latex_piece(sprintf("%s^{%s}", base$text, exponent$text), "power", base$width + exponent$width)
 }
 
+# Functions that a predictor may use, beyond the operators.
 latex_functions <- c(
-  exp = "\\exp", log = "\\log", log2 = "\\log_{2}", log10 = "\\log_{10}", sin = "\\sin",
-  cos = "\\cos", tan = "\\tan", sinh = "\\sinh", cosh = "\\cosh", tanh = "\\tanh",
-  asin = "\\arcsin", acos = "\\arccos", atan = "\\arctan", min = "\\min", max = "\\max",
-  protected_div = "\\mathrm{pdiv}", protected_log = "\\mathrm{plog}"
+  log2 = "\\log_{2}", log10 = "\\log_{10}", sinh = "\\sinh", cosh = "\\cosh", asin = "\\arcsin",
+  acos = "\\arccos", min = "\\min", max = "\\max"
 )
 
 typeset_function <- function(head, operands) {
-  name <- if (head %in% names(latex_functions)) latex_functions[[head]] else latex_words(head, "rm")
+  name <- c(operator_latex(head), latex_functions[head], latex_words(head, "rm"))
+  name <- name[!is.na(name)][[1]]
   texts <- vapply(operands, `[[`, "", "text")
   tags <- rlang::names2(operands)
   texts <- ifelse(tags == "", texts, paste(vapply(tags, latex_words, "", "rm"), "=", texts))

@@ -14,7 +14,7 @@ as_expressions <- function(x, arg = caller_arg(x), call = caller_env()) {
 
 as_expression <- function(x, arg, call) {
   if (is_string(x)) {
-    x <- tryCatch(str2lang(x), error = function(cause) {
+    x <- tryCatch(parse_code(x), error = function(cause) {
       problem <- "{.arg {arg}} holds {.val {abridge(x)}}, which is not one R expression."
       fail(problem, "formula", call, parent = cause)
     })
@@ -89,22 +89,7 @@ check_node <- function(node, operands, n_before, depth, arg, call) {
   }
 }
 
-# The C++ name of a call's operation, or NA if C++ has none for it.
-operation_symbol <- function(expr, protected = TRUE) {
-  head <- call_head(expr)
-  unary <- c("sqrt", "exp", "log", "sin", "cos", "abs", "tanh", if (protected) "protected_log")
-  binary <- c("+", "-", "*", "/", "^", if (protected) "protected_div")
-  known <- if (length(expr) == 2) unary else if (length(expr) == 3) binary
-  if (length(expr) == 2 && head == "-") {
-    "negate"
-  } else if (is.null(names(expr)) && head %in% known) {
-    head
-  } else {
-    NA_character_
-  }
-}
-
-# Tokens for C++ (see src/r_formula.h). `variable_of` gives the position of a symbol or leaf call.
+# Tokens for C++ (see src/bind/r_formula.h). `variable_of` gives the position of a symbol or leaf call.
 expression_tokens <- function(exprs, is_leaf_call, variable_of, arg, call) {
   tokens <- lapply(exprs, function(expr) {
     flat <- flatten_expression(expr, is_leaf_call, arg, call)

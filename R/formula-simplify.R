@@ -2,8 +2,8 @@
 #'
 #' Folds constants, collects like terms and factors, and cancels inverse functions. The result is
 #' never larger than the formula given. It equals that formula wherever the formula is defined, and
-#' may be defined in more places: `x / x` becomes `1`. Functions other than `sqrt`, `exp`, `log`,
-#' `sin`, `cos`, `abs` and `tanh` are kept, with their arguments simplified.
+#' may be defined in more places: `x / x` becomes `1`. A function that is not among
+#' the operators of [nsgp_control()] is kept, with its arguments simplified.
 #'
 #' @inheritParams formula_features
 #' @return A character vector.

@@ -1,13 +1,13 @@
 # Choosing one formula from the front. ?nsgp states the rules.
 
-choose_formula <- function(fit, tables, validation_data) {
-  members <- fit$candidates[training_front(fit$candidates), ]
-  if (!has_validation(fit) || !any(is.finite(members$validation_mse))) {
-    return(list(row = shortest_description(members, fit, tables$training), rule = "description"))
+choose_formula <- function(candidates, setup, rows, result) {
+  members <- candidates[candidates$on_front, ]
+  if (length(rows$validation$rows) == 0 || !any(is.finite(members$validation_loss))) {
+    return(list(row = shortest_description(members, setup, rows$training), rule = "description"))
   }
-  best <- which.min(members$validation_mse)
-  margin <- validation_margin(members$formula[best], tables$validation, validation_data)
-  row <- which(members$validation_mse <= members$validation_mse[best] + margin)[1]
+  best <- which.min(members$validation_loss)
+  margin <- validation_margin(members[best, ], rows$validation, setup$family)
+  row <- which(members$validation_loss <= members$validation_loss[best] + margin)[1]
   list(row = row, rule = "validation", standard_error = margin)
 }
 
@@ -16,15 +16,17 @@ effective_rows <- function(weights) {
   if (all(weights == round(weights))) sum(weights) else sum(weights)^2 / sum(weights^2)
 }
 
-# The standard error of a formula's validation error.
-validation_margin <- function(formula, table, data) {
-  columns <- intersect(all.vars(str2lang(formula)), names(data))
-  predicted <- evaluate_text(formula, as_doubles(lapply(as.list(data)[columns], `[`, table$rows)))
-  squares <- (table$outcome[table$rows] - predicted)^2
-  shares <- table$weights / sum(table$weights)
-  mse <- sum(shares * squares)
-  margin <- mse * sqrt(sum(shares * (squares / mse - 1)^2) / (effective_rows(table$weights) - 1))
-  if (is.finite(margin)) margin else 0
+# The standard error of a formula's validation loss.
+validation_margin <- function(member, part, family) {
+  columns <- intersect(all.vars(parse_code(member$formula)), names(part$data))
+  columns <- as_doubles(lapply(as.list(part$data)[columns], `[`, part$rows))
+  predicted <- rep_len(evaluate_text(member$formula, columns), length(part$rows))
+  losses <- row_losses(family, part$y[part$rows], predicted, part$weights)
+  shares <- part$weights / sum(part$weights)
+  relative <- losses - sum(shares * losses)
+  if (family$name != "robust") relative <- relative / sum(shares * losses)
+  spread <- sqrt(sum(shares * relative^2) / (effective_rows(part$weights) - 1))
+  if (is.finite(spread)) member$validation_loss * spread else 0
 }
 
 shortest_description <- function(members, fit, table) {
@@ -33,7 +35,7 @@ shortest_description <- function(members, fit, table) {
   numbers <- members$n_constants + 2 * !is_constant
   spelling <- (members$size - members$n_ops) * log(nrow(fit$variables) + 1) +
     members$n_ops * log(length(fit$control$operators) + 1)
-  relative_error <- pmax(members$train_mse / fit$outcome_variance, 1e-24, na.rm = TRUE)
+  relative_error <- pmax(members$error, 1e-24)
   length <- (n - numbers) / 2 * log(relative_error) + numbers / 2 * log(n) +
     spelling * !is_constant
   which.min(replace(length, numbers >= n & seq_along(length) > 1, Inf))

@@ -1,7 +1,3 @@
-known_operators <- c(
-  "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^", "abs", "tanh"
-)
-
 #' Settings of the formula search
 #'
 #' `nsgp_control()` is the default search. `nsgp_paper()` is the published algorithm with its
@@ -18,14 +14,17 @@ known_operators <- c(
 #' row. It breeds no formula with more than one fitted number for every two rows, and stops early on
 #' an exact fit or a stall.
 #'
+#' @section Operators:
+#' `r operator_help()`
+#'
 #' @param population The number of formulas in each generation, from 4 to 100,000.
 #' @param generations The budget, from 0 to 10,000,000. It counts work, so a seed reproduces a fit.
+#'   With a `max_time` it may be `Inf`.
 #' @param max_time Seconds after which the search stops and returns the front so far. A fit that
 #'   ends this way depends on the speed of the machine.
 #' @param max_size The most nodes in a formula's core, from 3 to 200.
-#' @param operators A character vector of `"+"`, `"-"`, `"*"`, `"/"`, `"sqrt"`, `"square"`,
-#'   `"exp"`, `"log"`, `"sin"`, `"cos"`, `"^"`, `"abs"` and `"tanh"`. The intercept and one factor
-#'   are always allowed; further coefficients need `"*"`.
+#' @param operators A character vector of the operators below. The intercept and one factor are
+#'   always allowed; further coefficients need `"*"`.
 #' @param standardize `TRUE` to search the z-scores of the numeric predictors, by the training
 #'   rows' means and population standard deviations. A front's `core` is then in z-scores, while its
 #'   `formula` still takes raw columns.
@@ -68,12 +67,14 @@ nsgp_paper <- function(population = 1000, generations = 100, max_time = Inf, max
   ))
 }
 
+later_settings <- list()
+
 new_control <- function(x, call = caller_env()) {
   flag <- function(name) check_flag(x[[name]], name, call)
   structure(list(
     method = check_choice(x$method, c("default", "paper"), "method", call),
     population = check_count(x$population, 4, 1e5, "population", call),
-    generations = check_count(x$generations, 0, 1e7, "generations", call),
+    generations = check_generations(x$generations, x$max_time, call),
     max_time = check_number(x$max_time, 0, Inf, above = TRUE, finite = FALSE, "max_time", call),
     max_size = check_count(x$max_size, 3, 200, "max_size", call),
     operators = check_operators(x$operators, call),
@@ -85,24 +86,36 @@ new_control <- function(x, call = caller_env()) {
   ), class = "nsgp_control")
 }
 
+check_generations <- function(generations, max_time, call) {
+  if (!identical(generations, Inf)) {
+    return(check_count(generations, 0, 1e7, "generations", call))
+  }
+  if (identical(max_time, Inf)) {
+    fail("{.arg generations} can be {.val {Inf}} only with a {.arg max_time}.", "argument", call)
+  }
+  generations
+}
+
 check_operators <- function(operators, call) {
   if (!is.character(operators) || length(operators) == 0) {
     fail_argument(operators, "a character vector of operators", "operators", call)
   }
-  unknown <- setdiff(operators, known_operators)
+  unknown <- setdiff(operators, known_operators())
   if (length(unknown) > 0) {
     fail(c(
       "{.arg operators} cannot include {.val {unknown}}.",
-      i = "Choose from {.val {known_operators}}."
+      i = "Choose from {.val {known_operators()}}."
     ), "argument", call)
   }
-  intersect(known_operators, operators)
+  intersect(known_operators(), operators)
 }
 
-# A control is checked again at each use, since it may have been edited.
+# A control is checked again at each use, since it may have been edited. One that was stored before
+# a setting existed gets that setting's default.
 check_control <- function(control, arg = caller_arg(control), call = caller_env()) {
   check_class(control, "nsgp_control", "made by nsgp_control() or nsgp_paper()", arg, call)
-  new_control(control, call)
+  newer <- setdiff(names(later_settings), names(control))
+  new_control(c(unclass(control), later_settings[newer]), call)
 }
 
 #' @export

@@ -17,7 +17,7 @@
 evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threads = NULL,
                    data = NULL, validation = NULL) {
   began <- elapsed_seconds()
-  check_nsgp(fit)
+  fit <- open_nsgp(fit)
   check_survivors(fit)
   control <- fit$control
   control$generations <- generations %||% control$generations
@@ -33,5 +33,6 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
     fail("This fit was not made with a {.arg validation} data frame.", "argument")
   }
   check_same_rows(fit, input, further)
-  run_search(fit, input, further, control, start, threads, began)
+  run <- list(control = control, start = start, threads = threads, began = began)
+  run_search(nsgp_setup(fit), split_rows(fit$split, input, further), run, earlier = fit)
 }

@@ -24,14 +24,18 @@
 #' @export
 as.function.nsgp <- function(x, which = NULL, ...) {
   rlang::check_dots_empty()
+  x <- open_nsgp(x)
   formula <- select_member(x, which)$formula
   terms <- formula_predictors(x, formula)
   columns <- term_columns(terms)
-  expr <- str2lang(formula)
+  expr <- parse_code(formula)
   lines <- if (length(columns) == 0) {
     list(call("rep", expr, quote(if (nargs() == 0) 1 else nrow(data.frame(...)))))
   } else {
-    c(unpacking_line(columns), level_lines(terms), standalone_lines(expr, columns))
+    c(
+      unpacking_line(columns), conforming_lines(terms), level_lines(terms),
+      standalone_lines(expr, columns)
+    )
   }
   arguments <- rep(list(rlang::missing_arg()), length(columns) + 1)
   # Looking up a function fails on an absent argument of the same name.

@@ -29,14 +29,15 @@
 #' summary(nls(model$formula, model$data, model$start))
 #' @export
 nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
-  check_nsgp(fit)
-  formula <- select_member(fit, which)$formula
+  fit <- open_nsgp(fit)
+  member <- select_member(fit, which)
   inner <- check_flag(inner)
-  rows <- nls_rows(fit, formula, data)
-  prefix <- parameter_prefix(c(names(rows$data), colnames(data)))
-  model <- with_parameters(split_summands(str2lang(formula)), fit, prefix, inner)
-  model <- without_redundant_parameters(model, rows$data, prefix)
-
+  rows <- nls_rows(fit, member$formula, data)
+  model <- member_model(fit, member)
+  start <- fitted_values_of(model$constants)
+  held <- !inner & names(start) %in% model$constants$name[model$constants$kind == "inner"]
+  model <- list(expr = cast_symbols(model$expr, as.list(start[held])), start = start[!held])
+  model <- without_redundant_parameters(model, rows$data, parameter_prefix(names(rows$data)))
   outcome <- str2lang(fit$blueprint$outcome$code)
   # nls() needs a value for each row.
   if (is.name(model$expr)) model$expr <- call("rep", model$expr, call("length", outcome))
@@ -61,74 +62,11 @@ nls_rows <- function(fit, formula, data, call = caller_env()) {
   list(data = new_table(as_doubles(data), length(usable)), weight = given$weight[usable])
 }
 
-parameter_prefix <- function(columns) {
-  prefix <- "b"
-  while (any(grepl(paste0("^", prefix, "[0-9]+$"), columns))) prefix <- paste0(prefix, "_")
-  prefix
-}
-
 nls_column_names <- function(columns) {
   renamed <- gsub("[`\\\\]", "_", columns)
   untouched_first <- order(renamed != columns)
   renamed[untouched_first] <- make.unique(renamed[untouched_first])
   stats::setNames(renamed, columns)
-}
-
-# The sum as `expr`, and the `start` of its parameters: the terms' coefficients and then the others.
-with_parameters <- function(summands, fit, prefix, inner) {
-  found <- new.env()
-  found$start <- numeric()
-  add_parameter <- function(value, number = sum(names(found$start) != paste0(prefix, 0)) + 1) {
-    name <- paste0(prefix, number)
-    found$start[[name]] <- value
-    as.name(name)
-  }
-  shapes <- lapply(summands, function(summand) {
-    if (is_intercept(summand)) {
-      return(add_parameter(summand$coefficient, 0))
-    }
-    with_leading_factor(summand$shape, add_parameter(summand$coefficient))
-  })
-  if (inner) shapes <- lapply(shapes, free_constants, fixed_operands(fit), add_parameter)
-  list(expr = Reduce(function(left, right) call("+", left, right), shapes), start = found$start)
-}
-
-free_constants <- function(expr, fixed, add_parameter) {
-  if (is.numeric(expr) || (rlang::is_call(expr, "-", n = 1) && is.numeric(expr[[2]]))) {
-    return(add_parameter(unwrap(expr)))
-  }
-  if (is.call(expr)) {
-    for (k in setdiff(seq_along(expr)[-1], fixed(expr))) {
-      expr[[k]] <- free_constants(expr[[k]], fixed, add_parameter)
-    }
-  }
-  expr
-}
-
-# A function that gives the positions in a call of the operands that the search did not fit.
-fixed_operands <- function(fit) {
-  among <- function(codes) {
-    exprs <- lapply(unique(codes), function(code) without_casts(str2lang(code)))
-    function(node) any(vapply(exprs, identical, NA, without_casts(node)))
-  }
-  is_term <- among(fit$variables$code[startsWith(fit$variables$core_code, "I(")])
-  is_scaled <- among(fit$variables$code[fit$variables$level == 0 & fit$control$standardize])
-  is_centring <- function(node) rlang::is_call(node, c("+", "-"), n = 2) && is_scaled(node[[2]])
-  ends_centred <- function(node) {
-    while (rlang::is_call(node, c("*", "-")) && !is_centring(node)) node <- node[[length(node)]]
-    is_scaled(node) || is_centring(without_parentheses(node))
-  }
-  function(node) {
-    if (call_head(node) == "==" || is_term(node)) {
-      return(seq_along(node))
-    }
-    is_fixed <- length(node) == 3 && is.numeric(node[[3]]) && switch(call_head(node),
-      "^" = node[[3]] == 2,
-      "/" = ends_centred(node[[2]]),
-      is_centring(node)
-    )
-    if (is_fixed) 3
-  }
 }
 
 # nls() stops at a singular gradient, so parameters that add no direction of their own are fixed.

@@ -14,7 +14,7 @@ select_member <- function(fit, which, call = caller_env()) {
 
 # The predictor terms that any of `formulas` reads.
 formula_predictors <- function(fit, formulas, call = caller_env()) {
-  fit$blueprint$predictors[sort(unique(unlist(terms_used(fit, formulas, call))))]
+  formula_terms(fit)[sort(unique(unlist(terms_used(fit, formulas, call))))]
 }
 
 # A list of `data`, and each row's `set` and `weight`. Given data counts as the fit's own only if it

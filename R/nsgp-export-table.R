@@ -22,6 +22,7 @@
 #' @export
 toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE, ...) {
   rlang::check_dots_empty()
+  object <- open_nsgp(object)
   members <- select_members(object, which %||% seq_len(nrow(front(object))))
   environment <- if (check_flag(longtable)) "longtable" else "tabular"
   numbers <- front_number_cells(object, members, function(error) {
@@ -62,7 +63,8 @@ front_number_cells <- function(fit, members, format_error) {
 #' @rdname toLatex.nsgp
 #' @exportS3Method knitr::knit_print
 knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_name_linter.
-  members <- front_table(check_nsgp(x))
+  x <- open_nsgp(x)
+  members <- front_table(x)
   rows <- notable_rows(members, check_number(n, min = 1, finite = FALSE))
   in_latex <- knitr::is_latex_output()
   in_html <- identical(knitr::opts_knit$get("out.format"), "html")

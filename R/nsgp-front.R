@@ -12,8 +12,9 @@
 #' @param on `"training"` for the front by training error, or `"validation"` for those of its
 #'   members that also form a front by validation error.
 #' @return A data frame, simplest first, with the columns `formula`, `core`, `size`, `n_ops`,
-#'   `n_nonarith`, `n_nested`, `phi`, `train_mse`, `validation_mse` and `chosen`. Errors are in the
-#'   outcome's units. `validation_mse` is `NA` without validation rows, and `Inf` for a formula that
+#'   `n_nonarith`, `n_nested`, `phi`, `train_mse`, `validation_mse`, `chosen`, `train_loss` and
+#'   `validation_loss`. Mean squared errors are in the outcome's units, and a loss is the mean
+#'   that the fit's family minimises (see [legible_families]). `validation_mse` is `NA` without validation rows, and `Inf` for a formula that
 #'   is undefined on one of them.
 #' @examples
 #' set.seed(1)
@@ -21,14 +22,14 @@
 #' front(fit)[c("core", "phi", "train_mse", "chosen")]
 #' @export
 front <- function(fit, on = c("training", "validation")) {
-  check_nsgp(fit)
+  fit <- open_nsgp(fit)
   on <- check_choice(on, c("training", "validation"))
   if (on == "validation" && !has_validation(fit)) {
     fail("This fit has no validation rows, so {.arg on} must be {.val training}.", "argument")
   }
   front_table(fit, on)[c(
     "formula", "core", "size", "n_ops", "n_nonarith", "n_nested", "phi", "train_mse",
-    "validation_mse", "chosen"
+    "validation_mse", "chosen", "train_loss", "validation_loss"
   )]
 }
 
@@ -36,16 +37,13 @@ has_validation <- function(fit) fit$n_rows[["validation"]] > 0
 
 # The front with every column of the candidates, such as `label`, the rounded text for display.
 front_table <- function(fit, on = "training") {
-  rows <- training_front(fit$candidates)
-  members <- fit$candidates[rows, ]
-  members$chosen <- seq_along(rows) == fit$choice$row
+  members <- fit$candidates[fit$candidates$on_front, ]
+  members$chosen <- seq_len(nrow(members)) == fit$choice$row
   if (on == "validation") {
-    members <- members[strict_front(members$validation_mse, members$complexity), ]
+    members <- members[strict_front(members$validation_loss, members$complexity), ]
   }
   new_table(members, nrow(members))
 }
-
-training_front <- function(candidates) strict_front(candidates$train_mse, candidates$complexity)
 
 # The positions of the front, simplest first, without ties or gains that are only rounding.
 strict_front <- function(error, complexity) {

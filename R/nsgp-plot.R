@@ -31,6 +31,7 @@ autoplot.nsgp <- function(object,
                           ),
                           which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
+  object <- open_nsgp(object)
   type <- check_choice(type, eval(formals(autoplot.nsgp)$type))
   rows <- unique(select_members(object, which)$row)
   given_rows <- if (!is.null(which)) rows

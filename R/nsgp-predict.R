@@ -25,6 +25,7 @@
 #' @export
 predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL, ...) {
   rlang::check_dots_empty()
+  object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
   newdata <- data_or_kept(newdata, object$data, "newdata")
   predict_formulas(object, formulas, newdata)
@@ -34,6 +35,7 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL, ...) 
 #' @export
 fitted.nsgp <- function(object, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
+  object <- open_nsgp(object)
   formulas <- select_formulas(object, which)
   predict_formulas(object, formulas, fitted_rows(object, data), "data")
 }
@@ -42,21 +44,22 @@ fitted.nsgp <- function(object, which = NULL, data = NULL, ...) {
 #' @export
 residuals.nsgp <- function(object, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
+  object <- open_nsgp(object)
   formulas <- select_formulas(object, which)
   data <- fitted_rows(object, data)
-  observed <- read_outcome(object$blueprint$outcome, data, arg = "data")
+  observed <- observed_outcome(object$blueprint, data)
   observed - predict_formulas(object, formulas, data, "data")
 }
 
 #' @rdname predict.nsgp
 #' @export
 nobs.nsgp <- function(object, ...) {
-  length(unpack_rows(check_nsgp(object)$split$used))
+  n_used_rows(open_nsgp(object))
 }
 
 # The texts that `which` or `tau` pick, named by their rows of the front.
 select_formulas <- function(fit, which = NULL, tau = NULL, call = caller_env()) {
-  members <- front_table(check_nsgp(fit, "object", call))
+  members <- front_table(fit)
   if (!is.null(tau)) {
     if (!is.null(which)) fail("Give {.arg which} or {.arg tau}, not both.", "argument", call)
     which <- rows_at_tau(fit, members, tau, call)
@@ -73,7 +76,7 @@ rows_at_tau <- function(fit, members, tau, call) {
   if (!is.numeric(tau) || length(tau) == 0 || !isTRUE(all(tau > 0 & tau <= 100))) {
     fail_argument(tau, "numbers above 0 and up to 100", "tau", call)
   }
-  error <- if (has_validation(fit)) members$validation_mse else members$train_mse
+  error <- if (has_validation(fit)) members$validation_loss else members$error
   rows <- rev(strict_front(error, members$complexity))
   rows[tau_position(length(rows), tau)]
 }
@@ -91,10 +94,10 @@ predict_formulas <- function(fit, formulas, data, arg = "newdata", call = caller
 # A matrix with a column for each formula. Its attribute `undefined` counts the rows on which a
 # formula failed although no value was missing.
 formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
-  data <- as_table(newdata, arg, call)
   used <- terms_used(fit, formulas, call)
   needed <- sort(unique(unlist(used)))
-  terms <- fit$blueprint$predictors[needed]
+  terms <- formula_terms(fit)[needed]
+  data <- read_columns(terms, newdata, arg, call)
   gaps <- Map(missing_rows, terms, read_predictors(terms, data, arg = arg, call = call), list(data))
   columns <- as_doubles(as.list(data)[term_columns(terms)])
 
@@ -126,5 +129,5 @@ as_doubles <- function(columns) {
 evaluate_text <- function(text, columns) {
   protected <- list(protected_div = protected_div, protected_log = protected_log)
   scope <- list2env(protected, parent = asNamespace("stats"))
-  as.double(suppressWarnings(eval(str2lang(text), columns, scope)))
+  as.double(suppressWarnings(eval(parse_code(text), columns, scope)))
 }

@@ -17,7 +17,9 @@
 #' summary(fit)
 #' @export
 print.nsgp <- function(x, n = 10, ...) {
-  members <- front_table(check_nsgp(x))
+  given <- x
+  x <- open_nsgp(x)
+  members <- front_table(x)
   n <- check_number(n, min = 1, finite = FALSE)
   rows <- notable_rows(members, n)
   cat(describe_front(x, members), "", format_front(members, rows, has_validation(x)), sep = "\n")
@@ -25,13 +27,14 @@ print.nsgp <- function(x, n = 10, ...) {
     cat(sprintf("  ... and %d more: see front()\n", nrow(members) - length(rows)))
   }
   cat("", describe_choice(x, members), sep = "\n")
-  invisible(x)
+  invisible(given)
 }
 
 #' @rdname print.nsgp
 #' @export
 summary.nsgp <- function(object, ...) {
-  members <- front_table(check_nsgp(object))
+  object <- open_nsgp(object)
+  members <- front_table(object)
   chosen <- members[members$chosen, ]
   r_squared <- 1 - chosen$train_mse / object$outcome_variance
   run <- list(

@@ -15,16 +15,26 @@ choose_held_out <- function(validation, n_rows, call = caller_env()) {
 
 # The complete rows of a validation data frame, in the shape that read_training() gives.
 read_validation <- function(blueprint, data, call = caller_env()) {
-  data <- as_table(data, "validation", call)
-  x <- read_predictors(blueprint$predictors, data, arg = "validation", call = call)
-  y <- read_outcome(blueprint$outcome, data, arg = "validation", call = call)
-  complete <- which(Reduce(`&`, lapply(x, Negate(is.na)), !is.na(y)))
+  terms <- c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets)
+  data <- read_columns(terms, data, "validation", call)
+  all <- read_rows(blueprint, data, "validation", call)
+  complete <- which(stats::complete.cases(all$x, all$y, all$offset))
   if (length(complete) == 0) fail("{.arg validation} has no complete row.", call = call)
-  if (length(complete) < length(y)) {
-    notify("Dropped {length(y) - length(complete)} incomplete validation row{?s}.", "dropped")
+  if (length(complete) < nrow(data)) {
+    notify("Dropped {nrow(data) - length(complete)} incomplete validation row{?s}.", "dropped")
   }
-  columns <- term_columns(c(list(blueprint$outcome), blueprint$predictors))
-  list(x = take_rows(x, complete), y = y[complete], data = take_rows(data[columns], complete))
+  list(
+    x = take_rows(all$x, complete), y = all$y[complete], offset = all$offset[complete],
+    trials = all$trials[complete], data = own_copy(take_rows(data, complete))
+  )
+}
+
+read_rows <- function(blueprint, data, arg, call) {
+  list(
+    x = read_predictors(blueprint$predictors, data, arg = arg, call = call),
+    y = observed_outcome(blueprint, data, arg, call), offset = read_offset(blueprint, data, arg, call),
+    trials = read_trials(blueprint$outcome, data, arg = arg, call = call), data = data
+  )
 }
 
 # Sets of rows are stored as bits, which keeps a fit without its data small.
@@ -53,47 +63,55 @@ fitted_rows <- function(fit, data, call = caller_env()) {
   if (is.null(data) || is_own_data(fit, data)) own_rows(fit, data, call) else data
 }
 
-# The training and validation rows as C++ takes them. Columns are shared, not copied.
-engine_tables <- function(fit, input, further) {
-  table <- function(source, rows, weights) {
+# The `training` and `validation` rows, and all the `data`. Each part has the columns of its source,
+# the `rows` of them that count, and the `weights` of those rows, which include their trials.
+split_rows <- function(split, input, further) {
+  part <- function(source, rows, weights) {
+    weights <- if (is.null(weights)) rep(1, length(rows)) else weights[rows]
+    if (!is.null(source$trials)) weights <- weights * source$trials[rows]
     list(
-      columns = unname(unclass(source$x))[fit$variables$term], outcome = source$y, rows = rows, offset = NULL,
-      weights = if (is.null(weights)) rep(1, length(rows)) else weights[rows]
+      x = source$x, y = source$y, offset = source$offset, data = source$data, rows = rows,
+      weights = weights
     )
   }
-  held_out <- unpack_rows(fit$split$held_out)
+  held_out <- unpack_rows(split$held_out)
   training <- seq_along(input$y)
   if (length(held_out) > 0) training <- training[-held_out]
   list(
-    training = table(input, training, fit$split$weights),
+    training = part(input, training, split$weights),
     validation = if (is.null(further)) {
-      table(input, held_out, fit$split$weights)
+      part(input, held_out, split$weights)
     } else {
-      table(further, seq_along(further$y), NULL)
-    }
+      part(further, seq_along(further$y), NULL)
+    },
+    data = input$data
   )
 }
 
 reread_training <- function(fit, data, call = caller_env()) {
-  data <- own_rows(fit, data, call)
-  x <- read_predictors(fit$blueprint$predictors, data, arg = "data", call = call)
-  y <- read_outcome(fit$blueprint$outcome, data, arg = "data", call = call)
-  if (nrow(data) != nobs(fit) || anyNA(x) || anyNA(y)) fail_other_rows("data", call)
-  list(x = x, y = y, data = data)
+  terms <- c(list(fit$blueprint$outcome), fit$blueprint$predictors, fit$blueprint$offsets)
+  data <- read_columns(terms, own_rows(fit, data, call), "data", call)
+  input <- read_rows(fit$blueprint, data, "data", call)
+  if (nrow(data) != n_used_rows(fit) || anyNA(input[c("x", "y", "offset")], recursive = TRUE)) {
+    fail_other_rows("data", call)
+  }
+  input
 }
+
+n_used_rows <- function(fit) length(unpack_rows(fit$split$used))
 
 # Old and new formulas are compared by their errors, which is only fair on the same rows.
 check_same_rows <- function(fit, input, further, call = caller_env()) {
-  tables <- engine_tables(fit, input, further)
+  rows <- split_rows(fit$split, input, further)
   chosen <- front_table(fit)[fit$choice$row, ]
-  reproduces <- function(table, data, stored) {
-    observed <- table$outcome[table$rows]
-    predicted <- formula_predictions(fit, chosen$formula, data, "data", call)[table$rows]
-    error <- stats::weighted.mean((observed - predicted)^2, table$weights)
+  reproduces <- function(part, stored) {
+    observed <- part$y[part$rows]
+    predicted <- formula_predictions(fit, chosen$formula, part$data, "data", call)[part$rows]
+    error <- stats::weighted.mean((observed - predicted)^2, part$weights)
     !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
   }
-  if (!reproduces(tables$training, input$data, chosen$train_mse)) fail_other_rows("data", call)
-  if (!is.null(further) && !reproduces(tables$validation, further$data, chosen$validation_mse)) {
+  if (!reproduces(rows$training, chosen$train_mse)) fail_other_rows("data", call)
+  if (!is.null(further) && !reproduces(rows$validation, chosen$validation_mse)) {
     fail_other_rows("validation", call)
   }
 }
@@ -106,7 +124,7 @@ fail_other_rows <- function(arg, call) {
 }
 
 is_own_data <- function(fit, data) {
-  nrow(data) %in% c(fit$split$n_input, nobs(fit)) && tryCatch(
+  nrow(data) %in% c(fit$split$n_input, n_used_rows(fit)) && tryCatch(
     {
       suppressWarnings(check_same_rows(fit, reread_training(fit, data), NULL))
       TRUE

@@ -1,15 +1,40 @@
 # A fit is plain data that users store and can edit, so it is checked at every use.
 
-nsgp_format_version <- 1L
+nsgp_format_version <- 2L
 
-check_nsgp <- function(fit, arg = caller_arg(fit), call = caller_env()) {
+# `setup` is what the user asked for, and `findings` what the search made of it.
+new_nsgp <- function(setup, findings) {
+  parts <- c(list(format_version = nsgp_format_version), setup[nsgp_setup_parts], findings)
+  structure(parts, class = "nsgp")
+}
+
+nsgp_setup_parts <- c(
+  "blueprint", "variables", "objective", "control", "family", "split", "data", "validation_data"
+)
+
+nsgp_setup <- function(parts) {
+  lapply(stats::setNames(nm = nsgp_setup_parts), function(name) parts[[name]])
+}
+
+# The one way in: upgrades a fit, fills in the settings that are newer than it, and checks it.
+open_nsgp <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_class(fit, "nsgp", "a fit from nsgp()", arg, call)
   check_format_version(fit[["format_version"]], nsgp_format_version, "fit", call)
-  for (part in names(nsgp_part_checks)) {
-    sound <- tryCatch(isTRUE(nsgp_part_checks[[part]](fit[[part]], fit)), error = function(e) FALSE)
+  if (fit$format_version == 1) {
+    # What the upgrade reads must be sound, and the other checks come after it.
+    check_parts(fit, format_1_checks, call)
+    fit <- upgrade_format_1(fit)
+  }
+  check_parts(fit, nsgp_part_checks, call)
+  fit$control <- check_control(fit$control)
+  fit
+}
+
+check_parts <- function(fit, checks, call) {
+  for (part in names(checks)) {
+    sound <- tryCatch(isTRUE(checks[[part]](fit[[part]], fit)), error = function(e) FALSE)
     if (!sound) fail_damaged_part(part, call)
   }
-  invisible(fit)
 }
 
 fail_damaged_part <- function(part, call, parent = NULL) {
@@ -26,7 +51,7 @@ has_columns <- function(table, names, test) {
 
 # A check that fails with an error has found damage too.
 nsgp_part_checks <- list(
-  blueprint = function(x, fit) is_blueprint(x),
+  blueprint = function(x, fit) is_blueprint(x) && rlang::is_bool(x$intercept),
   control = function(x, fit) is.list(check_control(x)),
   objective = function(x, fit) {
     all(
@@ -48,6 +73,30 @@ nsgp_part_checks <- list(
     )
   },
   n_rows = function(x, fit) all(identical(names(x), c("training", "validation")), x >= c(1, 0)),
+  family = function(x, fit) inherits(x, "legible_family") && is.list(check_family(x)),
+  candidates = function(x, fit) {
+    all(
+      format_1_checks$candidates(x), has_columns(x, "predictor", is.character),
+      has_columns(x, c("train_loss", "error"), is.numeric), has_columns(x, "on_front", is.logical),
+      is.character(x$model), is.list(x$constants), is.numeric(x$validation_loss)
+    )
+  },
+  choice = function(x, fit) {
+    all(is_number(x$row), x$row %in% seq_len(sum(fit$candidates$on_front)), is_string(x$rule))
+  },
+  history = function(x, fit) {
+    has_columns(x, c("generation", "evaluations", "train_loss", "front_size"), is.numeric)
+  },
+  null_loss = function(x, fit) is_number(x),
+  explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
+  ending = function(x, fit) is_string(x),
+  outcome_variance = function(x, fit) is_number(x),
+  nodes_evaluated = function(x, fit) is_number(x),
+  data = function(x, fit) is.null(x) || all(is.data.frame(x), vapply(x, NROW, 0) == nrow(x))
+)
+
+format_1_checks <- list(
+  blueprint = function(x, fit) is.list(x),
   candidates = function(x, fit) {
     numbers <- c(names(published_phi)[-1], "phi", "complexity", "train_mse", "n_constants")
     all(
@@ -56,16 +105,8 @@ nsgp_part_checks <- list(
       is.numeric(x$validation_mse), length(x$validation_mse) == nrow(x)
     )
   },
-  choice = function(x, fit) {
-    all(is_number(x$row), x$row %in% seq_along(training_front(fit$candidates)), is_string(x$rule))
-  },
-  history = function(x, fit) {
-    has_columns(x, c("generation", "evaluations", "train_mse", "front_size"), is.numeric)
-  },
-  ending = function(x, fit) is_string(x),
-  outcome_variance = function(x, fit) is_number(x),
-  nodes_evaluated = function(x, fit) is_number(x),
-  data = function(x, fit) is.null(x) || all(is.data.frame(x), vapply(x, NROW, 0) == nrow(x))
+  history = function(x, fit) is.data.frame(x),
+  outcome_variance = nsgp_part_checks$outcome_variance
 )
 
 # The parts that only evolve() reads.
@@ -75,7 +116,7 @@ check_survivors <- function(fit, call = caller_env()) {
     error = function(cause) fail_damaged_part("survivors", call, cause)
   )
   weights <- fit$split$weights
-  sound <- all(unpack_rows(fit$split$held_out) <= nobs(fit)) &&
-    (is.null(weights) || (length(weights) == nobs(fit) && all(is.finite(weights) & weights > 0)))
+  sound <- all(unpack_rows(fit$split$held_out) <= n_used_rows(fit)) &&
+    (is.null(weights) || (length(weights) == n_used_rows(fit) && all(is.finite(weights) & weights > 0)))
   if (!sound) fail_damaged_part("split", call)
 }

@@ -24,6 +24,7 @@
 #' @export
 tidy.nsgp <- function(x, on = c("training", "validation"), ...) {
   rlang::check_dots_empty()
+  x <- open_nsgp(x)
   members <- front(x, on)
   new_table(c(list(which = match(members$formula, front(x)$formula)), members), nrow(members))
 }
@@ -32,6 +33,7 @@ tidy.nsgp <- function(x, on = c("training", "validation"), ...) {
 #' @export
 glance.nsgp <- function(x, which = NULL, ...) {
   rlang::check_dots_empty()
+  x <- open_nsgp(x)
   member <- select_member(x, which)
   data.frame(
     formula = member$formula, which = member$row,
@@ -47,13 +49,14 @@ glance.nsgp <- function(x, which = NULL, ...) {
 #' @export
 augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL, ...) {
   rlang::check_dots_empty()
+  x <- open_nsgp(x)
   formula <- select_member(x, which)$formula
   arg <- if (is.null(newdata)) "data" else "newdata"
   data <- data_or_kept(newdata %||% data, x$data)
   if (!is.data.frame(data)) data <- as_table(data, arg, rlang::current_env())
   predicted <- predict_formulas(x, formula, data, arg)
   outcome <- x$blueprint$outcome
-  observed <- if (all(outcome$columns %in% names(data))) read_outcome(outcome, data, arg = arg)
+  observed <- if (all(outcome$columns %in% names(data))) observed_outcome(x$blueprint, data, arg)
   data[[".fitted"]] <- predicted
   data[[".resid"]] <- if (!is.null(observed)) observed - predicted
   data

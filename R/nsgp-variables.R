@@ -24,12 +24,12 @@ search_variables <- function(terms, x) {
 variable_codes <- function(term, levels) {
   code <- core_code <- term$code
   if (is_computed(term)) {
-    if (rlang::is_call(str2lang(code), "I")) code <- substr(code, 3, nchar(code) - 1)
+    if (rlang::is_call(parse_code(code), "I")) code <- substr(code, 3, nchar(code) - 1)
     core_code <- paste0("I(", code, ")")
     code <- as_operand(code)
   }
   if (term$type == "factor") {
-    quoted <- encodeString(term$levels[levels], quote = "\"")
+    quoted <- quote_text(term$levels[levels])
     code <- core_code <- sprintf("(%s == %s)", code, quoted)
   }
   list(code = code, core_code = core_code)
@@ -40,7 +40,7 @@ variable_tokens <- function(exprs, variables, arg, call) {
   spellings <- c(variables$code, variables$core_code)
   is_name <- grepl("^([[:alnum:]._]+|`[^`]*`)$", spellings)
   spell <- function(node) deparse1(without_casts(unwrap(node)), backtick = TRUE)
-  spellings[!is_name] <- vapply(lapply(spellings[!is_name], str2lang), spell, "")
+  spellings[!is_name] <- vapply(lapply(spellings[!is_name], parse_code), spell, "")
   has_terms <- any(startsWith(variables$core_code, "I("))
   position <- function(node) (match(spell(node), spellings) - 1) %% nrow(variables) + 1
   is_leaf_call <- function(node) {
@@ -58,13 +58,30 @@ variable_tokens <- function(exprs, variables, arg, call) {
   expression_tokens(exprs, is_leaf_call, variable_of, arg, call)
 }
 
-# The positions of the terms that each formula reads.
+# All that a formula may read.
+formula_terms <- function(fit) c(fit$blueprint$predictors, fit$blueprint$offsets)
+
+# The positions, among formula_terms(), of those that each formula reads.
 terms_used <- function(fit, formulas, call = caller_env()) {
-  tokens <- variable_tokens(as_expressions(formulas, "fit", call), fit$variables, "fit", call)
+  offsets <- length(fit$blueprint$predictors) + seq_along(fit$blueprint$offsets)
+  # A core has the same variables, and neither offsets nor a link.
+  cores <- fit$candidates$core[match(formulas, fit$candidates$formula)]
+  exprs <- as_expressions(ifelse(is.na(cores), formulas, cores), "fit", call)
+  variables <- variables_among(fit$variables, unlist(lapply(exprs, all.vars)))
+  tokens <- variable_tokens(exprs, variables, "fit", call)
   formula <- factor(rep(seq_along(formulas), tokens$length), seq_along(formulas))
   is_variable <- tokens$symbol == "variable"
-  terms <- fit$variables$term[tokens$value[is_variable]]
-  unname(lapply(split(terms, formula[is_variable]), function(used) sort(unique(used))))
+  terms <- split(variables$term[tokens$value[is_variable]], formula[is_variable])
+  unname(lapply(terms, function(used) c(sort(unique(used)), offsets)))
+}
+
+# The variables that may be written in these columns, so that the others cost no time.
+variables_among <- function(variables, columns) {
+  mentions <- lapply(unique(columns), function(column) {
+    plain <- grepl("^[A-Za-z0-9._]+$", column)
+    if (plain) which(grepl(column, variables$code, fixed = TRUE)) else seq_len(nrow(variables))
+  })
+  take_rows(variables, sort(unique(as.integer(unlist(mentions)))))
 }
 
 # R multiplies integers as integers, and overflows at 2^31. A formula that could do so within twice
@@ -85,7 +102,17 @@ guard_integer_overflow <- function(formulas, data) {
     if (!is.na(evaluate_text(text, narrow)) || is.na(evaluate_text(text, wide))) {
       return(text)
     }
-    deparse1(cast_symbols(str2lang(text), casts), backtick = TRUE, control = "digits17")
+    cast_texts(text, casts)
+  }, "", USE.NAMES = FALSE)
+}
+
+cast_texts <- function(texts, casts) {
+  if (length(casts) == 0) {
+    return(texts)
+  }
+  vapply(texts, function(text) {
+    expr <- parse_code(text)
+    if (any(all.vars(expr) %in% names(casts))) exact_code(cast_symbols(expr, casts)) else text
   }, "", USE.NAMES = FALSE)
 }
 
@@ -99,9 +126,9 @@ cast_symbols <- function(expr, casts) {
 }
 
 without_casts <- function(expr) {
-  if (!"as.numeric" %in% all.names(expr) || !is.call(expr)) {
+  if (!any(c("as.numeric", "as_factor") %in% all.names(expr)) || !is.call(expr)) {
     expr
-  } else if (rlang::is_call(expr, "as.numeric")) {
+  } else if (rlang::is_call(expr, c("as.numeric", "as_factor"))) {
     without_casts(expr[[2]])
   } else {
     as.call(lapply(expr, without_casts))

@@ -30,7 +30,8 @@
 #' or `"avx2"` limits the choice.
 #'
 #' @param x A model formula, or the predictors as a data frame or matrix.
-#' @param y The data frame if `x` is a formula, or else the numeric outcome.
+#' @param y The data frame if `x` is a formula, or else the outcome: numbers, two classes, or a
+#'   matrix of successes and failures.
 #' @param objective What is traded against error: `"phi"` (see [phi_score()]), `"size"`, a model
 #'   from [fit_phi()], or named coefficients as in [phi_score()], none of them positive.
 #' @param validation The share of rows to hold out at random, from 0 to 0.9, or a data frame of
@@ -44,6 +45,8 @@
 #' @param keep_data `TRUE` to keep the rows in the fit. Otherwise the functions that need them take
 #'   `data`.
 #' @param formula,data Other names for `x` and `y` when they are a formula and its data.
+#' @param family How the outcome scatters about the formula: `"auto"`, [gaussian()], [binomial()],
+#'   [poisson()], [Gamma()], `"relative"`, `"robust"` or [quantile_loss()]. See [legible_families].
 #' @return A fit of class `nsgp`. It is plain data, which [saveRDS()] can store. Its `history` is a
 #'   data frame with the best training error after each generation.
 #' @seealso [front()], [predict.nsgp()], [evolve()]
@@ -56,28 +59,33 @@
 #' @export
 nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = 0.2, control = nsgp_control(),
                  weights = NULL, start = NULL, threads = NULL, keep_data = TRUE,
-                 formula = NULL, data = NULL) {
+                 formula = NULL, data = NULL, family = "auto") {
   began <- elapsed_seconds()
   objective <- check_objective(objective)
   control <- check_control(control)
-  threads <- check_threads(threads)
+  family <- check_family(family)
+  run <- list(control = control, start = start, threads = check_threads(threads), began = began)
   keep_data <- check_flag(keep_data)
   input <- read_training(x, y, formula, data, rlang::enquo(weights),
-    classes = FALSE, drop_incomplete = TRUE
+    classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data
   )
-  held_out <- choose_held_out(validation, nrow(input$x))
-  further <- if (!is.numeric(validation)) read_validation(input$blueprint, validation)
-  fit <- structure(list(
-    format_version = nsgp_format_version,
-    blueprint = input$blueprint,
-    variables = search_variables(input$blueprint$predictors, input$x),
-    objective = objective,
-    control = control,
-    split = record_split(input, held_out),
-    data = if (keep_data) input$data,
-    validation_data = if (keep_data) further$data
-  ), class = "nsgp")
-  run_search(fit, input, further, control, start, threads, began)
+  fit_nsgp(input, objective, validation, family, run, keep_data)
+}
+
+# `input` is from read_training(), and `run` is as in run_search().
+fit_nsgp <- function(input, objective, validation, family, run, keep_data, call = caller_env()) {
+  family <- settle_family(family, input, run$control, call)
+  input <- with_two_classes(input, call)
+  split <- record_split(input, choose_held_out(validation, nrow(input$x), call))
+  further <- if (is.data.frame(validation) || is.matrix(validation)) {
+    read_validation(input$blueprint, validation, call)
+  }
+  setup <- nsgp_setup(list(
+    blueprint = input$blueprint, variables = search_variables(input$blueprint$predictors, input$x),
+    objective = objective, control = run$control, family = family, split = split,
+    data = if (keep_data) input$data, validation_data = if (keep_data) further$data
+  ))
+  run_search(setup, split_rows(split, input, further), run, call = call)
 }
 
 elapsed_seconds <- function() proc.time()[["elapsed"]]

@@ -14,8 +14,9 @@ members that also form a front by validation error.}
 }
 \value{
 A data frame, simplest first, with the columns \code{formula}, \code{core}, \code{size}, \code{n_ops},
-\code{n_nonarith}, \code{n_nested}, \code{phi}, \code{train_mse}, \code{validation_mse} and \code{chosen}. Errors are in the
-outcome's units. \code{validation_mse} is \code{NA} without validation rows, and \code{Inf} for a formula that
+\code{n_nonarith}, \code{n_nested}, \code{phi}, \code{train_mse}, \code{validation_mse}, \code{chosen}, \code{train_loss} and
+\code{validation_loss}. Mean squared errors are in the outcome's units, and a loss is the mean
+that the fit's family minimises (see \link{legible_families}). \code{validation_mse} is \code{NA} without validation rows, and \code{Inf} for a formula that
 is undefined on one of them.
 }
 \description{

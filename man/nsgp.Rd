@@ -15,13 +15,15 @@ nsgp(
   threads = NULL,
   keep_data = TRUE,
   formula = NULL,
-  data = NULL
+  data = NULL,
+  family = "auto"
 )
 }
 \arguments{
 \item{x}{A model formula, or the predictors as a data frame or matrix.}
 
-\item{y}{The data frame if \code{x} is a formula, or else the numeric outcome.}
+\item{y}{The data frame if \code{x} is a formula, or else the outcome: numbers, two classes, or a
+matrix of successes and failures.}
 
 \item{objective}{What is traded against error: \code{"phi"} (see \code{\link[=phi_score]{phi_score()}}), \code{"size"}, a model
 from \code{\link[=fit_phi]{fit_phi()}}, or named coefficients as in \code{\link[=phi_score]{phi_score()}}, none of them positive.}
@@ -43,6 +45,9 @@ constants are refitted.}
 \code{data}.}
 
 \item{formula, data}{Other names for \code{x} and \code{y} when they are a formula and its data.}
+
+\item{family}{How the outcome scatters about the formula: \code{"auto"}, \code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}},
+\code{\link[=poisson]{poisson()}}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or \code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
 }
 \value{
 A fit of class \code{nsgp}. It is plain data, which \code{\link[=saveRDS]{saveRDS()}} can store. Its \code{history} is a

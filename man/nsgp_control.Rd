@@ -31,16 +31,16 @@ nsgp_paper(
 \arguments{
 \item{population}{The number of formulas in each generation, from 4 to 100,000.}
 
-\item{generations}{The budget, from 0 to 10,000,000. It counts work, so a seed reproduces a fit.}
+\item{generations}{The budget, from 0 to 10,000,000. It counts work, so a seed reproduces a fit.
+With a \code{max_time} it may be \code{Inf}.}
 
 \item{max_time}{Seconds after which the search stops and returns the front so far. A fit that
 ends this way depends on the speed of the machine.}
 
 \item{max_size}{The most nodes in a formula's core, from 3 to 200.}
 
-\item{operators}{A character vector of \code{"+"}, \code{"-"}, \code{"*"}, \code{"/"}, \code{"sqrt"}, \code{"square"},
-\code{"exp"}, \code{"log"}, \code{"sin"}, \code{"cos"}, \code{"^"}, \code{"abs"} and \code{"tanh"}. The intercept and one factor
-are always allowed; further coefficients need \code{"*"}.}
+\item{operators}{A character vector of the operators below. The intercept and one factor are
+always allowed; further coefficients need \code{"*"}.}
 
 \item{standardize}{\code{TRUE} to search the z-scores of the numeric predictors, by the training
 rows' means and population standard deviations. A front's \code{core} is then in z-scores, while its
@@ -77,6 +77,31 @@ screens formulas on samples of up to 16,384 rows, and then solves and scores the
 row. It breeds no formula with more than one fitted number for every two rows, and stops early on
 an exact fit or a stall.
 }
+\section{Operators}{
+\tabular{lllll}{
+   operator \tab written \tab by default \tab arithmetic, for phi \tab cost in nats \cr
+   \code{"+"} \tab \code{a + b} \tab yes \tab yes \tab 2.5 \cr
+   \code{"-"} \tab \code{a - b} \tab yes \tab yes \tab 2.5 \cr
+   \code{"*"} \tab \code{a * b} \tab yes \tab yes \tab 1.5 \cr
+   \code{"/"} \tab \code{a / b} \tab yes \tab yes \tab 1.8 \cr
+   \code{"^"} \tab \code{a^b} \tab no \tab no \tab 2.0 \cr
+   \code{"square"} \tab \code{a^2} \tab yes \tab no \tab 1.8 \cr
+   \code{"sqrt"} \tab \code{sqrt(a)} \tab yes \tab no \tab 2.5 \cr
+   \code{"exp"} \tab \code{exp(a)} \tab yes \tab no \tab 2.0 \cr
+   \code{"log"} \tab \code{log(a)} \tab yes \tab no \tab 2.0 \cr
+   \code{"sin"} \tab \code{sin(a)} \tab yes \tab no \tab 5.0 \cr
+   \code{"cos"} \tab \code{cos(a)} \tab yes \tab no \tab 5.0 \cr
+   \code{"abs"} \tab \code{abs(a)} \tab no \tab no \tab 3.0 \cr
+   \code{"tanh"} \tab \code{tanh(a)} \tab no \tab no \tab 3.0 \cr
+   \code{"tan"} \tab \code{tan(a)} \tab no \tab no \tab 5.5 \cr
+   \code{"atan"} \tab \code{atan(a)} \tab no \tab no \tab 3.5 \cr
+   \code{"pmin"} \tab \code{pmin(a, b)} \tab no \tab no \tab 3.0 \cr
+   \code{"pmax"} \tab \code{pmax(a, b)} \tab no \tab no \tab 3.0 \cr
+   \code{">"} \tab \code{(a > b)} \tab no \tab no \tab 3.0 \cr
+   \code{"plogis"} \tab \code{plogis(a)} \tab no \tab no \tab 2.5 \cr
+}
+}
+
 \examples{
 quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))
 nsgp(mpg ~ wt + hp, mtcars, control = quick)

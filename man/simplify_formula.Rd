@@ -15,8 +15,8 @@ A character vector.
 \description{
 Folds constants, collects like terms and factors, and cancels inverse functions. The result is
 never larger than the formula given. It equals that formula wherever the formula is defined, and
-may be defined in more places: \code{x / x} becomes \code{1}. Functions other than \code{sqrt}, \code{exp}, \code{log},
-\code{sin}, \code{cos}, \code{abs} and \code{tanh} are kept, with their arguments simplified.
+may be defined in more places: \code{x / x} becomes \code{1}. A function that is not among
+the operators of \code{\link[=nsgp_control]{nsgp_control()}} is kept, with its arguments simplified.
 }
 \examples{
 simplify_formula(c("x + x + x", "1 * x + (y - y)", "2 * 3 * a * b / a", "exp(x) * exp(y)"))

@@ -156,6 +156,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_operators
+Rcpp::List cpp_operators();
+RcppExport SEXP _legible_cpp_operators() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_operators());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_features
 Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic, const std::vector<int>& lengths);
 RcppExport SEXP _legible_cpp_count_features(SEXP aritiesSEXP, SEXP arithmeticSEXP, SEXP lengthsSEXP) {
@@ -239,6 +248,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_constants
+Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& levels, const Rcpp::List& settings, const Rcpp::List& tokens);
+RcppExport SEXP _legible_cpp_fit_constants(SEXP tableSEXP, SEXP levelsSEXP, SEXP settingsSEXP, SEXP tokensSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_constants(table, levels, settings, tokens));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mutate
+Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels, const Rcpp::List& settings, const Rcpp::List& tokens, int count);
+RcppExport SEXP _legible_cpp_mutate(SEXP tableSEXP, SEXP levelsSEXP, SEXP settingsSEXP, SEXP tokensSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mutate(table, levels, settings, tokens, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rank
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity);
 RcppExport SEXP _legible_cpp_rank(SEXP errorSEXP, SEXP complexitySEXP) {
@@ -288,6 +324,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_explain_rules", (DL_FUNC) &_legible_awe_explain_rules, 4},
     {"_legible_awe_explain_features", (DL_FUNC) &_legible_awe_explain_features, 4},
     {"_legible_awe_total_rules", (DL_FUNC) &_legible_awe_total_rules, 4},
+    {"_legible_cpp_operators", (DL_FUNC) &_legible_cpp_operators, 0},
     {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},
     {"_legible_cpp_print_formulas", (DL_FUNC) &_legible_cpp_print_formulas, 3},
     {"_legible_cpp_simplify", (DL_FUNC) &_legible_cpp_simplify, 2},
@@ -295,6 +332,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_bounds", (DL_FUNC) &_legible_cpp_bounds, 3},
     {"_legible_cpp_instruction_sets", (DL_FUNC) &_legible_cpp_instruction_sets, 0},
     {"_legible_cpp_nsgp", (DL_FUNC) &_legible_cpp_nsgp, 5},
+    {"_legible_cpp_fit_constants", (DL_FUNC) &_legible_cpp_fit_constants, 4},
+    {"_legible_cpp_mutate", (DL_FUNC) &_legible_cpp_mutate, 5},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},

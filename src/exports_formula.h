@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+// The operator table, without its leaves.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_operators();
+
 // Nodes are in postfix order, and `lengths` divides them into formulas.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic,
@@ -36,6 +40,18 @@ int cpp_instruction_sets();
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
                     const Rcpp::List& settings, const Rcpp::List& given, SEXP progress);
+
+// Lets the tests compare the fitting of constants with nls() and glm(). Each formula's summands are
+// fitted to convergence.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& levels,
+                             const Rcpp::List& settings, const Rcpp::List& tokens);
+
+// Lets the tests see what the default search's moves make of the first formula, with the second as
+// the donor.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
+                      const Rcpp::List& settings, const Rcpp::List& tokens, int count);
 
 // Lets the tests compare the fast sort with the naive one.
 // [[Rcpp::export(rng = false)]]

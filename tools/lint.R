@@ -1,7 +1,7 @@
 # Checks the style of all R and C++ code. Any finding is a failure. Run it from the top folder.
 #
 #   Rscript tools/lint.R                      everything
-#   Rscript tools/lint.R lintr format         some of: lintr, format, tidy, warnings
+#   Rscript tools/lint.R lintr format         some of: lintr, format, layers, tidy, warnings
 #   Rscript tools/lint.R tidy src/support     only the files whose paths start like this
 
 source("tools/support/setup.R")

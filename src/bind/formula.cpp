@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bind/r_formula.h"
+#include "bind/r_problem.h"
 #include "exports_formula.h"
 #include "formula/evaluator.h"
 #include "formula/printer.h"
@@ -43,6 +43,24 @@ Rcpp::NumericMatrix evaluate_tree(const legible::Tree& tree, const legible::Tabl
 }
 
 }  // namespace
+
+Rcpp::List cpp_operators() {
+  using legible::OperatorEntry;
+  const std::vector<OperatorEntry> entries(
+      legible::kOperators.begin() + legible::index_of(legible::Op::kAdd), legible::kOperators.end());
+  const auto text = [&](std::string_view legible::Spelling::*field) {
+    return legible::column_of(
+        entries, [&](const OperatorEntry& entry) { return std::string(entry.spelling.*field); });
+  };
+  using legible::Spelling;
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("name") = text(&Spelling::name), Named("r") = text(&Spelling::r),
+      Named("latex") = text(&Spelling::latex), Named("example") = text(&Spelling::example),
+      Named("arity") = legible::column_of(entries, &OperatorEntry::arity),
+      Named("arithmetic") = legible::column_of(entries, &OperatorEntry::arithmetic),
+      Named("rarity") = legible::column_of(entries, &OperatorEntry::rarity));
+}
 
 Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector<int>& arithmetic,
                               const std::vector<int>& lengths) {

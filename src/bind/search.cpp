@@ -10,7 +10,9 @@
 #include "bind/r_host.h"
 #include "bind/r_problem.h"
 #include "exports_formula.h"
+#include "formula/conversion.h"
 #include "formula/printer.h"
+#include "search/tuned/mutator.h"
 #include "search/paper/strategy.h"
 #include "search/run.h"
 #include "search/tuned/strategy.h"
@@ -44,26 +46,30 @@ void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
 }
 
 // A row for each number of each formula.
-Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates) {
+Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
+ const std::vector<std::string>& names) {
   constexpr std::array<const char*, 3> kKinds = {"intercept", "coefficient", "inner"};
   std::vector<int> formulas;
   std::vector<legible::Constant> constants;
   std::vector<double> values;
+  std::vector<std::string> terms;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     for (const legible::Constant& constant : candidates[index].model.constants) {
       formulas.push_back(static_cast<int>(index) + 1);
       constants.push_back(constant);
-      values.push_back(candidates[index].model.tree[constant.place].value);
+      const legible::Model& model = candidates[index].model;
+      values.push_back(model.tree[constant.place].value);
+      const bool multiplies = constant.kind == legible::Constant::Kind::kCoefficient;
+      terms.push_back(multiplies ? legible::print_formula(model.terms[constant.term - 1], names) : "");
     }
   }
   using legible::Constant;
   const auto place = [](const Constant& one) { return static_cast<int>(one.place) + 1; };
-  const auto term = [](const Constant& one) { return static_cast<int>(one.term); };
   const auto kind = [&](const Constant& one) {
     return std::string(kKinds.at(static_cast<std::size_t>(one.kind)));
   };
   return Rcpp::List::create(Named("formula") = formulas, Named("place") = column_of(constants, place),
-                            Named("term") = column_of(constants, term),
+                            Named("term") = terms,
                             Named("kind") = column_of(constants, kind),
                             Named("fitted") = column_of(constants, &Constant::fitted),
                             Named("value") = values);
@@ -97,7 +103,7 @@ Rcpp::List write_candidates(const std::vector<legible::Candidate>& candidates,
       Named("n_constants") = column_of(candidates, constants),
       Named("features") = legible::features_to_r(column_of(candidates, &Candidate::features)),
       Named("models") = legible::trees_to_r(column_of(candidates, model)),
-      Named("constants") = write_constants(candidates),
+      Named("constants") = write_constants(candidates, names),
       Named("training") = write_errors(column_of(candidates, &Candidate::training)),
       Named("validation") = write_errors(column_of(candidates, &Candidate::validation)));
 }
@@ -142,6 +148,42 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
                             Named("ending") = kEndings.at(static_cast<std::size_t>(outcome.ending)),
                             Named("outcome_variance") = outcome.outcome_variance,
                             Named("nodes_evaluated") = outcome.tally.nodes);
+}
+
+Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& levels,
+                             const Rcpp::List& settings, const Rcpp::List& tokens) {
+  const legible::Problem problem(legible::table_from_r(table, levels),
+                                 legible::specification_from_r(settings));
+  std::vector<legible::Tree> trees = legible::trees_from_r(tokens, levels.size());
+  for (legible::Tree& tree : trees) {
+    legible::TermSum sum = legible::as_summands(tree);
+    const legible::Reporter reporter(problem, {}, legible::columns_of({sum}));
+    legible::Fitter<double>(reporter.training(), problem.final_target).fit_fully(sum, false);
+    tree = reporter.score(sum, tree).formula;
+  }
+  return legible::trees_to_r(trees);
+}
+
+Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
+                      const Rcpp::List& settings, const Rcpp::List& tokens, int count) {
+  const legible::Problem problem(legible::table_from_r(table, levels),
+                                 legible::specification_from_r(settings));
+  const std::vector<legible::Tree> given = legible::trees_from_r(tokens, levels.size());
+  const auto data = problem.search_data<float>(problem.sample.rows.size());
+  legible::Mutator mutator(data, problem.target, problem.spec.rules.notation.operators);
+  legible::TermSum parent;
+  legible::TermSum donor;
+  legible::raw_to_search(problem.scaling, legible::as_summands(given.at(0)), parent);
+  legible::raw_to_search(problem.scaling, legible::as_summands(given.at(1)), donor);
+  std::vector<legible::Tree> children;
+  for (int child = 0; child < count; ++child) {
+    legible::Random random(problem.spec.seed, 0, children.size());
+    legible::TermSum sum = parent;
+    mutator.mutate(sum, donor, random);
+    legible::search_to_core(problem.scaling, legible::TermSum(sum), sum);
+    legible::write_formula(sum, children.emplace_back());
+  }
+  return legible::trees_to_r(children);
 }
 
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity) {

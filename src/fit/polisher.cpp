@@ -49,6 +49,12 @@ double allowed_error(double error, View outcome) {
   return error + std::max(1e-6 * error, std::min(0.1 * error, 1e-13 * variance)) + rounding;
 }
 
+// From the search's outcome to the final one.
+View final_view(const Problem& problem) {
+  const double unit = problem.final_target.view.scale;
+  return {0, problem.target.view.shift / unit, problem.target.view.scale / unit};
+}
+
 }  // namespace
 
 Polisher::Polisher(const Problem& problem, const Dataset<double>& search_data,
@@ -123,7 +129,7 @@ void Polisher::round_constants(TermSum& sum, double allowed) {
 
 void Polisher::round_coefficients(TermSum& sum, Fitter<double>& fitter, const Problem& problem) {
   const std::size_t rows = problem.sample.rows.size();
-  const View outcome = problem.target.view;
+  const View outcome = final_view(problem);
   const double error = fitter.error_of(sum, rows);
   // Some of the rows can vouch for a rounding only if the fit is exact.
   if (problem.is_sampled() && error > kExactError * outcome.scale * outcome.scale) return;
@@ -145,7 +151,7 @@ void Polisher::round_coefficients(TermSum& sum, Fitter<double>& fitter, const Pr
 TermSum Polisher::in_core_units(const TermSum& found) {
   TermSum sum;
   search_to_core(problem_.scaling, found, sum);
-  const View outcome = problem_.target.view;
+  const View outcome = final_view(problem_);
   sum.intercept = sum.intercept * outcome.scale + outcome.shift;
   for (TermSum::Term& term : sum.terms) term.coefficient *= outcome.scale;
   if (!tidy(sum)) sum.clear();
@@ -163,7 +169,7 @@ TermSum Polisher::polish(const TermSum& found) {
   const double error = refit(sum, 0);
   if (hurry_.requested() || !std::isfinite(error)) return sum;
 
-  const double allowed = allowed_error(error, problem_.target.view);
+  const double allowed = allowed_error(error, final_view(problem_));
   drop_terms(sum, allowed);
   shrink_intercept(sum, allowed);
   round_constants(sum, allowed);

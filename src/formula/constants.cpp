@@ -19,6 +19,7 @@ Model model_of(const TermSum& sum) {
       if (tree[place].op != Op::kConstant) continue;
       model.constants.push_back({place, term + 1, Constant::Kind::kInner, !tree[place].fixed});
     }
+    push_subtree(model.terms.emplace_back(), sum.nodes, sum.terms[term].root);
     if (first > 0) push_op(tree, Op::kAdd);
   }
   std::stable_sort(model.constants.begin(), model.constants.end(),

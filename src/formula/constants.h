@@ -23,6 +23,7 @@ struct Constant {
 struct Model {
   Tree tree;
   std::vector<Constant> constants;
+  std::vector<Tree> terms;  // Without their coefficients.
 };
 
 Model model_of(const TermSum& sum);

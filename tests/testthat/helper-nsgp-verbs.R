@@ -25,6 +25,11 @@ fit_with_front <- function(formulas, model = mpg ~ wt + hp + cyl + am, data = ve
   members$phi <- 80 - members$size
   members$train_mse <- vapply(formulas, error, 0, !held_out, USE.NAMES = FALSE)
   members$validation_mse <- vapply(formulas, error, 0, held_out, USE.NAMES = FALSE)
+  members$predictor <- formulas
+  members$model <- NA_character_
+  members$train_loss <- members$train_mse
+  members$validation_loss <- members$validation_mse
+  members$error <- members$train_mse / max(fit$outcome_variance, 1e-300)
   fit$candidates <- members
   fit$choice$row <- length(formulas)
   stopifnot(identical(front(fit)$formula, formulas))

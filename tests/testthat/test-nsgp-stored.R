@@ -1,7 +1,7 @@
 test_that("a fit of format 1 opens whole", {
   stored <- readRDS(test_path("fixtures", "nsgp-format-1.rds"))
   for (case in stored) {
-    expect_equal(front(case$fit), case$front)
+    expect_equal(front(case$fit)[names(case$front)], case$front)
     expect_equal(predict(case$fit, mtcars), case$predictions)
     expect_output(print(case$fit), "front of")
     expect_lte(best_member(evolve(case$fit, 2, threads = 1))$train_mse, min(case$front$train_mse))

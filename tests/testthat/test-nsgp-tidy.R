@@ -1,7 +1,7 @@
 test_that("tidy() numbers the formulas as `which` does", {
   fit <- fit_with_front(verbs_formulas, validation = 0.25)
   expect_identical(tidy(fit), cbind(which = 1:3, front(fit)))
-  fit$candidates$validation_mse <- c(5, 9, 1)
+  fit$candidates$validation_loss <- c(5, 9, 1)
   expect_identical(tidy(fit, on = "validation")$which, c(1L, 3L))
 })
 

@@ -84,4 +84,29 @@ lint_warnings <- function(files) {
   inspect_files(compiled_files(files), function(file) complaints_of("g++", c(flags, file)))
 }
 
-linters <- list(lintr = lint_r, format = lint_format, tidy = lint_tidy, warnings = lint_warnings)
+# A folder of src/ may include its own headers and those of the folders after it.
+source_layers <- list(
+  "bind", c("search/paper", "search/tuned"), "search", "fit", "admit", "formula", "data",
+  c("awe", "survey"), "support"
+)
+
+lint_layers <- function(files) {
+  folders <- unlist(source_layers)
+  depths <- rep(seq_along(source_layers), lengths(source_layers))
+  folder_of <- function(path) folders[startsWith(path, paste0(folders, "/"))][1]
+  inspect_files(grep("^src/.*/.*[.](cpp|h)$", files, value = TRUE), function(file) {
+    own <- folder_of(sub("^src/", "", file))
+    if (is.na(own)) {
+      return(paste(file, "is in a folder that source_layers does not list."))
+    }
+    includes <- grep("^#include \".*/", readLines(file), value = TRUE)
+    used <- vapply(sub("^#include \"", "", includes), folder_of, "")
+    upward <- used != own & depths[match(used, folders)] <= depths[match(own, folders)]
+    sprintf("%s points up the layers: %s", file, includes[upward])
+  })
+}
+
+linters <- list(
+  lintr = lint_r, format = lint_format, layers = lint_layers, tidy = lint_tidy,
+  warnings = lint_warnings
+)
