@@ -58,6 +58,11 @@ struct Precision<float> {
                                                 2.605211493e-6F};
   static constexpr std::array<float, 4> kLog = {2.0F, 0.666667762F, 0.399775596F, 0.2987136154F};
   static constexpr std::array<double, 9> kAtan = taylor_series<9>(atan_term);
+  // The normal tail beyond x, over t * exp(-x^2 / 2), in 2 t - 1 with t = 5 / (5 + x). It
+  // interpolates at the Chebyshev points.
+  static constexpr std::array<float, 10> kNormalTail = {
+      0.153838599F,  0.133076517F,   0.0990616537F,   0.0627058294F,    0.0329996449F,
+      0.0138301973F, 0.00417258614F, 0.000580223516F, -0.000178249333F, -8.70096385e-05F};
   // For tanh, which needs exp(r) - 1 itself to be accurate.
   static constexpr std::array<double, 7> kExpLessOne = taylor_series<7>(exp_term);
 };
@@ -76,6 +81,15 @@ struct Precision<double> {
   static constexpr std::array<double, 10> kSin = taylor_series<10>(sin_term);
   static constexpr std::array<double, 11> kLog = taylor_series<11>(log_term);
   static constexpr std::array<double, 20> kAtan = taylor_series<20>(atan_term);
+  static constexpr std::array<double, 24> kNormalTail = {
+      0.15383860995001258,     0.13307650057801138,     0.099061123193996126,
+      0.062706631334257176,    0.033004073234037937,    0.013823727741391342,
+      0.0041590133606638942,   0.00059867535206952697,  -0.00015957388568575725,
+      -0.00010897979548908732, -1.1875117032688183e-05, 9.9524729350153607e-06,
+      3.3361687039280987e-06,  -7.9589143615840991e-07, -5.5377232667458814e-07,
+      6.6741207016719542e-08,  8.6691220389515071e-08,  -7.7506618448716803e-09,
+      -1.3480322359544063e-08, 1.4136091307961813e-09,  1.8537318074054237e-09,
+      -2.6442059255633881e-10, -1.5685592727271839e-10, 2.8383843787161206e-11};
   static constexpr std::array<double, 13> kExpLessOne = kExp;
 };
 
@@ -218,10 +232,20 @@ struct Math {
     const Vector size = abs(x);
     const auto steep = size > static_cast<T>(2.414213562373095);
     const auto middling = size > static_cast<T>(0.414213562373095);
-    const Vector r = (steep ? all(-1) : middling ? size - T{1} : size) /
-                     (steep ? size : middling ? size + T{1} : all(1));
+    const Vector r = (steep      ? all(-1)
+                      : middling ? size - T{1}
+                                 : size) /
+                     (steep      ? size
+                      : middling ? size + T{1}
+                                 : all(1));
     const Vector base = steep ? all(2 * kEighthTurn) : middling ? all(kEighthTurn) : Vector{};
     return flip(base + r * series<Precision<T>::kAtan>(r * r), words(x) & kSignBit);
+  }
+
+  static LEGIBLE_INLINE Vector normal(Vector x) {
+    const Vector t = T{5} / (abs(x) + T{5});
+    const Vector tail = t * series<Precision<T>::kNormalTail>(t + t - T{1}) * exp(x * x * T{-0.5});
+    return x < T{0} ? tail : T{1} - tail;
   }
 
   // Right for positive normal numbers. Any other gives an extreme result.

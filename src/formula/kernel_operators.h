@@ -47,6 +47,7 @@ struct Operations {
     return a > b ? M::all(1) : a <= b ? V{} : a + b;
   }
   static LEGIBLE_INLINE V of(Is<Op::kLogistic>, V a, V) { return T{1} / (M::exp(-a) + T{1}); }
+  static LEGIBLE_INLINE V of(Is<Op::kNormal>, V a, V) { return M::normal(a); }
   // clang-format on
 };
 

@@ -38,6 +38,7 @@ enum class Op : std::uint8_t {
   kMax,
   kAbove,
   kLogistic,
+  kNormal,
   kCount,
 };
 
@@ -161,6 +162,11 @@ inline constexpr std::array<OperatorEntry, kOpCount> kOperators = {{
      {"plogis", Syntax::kCall, "plogis", "\\mathrm{logistic}", "plogis(a)"},
      {[](double a, double) { return 1.0 / (1.0 + std::exp(-a)); }, rising<Op::kLogistic>,
       times("a negate plogis r *"), kFlat, Curve::kSmooth}},
+    {Op::kNormal, 1, false, 3.5, Identities::kNone, UnitRule::kPure,
+     {"pnorm", Syntax::kCall, "pnorm", "\\Phi", "pnorm(a)"},
+     {[](double a, double) { return 0.5 * std::erfc(-0.7071067811865476 * a); },
+      rising<Op::kNormal>, times("a square -0.5 * exp", 0.3989422804014327), kFlat,
+      Curve::kSmooth}},
 }};
 // clang-format on
 
