@@ -37,7 +37,8 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
 }
 
 Objection Gate::check_poles(const Domain& domain) const {
-  return !rules_.avoid_poles || simplifier_.is_bounded(domain) ? Objection::kNone : Objection::kPole;
+  return !rules_.avoid_poles || simplifier_.is_bounded(domain) ? Objection::kNone
+                                                               : Objection::kPole;
 }
 
 Objection Gate::check_behaviour() const { return check_poles(scaling_.search_domain()); }

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "bind/r_problem.h"
+#include "data/table.h"
 #include "exports_formula.h"
 #include "formula/evaluator.h"
 #include "formula/printer.h"
 #include "formula/simplifier.h"
-#include "data/table.h"
 
 namespace {
 
@@ -47,7 +47,8 @@ Rcpp::NumericMatrix evaluate_tree(const legible::Tree& tree, const legible::Tabl
 Rcpp::List cpp_operators() {
   using legible::OperatorEntry;
   const std::vector<OperatorEntry> entries(
-      legible::kOperators.begin() + legible::index_of(legible::Op::kAdd), legible::kOperators.end());
+      legible::kOperators.begin() + legible::index_of(legible::Op::kAdd),
+      legible::kOperators.end());
   const auto text = [&](std::string_view legible::Spelling::*field) {
     return legible::column_of(
         entries, [&](const OperatorEntry& entry) { return std::string(entry.spelling.*field); });

@@ -16,15 +16,18 @@ Column read_column(SEXP values, int level, R_xlen_t rows) {
 }
 
 template <typename Enum, std::size_t Count>
-Enum choice_in(const Rcpp::List& list, const char* name, const std::array<const char*, Count>& names) {
+Enum choice_in(const Rcpp::List& list, const char* name,
+               const std::array<const char*, Count>& names) {
   const auto found = std::find(names.begin(), names.end(), Rcpp::as<std::string>(list[name]));
   if (found == names.end()) Rcpp::stop("unknown `%s`", name);
   return static_cast<Enum>(found - names.begin());
 }
 
 Family read_family(const Rcpp::List& list) {
-  constexpr std::array kNoises = {"gaussian", "binomial", "poisson", "Gamma", "relative", "robust", "quantile"};
-  constexpr std::array kLinks = {"identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt"};
+  constexpr std::array kNoises = {"gaussian", "binomial", "poisson", "Gamma",
+                                  "relative", "robust",   "quantile"};
+  constexpr std::array kLinks = {"identity", "log",     "logit", "probit",
+                                 "cloglog",  "inverse", "sqrt"};
   return {choice_in<Noise>(list, "name", kNoises), choice_in<Link>(list, "link", kLinks),
           number_in(list, "quantile", 0, 1), Rcpp::as<bool>(list["intercept"])};
 }

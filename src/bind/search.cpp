@@ -12,9 +12,9 @@
 #include "exports_formula.h"
 #include "formula/conversion.h"
 #include "formula/printer.h"
-#include "search/tuned/mutator.h"
 #include "search/paper/strategy.h"
 #include "search/run.h"
+#include "search/tuned/mutator.h"
 #include "search/tuned/strategy.h"
 
 namespace {
@@ -47,7 +47,7 @@ void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
 
 // A row for each number of each formula.
 Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
- const std::vector<std::string>& names) {
+                           const std::vector<std::string>& names) {
   constexpr std::array<const char*, 3> kKinds = {"intercept", "coefficient", "inner"};
   std::vector<int> formulas;
   std::vector<legible::Constant> constants;
@@ -60,7 +60,8 @@ Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
       const legible::Model& model = candidates[index].model;
       values.push_back(model.tree[constant.place].value);
       const bool multiplies = constant.kind == legible::Constant::Kind::kCoefficient;
-      terms.push_back(multiplies ? legible::print_formula(model.terms[constant.term - 1], names) : "");
+      terms.push_back(multiplies ? legible::print_formula(model.terms[constant.term - 1], names)
+                                 : "");
     }
   }
   using legible::Constant;
@@ -68,11 +69,10 @@ Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
   const auto kind = [&](const Constant& one) {
     return std::string(kKinds.at(static_cast<std::size_t>(one.kind)));
   };
-  return Rcpp::List::create(Named("formula") = formulas, Named("place") = column_of(constants, place),
-                            Named("term") = terms,
-                            Named("kind") = column_of(constants, kind),
-                            Named("fitted") = column_of(constants, &Constant::fitted),
-                            Named("value") = values);
+  return Rcpp::List::create(
+      Named("formula") = formulas, Named("place") = column_of(constants, place),
+      Named("term") = terms, Named("kind") = column_of(constants, kind),
+      Named("fitted") = column_of(constants, &Constant::fitted), Named("value") = values);
 }
 
 Rcpp::List write_errors(const std::vector<legible::Errors>& errors) {
@@ -128,7 +128,8 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   request.validation = legible::table_from_r(tables["validation"], levels);
   request.starts = legible::trees_from_r(given["starts"], levels.size(), kMostGivenTokens);
   request.state.explorations = count_in(given, "explorations", 0, 1e9);
-  request.state.survivors = legible::trees_from_r(given["survivors"], levels.size(), kMostGivenTokens);
+  request.state.survivors =
+      legible::trees_from_r(given["survivors"], levels.size(), kMostGivenTokens);
   request.threads = count_in(settings, "threads", 1, 1024);
   request.max_seconds = legible::number_in(settings, "max_time", 1e-6, R_PosInf);
   request.host = legible::r_host(progress);
@@ -138,16 +139,16 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   const auto objection = [](legible::Objection one) {
     return std::string(kObjections.at(static_cast<std::size_t>(one)));
   };
-  return Rcpp::List::create(Named("objections") = column_of(outcome.objections, objection),
-                            Named("candidates") = write_candidates(
-                                outcome.candidates, variables["code"], variables["core_code"]),
-                            Named("survivors") = legible::trees_to_r(outcome.state.survivors),
- Named("explorations") = static_cast<double>(outcome.state.explorations),
- Named("null_loss") = outcome.null_loss,
-                            Named("history") = write_history(outcome.history),
-                            Named("ending") = kEndings.at(static_cast<std::size_t>(outcome.ending)),
-                            Named("outcome_variance") = outcome.outcome_variance,
-                            Named("nodes_evaluated") = outcome.tally.nodes);
+  return Rcpp::List::create(
+      Named("objections") = column_of(outcome.objections, objection),
+      Named("candidates") =
+          write_candidates(outcome.candidates, variables["code"], variables["core_code"]),
+      Named("survivors") = legible::trees_to_r(outcome.state.survivors),
+      Named("explorations") = static_cast<double>(outcome.state.explorations),
+      Named("null_loss") = outcome.null_loss, Named("history") = write_history(outcome.history),
+      Named("ending") = kEndings.at(static_cast<std::size_t>(outcome.ending)),
+      Named("outcome_variance") = outcome.outcome_variance,
+      Named("nodes_evaluated") = outcome.tally.nodes);
 }
 
 Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& levels,
@@ -157,7 +158,7 @@ Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& le
   std::vector<legible::Tree> trees = legible::trees_from_r(tokens, levels.size());
   for (legible::Tree& tree : trees) {
     legible::TermSum sum = legible::as_summands(tree);
-    const legible::Reporter reporter(problem, {}, legible::columns_of({sum}));
+    const legible::Reporter reporter(problem, problem.sample, legible::columns_of({sum}));
     legible::Fitter<double>(reporter.training(), problem.final_target).fit_fully(sum, false);
     tree = reporter.score(sum, tree).formula;
   }

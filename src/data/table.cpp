@@ -121,7 +121,8 @@ template <typename T>
 void add_outcome(Dataset<T>& data, const Table& table, View outcome) {
   copy_rows(data.outcome, table, table.outcome, outcome);
   data.offset.make_room(padded(data.rows));
-  if (table.offset != nullptr) copy_rows(data.offset, table, {table.offset}, {0, 0.0, outcome.scale});
+  if (table.offset != nullptr)
+    copy_rows(data.offset, table, {table.offset}, {0, 0.0, outcome.scale});
 }
 
 template Dataset<float> make_dataset(const Table&, View, InstructionSet);

@@ -51,7 +51,8 @@ void Fitter<T>::for_each_block(std::size_t rows, const Visit& visit) {
   for (std::size_t first = 0; first < rows; first += evaluator_.block_rows()) {
     const std::size_t count = std::min(evaluator_.block_rows(), rows - first);
     arena_.start(count);
-    visit(first, count, [&](const AlignedBuffer<T>& all) { return arena_.column(all.data() + first); });
+    visit(first, count,
+          [&](const AlignedBuffer<T>& all) { return arena_.column(all.data() + first); });
   }
 }
 
@@ -79,7 +80,8 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
   const auto average = [&](const std::function<Block<T>(Block<T>)>& of_residual) {
     double total = 0.0;
     for_each_block(rows, [&](std::size_t /*first*/, std::size_t /*count*/, const auto& block) {
-      total += of_residual(block(data_.outcome) - block(predictor_)).total(block(data_.root_weights));
+      total +=
+          of_residual(block(data_.outcome) - block(predictor_)).total(block(data_.root_weights));
     });
     return total / weight;
   };
@@ -98,7 +100,8 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
     loss += working.loss.total(prior);
     squares += arena_.dot(residual.values().data, residual.values().data);
   });
-  tuner_.aim({root_weights.data(), target.data(), weight, target_.family.noise != Noise::kRelative});
+  tuner_.aim(
+      {root_weights.data(), target.data(), weight, target_.family.noise != Noise::kRelative});
   const auto [error, rate] = loss_->error(loss / weight);
   if (!std::isfinite(error + squares)) return {kUnfit, 0.0, 0.0};
   return {std::max(error, 0.0) / target_.null_error, rate / target_.null_error, squares / weight};
@@ -136,7 +139,8 @@ template <typename T>
 typename Fitter<T>::Result Fitter<T>::fit_first(TermSum& sum, const Effort& effort) {
   if (!has_first_fit_) pose_first_fit();
   // The share of the weight that lies in these rows is about their share of the rows.
-  const double weight = std::min(1.0, static_cast<double>(effort.rows) / static_cast<double>(data_.rows));
+  const double weight =
+      std::min(1.0, static_cast<double>(effort.rows) / static_cast<double>(data_.rows));
   tuner_.aim({first_root_weights_.data(), first_target_.data(), weight,
               target_.family.noise != Noise::kRelative});
   const double bound = loss_->first_fit_bound() / target_.null_error;
@@ -175,7 +179,8 @@ typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assess
   const double worst = before.error * (1.0 + 8.0 * std::numeric_limits<T>::epsilon());
   double share = 1.0;
   if (now.error < before.error && target_.family.is_additive() && !std::is_same_v<T, float>) {
-    for (Assessment further = move_to(2.0); further.error < now.error; further = move_to(2 * share)) {
+    for (Assessment further = move_to(2.0); further.error < now.error;
+         further = move_to(2 * share)) {
       now = further;
       share *= 2.0;
     }

@@ -14,7 +14,7 @@ void LinearScaling::add_rows(Evaluator<float>& evaluator, const Dataset<float>& 
     const Operand<float> values = evaluator.values(root);
     if (first == 0) shift_ = values.data[0];
     kernels_of(data).moments(sums_.data(), values, shift_, data.root_weights.data() + first,
-                           data.target.data() + first, count);
+                             data.target.data() + first, count);
   }
 }
 

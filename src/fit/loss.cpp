@@ -79,7 +79,7 @@ class Exponential : public Loss<T> {
         return {mean, mean * (1.0 - mean)};
       }
       case Link::kProbit:
-        return {inside(predictor.then(Op::kLogistic)),  // PROBIT
+        return {inside(predictor.then(Op::kNormal)),
                 (predictor.squared() * -0.5).exp() * 0.3989422804014327};
       case Link::kCloglog: {
         const Block<T> rate = predictor.with(Op::kMin, 10.0).exp();

@@ -1,9 +1,9 @@
 #include "fit/polisher.h"
 
-#include "formula/conversion.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "formula/conversion.h"
 
 namespace legible {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "admit/gate.h"
-#include "fit/problem.h"
 #include "fit/fitter.h"
+#include "fit/problem.h"
 #include "support/cancellation.h"
 
 namespace legible {

@@ -33,7 +33,7 @@ double squared_error(const Dataset<double>& data, const Tree& formula, std::size
     const std::size_t count = std::min(kBlockRows, rows - first);
     evaluator.forward(first, count);
     kernels_of(data).weigh(residual, evaluator.values(formula.size() - 1), 0.0,
-                         data.root_weights.data() + first, count);
+                           data.root_weights.data() + first, count);
     kernels_of(data).add_scaled(residual, -1.0, data.target.data() + first, count);
     kernels_of(data).dots(&total, residual, &residual, 1, count);
   }
@@ -57,7 +57,8 @@ Reporter::Reporter(const Problem& problem, const Table& validation, const Column
       training_(gather(problem, problem.training, columns)),
       validation_(gather(problem, validation, columns)) {}
 
-double Reporter::error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const {
+double Reporter::error_of(const Dataset<double>& data, const Tree& formula,
+                          std::size_t rows) const {
   if (problem_.spec.family.is_least_squares()) return squared_error(data, formula, rows);
   return Fitter<double>(data, problem_.final_target).error_of(as_one_term(formula), rows);
 }

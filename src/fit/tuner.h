@@ -6,9 +6,9 @@
 #include <limits>
 #include <vector>
 
+#include "fit/normal_equations.h"
 #include "formula/evaluator.h"
 #include "formula/term_sum.h"
-#include "fit/normal_equations.h"
 
 namespace legible {
 

@@ -24,13 +24,21 @@ class Block {
 
   Block operator-() const { return then(Op::kNegate); }
   template <typename Right>
-  Block operator+(Right right) const { return with(Op::kAdd, right); }
+  Block operator+(Right right) const {
+    return with(Op::kAdd, right);
+  }
   template <typename Right>
-  Block operator-(Right right) const { return with(Op::kSubtract, right); }
+  Block operator-(Right right) const {
+    return with(Op::kSubtract, right);
+  }
   template <typename Right>
-  Block operator*(Right right) const { return with(Op::kMultiply, right); }
+  Block operator*(Right right) const {
+    return with(Op::kMultiply, right);
+  }
   template <typename Right>
-  Block operator/(Right right) const { return with(Op::kDivide, right); }
+  Block operator/(Right right) const {
+    return with(Op::kDivide, right);
+  }
   friend Block operator-(double left, Block right) { return right.constant(left) - right; }
   friend Block operator/(double left, Block right) { return right.constant(left) / right; }
 

@@ -37,7 +37,6 @@ void substitute(const TermSum& sum, TermSum& out, const PushVariable& push) {
   out.relocate_roots();
 }
 
-
 void push_column(const Scaling& scaling, Tree& out, std::size_t column, bool undo_view) {
   const std::optional<std::size_t> first = scaling.first_view(column);
   if (!first) {
@@ -73,7 +72,8 @@ void search_to_core(const Scaling& scaling, const TermSum& sum, TermSum& out) {
 }
 
 void core_to_raw(const Scaling& scaling, const TermSum& sum, TermSum& out) {
-  substitute(sum, out, [&](std::size_t column) { push_view(out.nodes, scaling.core_view(column)); });
+  substitute(sum, out,
+             [&](std::size_t column) { push_view(out.nodes, scaling.core_view(column)); });
 }
 
 void core_to_search(const Scaling& scaling, const TermSum& sum, TermSum& out) {

@@ -75,7 +75,8 @@ typename Evaluator<T>::Slope Evaluator<T>::operand_slope(std::size_t parent, std
   const Operand<T> local = local_slope(rule.formula, rule.formula.size() - 1, parent);
   if (local.mask == 0 && !rule.divides) return {above.values, above.factor * local.data[0]};
   T* const out = slope_buffer(operand);
-  (rule.divides ? kernels_.chain_divide : kernels_.chain_multiply)(out, {above.values}, local, rows_);
+  (rule.divides ? kernels_.chain_divide : kernels_.chain_multiply)(out, {above.values}, local,
+                                                                   rows_);
   return {out, above.factor};
 }
 

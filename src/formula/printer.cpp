@@ -67,8 +67,8 @@ class Printer {
     const Spelling& spelling = entry_of(node.op).spelling;
     switch (spelling.syntax) {
       case Syntax::kLeaf:
-        text_ += node.op == Op::kConstant ? print_number(node.value, digits_)
-                                          : names_.at(node.variable);
+        text_ +=
+            node.op == Op::kConstant ? print_number(node.value, digits_) : names_.at(node.variable);
         return;
       case Syntax::kSign:
         text_ += spelling.r;

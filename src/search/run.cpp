@@ -20,7 +20,8 @@ Ending search(Strategy& strategy, std::size_t generations, Cancellation& cancell
   std::optional<Ending> ending;
   while (history.size() <= generations && !ending && !cancellation.requested()) {
     ending = strategy.step();
-    cancellation.set_progress(static_cast<double>(history.size()) / static_cast<double>(generations));
+    cancellation.set_progress(static_cast<double>(history.size()) /
+                              static_cast<double>(generations));
     history.push_back(strategy.snapshot());
   }
   if (cancellation.reason() == StopReason::kNone) return ending.value_or(Ending::kBudget);

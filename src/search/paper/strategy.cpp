@@ -47,7 +47,8 @@ class PaperStrategy final : public Strategy {
         0);
   }
 
-  std::vector<Objection> resume(const SearchState& state, const std::vector<Tree>& starts) override {
+  std::vector<Objection> resume(const SearchState& state,
+                                const std::vector<Tree>& starts) override {
     std::vector<TermSum> given;
     for (const Tree& start : starts) {
       raw_to_search(problem_.scaling, as_one_term(start), given.emplace_back());

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "admit/gate.h"
+#include "fit/fitter.h"
+#include "fit/problem.h"
 #include "search/breeder.h"
 #include "search/tuned/mutator.h"
-#include "fit/problem.h"
-#include "fit/fitter.h"
 
 namespace legible {
 
@@ -16,7 +16,8 @@ namespace legible {
 // tuned only for as long as it promises to earn a place in the population.
 class TunedBreeder final : public Breeder {
  public:
-  TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target, const FitnessCache& cache);
+  TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
+               const FitnessCache& cache);
 
   Lesson create(Individual& out, std::size_t index, Random& random) override;
   Lesson breed(Individual& out, const Population& parents, Random& random) override;

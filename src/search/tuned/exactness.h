@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "search/individual.h"
-#include "fit/problem.h"
 #include "fit/fitter.h"
+#include "fit/problem.h"
+#include "search/individual.h"
 
 namespace legible {
 

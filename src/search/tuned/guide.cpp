@@ -59,7 +59,7 @@ void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, Random& ra
     evaluator_.load(piece_);
     evaluator_.forward(0, rows);
     kernels_of(data_).weigh(column_.data(), evaluator_.values(piece_.size() - 1), 0.0F,
-                          multiplier_.data(), rows);
+                            multiplier_.data(), rows);
     const NormalEquations::Gain gain = tuner_->gain(column_.data());
     const double merit = gain.error / static_cast<double>(piece_.size() + 3);
     if (merit > best_merit) {

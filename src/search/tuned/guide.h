@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "search/tuned/parts.h"
 #include "fit/fitter.h"
+#include "search/tuned/parts.h"
 
 namespace legible {
 

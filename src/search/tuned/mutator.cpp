@@ -8,7 +8,9 @@
 namespace legible {
 
 Mutator::Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators)
-    : parts_(operators, data.columns.size()), guide_(data, target, parts_), probe_(data, kRowMultiple) {}
+    : parts_(operators, data.columns.size()),
+      guide_(data, target, parts_),
+      probe_(data, kRowMultiple) {}
 
 void Mutator::create(TermSum& sum, Random& random) {
   sum.clear();

@@ -14,6 +14,11 @@ double log_uniform(Random& random, double low, double high) {
   return low * std::pow(high / low, random.uniform());
 }
 
+bool is_threshold(Op op) {
+  return entry_of(op).calculus.curve == Curve::kKinked ||
+         entry_of(op).calculus.curve == Curve::kStepped;
+}
+
 // A random node that passes the test, or the size of the tree if there is none.
 template <typename Test>
 std::size_t find_node(const Tree& nodes, Random& random, const Test& test) {
@@ -91,6 +96,9 @@ void Mutator::combine_at(Context& at, std::size_t node) {
   if (!reversed) push_subtree(piece_, at.sum.nodes, node);
   if (op == Op::kPower && !reversed && at.random.chance(0.8)) {
     push_constant(piece_, 1.0 + at.random.bell());
+  } else if (is_threshold(op) && at.random.chance(0.6)) {
+    const Spread spread = spread_of_piece();
+    push_constant(piece_, spread.mean + spread.sd * at.random.bell());
   } else if (at.random.chance(0.4)) {
     parts_.push_random(piece_, 0, at.random);
   } else {
@@ -203,6 +211,11 @@ void Mutator::jolt_constant(Context& at) {
   });
   if (node == at.sum.nodes.size()) return insert_constant(at);
   double& value = at.sum.nodes[node].value;
+  // A step has no slope for tuning to follow, so it needs small jolts too.
+  if (node + 1 < at.sum.nodes.size() && at.sum.nodes[node + 1].op == Op::kAbove) {
+    value *= 1.0 + log_uniform(at.random, 1e-3, 0.3) * random_sign(at.random);
+    return;
+  }
   value *= at.random.chance(0.15) ? -1.0 : std::exp(0.7 * at.random.bell());
 }
 

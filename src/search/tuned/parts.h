@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "formula/term_sum.h"
 #include "formula/operator_lists.h"
+#include "formula/term_sum.h"
 #include "support/random.h"
 
 namespace legible {

@@ -6,7 +6,8 @@ namespace legible {
 
 namespace {
 
-// Over a narrower range than this share of its mean, every transformation is nearly a straight line.
+// Over a narrower range than this share of its mean, every transformation is nearly a straight
+// line.
 constexpr double kLeastSpread = 0.1;
 
 double transform(Transform::Kind kind, double value) {
@@ -74,8 +75,7 @@ void Transform::aim(Dataset<float>& data) const {
 void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
   TermSum inner = fitted;
   for (TermSum::Term& term : inner.terms) term.coefficient *= target_.view.scale;
-  for (const double intercept :
-       {fitted.intercept * target_.view.scale + target_.view.shift, 0.0}) {
+  for (const double intercept : {fitted.intercept * target_.view.scale + target_.view.shift, 0.0}) {
     inner.intercept = intercept;
     TermSum& outer = out.emplace_back();
     write_formula(inner, outer.nodes);
