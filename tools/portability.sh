@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Gets as close to other people's machines as Debian 12 on x86-64 allows. As root, it first installs
+# the compilers and emulators that it needs.
+#
+#   tools/portability.sh [SYSTEM...]    by default, all of them
+#
+# clang     clang with libc++, as on a Mac, and without its transitive includes: the core's checks
+# arm       the core's checks, cross-compiled for 64-bit ARM and run under qemu
+# windows   the core's checks, compiled with MinGW-w64 and run under Wine
+# newest    the whole test suite on the newest R from conda-forge, with the newest CRAN packages.
+#           It needs micromamba, and the first time it compiles for half an hour.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit 1
+
+cache=${LEGIBLE_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/legible-ci}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+headers() { Rscript -e 'source("tools/support/setup.R"); use_library()' -e "cat($1)"; }
+
+# build COMPILER [MAKE ARGUMENTS...]
+build() {
+  local eigen rcpp r
+  eigen=$(headers 'system.file("include", package = "RcppEigen", mustWork = TRUE)') &&
+    rcpp=$(headers 'system.file("include", package = "Rcpp")') && r=$(headers 'R.home("include")') &&
+    CCACHE_DIR=$cache/ccache make -s -k -j2 -f tools/portability/Makefile OUT="$out" \
+      INCLUDES="-isystem $eigen -isystem $rcpp -isystem $r" CXX="ccache $1" "$out/check.exe" "${@:2}"
+}
+
+system_clang() {
+  tools/support/apt-install.sh ccache clang-16 libc++-16-dev libc++abi-16-dev &&
+    build clang++-16 CXXFLAGS="-stdlib=libc++ -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES" bindings &&
+    "$out/check.exe"
+}
+
+system_arm() {
+  tools/support/apt-install.sh ccache g++-aarch64-linux-gnu qemu-user &&
+    build aarch64-linux-gnu-g++ CXXFLAGS=-Wno-psabi &&
+    qemu-aarch64 -L /usr/aarch64-linux-gnu "$out/check.exe"
+}
+
+system_windows() (
+  export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
+  trap 'wineserver --kill' EXIT
+  tools/support/apt-install.sh ccache g++-mingw-w64-x86-64-posix wine wine64 &&
+    build x86_64-w64-mingw32-g++-posix LDFLAGS=-static &&
+    wine "$out/check.exe" | tr -d '\r'
+)
+
+system_newest() {
+  local prefix=$cache/conda
+  [ -d "$prefix" ] || micromamba create -y -q -p "$prefix" -c conda-forge r-base cmake icu libcurl \
+    liblzma-devel libpq libuv libxml2-devel pkg-config udunits2 zlib || return
+  # A shell's background job ignores Ctrl-C, and newer R leaves it so, but some tests send it.
+  env --default-signal=INT -u R_LIBS LEGIBLE_LIBRARY="$cache/conda-library" \
+    micromamba run -p "$prefix" Rscript tools/test.R --all
+}
+
+[ $# -gt 0 ] || set -- clang arm windows newest
+status=0
+for system in "$@"; do
+  [ "$(type -t "system_$system")" = function ] || { echo "There is no system $system." >&2 && exit 2; }
+  echo "---- $system"
+  out=$scratch/$system
+  "system_$system" || { status=1 && echo "$system FAILED"; }
+done
+exit $status
