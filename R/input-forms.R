@@ -15,7 +15,7 @@ read_columns <- function(terms, data, arg = "newdata", call = caller_env()) {
   forms <- term_forms(terms)
   forms <- forms[match(needed, names(forms))]
   # Another package's function may need the class that it was written for.
-  keeps_class <- needed %in% term_columns(Filter(calls_a_package, terms))
+  keeps_class <- needed %in% term_columns(terms[calls_a_package(terms)])
   for (k in which(vapply(columns, is.object, NA) | lengths(forms) > 0)) {
     columns[[k]] <- conform_column(columns[[k]], forms[[k]], needed[k], arg, call, keeps_class[k])
   }
@@ -28,7 +28,10 @@ read_columns <- function(terms, data, arg = "newdata", call = caller_env()) {
 
 term_forms <- function(terms) as.list(do.call(c, lapply(unname(terms), `[[`, "forms")))
 
-calls_a_package <- function(term) grepl("::", term$code, fixed = TRUE) && is_computed(term)
+calls_a_package <- function(terms) {
+  found <- grepl("::", term_fields(terms, "code"), fixed = TRUE)
+  replace(found, found, vapply(terms[found], is_computed, NA))
+}
 
 # Adds `forms` to the terms. A form that a term already has stays, since plain columns lack it.
 # Labelled values in the columns `as_numbers` stay numbers.
@@ -151,7 +154,7 @@ conform_factor <- function(values, form, name) {
 
 # For each column that needs it, the call that makes a formula's text work on the user's own column.
 column_casts <- function(terms) {
-  forms <- term_forms(Filter(Negate(calls_a_package), terms))
+  forms <- term_forms(terms[!calls_a_package(terms)])
   casts <- Map(function(form, name) {
     switch(form$kind,
       units = ,
@@ -164,7 +167,7 @@ column_casts <- function(terms) {
 
 # Assignments that bring the arguments of a stand-alone function to their forms.
 conforming_lines <- function(terms) {
-  forms <- term_forms(Filter(Negate(calls_a_package), terms))
+  forms <- term_forms(terms[!calls_a_package(terms)])
   forms <- forms[!duplicated(names(forms))]
   lines <- Map(function(form, x) {
     value <- switch(form$kind,

@@ -5,12 +5,21 @@
 # that is undefined or infinite on a row is NaN there.
 read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", call = caller_env()) {
   data <- read_columns(terms, data, arg, call)
-  columns <- stats::setNames(map_terms(terms, data, read_term, arg, call), term_names(terms))
+  # Most terms are a plain column of finite numbers, and a call for each would be most of the time.
+  columns <- .subset(data, match(term_fields(terms, "code"), quote_name(names(data))))
+  is_plain <- term_fields(terms, "type") == "numeric" & lengths(lapply(columns, attributes)) == 0 &
+    vapply(columns, is.numeric, NA) & lengths(lapply(terms, `[[`, "time")) == 0
+  is_plain[is_plain] <- is.finite(vapply(columns[is_plain], sum, 0, 0, na.rm = TRUE))
+  columns[is_plain] <- lapply(columns[is_plain], as.double)
+  columns[!is_plain] <- map_terms(terms[!is_plain], data, read_term, arg, call)
+  names(columns) <- term_names(terms)
   if (unseen == "missing") {
     known <- lapply(terms, `[[`, "levels")
-    grown <- which(vapply(columns, nlevels, 0L) > lengths(known))
-    warn_unseen_levels(Map(setdiff, lapply(columns[grown], levels), known[grown]))
-    columns[grown] <- Map(as_levels, columns[grown], known[grown])
+    grown <- which(lengths(lapply(columns, attr, "levels")) > lengths(known))
+    if (length(grown) > 0) {
+      warn_unseen_levels(Map(setdiff, lapply(columns[grown], levels), known[grown]))
+      columns[grown] <- Map(as_levels, columns[grown], known[grown])
+    }
   }
   new_table(columns, nrow(data))
 }
@@ -81,18 +90,25 @@ data_or_kept <- function(data, kept, arg = "data", call = caller_env()) {
   ), "argument", call)
 }
 
-is_absent_or_has_kind <- function(x) is.null(x) || (is.list(x) && is_string(x$kind))
-
 # Whether a stored blueprint still has the shape that the readers rely on.
 is_blueprint <- function(blueprint) {
-  is_term <- function(term) {
-    is.list(term) && all(
-      is_string(term$name), is_string(term$code), is.character(term$columns),
-      is_string(term$type) && term$type %in% c("numeric", "logical", "factor"),
-      identical(term$type, "numeric") != is.character(term$levels), !anyDuplicated(term$levels),
-      vapply(c(term$forms, list(term$time)), is_absent_or_has_kind, NA)
-    )
+  if (!is.list(blueprint) || !is.list(blueprint$predictors)) {
+    return(FALSE)
   }
-  is.list(blueprint) && is.list(blueprint$predictors) && is_term(blueprint$outcome) &&
-    all(vapply(c(blueprint$predictors, blueprint$offsets), is_term, NA))
+  terms <- c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets)
+  every <- function(values, test) all(vapply(values, test, NA))
+  field <- function(name) lapply(terms, `[[`, name)
+  if (!every(terms, is.list)) {
+    return(FALSE)
+  }
+  texts <- c(field("name"), field("code"), field("type"))
+  type <- unlist(field("type"))
+  levels <- field("levels")
+  described <- c(unlist(field("forms"), FALSE), field("time")[lengths(field("time")) > 0])
+  all(lengths(texts) == 1, !anyNA(texts), type %in% c("numeric", "logical", "factor")) && all(
+    every(c(texts, field("columns")), is.character),
+    (type == "numeric") != vapply(levels, is.character, NA),
+    every(levels[type != "numeric"], function(own) !anyDuplicated(own)),
+    every(described, function(form) is.list(form) && is_string(form$kind))
+  )
 }

@@ -6,7 +6,7 @@ quote_name <- function(name) {
   odd <- !is_ascii(name)
   odd[!odd] <- make.names(name[!odd]) != name[!odd]
   name[odd] <- vapply(name[odd], function(one) deparse(as.name(one), backtick = TRUE), "")
-  unname(name)
+  to_utf8(unname(name))
 }
 
 column_term <- function(name) list(name = name, code = quote_name(name), columns = name)
@@ -25,9 +25,9 @@ is_column_term <- function(term) {
 # `outside` holds the values of the names that are not columns.
 expression_term <- function(expr, outside, call) {
   if (is.name(expr)) {
-    return(column_term(as.character(expr)))
+    return(column_term(to_utf8(as.character(expr))))
   }
-  name <- deparse1(expr, backtick = TRUE)
+  name <- to_utf8(deparse1(expr, backtick = TRUE))
   foreign <- Filter(Negate(is_standard_function), unique(called_functions(expr)))
   if (length(foreign) > 0) {
     fail(c(
@@ -38,7 +38,7 @@ expression_term <- function(expr, outside, call) {
   # The caller's values, such as `breaks` in `cut(x, breaks)`, are written into the term.
   outside <- outside[intersect(all.vars(expr), names(outside))]
   expr <- do.call(substitute, list(expr, lapply(outside, function(x) str2lang(exact_deparse(x)))))
-  list(name = name, code = exact_deparse(expr), columns = all.vars(expr))
+  list(name = name, code = exact_deparse(expr), columns = to_utf8(all.vars(expr)))
 }
 
 is_standard_function <- function(name) {
@@ -70,7 +70,9 @@ called_functions <- function(expr) {
 
 term_columns <- function(terms) unique(as.character(unlist(lapply(terms, `[[`, "columns"))))
 
-term_names <- function(terms) vapply(terms, `[[`, "", "name")
+term_fields <- function(terms, field) vapply(terms, `[[`, "", field)
+
+term_names <- function(terms) term_fields(terms, "name")
 
 # For each term, the positions of its columns among `names`.
 column_positions <- function(terms, names) {
@@ -82,6 +84,9 @@ column_positions <- function(terms, names) {
 # Calls `f(term, columns, ...)` for each term. Finding its columns by name would take time in
 # proportion to the width of the table.
 map_terms <- function(terms, data, f, ...) {
+  if (length(terms) == 0) {
+    return(list())
+  }
   n_rows <- nrow(data)
   Map(function(term, own) {
     f(term, new_table(.subset(data, own), n_rows), ...)

@@ -17,14 +17,17 @@ to_utf8 <- function(text) {
 }
 
 # In the C locale, the same accent as bare bytes and as UTF-8 are unequal. This spells text or
-# levels as the `known` text does.
+# levels as the `known` text or code does.
 respell <- function(values, known) {
+  escapes <- function(pattern) any(grepl(pattern, known, useBytes = TRUE))
   if (is.factor(values)) {
     levels(values) <- respell(levels(values), known)
-  } else if (is.character(values) && any(is_bare_bytes(known))) {
+  } else if (!is.character(values)) {
+    return(values)
+  } else if (any(is_bare_bytes(known)) || escapes("\\\\[23][0-7]{2}")) {
     values <- to_utf8(values)
     Encoding(values) <- "unknown"
-  } else if (is.character(values) && !all(is_ascii(known))) {
+  } else if (!all(is_ascii(known)) || escapes("\\\\[uU]")) {
     bytes <- is_bare_bytes(values) & validUTF8(values)
     values[bytes] <- iconv(values[bytes], "UTF-8", "UTF-8")
   }
@@ -45,7 +48,7 @@ parse_code <- function(code) {
 
 # deparse() and encodeString() write such a letter in the same way, which does not parse back.
 with_unicode_escapes <- function(code) {
-  if (l10n_info()$`UTF-8`) code else gsub("<U[+]([0-9A-F]{4,8})>", "\\\\U{\\1}", code)
+  to_utf8(if (l10n_info()$`UTF-8`) code else gsub("<U[+]([0-9A-F]{4,8})>", "\\\\U{\\1}", code))
 }
 
 # Text as string constants of R code.
