@@ -42,6 +42,7 @@ check_number <- function(x, min = -Inf, max = Inf, above = FALSE, finite = TRUE,
                          arg = caller_arg(x), call = caller_env()) {
   valid <- is_number(x) && all(x >= min, x <= max, !above | x > min, !finite | is.finite(x))
   if (!valid) {
+    local_default_numbers()
     bounds <- c(paste(if (above) "above" else "at least", min), paste("at most", max))
     bounds <- paste(bounds[is.finite(c(min, max))], collapse = " and ")
     wanted <- trimws(paste(if (finite) "a finite number" else "a number", bounds))

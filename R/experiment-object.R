@@ -74,6 +74,7 @@ check_experiment <- function(x, arg = caller_arg(x), call = caller_env()) {
 
 #' @export
 print.legible_experiment <- function(x, ...) {
+  local_default_numbers()
   rlang::check_dots_empty()
   settings <- check_experiment(x)$settings
   failed <- sum(!is.na(x$runs$error))

@@ -21,6 +21,7 @@
 #' @export
 autoplot.legible_experiment <- function(object, datasets = NULL, run = 1, tau = c(1, 50, 100),
                                         ...) {
+  local_default_numbers()
   rlang::check_dots_empty()
   call <- rlang::current_env()
   settings <- check_experiment(object)$settings

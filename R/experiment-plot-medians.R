@@ -14,6 +14,7 @@
 #' @export
 autoplot.legible_comparison <- function(object, on = c("training", "test"), published = FALSE,
                                         ...) {
+  local_default_numbers()
   rlang::check_dots_empty()
   on <- check_choice(on, c("training", "test"))
   published <- check_flag(published)

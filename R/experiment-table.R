@@ -23,6 +23,7 @@ format.legible_comparison <- function(x, ..., style = c("text", "markdown", "lat
     return(format(as.data.frame(x), ...))
   }
   rlang::check_dots_empty()
+  local_default_numbers()
   style <- table_styles[[check_choice(style, names(table_styles))]]
   p_values <- check_choice(p_values, c("holm", "raw"))
   style$lay_out(comparison_columns(as.data.frame(x), style, p_values))
@@ -59,6 +60,7 @@ is_whole_comparison <- function(x) {
 }
 
 comparison_key <- function(x, mark) {
+  local_default_numbers()
   paste0(
     "Medians of ", paste(unique(range(x$runs)), collapse = " to "), " runs: training and test ",
     "MSE, phi (higher reads more easily), size, and formulas on the front. ", mark,

@@ -131,6 +131,7 @@ as_labels <- function(values, form) {
   if (is.factor(values) || is.list(values)) {
     return(values)
   }
+  local_default_numbers()
   own <- attr(values, "labels", exact = TRUE)
   codes <- bare_codes(values)
   text <- c(names(own), form$labels)[match(codes, c(own, form$codes), incomparables = NA)]

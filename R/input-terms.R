@@ -27,6 +27,7 @@ expression_term <- function(expr, outside, call) {
   if (is.name(expr)) {
     return(column_term(to_utf8(as.character(expr))))
   }
+  local_default_numbers()
   name <- to_utf8(deparse1(expr, backtick = TRUE))
   foreign <- Filter(Negate(is_standard_function), unique(called_functions(expr)))
   if (length(foreign) > 0) {
@@ -51,6 +52,7 @@ is_plain_value <- function(value) is.atomic(value) && !is.null(value)
 
 # The code of a value or a call, with 17 digits only where 15 would change it.
 exact_deparse <- function(x) {
+  local_default_numbers()
   code <- with_unicode_escapes(deparse1(x, backtick = TRUE))
   parsed <- str2lang(code)
   if (identical(if (is.language(x)) parsed else eval(parsed, baseenv()), x)) {
@@ -103,6 +105,8 @@ evaluate_term <- function(term, data, call) {
 }
 
 compute_term <- function(term, data, call) {
+  # The levels of factor(x) are its numbers as text.
+  local_default_numbers()
   columns <- lapply(as.list(data)[term$columns], function(column) {
     if (is.integer(column) && !is.object(column)) as.double(column) else column
   })

@@ -17,6 +17,7 @@
 #' @export
 autoplot.legible_phi <- function(object,
                                  type = c("coefficients", "labels", "expertise", "held_out"), ...) {
+  local_default_numbers()
   rlang::check_dots_empty()
   check_phi_model(object)
   type <- check_choice(type, c("coefficients", "labels", "expertise", "held_out"))

@@ -39,6 +39,7 @@
 #' survey_samples(answers, expertise = list(fluency = 2:3))
 #' @export
 survey_samples <- function(answers, features = NULL, expertise = NULL, min_answers = 10) {
+  local_default_numbers()
   call <- rlang::current_env()
   min_answers <- check_count(min_answers)
   if (missing(answers)) {

@@ -81,6 +81,7 @@ summary.legible_phi <- function(object, ...) {
 #' @method print legible_phi
 #' @export
 print.legible_phi <- function(x, ...) {
+  local_default_numbers()
   measures <- glance(x)
   writeLines(c(
     phi_heading(measures),
@@ -97,6 +98,7 @@ print.legible_phi <- function(x, ...) {
 #' @method print summary.legible_phi
 #' @export
 print.summary.legible_phi <- function(x, ...) {
+  local_default_numbers()
   measures <- x$measures
   writeLines(c(phi_heading(measures), "", "Coefficients, and their range over the folds:"))
   print(round(data.frame(x$coefficients[-1], row.names = x$coefficients$term), 3))

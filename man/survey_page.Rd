@@ -31,18 +31,21 @@ what the answers will be used for. Like \code{title} and \code{contact}, it is s
 \code{path}, invisibly.
 }
 \description{
-Writes one HTML file to send to respondents or to put on any web server. It needs no network,
-fits a phone and works by keyboard. Each respondent answers four questions on expertise and
-eight drawn at random from \code{questions}, with a confidence for each. The browser keeps the
-answers across a reload. At the end they are saved as a small CSV file, which the respondent
-sends to you for \code{\link[=survey_read]{survey_read()}}; the page itself sends nothing.
+Writes one HTML file to put on any web server. It fits a phone and works by keyboard. On a
+computer it also works as an attachment, with no network; phones preview attachments without
+running them, so send those a link.
 }
 \details{
+Each respondent answers four questions on expertise and eight drawn at random from \code{questions},
+with a confidence for each. At the end the answers are saved as a small CSV file, which the
+respondent sends to you for \code{\link[=survey_read]{survey_read()}}; the page itself sends nothing. Until then the
+browser keeps each person's answers, and whoever opens the page may go on or start anew.
+
 The page never says which answers are right, and its source holds no list of them. Each option
 has an opaque code, from which \code{\link[=survey_read]{survey_read()}} marks the answer. That keeps honest people honest;
 it would not stop someone who runs this package on the codes, or on the formula.
 
-Formulas are MathML, which needs a browser from 2023 or later.
+Formulas are MathML, which needs a browser from 2023 or later, but no maths font.
 }
 \examples{
 set.seed(1)
