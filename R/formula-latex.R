@@ -14,7 +14,8 @@
 #' @param digits Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 #'   rounded as they are printed, and other numbers are left as they are.
 #' @return A character vector of class `Latex`, with mathematics for each formula and no dollar
-#'   signs around it. A fit's formulas are equations for its outcome.
+#'   signs around it. A fit's formulas are equations for its outcome or, with classes, for the
+#'   probability of the second.
 #' @seealso [toLatex.nsgp()] for a table of the front.
 #' @examples
 #' formula_latex("2.5e-7 * x1^2 / sqrt(1 + alpha)")
@@ -28,19 +29,30 @@ formula_latex <- function(x, which = NULL, digits = NULL) {
   if (inherits(x, "nsgp")) {
     x <- open_nsgp(x)
     members <- select_members(x, which)
-    outcome <- typeset_formulas(x$blueprint$outcome$code, NULL, columns = TRUE)
+    outcome <- outcome_latex(x$blueprint$outcome)
     return(structure(paste(outcome, "=", members_latex(members, digits)), class = "Latex"))
   }
   if (!is.null(which)) fail("{.arg which} applies only to a fit from {.fn nsgp}.", "argument")
   if (is.call(x) || is.name(x)) x <- list(x)
   latex <- typeset_formulas(as_expressions(x), digits, columns = FALSE)
   for (k in seq_along(latex)) {
-    given <- if (is_string(x[[k]])) str2lang(x[[k]]) else x[[k]]
+    given <- if (is_string(x[[k]])) parse_code(x[[k]]) else x[[k]]
     if (rlang::is_call(given, "~", n = 2)) {
       latex[k] <- paste(typeset_formulas(given[[2]], digits, columns = FALSE), "=", latex[k])
     }
   }
   structure(latex, class = "Latex")
+}
+
+# The formula for a class gives its probability.
+outcome_latex <- function(outcome, call = caller_env()) {
+  expr <- parse_code(outcome$code)
+  if (outcome$type == "factor") expr <- call("==", expr, outcome$levels[2])
+  if (isTRUE(outcome$trials)) {
+    return("\\Pr(\\mathrm{success})")
+  }
+  latex <- typeset_formulas(list(expr), NULL, columns = TRUE, call)
+  if (outcome$type == "numeric") latex else sprintf("\\Pr(%s)", latex)
 }
 
 members_latex <- function(members, digits, call = caller_env()) {

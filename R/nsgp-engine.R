@@ -18,6 +18,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     result <- call_engine(setup, rows, run, earlier)
   }
   fit <- new_nsgp(setup, read_result(result, setup, rows, earlier))
+  fit <- with_row_summaries(fit, rows$training)
   if (fit$ending == "interrupt") {
     notify("Interrupted. This is the front so far; {.fn evolve} continues it.", "interrupted")
   }

@@ -1,35 +1,43 @@
 #' The coefficients of a formula's terms
 #'
 #' Reads a formula as a sum of terms, as [lm()] would report it. Constants inside a term stay in its
-#' name, at full precision, so each name is R code for that term. [nls_formula()] leads to
-#' standard errors for both kinds of constant.
+#' name, at full precision, so each name is R code for that term. [confint.nsgp()] gives
+#' intervals for both kinds of constant.
 #'
 #' @param object A fit from [nsgp()].
 #' @param which One row number of `front(object)`. By default, the chosen formula.
+#' @param inner `TRUE` to add the fitted constants inside the terms, under the names that they have
+#'   in [summary.nsgp()]. The result then matches `vcov()` and `confint()`.
 #' @param ... Must be empty.
 #' @return A named numeric vector. It has an `(Intercept)` if the formula has one.
 #' @examples
 #' set.seed(1)
 #' coef(nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30)))
 #' @export
-coef.nsgp <- function(object, which = NULL, ...) {
+coef.nsgp <- function(object, which = NULL, inner = FALSE, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
-  constants <- member_model(object, select_member(object, which))$constants
-  constants <- constants[constants$kind != "inner" & constants$role != "fixed", ]
+  constants <- fitted_constants(object, select_member(object, which))
+  if (!check_flag(inner)) constants <- constants[constants$kind != "inner", ]
   stats::setNames(constants$value, constant_labels(constants))
+}
+
+fitted_constants <- function(fit, member) {
+  constants <- member_model(fit, member)$constants
+  constants[constants$role != "fixed", ]
 }
 
 constant_labels <- function(constants) {
   labels <- replace(constants$name, constants$kind == "intercept", "(Intercept)")
   has_term <- constants$term != ""
-  labels[has_term] <- vapply(constants$term[has_term], function(code) exact_code(parse_code(code)), "")
+  labels[has_term] <- vapply(lapply(constants$term[has_term], parse_code), exact_code, "")
   labels
 }
 
 # Code at full precision that still writes 0.306, and not 0.30599999999999999.
 exact_code <- function(expr) {
-  code <- deparse1(expr, backtick = TRUE, control = "digits17")
+  rlang::local_options(OutDec = ".", scipen = 0)
+  code <- with_unicode_escapes(deparse1(expr, backtick = TRUE, control = "digits17"))
   found <- gregexpr("\\b[0-9]+[.][0-9]{10,}(e[-+][0-9]+)?", code)
   regmatches(code, found) <- lapply(regmatches(code, found), function(long) {
     short <- sprintf("%.15g", as.numeric(long))

@@ -8,6 +8,7 @@
 #' predictors, and ignores further arguments. It also takes all the columns at once, as a data
 #' frame, a list or one named vector. A level not seen in training gives `NA`, and a value outside
 #' the formula's domain gives `NaN` or `Inf`. A constant formula gives one value for each row.
+#' Offsets and the inverse of a link are included, so for two classes it gives a probability.
 #'
 #' @param x A fit from [nsgp()].
 #' @param which One row number of `front(x)`. By default, the chosen formula.

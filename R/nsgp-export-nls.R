@@ -1,32 +1,35 @@
 #' Prepare a formula for nls()
 #'
-#' Replaces a formula's constants by parameters, so that [stats::nls()] can refit them and give
-#' their standard errors.
+#' Replaces a formula's constants by parameters, so that [stats::nls()] can refit them, on other
+#' rows or with other methods. Pass the whole result, as in `do.call(nls, nls_formula(fit))`, or
+#' the weights are lost. [confint.nsgp()] gives standard errors without refitting.
 #'
-#' `b0` is the intercept. Then come the signed coefficients of the terms, as in [coef.nsgp()], and
-#' then the constants inside them. If a column has such a name, the parameters become `b_0`, `b_1`
-#' and so on. These stay fixed: the 2 of a square, numbers in a predictor such as `log(wt + 1)`,
-#' the means and standard deviations of z-scores, and any constant that the rows cannot tell apart
-#' from earlier ones.
+#' The parameters have the names that [summary.nsgp()] shows. These numbers stay fixed: those of the
+#' formula's structure, such as the 2 of a square or the 1 of `1 / x`, numbers in a predictor such as
+#' `log(wt + 1)`, the means and standard deviations of z-scores, and any constant that the rows
+#' cannot tell apart from earlier ones.
 #'
-#' The standard errors take the formula's shape as given. On the rows that the search used to find
-#' that shape they are too small, so prefer fresh `data`. If `nls()` does not converge, as can
-#' happen with long formulas and the untuned constants of [nsgp_paper()], use `inner = FALSE`. For
-#' an exact fit, pass `control = nls.control(scaleOffset = 1)` to `nls()`.
+#' The formula includes its offsets and the inverse of its link, and classes become 0 and 1. Under
+#' a family other than [gaussian()], the weights are those for which least squares has the family's
+#' own optimum. No weights do that for a quantile, so pass its arguments to `quantreg::nlrq()`.
+#'
+#' The standard errors of `nls()` take the formula's shape as given. If it does not converge, as can
+#' happen with the untuned constants of [nsgp_paper()], use `inner = FALSE`. For an exact fit, add
+#' `control = nls.control(scaleOffset = 1)`.
 #'
 #' @inheritParams front
 #' @param which One row number of `front(fit)`. By default, the chosen formula.
 #' @param data The rows to refit on. By default, the training rows without the validation share.
-#' @param inner `FALSE` to fix the constants inside the terms too, which makes the model linear.
+#' @param inner `FALSE` to fix the constants inside the terms too.
 #' @return A list of arguments for `nls()`: `formula`, `data` (the usable rows), `start` and, if the
-#'   fit weighted those rows, `weights`. `nls()` cannot read a column name with a backtick or a
+#'   rows differ in weight, `weights`. `nls()` cannot read a column name with a backtick or a
 #'   backslash, so these become underscores in both `formula` and `data`.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))
 #' model <- nls_formula(fit, which = 3)
 #' model$formula
-#' summary(nls(model$formula, model$data, model$start))
+#' summary(do.call(nls, model))
 #' @export
 nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
   fit <- open_nsgp(fit)
@@ -34,32 +37,96 @@ nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
   inner <- check_flag(inner)
   rows <- nls_rows(fit, member$formula, data)
   model <- member_model(fit, member)
-  start <- fitted_values_of(model$constants)
-  held <- !inner & names(start) %in% model$constants$name[model$constants$kind == "inner"]
-  model <- list(expr = cast_symbols(model$expr, as.list(start[held])), start = start[!held])
-  model <- without_redundant_parameters(model, rows$data, parameter_prefix(names(rows$data)))
-  outcome <- str2lang(fit$blueprint$outcome$code)
-  # nls() needs a value for each row.
-  if (is.name(model$expr)) model$expr <- call("rep", model$expr, call("length", outcome))
-  expr <- qualify_calls(model$expr, c("protected_div", "protected_log"), "legible")
+  if (!inner) model <- hold_constants(model, model$constants$kind == "inner")
+  model <- without_redundant_constants(model, rows)
+  if (nrow(model$constants) == 0) fail("Formula {member$row} has no constant to refit.", "argument")
+  if (fit$family$name == "quantile") {
+    notify("{.fn nls} fits the mean. For the quantile, use {.fn quantreg::nlrq}.", "quantile")
+  }
+  expr <- call("~", outcome_as_number(fit$blueprint$outcome), nls_side(model, fit, rows$data))
   renamed <- nls_column_names(names(rows$data))
-  expr <- cast_symbols(call("~", outcome, expr), lapply(renamed, as.name))
   arguments <- list(
-    formula = stats::as.formula(expr, caller_env()),
-    data = stats::setNames(rows$data, unname(renamed)), start = model$start
+    formula = stats::as.formula(cast_symbols(expr, lapply(renamed, as.name)), caller_env()),
+    data = stats::setNames(rows$data, unname(renamed)), start = nls_start(model, rows)
   )
   c(arguments, if (any(rows$weight != 1)) list(weights = rows$weight))
 }
 
 nls_rows <- function(fit, formula, data, call = caller_env()) {
   given <- rows_with_sets(fit, data, call)
-  observed <- read_outcome(fit$blueprint$outcome, given$data, arg = "data", call = call)
-  usable <- !is.na(observed - predict_formulas(fit, formula, given$data, "data", call))
-  usable <- which(usable & (!is.null(data) | given$set == "Training"))
+  outcome <- fit$blueprint$outcome
+  rows <- list(
+    y = observed_outcome(fit$blueprint, given$data, "data", call),
+    predicted = predict_formulas(fit, formula, given$data, "data", call),
+    weights = given$weight * (read_trials(outcome, given$data, arg = "data", call = call) %||% 1)
+  )
+  usable <- which(!is.na(rows$y - rows$predicted) & (!is.null(data) | given$set == "Training"))
   if (length(usable) == 0) fail_without_usable_rows(call)
-  columns <- term_columns(c(list(fit$blueprint$outcome), fit$blueprint$predictors))
-  data <- take_rows(given$data[intersect(columns, names(given$data))], usable)
-  list(data = new_table(as_doubles(data), length(usable)), weight = given$weight[usable])
+  is_present <- function(term) all(term$columns %in% names(given$data))
+  terms <- Filter(is_present, c(list(outcome), formula_terms(fit)))
+  data <- take_rows(read_columns(terms, given$data, "data", call), usable)
+  list(
+    data = new_table(as_doubles(data), length(usable)),
+    weight = least_squares_weights(lapply(rows, `[`, usable), fit$family)
+  )
+}
+
+least_squares_weights <- function(rows, family) {
+  if (family$name != "robust") {
+    return(rows$weights / training_spread(rows, family)^2)
+  }
+  residuals <- rows$y - rows$predicted
+  scale <- robust_scale(residuals, rows$weights)
+  rows$weights / (1 + ifelse(residuals == 0, 0, residuals / scale)^2 / robust_freedom)
+}
+
+outcome_as_number <- function(outcome) {
+  expr <- parse_code(outcome$code)
+  if (isTRUE(outcome$trials)) {
+    bquote(.(expr)[, 1] / rowSums(.(expr)))
+  } else if (!is.null(outcome$levels)) {
+    bquote(as.numeric(.(expr) == .(outcome$levels[2])))
+  } else if (!is.null(outcome$time)) {
+    bquote(as.numeric(.(expr), units = .(outcome$time$unit)))
+  } else {
+    expr
+  }
+}
+
+nls_side <- function(model, fit, data) {
+  expr <- cast_symbols(parse_code(with_inverse_link("x", fit$family)), list(x = model$expr))
+  if (!any(all.vars(expr) %in% names(data))) {
+    # A constant needs a value for each row, and new rows have predictors but no outcome.
+    counted <- c(intersect(term_columns(fit$blueprint$predictors), names(data)), names(data))[1]
+    expr <- bquote(rep(.(expr), length(.(as.name(counted)))))
+  }
+  qualify_calls(expr, c("protected_div", "protected_log"), "legible")
+}
+
+# Writes the constants that are `held` into the model as numbers.
+hold_constants <- function(model, held) {
+  values <- fitted_values_of(model$constants[held, ])
+  list(
+    expr = cast_symbols(model$expr, as.list(values)),
+    constants = model$constants[!held & model$constants$role != "fixed", ]
+  )
+}
+
+# nls() stops at a singular gradient, and its own slopes are good to about seven digits.
+without_redundant_constants <- function(model, rows) {
+  model <- hold_constants(model, logical(nrow(model$constants)))
+  if (nrow(model$constants) == 0) {
+    return(model)
+  }
+  root <- inverse_root(slope_triangle(model, as.list(rows$data), sqrt(rows$weight)), 1e-6)
+  hold_constants(model, rowSums(root != 0) == 0)
+}
+
+# nls() steps in proportion to a value, so it could never move an intercept that is only rounding.
+nls_start <- function(model, rows) {
+  size <- max(abs(model_values(model, as.list(rows$data), nrow(rows$data))))
+  start <- fitted_values_of(model$constants)
+  replace(start, model$constants$kind == "intercept" & abs(start) < 1e-9 * size, 0)
 }
 
 nls_column_names <- function(columns) {
@@ -67,22 +134,4 @@ nls_column_names <- function(columns) {
   untouched_first <- order(renamed != columns)
   renamed[untouched_first] <- make.unique(renamed[untouched_first])
   stats::setNames(renamed, columns)
-}
-
-# nls() stops at a singular gradient, so parameters that add no direction of their own are fixed.
-without_redundant_parameters <- function(model, data, prefix) {
-  text <- exact_code(model$expr)
-  predicted <- function(values) rep_len(evaluate_text(text, c(data, as.list(values))), nrow(data))
-  start <- model$start
-  size <- max(abs(predicted(start)))
-  # nls() steps in proportion to a value, so it could never move an intercept that is only rounding.
-  start[names(start) == paste0(prefix, 0) & abs(start) < 1e-9 * size] <- 0
-  changes <- matrix(nrow = nrow(data), vapply(seq_along(start), function(k) {
-    step <- replace(0 * start, k, 1e-6 * if (start[k] == 0) max(size, 1) else start[k])
-    change <- predicted(start + step) - predicted(start - step)
-    if (all(is.finite(change)) && max(abs(change)) > 1e-14 * size) change else 0 * seq_along(change)
-  }, numeric(nrow(data))))
-  decomposition <- qr(changes, tol = 1e-6)
-  free <- sort(decomposition$pivot[seq_len(max(1, decomposition$rank))])
-  list(expr = cast_symbols(model$expr, as.list(start[-free])), start = start[free])
 }

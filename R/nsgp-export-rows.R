@@ -35,6 +35,30 @@ rows_with_sets <- function(fit, data, call = caller_env()) {
   )
 }
 
+# What a formula's value is, for people.
+predicted_name <- function(fit) {
+  outcome <- fit$blueprint$outcome
+  if (isTRUE(outcome$trials)) {
+    "P(success)"
+  } else if (!has_classes(fit$blueprint)) {
+    outcome$name
+  } else if (outcome$type == "logical") {
+    sprintf("P(%s)", outcome$name)
+  } else {
+    sprintf("P(%s = %s)", outcome$name, outcome$levels[2])
+  }
+}
+
+loss_name <- function(family, short = FALSE) {
+  names <- switch(family$name,
+    gaussian = c("Mean squared error", "MSE"),
+    quantile = c("Mean check loss", "loss"),
+    robust = c("Robust loss", "loss"),
+    c("Mean deviance", "loss")
+  )
+  names[1 + short]
+}
+
 fail_without_usable_rows <- function(call) {
   fail("No row of {.arg data} has both an outcome and a prediction.", call = call)
 }

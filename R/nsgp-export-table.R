@@ -22,6 +22,7 @@
 #' @export
 toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE, ...) {
   rlang::check_dots_empty()
+  rlang::local_options(OutDec = ".", scipen = 0)
   object <- open_nsgp(object)
   members <- select_members(object, which %||% seq_len(nrow(front(object))))
   environment <- if (check_flag(longtable)) "longtable" else "tabular"
@@ -34,7 +35,7 @@ toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE,
   formulas <- sprintf(
     "\\raggedright\\lineskip=3pt $\\displaystyle %s$", members_latex(members, digits)
   )
-  heading <- paste("Formula for", escape_latex(object$blueprint$outcome$name))
+  heading <- paste("Formula for", escape_latex(predicted_name(object)))
   taken <- 9 + sum(ifelse(grepl("times", numbers[-(1:3)], fixed = TRUE), 6.5, 5.3))
   room <- sprintf("\\dimexpr\\linewidth-%.1fem\\relax", taken)
   structure(class = "Latex", c(
@@ -52,7 +53,8 @@ toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE,
 
 # The columns before the formulas, as text under their headings.
 front_number_cells <- function(fit, members, format_error) {
-  errors <- list(`Training MSE` = members$train_mse, `Validation MSE` = members$validation_mse)
+  errors <- list(members$train_loss, members$validation_loss)
+  names(errors) <- paste(c("Training", "Validation"), loss_name(fit$family, short = TRUE))
   as_text <- function(error) if (is.finite(error)) format_error(error) else "undefined"
   c(
     list(Row = members$row, Size = members$size, Phi = sprintf("%.1f", members$phi)),
@@ -63,13 +65,14 @@ front_number_cells <- function(fit, members, format_error) {
 #' @rdname toLatex.nsgp
 #' @exportS3Method knitr::knit_print
 knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_name_linter.
+  rlang::local_options(OutDec = ".", scipen = 0)
   x <- open_nsgp(x)
   members <- front_table(x)
   rows <- notable_rows(members, check_number(n, min = 1, finite = FALSE))
   in_latex <- knitr::is_latex_output()
   in_html <- identical(knitr::opts_knit$get("out.format"), "html")
   if (check_flag(inline)) {
-    equation <- paste(x$blueprint$outcome$name, "=", members$label[members$chosen])
+    equation <- paste(predicted_name(x), "=", members$label[members$chosen])
     text <- if (in_latex) sprintf("$%s$", formula_latex(x)) else escape_markup(equation)
     return(knitr::asis_output(text))
   }
@@ -98,7 +101,7 @@ front_text_cells <- function(fit, rows, format_formula) {
   members <- select_members(fit, rows)
   cells <- front_number_cells(fit, members, function(error) format(error, digits = 4))
   cells[[1]] <- paste0(ifelse(members$chosen, "&#42;", ""), members$row)
-  cells[[paste("Formula for", escape_markup(fit$blueprint$outcome$name))]] <-
+  cells[[paste("Formula for", escape_markup(predicted_name(fit)))]] <-
     format_formula(members$label)
   cells
 }

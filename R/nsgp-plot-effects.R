@@ -1,113 +1,129 @@
-# Partial dependence on each column that a formula reads.
+# Partial dependence on each column that a formula reads, with the data.
 
 plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
-  formulas <- select_formulas(fit, rows)
-  terms <- formula_predictors(fit, formulas, call)
+  members <- select_members(fit, rows)
+  terms <- formula_predictors(fit, members$formula, call)
   title <- "The effect of each variable"
   if (length(terms) == 0) {
     return(plot_without_variables(title))
   }
-  data <- effect_rows(terms, rows_with_sets(fit, data, call), call)
-  axes <- lapply(stats::setNames(nm = term_columns(terms)), effect_axis, terms, formulas, data$all)
-  effects <- do.call(rbind, lapply(axes, column_effect, formulas, data))
-  effects$variable <- factor(effects$variable, names(axes))
+  given <- rows_with_sets(fit, data, call)
+  is_alone <- length(term_columns(terms)) == 1
+  uncertainty <- band_uncertainty(fit, members, given, noise = is_alone, call)
+  data <- effect_rows(fit, terms, given, call)
+  axes <- lapply(stats::setNames(nm = term_columns(terms)), effect_axis, terms, members$formula, data$all)
+  panels <- lapply(unname(axes), effect_panel, fit, members, uncertainty, data)
+  stack <- function(part) {
+    table <- do.call(rbind, lapply(panels, `[[`, part))
+    if (!is.null(table)) table$variable <- factor(table$variable, names(axes))
+    table
+  }
+  effects <- stack("curves")
   effects <- effects[!is.na(effects$mean), ]
+  points <- stack("points")
+  grouped <- is_binary(fit, data$observed)
 
-  nsgp_canvas(effects, ggplot2::aes(.data$value, .data$mean, colour = .data$formula)) +
-    effect_layers(effects, spread = length(rows) == 1) +
+  nsgp_canvas(effects, ggplot2::aes(.data$value, .data$mean)) +
+    effect_layers(effects, points, length(axes)) +
     effect_colour_scale(length(rows)) +
     facet_own_axes(axes) +
-    ggplot2::guides(y = ggplot2::guide_axis(check.overlap = TRUE)) +
+    effect_y_axis(effects, points) +
     ggplot2::labs(
       title = title, subtitle = formula_subtitle(fit, rows), x = NULL,
-      y = outcome_label(fit, "Predicted"),
-      caption = paste0("The mean over rows", if (length(rows) == 1) ", and their middle 80%")
+      y = outcome_label(fit, "Predicted"), caption = effect_caption(effects, points, is_alone, grouped)
     ) +
     ggplot2::theme(panel.spacing.x = ggplot2::unit(1, "lines"))
 }
 
-# `all` the complete rows, and the `sample` of them to average over, with its `weight`.
-effect_rows <- function(terms, given, call) {
-  values <- read_predictors(terms, given$data, arg = "data", call = call)
-  complete <- which(stats::complete.cases(values))
-  if (length(complete) == 0) fail("{.arg data} has no complete row.", call = call)
-  columns <- given$data[term_columns(terms)]
-  sampled <- evenly_spaced(complete, 200)
-  list(
-    all = take_rows(columns, complete), sample = take_rows(columns, sampled),
-    weight = given$weight[sampled]
-  )
-}
-
-evenly_spaced <- function(values, n) {
-  values[round(seq(1, length(values), length.out = min(n, length(values))))]
-}
-
-# The `values` that a column takes and their `positions` on its axis. Categories have `labels`.
-effect_axis <- function(column, terms, formulas, data) {
-  seen <- sort(unique(data[[column]]))
-  terms <- Filter(function(term) column %in% term$columns, terms)
-  values <- evenly_spaced(seen, 101)
-  if (is.numeric(seen)) {
-    joined <- length(seen) > 5
-    # Under a term such as factor(cyl), only the values that were seen mean anything.
-    if (joined && all(vapply(terms, `[[`, "", "type") != "factor")) {
-      values <- seq(min(seen), max(seen), length.out = 101)
-    }
-    return(list(column = column, values = values, positions = values, joined = joined))
+# NULL for several formulas, and where the training rows are not at hand.
+band_uncertainty <- function(fit, members, given, noise, call) {
+  if (nrow(members) == 1 && can_measure(fit, members)) {
+    member_uncertainty(fit, members, NULL, noise, call)
+  } else if (nrow(members) == 1 && given$set[1] != "Data") {
+    member_uncertainty(fit, members, given$data, noise, call)
   }
-  if (inherits(seen, c("Date", "POSIXct"))) {
-    return(list(column = column, values = values, positions = values, joined = length(seen) > 1))
-  }
-  labels <- as.character(values)
-  if (length(seen) > 6 && !any(vapply(terms, is_computed, NA))) {
-    # Levels that no formula names all have the same effect.
-    quoted <- encodeString(as.character(seen), quote = "\"")
-    named <- vapply(quoted, function(level) any(grepl(level, formulas, fixed = TRUE)), NA)
-    values <- c(seen[named], utils::head(seen[!named], 1))
-    labels <- c(as.character(seen[named]), if (!all(named)) "(others)")
-  }
-  list(
-    column = column, values = values, positions = seq_along(values), joined = FALSE,
-    labels = shorten_label(labels, 16)
-  )
 }
 
-column_effect <- function(axis, formulas, data) {
-  n <- nrow(data$sample)
-  columns <- lapply(data$sample, rep, times = length(axis$values))
-  columns[[axis$column]] <- rep(axis$values, each = n)
-  do.call(rbind, lapply(names(formulas), function(row) {
-    predicted <- evaluate_text(formulas[[row]], as_doubles(columns))
-    predicted <- matrix(replace(predicted, !is.finite(predicted), NA), n, length(axis$values))
-    band <- apply(predicted, 2, stats::quantile, c(0.1, 0.9), na.rm = TRUE, names = FALSE)
-    data.frame(
-      variable = axis$column, formula = factor(row, names(formulas)), joined = axis$joined,
-      value = as.double(axis$positions), low = band[1, ], high = band[2, ],
-      mean = apply(predicted, 2, stats::weighted.mean, data$weight, na.rm = TRUE)
-    )
-  }))
+effect_panel <- function(axis, fit, members, uncertainty, data) {
+  curves <- do.call(rbind, Map(function(formula, row) {
+    curve <- trace_curve(formula, axis, data)
+    cbind(variable = axis$column, formula = factor(row, members$row), joined = axis$joined, curve)
+  }, members$formula, members$row, USE.NAMES = FALSE))
+  is_alone <- length(data$all) == 1
+  if (!is.null(uncertainty)) {
+    model <- member_model(fit, members)
+    curves[c("low", "high")] <- curve_band(curves, model, uncertainty, fit$family, axis, data)
+  }
+  has_spread <- !is.null(uncertainty) && uncertainty$noise$kind %||% "" != "classes"
+  if (is_alone && has_spread && !isTRUE(fit$blueprint$outcome$trials)) {
+    columns <- stats::setNames(list(axis$value_at(curves$value)), axis$column)
+    eta <- model_values(model, columns, nrow(curves))
+    curves[c("lowest", "highest")] <-
+      prediction_ends(model, columns, eta, 1, 0.95, uncertainty, fit$family)
+  }
+  points <- if (!all(is.na(data$observed)) && (is_alone || nrow(members) == 1)) {
+    partial_residuals(fit, members$formula[1], curves, axis, data)
+  }
+  if (NROW(points) > 0 && !axis$joined && !is_binary(fit, data$observed)) {
+    # Spread out in a fixed pattern, as jitter would use up random numbers.
+    room <- 0.5 * min(diff(axis$positions), diff(range(axis$positions)) + 1)
+    points$value <- points$value + room * ((seq_len(nrow(points)) * 0.618034) %% 1 - 0.5)
+  }
+  list(curves = curves, points = if (NROW(points) > 0) cbind(variable = axis$column, points))
 }
 
-effect_layers <- function(effects, spread) {
+effect_layers <- function(effects, points, n_panels) {
   curves <- effects[effects$joined, ]
-  points <- effects[!effects$joined, ]
-  band <- ggplot2::aes(ymin = .data$low, ymax = .data$high)
+  steps <- effects[!effects$joined, ]
   blue <- legible_colours[["blue"]]
-  c(
-    if (nrow(curves) > 0) {
+  band <- function(low, high, alpha) {
+    ends <- ggplot2::aes(ymin = .data[[low]], ymax = .data[[high]])
+    if (any(is.finite(effects[[low]]))) {
       list(
-        if (spread) ggplot2::geom_ribbon(band, curves, colour = NA, fill = blue, alpha = 0.18),
-        ggplot2::geom_line(data = curves, linewidth = 0.8)
-      )
-    },
-    if (nrow(points) > 0) {
-      list(
-        if (spread) ggplot2::geom_linerange(band, points, linewidth = 3, alpha = 0.18),
-        ggplot2::geom_point(data = points, size = 2.2, alpha = if (spread) 1 else 0.7)
+        if (nrow(curves) > 0) ggplot2::geom_ribbon(ends, curves, fill = blue, alpha = alpha, na.rm = TRUE),
+        if (nrow(steps) > 0) {
+          ggplot2::geom_linerange(ends, steps, colour = blue, linewidth = 4, alpha = alpha, na.rm = TRUE)
+        }
       )
     }
+  }
+  by_formula <- ggplot2::aes(colour = .data$formula)
+  style <- point_style(NROW(points) * sqrt(n_panels) / n_panels)
+  c(
+    band("lowest", "highest", 0.1),
+    list(if (!is.null(points)) rlang::exec(ggplot2::geom_point, data = points, colour = "grey45", !!!style)),
+    band("low", "high", 0.25),
+    list(
+      if (nrow(curves) > 0) ggplot2::geom_line(by_formula, curves, linewidth = 0.7),
+      if (nrow(steps) > 0) ggplot2::geom_point(by_formula, steps, size = 2.6)
+    )
   )
+}
+
+# A band may run off the plot, so that it cannot flatten the curve.
+effect_y_axis <- function(effects, points) {
+  shown <- c(effects$mean, points$mean)
+  bands <- unlist(effects[intersect(c("low", "high", "lowest", "highest"), names(effects))])
+  logarithmic <- spans_decades(points$mean %||% shown) && all(c(shown, bands) > 0, na.rm = TRUE)
+  limits <- range(shown)
+  furthest <- if (logarithmic) limits * c(0.5, 2) else limits + c(-0.2, 0.2) * diff(limits)
+  limits <- range(limits, pmin(pmax(bands, furthest[1]), furthest[2]), na.rm = TRUE)
+  list(number_scale("y", logarithmic), ggplot2::coord_cartesian(ylim = limits))
+}
+
+effect_caption <- function(effects, points, is_alone, grouped) {
+  parts <- c(
+    if (!is_alone) "Curves: the mean over rows.",
+    if (!is.null(points)) {
+      paste0("Points: ", if (is_alone) "the data" else "partial residuals", if (grouped) ", in groups", ".")
+    },
+    if (any(is.finite(effects[["lowest"]]))) {
+      "Bands: 95% confidence and prediction."
+    } else if (any(is.finite(effects[["low"]]))) {
+      "Band: 95% confidence."
+    }
+  )
+  if (length(parts) > 0) paste(parts, collapse = " ")
 }
 
 effect_colour_scale <- function(n) {
@@ -122,13 +138,15 @@ effect_colour_scale <- function(n) {
 # categories, so each panel gets a scale of its own.
 facet_own_axes <- function(axes) {
   room <- 66 %/% max(grDevices::n2mfrow(length(axes)))
-  labeller <- ggplot2::as_labeller(function(name) shorten_label(name, max(room, 8)))
+  ticks <- lapply(axes, effect_ticks, room)
+  titles <- shorten_label(vapply(ticks, `[[`, "", "title"), max(room, 8))
+  labeller <- ggplot2::as_labeller(function(name) unname(titles[match(name, names(axes))]))
   facet <- ggplot2::facet_wrap("variable", scales = "free_x", labeller = labeller)
   own_scales <- function(layout, x_scale = NULL, y_scale = NULL, params) {
     scales <- facet$init_scales(layout, x_scale, y_scale, params)
     if (!is.null(x_scale)) {
-      panels <- unname(axes[match(layout$variable, names(axes))])
-      scales$x <- lapply(panels, effect_scale, room)
+      panels <- match(layout$variable, names(axes))
+      scales$x <- unname(Map(effect_scale, axes[panels], ticks[panels], room))
     }
     scales
   }
@@ -136,13 +154,27 @@ facet_own_axes <- function(axes) {
 }
 
 # `room` is about how many characters fit across a panel.
-effect_scale <- function(axis, room) {
-  ticks <- if (axis$joined) pretty(axis$positions, if (room > 20) 4 else 2) else axis$positions
-  labels <- axis$labels %||% format(ticks, trim = TRUE)
-  crowded <- !axis$joined && length(labels) * max(nchar(labels)) > room
+effect_ticks <- function(axis, room) {
+  if (is.null(axis$term)) {
+    return(list(breaks = axis$positions, labels = axis$labels, title = axis$column))
+  }
+  ticks <- term_axis(axis$term, range(axis$positions), if (room > 20) 4 else 2)
+  if (axis$logarithmic) {
+    ticks$breaks <- unique(round(ticks$breaks))
+    ticks$labels <- sprintf("%g", 10^ticks$breaks)
+  } else if (!axis$joined) {
+    ticks$breaks <- axis$positions
+    is_moment <- isTRUE(axis$term$time$kind %in% c("date", "time"))
+    ticks$labels <- if (is_moment) format_term_values(axis$term, ticks$breaks) else sprintf("%g", ticks$breaks)
+  }
+  ticks
+}
+
+effect_scale <- function(axis, ticks, room) {
+  crowded <- !axis$joined && length(ticks$labels) * max(nchar(ticks$labels)) > room
   ggplot2::scale_x_continuous(
-    breaks = as.double(ticks), labels = labels,
-    expand = if (axis$joined) ggplot2::waiver() else ggplot2::expansion(0.05, 0.5),
+    breaks = as.double(ticks$breaks), labels = ticks$labels,
+    expand = if (is.null(axis$labels)) ggplot2::waiver() else ggplot2::expansion(0.05, 0.3),
     guide = ggplot2::guide_axis(angle = if (crowded) 45 else 0, check.overlap = TRUE)
   )
 }

@@ -7,7 +7,7 @@ plot_nsgp_front <- function(fit, labelled) {
   members <- front_table(fit)
   by_size <- fit$objective$name == "size"
   members$objective <- if (by_size) members$size else members$phi
-  axis <- error_axis(fit, members$train_mse, members$validation_mse)
+  axis <- error_axis(fit, members$train_loss, members$validation_loss)
   points <- front_points(members, axis, has_validation(fit))
   labelled <- labelled %||% unique(unlist(lapply(1:10, notable_rows, members = members)))
   labels <- points[labelled, ]
@@ -24,14 +24,14 @@ plot_nsgp_front <- function(fit, labelled) {
         sprintf("Formula %d of %d is chosen (ringed)", fit$choice$row, nrow(members)),
         if (any(points$beyond)) "\nTriangles are errors that are off the scale or undefined"
       ),
-      x = if (by_size) "Size (nodes)" else "Interpretability (phi)", y = "Mean squared error"
+      x = if (by_size) "Size (nodes)" else "Interpretability (phi)", y = loss_name(fit$family)
     ) +
     ggplot2::theme(axis.title.x = ggplot2::element_text(hjust = 0.1))
 }
 
 # The training errors in the order of the front, and then the validation errors.
 front_points <- function(members, axis, validated) {
-  errors <- c(members$train_mse, if (validated) members$validation_mse)
+  errors <- c(members$train_loss, if (validated) members$validation_loss)
   errors[is.na(errors)] <- Inf
   data.frame(
     objective = members$objective, chosen = members$chosen,
@@ -61,7 +61,7 @@ objective_scale <- function(values, by_size) {
   scale(
     limits = if (by_size) limits else rev(limits),
     breaks = breaks[abs(breaks - mean(limits)) <= diff(limits) * (0.5 + margin)],
-    expand = ggplot2::expansion(c(margin, margin + column)),
+    labels = plain_numbers, expand = ggplot2::expansion(c(margin, margin + column)),
     guide = ggplot2::guide_axis(check.overlap = TRUE)
   )
 }
@@ -70,7 +70,9 @@ objective_scale <- function(values, by_size) {
 # on a line of their own, and validation errors stop at `top`, so that neither flattens the rest.
 error_axis <- function(fit, training, validation = NULL, rounding = 1e-20) {
   errors <- c(training, validation[is.finite(validation)])
-  is_exact <- function(error) error <= rounding * fit$outcome_variance | fit$outcome_variance == 0
+  # The check loss is in the outcome's units, and the others in their square.
+  if (fit$family$name == "quantile") rounding <- sqrt(rounding)
+  is_exact <- function(error) error <= rounding * fit$null_loss | fit$null_loss == 0
   inexact <- errors[!is_exact(errors)]
   top <- if (length(inexact) == 0) 1 else min(max(inexact), 5 * max(training, min(inexact)))
   lowest <- min(inexact, top)
@@ -96,13 +98,13 @@ error_breaks <- function(lowest, top) {
 }
 
 plot_nsgp_history <- function(fit) {
-  history <- fit$history[is.finite(fit$history$train_mse), ]
+  history <- fit$history[is.finite(fit$history$train_loss), ]
   if (nrow(history) == 0) {
-    history <- data.frame(generation = 0, evaluations = 0, train_mse = min(front(fit)$train_mse))
+    history <- data.frame(generation = 0, evaluations = 0, train_loss = min(front(fit)$train_loss))
   }
   # The search itself does not tell smaller errors apart.
-  axis <- error_axis(fit, history$train_mse, rounding = 2e-12)
-  history$error <- axis$place(history$train_mse)
+  axis <- error_axis(fit, history$train_loss, rounding = 2e-12)
+  history$error <- axis$place(history$train_loss)
   last <- nrow(history)
   steps <- history[c(TRUE, diff(history$error) != 0) | seq_len(last) == last, ]
   blue <- legible_colours[["blue"]]
@@ -117,6 +119,6 @@ plot_nsgp_history <- function(fit) {
         "%s formulas evaluated. Reason for ending: %s",
         format_count(history$evaluations[last]), fit$ending
       ),
-      x = "Generation", y = "Lowest training error (MSE)"
+      x = "Generation", y = sprintf("Lowest training %s", loss_name(fit$family, short = TRUE))
     )
 }

@@ -3,13 +3,17 @@
 #' @param object,x A fit from [nsgp()].
 #' @param type One of:
 #'
-#' * `"front"`: training and validation error against the objective, with formulas as labels. The
+#' * `"front"`: training and validation loss against the objective, with formulas as labels. The
 #'   labels are laid out for the size at which the plot is drawn, so a larger plot shows more.
-#' * `"history"`: the lowest training error after each generation.
-#' * `"observed"`: the outcome against its prediction.
-#' * `"residuals"`: the residuals against the predictions.
+#' * `"history"`: the lowest training loss after each generation.
+#' * `"observed"`: the outcome against its prediction. For two classes it shows calibration: the
+#'   share of the second class in groups of rows, with 95% intervals, against their mean prediction.
+#' * `"residuals"`: the residuals against the predictions. Where the family's noise grows with the
+#'   prediction they are divided by its size (Pearson's residuals). Two classes are shown in groups.
 #' * `"effects"`: the prediction as each column of the formula varies, averaged over up to 200
-#'   evenly spaced rows (partial dependence). A band covers the middle 80% of those rows.
+#'   evenly spaced rows (partial dependence). The curve is drawn finely enough to show spikes and
+#'   waves, within its 95% confidence band. Points are up to 2,000 rows, each at the curve plus its
+#'   residual; with one column, they are the data, and a paler band is the 95% prediction interval.
 #' * `"variables"`: which variables each formula of the front uses.
 #' @param which Row numbers of `front(object)`. For `"front"` they are the formulas to label, most
 #'   important first; by default the chosen one and those with the largest gains. For `"variables"`
@@ -31,6 +35,7 @@ autoplot.nsgp <- function(object,
                           ),
                           which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
+  rlang::local_options(OutDec = ".", scipen = 0)
   object <- open_nsgp(object)
   type <- check_choice(type, eval(formals(autoplot.nsgp)$type))
   rows <- unique(select_members(object, which)$row)
@@ -84,7 +89,30 @@ shorten_label <- function(text, width) {
 }
 
 outcome_label <- function(fit, prefix) {
-  paste(prefix, shorten_label(fit$blueprint$outcome$name, 24))
+  paste(prefix, shorten_label(predicted_name(fit), 24))
+}
+
+# Labels for an axis, whatever the options when the plot is drawn.
+plain_numbers <- function(breaks) {
+  format(breaks, trim = TRUE, decimal.mark = ".", scientific = 2, drop0trailing = TRUE)
+}
+
+# Values that span over three decades, most of them in the lowest part, need a logarithmic axis.
+spans_decades <- function(values) {
+  values <- values[!is.na(values)]
+  min(values) > 0 && max(values) > 1000 * min(values) && max(values) > 20 * stats::median(values)
+}
+
+number_scale <- function(aesthetic, logarithmic = FALSE) {
+  name <- sprintf("scale_%s_%s", aesthetic, if (logarithmic) "log10" else "continuous")
+  getExportedValue("ggplot2", name)(
+    labels = plain_numbers, guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+}
+
+point_style <- function(n) {
+  crowding <- max(1, n / 100)^0.2
+  list(shape = 16, size = max(0.6, 2 / crowding), alpha = max(0.2, 0.85 / crowding))
 }
 
 whole_number_breaks <- function(limits) {

@@ -4,31 +4,109 @@
 #'
 #' New data is matched by name, and needs only the columns that the formulas use. A row gives `NA`
 #' if a value that its formula uses is missing or is a level not seen in training, or if the formula
-#' is undefined there. Unseen levels and undefined rows each give one warning.
+#' is undefined there. Unseen levels and undefined rows each give one warning. One message tells of
+#' rows on which a variable lies beyond its training range by more than half of that range's width.
+#'
+#' @section Intervals:
+#' A confidence interval is for the formula's value, and takes its shape as given; see
+#' [confint.nsgp()]. It is symmetric on the scale of the link.
+#'
+#' A prediction interval is for a new outcome, and does not assume normal or even noise. Its ends
+#' are quantiles of the training residuals, corrected for leverage as if each row had been left out,
+#' and widened for the freedom of the search. Its width follows the size of the residuals along the
+#' prediction and the formula's columns, where the rows show that it varies.
+#'
+#' Counts get the quantiles of their own distribution, unless they scatter more than it allows. For
+#' successes and failures the interval is a share, and `newdata` must hold the outcome's columns,
+#' whose total gives the trials. Two classes have only confidence intervals.
 #'
 #' @param object A fit from [nsgp()].
 #' @param newdata A data frame or matrix. By default, the rows that the fit kept.
 #' @param which Row numbers of `front(object)`. By default, the chosen formula.
 #' @param tau Instead of `which`: percentiles, above 0 and up to 100, of the validation front,
 #'   counted from its most accurate member. Without validation rows the training front is used.
-#' @param data The data of the fit, if it was made with `keep_data = FALSE`.
+#' @param type `"response"` for the formula's value, which for two classes is the probability of the
+#'   second, or `"link"` for the linear predictor. A binomial fit also has `"class"` and `"prob"`.
+#' @param interval `"none"`, `"confidence"` or `"prediction"`.
+#' @param level The share that an interval should cover, between 0 and 1.
+#' @param data The data of the fit, if it was made with `keep_data = FALSE`. `predict()` needs it
+#'   only for the intervals of a formula other than the chosen one.
 #' @param ... Must be empty.
 #' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a
 #'   column for each of several formulas. The last two cover the training and the validation share
 #'   in their original order, without the rows that were dropped. `nobs()` counts those rows.
+#'
+#'   For one formula, `"class"` gives a factor, `"prob"` a matrix with a column for each class, and
+#'   an interval a matrix with the columns `fit`, `lwr` and `upr`.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
 #' predict(fit, data.frame(speed = c(10, 20)))
 #' predict(fit, data.frame(speed = c(10, 20)), which = 1:2)
+#' predict(fit, data.frame(speed = c(10, 20)), interval = "prediction", level = 0.9)
 #' summary(residuals(fit))
 #' @export
-predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL, ...) {
+predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
+                         type = c("response", "link", "class", "prob"),
+                         interval = c("none", "confidence", "prediction"), level = 0.95,
+                         data = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
-  newdata <- data_or_kept(newdata, object$data, "newdata")
-  predict_formulas(object, formulas, newdata)
+  request <- list(
+    type = check_choice(type, c("response", "link", "class", "prob")),
+    interval = check_choice(interval, c("none", "confidence", "prediction")),
+    level = check_level(level), data = data,
+    newdata = data_or_kept(newdata %||% if (!is.null(data)) own_rows(object, data), object$data, "newdata")
+  )
+  check_request(request, object$family, length(formulas), has_level = !missing(level))
+  inputs <- formula_inputs(object, formulas, request$newdata)
+  rows <- as.integer(names(formulas))
+  if (request$type == "link") formulas[] <- front_table(object)$predictor[rows]
+  predicted <- report_undefined(evaluate_formulas(formulas, inputs))
+  if (!is.null(newdata)) note_extrapolation(object, inputs)
+  if (request$interval != "none") {
+    return(predict_interval(object, select_member(object, rows), predicted, inputs, request))
+  }
+  switch(request$type,
+    class = as_classes(predicted, object$blueprint$outcome),
+    prob = as_probabilities(predicted, object$blueprint$outcome),
+    predicted
+  )
+}
+
+check_request <- function(request, family, n_formulas, has_level, call = caller_env()) {
+  refuse <- function(wrong, problem) if (wrong) fail(problem, "argument", call)
+  of_classes <- request$type %in% c("class", "prob")
+  has_interval <- request$interval != "none"
+  refuse(
+    of_classes && family$name != "binomial",
+    "{.arg type} can be {.val {request$type}} only for a binomial fit."
+  )
+  refuse(
+    has_interval && (of_classes || (request$type == "link" && request$interval == "prediction")),
+    "This {.arg interval} needs {.arg type} to be {.val response}, not {.val {request$type}}."
+  )
+  refuse(
+    n_formulas > 1 && (of_classes || has_interval),
+    "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals."
+  )
+  refuse(has_level && !has_interval, "{.arg level} needs an {.arg interval}.")
+}
+
+class_names <- function(outcome) {
+  outcome$levels %||% if (isTRUE(outcome$trials)) c("failure", "success") else c("0", "1")
+}
+
+as_classes <- function(probabilities, outcome) {
+  kind <- c(if (isTRUE(outcome$ordered)) "ordered", "factor")
+  structure(1L + (probabilities > 0.5), levels = class_names(outcome), class = kind)
+}
+
+# Under the log link a formula can pass 1 on new rows.
+as_probabilities <- function(probabilities, outcome) {
+  second <- pmin(probabilities, 1)
+  matrix(c(1 - second, second), ncol = 2, dimnames = list(NULL, class_names(outcome)))
 }
 
 #' @rdname predict.nsgp
@@ -82,7 +160,10 @@ rows_at_tau <- function(fit, members, tau, call) {
 }
 
 predict_formulas <- function(fit, formulas, data, arg = "newdata", call = caller_env()) {
-  predictions <- formula_predictions(fit, formulas, data, arg, call)
+  report_undefined(formula_predictions(fit, formulas, data, arg, call))
+}
+
+report_undefined <- function(predictions) {
   undefined <- attr(predictions, "undefined")
   if (undefined > 0) {
     caution("The formula is undefined on {undefined} row{?s}, predicted as NA.", "undefined")
@@ -94,20 +175,32 @@ predict_formulas <- function(fit, formulas, data, arg = "newdata", call = caller
 # A matrix with a column for each formula. Its attribute `undefined` counts the rows on which a
 # formula failed although no value was missing.
 formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
+  evaluate_formulas(formulas, formula_inputs(fit, formulas, newdata, arg, call))
+}
+
+# What formulas read from `n` new rows: the `columns`, and the `values` of the terms at `positions`
+# of formula_terms(). For each formula, `absent` has the rows that lack a value.
+formula_inputs <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
   used <- terms_used(fit, formulas, call)
   needed <- sort(unique(unlist(used)))
   terms <- formula_terms(fit)[needed]
   data <- read_columns(terms, newdata, arg, call)
-  gaps <- Map(missing_rows, terms, read_predictors(terms, data, arg = arg, call = call), list(data))
-  columns <- as_doubles(as.list(data)[term_columns(terms)])
+  values <- read_predictors(terms, data, arg = arg, call = call)
+  gaps <- Map(missing_rows, terms, values, list(data))
+  list(
+    n = nrow(data), columns = as_doubles(as.list(data)[term_columns(terms)]), values = values,
+    positions = needed, absent = lapply(used, function(own) unique(unlist(gaps[match(own, needed)])))
+  )
+}
 
-  predictions <- matrix(NA_real_, nrow(data), length(formulas))
+evaluate_formulas <- function(formulas, inputs) {
+  predictions <- matrix(NA_real_, inputs$n, length(formulas))
   colnames(predictions) <- names(formulas)
   undefined <- integer()
   for (k in seq_along(formulas)) {
-    absent <- unique(unlist(gaps[match(used[[k]], needed)]))
-    if (length(absent) == nrow(data)) next
-    values <- rep_len(evaluate_text(formulas[[k]], columns), nrow(data))
+    absent <- inputs$absent[[k]]
+    if (length(absent) == inputs$n) next
+    values <- rep_len(evaluate_text(formulas[[k]], inputs$columns), inputs$n)
     failed <- which(!is.finite(values))
     predictions[, k] <- replace(values, c(absent, failed), NA)
     undefined <- union(undefined, setdiff(failed, absent))
@@ -127,7 +220,10 @@ as_doubles <- function(columns) {
 }
 
 evaluate_text <- function(text, columns) {
+  as.double(suppressWarnings(eval(parse_code(text), columns, formula_scope())))
+}
+
+formula_scope <- function() {
   protected <- list(protected_div = protected_div, protected_log = protected_log)
-  scope <- list2env(protected, parent = asNamespace("stats"))
-  as.double(suppressWarnings(eval(parse_code(text), columns, scope)))
+  list2env(protected, parent = asNamespace("stats"))
 }

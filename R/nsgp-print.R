@@ -1,10 +1,10 @@
-#' Print and summarise a front
+#' Print a front
 #'
 #' `print()` shows up to `n` members of the front, and `summary()` shows all of it with an account
 #' of the run. Numbers in formulas are rounded to the fewest digits that keep their accuracy;
 #' [front()] has them in full.
 #'
-#' @param x,object A fit from [nsgp()].
+#' @param x A fit from [nsgp()].
 #' @param n The most formulas to show. Those with the largest gains are kept.
 #' @param ... Not used.
 #' @return `print()` returns its input, invisibly. `summary()` returns a list with the `front`, the

@@ -1,34 +1,136 @@
-#' @rdname print.nsgp
+#' Summarise a fit
+#'
+#' Shows the whole front, then one formula's constants with their standard errors and 95%
+#' intervals, and an account of the run. [confint.nsgp()] says how the errors are computed. There
+#' are no p-values, since the search chose the terms for fitting these very rows.
+#'
+#' @inheritParams confint.nsgp
+#' @param ... Not used.
+#' @return A list with the `front` and the `chosen` formula. For the formula that `which` picks, it
+#'   has the matrix of `coefficients`, and `r_squared`, `sigma`, `df`, `deviance` and `log_lik` on
+#'   the training rows; all but `r_squared` are absent if the rows are. For the run, it has
+#'   `n_rows`, `generations`, `evaluations` and `ending`.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
+#' summary(fit)
+#' coef(summary(fit))
 #' @export
-summary.nsgp <- function(object, ...) {
+summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
+  rlang::local_options(OutDec = ".", scipen = 0)
   object <- open_nsgp(object)
   members <- front_table(object)
-  chosen <- members[members$chosen, ]
-  r_squared <- 1 - chosen$train_mse / object$outcome_variance
-  run <- list(
-    generations = max(0, object$history$generation),
+  member <- select_member(object, which)
+  result <- list(
+    front = front(object), chosen = members$formula[members$chosen],
+    r_squared = 1 - member$train_mse / object$outcome_variance, n_rows = object$n_rows,
+    ending = object$ending, generations = max(0, object$history$generation),
     evaluations = max(0, object$history$evaluations)
   )
-  account <- c(
-    sprintf("Its R-squared on the training rows is %s.", format(r_squared, digits = 4)),
-    sprintf(
-      "The search evaluated %s formulas in %s generations. Reason for ending: %s.",
-      format_count(run$evaluations), format_count(run$generations), object$ending
+  constants <- "The fit did not keep its rows. Pass `data` for the errors of the constants."
+  if (!is.null(data) || can_measure(object, member)) {
+    uncertainty <- member_uncertainty(object, member, data)
+    estimates <- constant_estimates(object, member, uncertainty)
+    result$coefficients <- cbind(Estimate = estimates$estimate, `Std. Error` = estimates$std.error)
+    rownames(result$coefficients) <- estimates$term
+    result <- c(result, uncertainty[c("sigma", "df", "deviance")])
+    result$log_lik <- as_log_lik(uncertainty)
+    constants <- c(
+      describe_constants(object, member, estimates), "",
+      wrap_sentences(c(describe_doubts(object, uncertainty), describe_noise(object, uncertainty)))
     )
-  )
-  text <- c(
+  }
+  result$text <- c(
     describe_front(object, members), "",
     format_front(members, seq_len(nrow(members)), has_validation(object)), "",
-    describe_choice(object, members), account
+    describe_choice(object, members), "", constants, wrap_sentences(describe_run(result))
   )
-  structure(c(
-    list(front = front(object), chosen = chosen$formula, r_squared = r_squared),
-    list(n_rows = object$n_rows, ending = object$ending, text = text), run
-  ), class = "summary.nsgp")
+  structure(result, class = "summary.nsgp")
 }
 
 #' @export
 print.summary.nsgp <- function(x, ...) {
   cat(x$text, sep = "\n")
   invisible(x)
+}
+
+wrap_sentences <- function(sentences) strwrap(sentences, max(40, cli::console_width()))
+
+describe_constants <- function(fit, member, estimates) {
+  if (nrow(estimates) == 0) {
+    return(sprintf("Formula %d has no fitted constants.", member$row))
+  }
+  equation <- paste(predicted_name(fit), "=", model_text(fit, member))
+  lines <- wrap_formula(equation, max(30, cli::console_width() - 4))
+  errors <- estimates$std.error
+  columns <- list(
+    estimates$name,
+    Estimate = format_to_error(estimates$estimate, errors), `Std. Error` = sprintf("%.3g", errors),
+    `2.5 %` = format_to_error(estimates$conf.low, errors),
+    `97.5 %` = format_to_error(estimates$conf.high, errors)
+  )
+  c(
+    sprintf("The constants of formula %d:", member$row),
+    paste0("  ", paste(lines, collapse = "\n    ")), "", paste0("  ", align_columns(columns))
+  )
+}
+
+align_columns <- function(columns) {
+  aligned <- lapply(Map(c, rlang::names2(columns), columns), format, justify = "right")
+  do.call(paste, c(unname(aligned), sep = "  "))
+}
+
+# A formula with names for its constants, and its other numbers rounded.
+model_text <- function(fit, member) {
+  text <- if (is.na(member$model)) exact_code(member_model(fit, member)$expr) else member$model
+  long <- gregexpr("(\"([^\"\\\\]|\\\\.)*\"|`[^`]*`)(*SKIP)(*F)|\\b[0-9]+[.][0-9]{7,}", text, perl = TRUE)
+  regmatches(text, long) <- lapply(regmatches(text, long), function(x) sprintf("%.6g", as.double(x)))
+  with_inverse_link(text, fit$family)
+}
+
+# At least four digits, and as many as reach the second digit of the error.
+format_to_error <- function(values, errors) {
+  digits <- floor(log10(abs(values))) - floor(log10(errors)) + 2
+  sprintf("%.*g", as.integer(pmin(pmax(digits, 4, na.rm = TRUE), 10)), values)
+}
+
+describe_doubts <- function(fit, uncertainty) {
+  is_counted <- fit$family$name == "poisson" || isTRUE(fit$blueprint$outcome$trials)
+  c(
+    "The errors and intervals take the formula's shape as given.",
+    if (any(uncertainty$held)) "A constant whose error is NA is held: the rows cannot determine it.",
+    if (uncertainty$df < 1) "The formula has as many constants as there are rows.",
+    if (uncertainty$separated) "The formula separates the classes, so its errors mean little.",
+    if (is_counted && is_overdispersed(uncertainty)) {
+      sprintf(
+        "The counts scatter more than their family allows, so multiply the errors by about %.2g.",
+        uncertainty$pearson
+      )
+    }
+  )
+}
+
+describe_noise <- function(fit, uncertainty) {
+  scatter <- switch(fit$family$name,
+    gaussian = sprintf("Residual standard error %.4g", uncertainty$sigma),
+    relative = ,
+    Gamma = sprintf("Relative error %.3g%%", 100 * uncertainty$pearson),
+    robust = sprintf("Residual scale %.4g", uncertainty$sigma),
+    quantile = sprintf("Mean check loss %.4g", uncertainty$sigma),
+    sprintf("Residual deviance %.5g", uncertainty$deviance)
+  )
+  sprintf(
+    "%s on %s degrees of freedom. AIC %.1f.", scatter, format_count(uncertainty$df),
+    stats::AIC(as_log_lik(uncertainty))
+  )
+}
+
+describe_run <- function(result) {
+  c(
+    sprintf("Its R-squared on the training rows is %.4g.", result$r_squared),
+    sprintf(
+      "The search evaluated %s formulas in %s generations. Reason for ending: %s.",
+      format_count(result$evaluations), format_count(result$generations), result$ending
+    )
+  )
 }

@@ -26,7 +26,7 @@ model_from_text <- function(fit, text) {
   prefix <- parameter_prefix(model_columns(fit$blueprint))
   constants <- NULL
   add_constant <- function(value, kind = "inner", term = "") {
-    number <- if (kind == "intercept") 0 else sum(constants$kind != "intercept") + 1
+    number <- if (kind == "intercept") 0L else sum(constants$kind != "intercept") + 1L
     name <- paste0(prefix, number)
     constants <<- rbind(
       constants, data.frame(name, kind, role = "fitted", place = NA_integer_, term, value)

@@ -4,16 +4,18 @@
 #' They need the parsnip package, and tuning needs dials; see [legible_dials] for the ranges.
 #'
 #' `parsnip::set_engine()` takes any other argument of the fitter or of its control function, such
-#' as `validation`, `operators`, `method` or `threads`. Given a `control`, such as [nsgp_paper()],
-#' the other settings are applied on top of it. In a workflow, a `validation` data frame holds raw
-#' rows, which are preprocessed like any others. Ctrl-C stops the fit and any resampling around it.
+#' as `family`, `validation`, `operators`, `method` or `threads`. Given a `control`, such as
+#' [nsgp_paper()], the other settings are applied on top of it. In a workflow, a `validation` data
+#' frame holds raw rows, which are preprocessed like any others. Ctrl-C stops the fit and any
+#' resampling around it.
 #'
 #' Both models take factors as they are, so a recipe needs no dummy variables. Both take case
 #' weights, as counts of rows. `symbolic_reg()` predicts with the chosen formula, and with others by
-#' `predict(type = "raw", opts = list(which = 2))`. `parsnip::extract_fit_engine()` gives the fit
+#' `predict(type = "raw", opts = list(which = 2))`. It has the type `"conf_int"` and, for
+#' regression, `"pred_int"`; see [predict.nsgp()]. `parsnip::extract_fit_engine()` gives the fit
 #' itself, whose outcome parsnip names `..y` unless it was given a model formula.
 #'
-#' @param mode `"regression"` or, for `averaged_rules()`, `"classification"`.
+#' @param mode `"regression"` or `"classification"`. `symbolic_reg()` takes only two classes.
 #' @param engine `"legible"`, the only engine.
 #' @param max_size,generations,population See [nsgp_control()]. Here and below, `NULL` is the
 #'   fitter's default.

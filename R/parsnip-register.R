@@ -7,7 +7,8 @@ parsnip_argument <- function(original, pkg, fun, ...) {
 
 parsnip_models <- list(
   symbolic_reg = list(
-    fitter = "nsgp", modes = "regression",
+    fitter = "nsgp", modes = c("classification", "regression"),
+    intervals = list(classification = "conf_int", regression = c("conf_int", "pred_int")),
     arguments = list(
       max_size = parsnip_argument("max_size", "legible", "search_max_size"),
       generations = parsnip_argument("generations", "legible", "search_generations"),
@@ -33,7 +34,7 @@ register_parsnip_models <- function(...) {
   for (name in setdiff(names(parsnip_models), parsnip::get_from_env("models"))) {
     model <- parsnip_models[[name]]
     parsnip::set_new_model(name)
-    for (mode in model$modes) register_parsnip_mode(name, mode, model$fitter)
+    for (mode in model$modes) register_parsnip_mode(name, mode, model)
     for (argument in names(model$arguments)) {
       parsnip::set_model_arg(
         name, "legible", argument, model$arguments[[argument]]$original,
@@ -44,31 +45,53 @@ register_parsnip_models <- function(...) {
   }
 }
 
-register_parsnip_mode <- function(name, mode, fitter) {
+register_parsnip_mode <- function(name, mode, model) {
   parsnip::set_model_mode(name, mode)
   parsnip::set_model_engine(name, mode, "legible")
   parsnip::set_dependency(name, "legible", "legible", mode)
   # Under the other interfaces parsnip would drop rows with missing values, which aweml() can use.
   parsnip::set_fit(name, mode, "legible", list(
     interface = "formula", protect = c("formula", "data", "weights"),
-    func = c(pkg = "legible", fun = "fit_for_parsnip"), defaults = list(fitter = fitter)
+    func = c(pkg = "legible", fun = "fit_for_parsnip"), defaults = list(fitter = model$fitter)
   ))
   parsnip::set_encoding(name, mode, "legible", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
     allow_sparse_x = FALSE
   ))
-  for (type in c(if (mode == "regression") "numeric" else c("class", "prob"), "raw")) {
+  types <- if (mode == "regression") "numeric" else c("class", "prob")
+  for (type in c(types, model$intervals[[mode]], "raw")) {
     parsnip::set_pred(name, mode, "legible", type, parsnip_prediction(type))
   }
 }
 
 parsnip_prediction <- function(type) {
-  is_prob <- type == "prob"
-  arguments <- list(object = quote(object$fit), newdata = quote(new_data))
+  request <- switch(type,
+    class = ,
+    prob = list(type = type),
+    conf_int = list(interval = "confidence", level = quote(level)),
+    pred_int = list(interval = "prediction", level = quote(level))
+  )
+  post <- switch(type,
+    prob = probabilities_as_table,
+    conf_int = ,
+    pred_int = intervals_as_table
+  )
   list(
-    pre = NULL, post = if (is_prob) probabilities_as_table, func = c(fun = "predict"),
-    args = c(arguments, if (is_prob) list(type = "prob"))
+    pre = NULL, post = post, func = c(fun = "predict"),
+    args = c(list(object = quote(object$fit), newdata = quote(new_data)), request)
   )
 }
 
 probabilities_as_table <- function(probabilities, object) as.data.frame(probabilities)
+
+# With classes, the interval is that of the second one's probability.
+intervals_as_table <- function(intervals, object) {
+  lower <- as.vector(intervals[, "lwr"])
+  upper <- as.vector(intervals[, "upr"])
+  if (object$spec$mode == "regression") {
+    return(data.frame(.pred_lower = lower, .pred_upper = upper))
+  }
+  classes <- rep(class_names(object$fit$blueprint$outcome), each = 2)
+  names <- paste0(c(".pred_lower_", ".pred_upper_"), classes)
+  stats::setNames(data.frame(1 - upper, 1 - lower, lower, upper), names)
+}

@@ -20,13 +20,17 @@
 
 \item{type}{One of:
 \itemize{
-\item \code{"front"}: training and validation error against the objective, with formulas as labels. The
+\item \code{"front"}: training and validation loss against the objective, with formulas as labels. The
 labels are laid out for the size at which the plot is drawn, so a larger plot shows more.
-\item \code{"history"}: the lowest training error after each generation.
-\item \code{"observed"}: the outcome against its prediction.
-\item \code{"residuals"}: the residuals against the predictions.
+\item \code{"history"}: the lowest training loss after each generation.
+\item \code{"observed"}: the outcome against its prediction. For two classes it shows calibration: the
+share of the second class in groups of rows, with 95\% intervals, against their mean prediction.
+\item \code{"residuals"}: the residuals against the predictions. Where the family's noise grows with the
+prediction they are divided by its size (Pearson's residuals). Two classes are shown in groups.
 \item \code{"effects"}: the prediction as each column of the formula varies, averaged over up to 200
-evenly spaced rows (partial dependence). A band covers the middle 80\% of those rows.
+evenly spaced rows (partial dependence). The curve is drawn finely enough to show spikes and
+waves, within its 95\% confidence band. Points are up to 2,000 rows, each at the curve plus its
+residual; with one column, they are the data, and a paler band is the 95\% prediction interval.
 \item \code{"variables"}: which variables each formula of the front uses.
 }}
 

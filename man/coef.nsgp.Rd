@@ -4,12 +4,15 @@
 \alias{coef.nsgp}
 \title{The coefficients of a formula's terms}
 \usage{
-\method{coef}{nsgp}(object, which = NULL, ...)
+\method{coef}{nsgp}(object, which = NULL, inner = FALSE, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=nsgp]{nsgp()}}.}
 
 \item{which}{One row number of \code{front(object)}. By default, the chosen formula.}
+
+\item{inner}{\code{TRUE} to add the fitted constants inside the terms, under the names that they have
+in \code{\link[=summary.nsgp]{summary.nsgp()}}. The result then matches \code{vcov()} and \code{confint()}.}
 
 \item{...}{Must be empty.}
 }
@@ -18,8 +21,8 @@ A named numeric vector. It has an \code{(Intercept)} if the formula has one.
 }
 \description{
 Reads a formula as a sum of terms, as \code{\link[=lm]{lm()}} would report it. Constants inside a term stay in its
-name, at full precision, so each name is R code for that term. \code{\link[=nls_formula]{nls_formula()}} leads to
-standard errors for both kinds of constant.
+name, at full precision, so each name is R code for that term. \code{\link[=confint.nsgp]{confint.nsgp()}} gives
+intervals for both kinds of constant.
 }
 \examples{
 set.seed(1)

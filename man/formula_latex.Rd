@@ -17,7 +17,8 @@ rounded as they are printed, and other numbers are left as they are.}
 }
 \value{
 A character vector of class \code{Latex}, with mathematics for each formula and no dollar
-signs around it. A fit's formulas are equations for its outcome.
+signs around it. A fit's formulas are equations for its outcome or, with classes, for the
+probability of the second.
 }
 \description{
 Typesets formulas with fractions, roots and powers. The result needs no LaTeX package.

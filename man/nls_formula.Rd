@@ -13,33 +13,36 @@ nls_formula(fit, which = NULL, data = NULL, inner = TRUE)
 
 \item{data}{The rows to refit on. By default, the training rows without the validation share.}
 
-\item{inner}{\code{FALSE} to fix the constants inside the terms too, which makes the model linear.}
+\item{inner}{\code{FALSE} to fix the constants inside the terms too.}
 }
 \value{
 A list of arguments for \code{nls()}: \code{formula}, \code{data} (the usable rows), \code{start} and, if the
-fit weighted those rows, \code{weights}. \code{nls()} cannot read a column name with a backtick or a
+rows differ in weight, \code{weights}. \code{nls()} cannot read a column name with a backtick or a
 backslash, so these become underscores in both \code{formula} and \code{data}.
 }
 \description{
-Replaces a formula's constants by parameters, so that \code{\link[stats:nls]{stats::nls()}} can refit them and give
-their standard errors.
+Replaces a formula's constants by parameters, so that \code{\link[stats:nls]{stats::nls()}} can refit them, on other
+rows or with other methods. Pass the whole result, as in \code{do.call(nls, nls_formula(fit))}, or
+the weights are lost. \code{\link[=confint.nsgp]{confint.nsgp()}} gives standard errors without refitting.
 }
 \details{
-\code{b0} is the intercept. Then come the signed coefficients of the terms, as in \code{\link[=coef.nsgp]{coef.nsgp()}}, and
-then the constants inside them. If a column has such a name, the parameters become \code{b_0}, \code{b_1}
-and so on. These stay fixed: the 2 of a square, numbers in a predictor such as \code{log(wt + 1)},
-the means and standard deviations of z-scores, and any constant that the rows cannot tell apart
-from earlier ones.
+The parameters have the names that \code{\link[=summary.nsgp]{summary.nsgp()}} shows. These numbers stay fixed: those of the
+formula's structure, such as the 2 of a square or the 1 of \code{1 / x}, numbers in a predictor such as
+\code{log(wt + 1)}, the means and standard deviations of z-scores, and any constant that the rows
+cannot tell apart from earlier ones.
 
-The standard errors take the formula's shape as given. On the rows that the search used to find
-that shape they are too small, so prefer fresh \code{data}. If \code{nls()} does not converge, as can
-happen with long formulas and the untuned constants of \code{\link[=nsgp_paper]{nsgp_paper()}}, use \code{inner = FALSE}. For
-an exact fit, pass \code{control = nls.control(scaleOffset = 1)} to \code{nls()}.
+The formula includes its offsets and the inverse of its link, and classes become 0 and 1. Under
+a family other than \code{\link[=gaussian]{gaussian()}}, the weights are those for which least squares has the family's
+own optimum. No weights do that for a quantile, so pass its arguments to \code{quantreg::nlrq()}.
+
+The standard errors of \code{nls()} take the formula's shape as given. If it does not converge, as can
+happen with the untuned constants of \code{\link[=nsgp_paper]{nsgp_paper()}}, use \code{inner = FALSE}. For an exact fit, add
+\code{control = nls.control(scaleOffset = 1)}.
 }
 \examples{
 set.seed(1)
 fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))
 model <- nls_formula(fit, which = 3)
 model$formula
-summary(nls(model$formula, model$data, model$start))
+summary(do.call(nls, model))
 }

@@ -99,6 +99,7 @@ an exact fit or a stall.
    \code{"pmax"} \tab \code{pmax(a, b)} \tab no \tab no \tab 3.0 \cr
    \code{">"} \tab \code{(a > b)} \tab no \tab no \tab 3.0 \cr
    \code{"plogis"} \tab \code{plogis(a)} \tab no \tab no \tab 2.5 \cr
+   \code{"pnorm"} \tab \code{pnorm(a)} \tab no \tab no \tab 3.5 \cr
 }
 }
 

@@ -7,7 +7,17 @@
 \alias{nobs.nsgp}
 \title{Predict with formulas}
 \usage{
-\method{predict}{nsgp}(object, newdata = NULL, which = NULL, tau = NULL, ...)
+\method{predict}{nsgp}(
+  object,
+  newdata = NULL,
+  which = NULL,
+  tau = NULL,
+  type = c("response", "link", "class", "prob"),
+  interval = c("none", "confidence", "prediction"),
+  level = 0.95,
+  data = NULL,
+  ...
+)
 
 \method{fitted}{nsgp}(object, which = NULL, data = NULL, ...)
 
@@ -25,14 +35,25 @@
 \item{tau}{Instead of \code{which}: percentiles, above 0 and up to 100, of the validation front,
 counted from its most accurate member. Without validation rows the training front is used.}
 
-\item{...}{Must be empty.}
+\item{type}{\code{"response"} for the formula's value, which for two classes is the probability of the
+second, or \code{"link"} for the linear predictor. A binomial fit also has \code{"class"} and \code{"prob"}.}
 
-\item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}.}
+\item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}.}
+
+\item{level}{The share that an interval should cover, between 0 and 1.}
+
+\item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}. \code{predict()} needs it
+only for the intervals of a formula other than the chosen one.}
+
+\item{...}{Must be empty.}
 }
 \value{
 \code{predict()}, \code{fitted()} and \code{residuals()} give a numeric vector, or a matrix with a
 column for each of several formulas. The last two cover the training and the validation share
 in their original order, without the rows that were dropped. \code{nobs()} counts those rows.
+
+For one formula, \code{"class"} gives a factor, \code{"prob"} a matrix with a column for each class, and
+an interval a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
 Evaluates the text of the chosen formula, or of other members of the front.
@@ -40,12 +61,29 @@ Evaluates the text of the chosen formula, or of other members of the front.
 \details{
 New data is matched by name, and needs only the columns that the formulas use. A row gives \code{NA}
 if a value that its formula uses is missing or is a level not seen in training, or if the formula
-is undefined there. Unseen levels and undefined rows each give one warning.
+is undefined there. Unseen levels and undefined rows each give one warning. One message tells of
+rows on which a variable lies beyond its training range by more than half of that range's width.
 }
+\section{Intervals}{
+
+A confidence interval is for the formula's value, and takes its shape as given; see
+\code{\link[=confint.nsgp]{confint.nsgp()}}. It is symmetric on the scale of the link.
+
+A prediction interval is for a new outcome, and does not assume normal or even noise. Its ends
+are quantiles of the training residuals, corrected for leverage as if each row had been left out,
+and widened for the freedom of the search. Its width follows the size of the residuals along the
+prediction and the formula's columns, where the rows show that it varies.
+
+Counts get the quantiles of their own distribution, unless they scatter more than it allows. For
+successes and failures the interval is a share, and \code{newdata} must hold the outcome's columns,
+whose total gives the trials. Two classes have only confidence intervals.
+}
+
 \examples{
 set.seed(1)
 fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
 predict(fit, data.frame(speed = c(10, 20)))
 predict(fit, data.frame(speed = c(10, 20)), which = 1:2)
+predict(fit, data.frame(speed = c(10, 20)), interval = "prediction", level = 0.9)
 summary(residuals(fit))
 }

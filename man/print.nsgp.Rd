@@ -2,15 +2,12 @@
 % Please edit documentation in R/nsgp-print.R
 \name{print.nsgp}
 \alias{print.nsgp}
-\alias{summary.nsgp}
-\title{Print and summarise a front}
+\title{Print a front}
 \usage{
 \method{print}{nsgp}(x, n = 10, ...)
-
-\method{summary}{nsgp}(object, ...)
 }
 \arguments{
-\item{x, object}{A fit from \code{\link[=nsgp]{nsgp()}}.}
+\item{x}{A fit from \code{\link[=nsgp]{nsgp()}}.}
 
 \item{n}{The most formulas to show. Those with the largest gains are kept.}
 

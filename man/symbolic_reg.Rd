@@ -50,7 +50,7 @@ averaged_rules(
 )
 }
 \arguments{
-\item{mode}{\code{"regression"} or, for \code{averaged_rules()}, \code{"classification"}.}
+\item{mode}{\code{"regression"} or \code{"classification"}. \code{symbolic_reg()} takes only two classes.}
 
 \item{engine}{\code{"legible"}, the only engine.}
 
@@ -79,13 +79,15 @@ They need the parsnip package, and tuning needs dials; see \link{legible_dials} 
 }
 \details{
 \code{parsnip::set_engine()} takes any other argument of the fitter or of its control function, such
-as \code{validation}, \code{operators}, \code{method} or \code{threads}. Given a \code{control}, such as \code{\link[=nsgp_paper]{nsgp_paper()}},
-the other settings are applied on top of it. In a workflow, a \code{validation} data frame holds raw
-rows, which are preprocessed like any others. Ctrl-C stops the fit and any resampling around it.
+as \code{family}, \code{validation}, \code{operators}, \code{method} or \code{threads}. Given a \code{control}, such as
+\code{\link[=nsgp_paper]{nsgp_paper()}}, the other settings are applied on top of it. In a workflow, a \code{validation} data
+frame holds raw rows, which are preprocessed like any others. Ctrl-C stops the fit and any
+resampling around it.
 
 Both models take factors as they are, so a recipe needs no dummy variables. Both take case
 weights, as counts of rows. \code{symbolic_reg()} predicts with the chosen formula, and with others by
-\code{predict(type = "raw", opts = list(which = 2))}. \code{parsnip::extract_fit_engine()} gives the fit
+\code{predict(type = "raw", opts = list(which = 2))}. It has the type \code{"conf_int"} and, for
+regression, \code{"pred_int"}; see \code{\link[=predict.nsgp]{predict.nsgp()}}. \code{parsnip::extract_fit_engine()} gives the fit
 itself, whose outcome parsnip names \code{..y} unless it was given a model formula.
 }
 \examples{

@@ -6,11 +6,27 @@
 \alias{augment.nsgp}
 \title{Tidy summaries of a front}
 \usage{
-\method{tidy}{nsgp}(x, on = c("training", "validation"), ...)
+\method{tidy}{nsgp}(
+  x,
+  on = c("training", "validation"),
+  constants = FALSE,
+  which = NULL,
+  level = 0.95,
+  data = NULL,
+  ...
+)
 
-\method{glance}{nsgp}(x, which = NULL, ...)
+\method{glance}{nsgp}(x, which = NULL, data = NULL, ...)
 
-\method{augment}{nsgp}(x, data = NULL, newdata = NULL, which = NULL, ...)
+\method{augment}{nsgp}(
+  x,
+  data = NULL,
+  newdata = NULL,
+  which = NULL,
+  interval = c("none", "confidence", "prediction"),
+  level = 0.95,
+  ...
+)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=nsgp]{nsgp()}}.}
@@ -18,29 +34,40 @@
 \item{on}{\code{"training"} for the front by training error, or \code{"validation"} for those of its
 members that also form a front by validation error.}
 
-\item{...}{Must be empty.}
+\item{constants}{\code{TRUE} for the constants of formula \code{which}, in place of the front.}
 
 \item{which}{One row number of \code{front(x)}. By default, the chosen formula.}
 
-\item{data, newdata}{The rows to predict; give either. By default, the rows that the fit kept.}
+\item{data, newdata}{The rows to predict; give either. By default, the rows that the fit kept.
+For \code{tidy()} and \code{glance()}, \code{data} is as in \code{\link[=confint.nsgp]{confint.nsgp()}}.}
+
+\item{...}{Must be empty.}
+
+\item{interval, level}{As in \code{\link[=predict.nsgp]{predict.nsgp()}}. For \code{tidy()}, \code{level} is that of the constants.}
 }
 \value{
 A data frame.
 \itemize{
 \item \code{tidy()}: the columns of \code{\link[=front]{front()}}, after \code{which}, each formula's row of the training front.
+With \code{constants}: \code{term} as in \code{coef(x, inner = TRUE)}, \code{name} as in \code{summary(x)}, \code{estimate},
+\code{std.error}, \code{conf.low} and \code{conf.high}.
 \item \code{glance()}: \code{formula}, \code{which}, \code{size}, \code{phi}, \code{train_mse}, \code{validation_mse}, \code{r.squared} (on
-the training rows), \code{objective}, \code{n_formulas}, \code{generations}, \code{evaluations} and \code{nobs}.
-\item \code{augment()}: the data with \code{.fitted} and, if it holds the outcome, \code{.resid}.
+the training rows), \code{objective}, \code{n_formulas}, \code{generations}, \code{evaluations} and \code{nobs}. Then
+\code{family}, \code{train_loss}, \code{validation_loss}, \code{sigma}, \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance} and
+\code{df.residual}, of which the last six are \code{NA} if they need rows that the fit did not keep.
+\item \code{augment()}: the data with \code{.fitted} and, if it holds the outcome, \code{.resid}. An interval adds
+\code{.lower} and \code{.upper}, and an outcome of classes \code{.class}.
 }
 }
 \description{
-\code{tidy()} lists the formulas, \code{glance()} sums up the fit and one formula in a single row, and
-\code{augment()} adds that formula's predictions to data.
+\code{tidy()} lists the formulas, or one formula's constants. \code{glance()} sums up the fit and one
+formula in a single row, and \code{augment()} adds that formula's predictions to data.
 }
 \examples{
 set.seed(1)
 fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
 tidy(fit)[c("which", "size", "train_mse", "chosen")]
+tidy(fit, constants = TRUE)
 glance(fit)
 head(augment(fit))
 }

@@ -59,7 +59,7 @@ test_that("labels are whole, inside the panel and apart, at any size", {
 test_that("the front shows each error, and keeps wild ones from flattening it", {
   fit <- fit_with_front(verbs_formulas, validation = 0.25)
   expect_equal(autoplot(fit)$data$error, c(front(fit)$train_mse, front(fit)$validation_mse))
-  fit$candidates$validation_mse[2:3] <- c(1e30, Inf)
+  fit$candidates$validation_loss[2:3] <- c(1e30, Inf)
   picture <- autoplot(fit)
   expect_identical(which(picture$data$beyond), 5:6)
   expect_lt(max(picture$data$error), 1000)

@@ -26,7 +26,30 @@ test_that("main arguments apply on top of a control, and bad ones are refused", 
   spec <- parsnip::set_engine(symbolic_reg(generations = 2), "legible", control = nsgp_paper(20))
   expect_identical(parsnip::fit(spec, mpg ~ wt, mtcars)$fit$control, nsgp_paper(20, 2))
   expect_error(parsnip::fit(update(spec, max_size = 1), mpg ~ wt, mtcars), "`max_size` must be")
-  expect_error(symbolic_reg("classification"), "`mode` must be")
+  expect_error(symbolic_reg("censored regression"), "`mode` must be")
+})
+
+test_that("symbolic_reg() takes a family, and gives intervals", {
+  spec <- symbolic_reg(generations = 3, population = 30)
+  spec <- parsnip::set_engine(spec, "legible", family = Gamma("log"))
+  model <- seeded(parsnip::fit(spec, mpg ~ wt, mtcars))
+  expect_identical(model$fit$family, new_family("Gamma", "log"))
+  for (type in c("confidence", "prediction")) {
+    given <- predict(model, mtcars, paste0(substr(type, 1, 4), "_int"), level = 0.8)
+    direct <- predict(model$fit, mtcars, interval = type, level = 0.8)
+    expect_equal(as.list(given), list(.pred_lower = direct[, "lwr"], .pred_upper = direct[, "upr"]))
+  }
+})
+
+test_that("symbolic_reg() classifies", {
+  cars <- transform(mtcars, am = factor(am, labels = c("auto", "manual")))
+  spec <- symbolic_reg("classification", max_size = 3, generations = 3, population = 30)
+  model <- seeded(parsnip::fit(spec, am ~ wt, cars))
+  expect_identical(predict(model, cars)$.pred_class, predict(model$fit, type = "class"))
+  expect_equal(predict(model, cars, "prob")$.pred_manual, predict(model$fit))
+  band <- predict(model$fit, cars[1, ], interval = "confidence")
+  given <- predict(model, cars[1, ], "conf_int")
+  expect_equal(c(given$.pred_lower_manual, 1 - given$.pred_lower_auto), band[2:3])
 })
 
 test_that("averaged_rules() classifies and regresses as aweml() does, missing values included", {

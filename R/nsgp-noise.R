@@ -1,0 +1,163 @@
+# How new outcomes scatter about a formula, for prediction intervals. The result is a list of:
+#   kind        "counts" for the family's own distribution, "residuals", or "classes" for none
+#   root        gives a row's leverage, as a covariance's root gives its standard error
+#   steps       the local scale: a product of curves, each along the prediction or one column
+#   scores, quantiles, centre, spread   the distribution of the scaled residuals
+#   bounds      what the outcome cannot pass
+
+most_noise_rows <- 20000
+
+# The degrees of freedom that the search is taken to have spent on each node of a formula.
+freedom_per_node <- 0.5
+
+learn_noise <- function(fit, member, model, columns, rows, root, uncertainty) {
+  family <- fit$family
+  kind <- noise_kind(fit, rows, uncertainty)
+  if (kind != "residuals") {
+    return(list(kind = kind))
+  }
+  picked <- noise_sample(rows$weights / rows$trials)
+  rows <- lapply(rows, `[`, picked$rows)
+  columns <- lapply(columns, `[`, picked$rows)
+  root <- root * sqrt(picked$unit_weight)
+  spread <- training_spread(rows, family) / sqrt(rows$trials)
+  reach <- predictor_errors(model, columns, length(spread), root) * link_slope(rows$eta, family)
+  leverage <- picked$shares * (reach / spread)^2
+  scaled <- (rows$y - rows$predicted) / spread / sqrt(pmax(1 - leverage, 0))
+  # The formula passes through a row of full leverage, whatever its noise.
+  usable <- which(is.finite(scaled) & leverage < 0.999)
+  if (length(usable) < 2) {
+    return(list(kind = kind))
+  }
+  features <- noise_features(rows$predicted, columns)
+  centre <- stats::median(scaled[usable])
+  local <- learn_local_scale(scaled[usable] - centre * (family$name != "quantile"), features, usable)
+  scaled <- scaled[usable] / local$scales
+  spent <- freedom_per_node * (member$size - 1) + local$freedom
+  df <- max(length(usable) - ncol(root), 1)
+  c(
+    list(kind = kind, root = root, steps = local$steps, bounds = outcome_bounds(rows$y, family)),
+    noise_distribution(scaled, df, inflation = sqrt((df + spent) / max(df - spent, df / 4)))
+  )
+}
+
+noise_kind <- function(fit, rows, uncertainty) {
+  is_counted <- switch(fit$family$name,
+    poisson = all(rows$y == round(rows$y)),
+    binomial = isTRUE(fit$blueprint$outcome$trials),
+    FALSE
+  )
+  if (is_counted && !is_overdispersed(uncertainty)) {
+    "counts"
+  } else if (!is_counted && fit$family$name == "binomial" && all(rows$y %in% 0:1)) {
+    "classes"
+  } else {
+    "residuals"
+  }
+}
+
+is_overdispersed <- function(uncertainty) {
+  dispersion <- uncertainty$pearson^2
+  df <- uncertainty$df
+  isTRUE(dispersion > 1.1 && stats::pchisq(dispersion * df, df, lower.tail = FALSE) < 0.01)
+}
+
+outcome_bounds <- function(y, family) {
+  if (family$name == "binomial") {
+    return(c(0, 1))
+  }
+  keeps_sign <- family$name %in% c("poisson", "Gamma", "relative")
+  c(if (keeps_sign && all(y >= 0)) 0 else -Inf, if (keeps_sign && all(y < 0)) 0 else Inf)
+}
+
+# Whole weights count rows, which are repeated. Under other weights a new row has the mean weight,
+# and each row here has its `shares` of that.
+noise_sample <- function(weights) {
+  are_counts <- all(abs(weights - round(weights)) < 1e-9)
+  ends <- if (are_counts) cumsum(round(weights)) else seq_along(weights)
+  total <- ends[length(ends)]
+  # Steps of the golden ratio cannot fall in with a period in the rows.
+  places <- if (total > most_noise_rows) {
+    total * ((seq_len(most_noise_rows) * (sqrt(5) - 1) / 2) %% 1)
+  } else {
+    seq_len(total) - 0.5
+  }
+  rows <- findInterval(places, ends) + 1
+  unit_weight <- if (are_counts) 1 else mean(weights)
+  list(rows = rows, unit_weight = unit_weight, shares = if (are_counts) 1 else weights[rows] / unit_weight)
+}
+
+# What the noise may vary with: the prediction, and each column that is a number, time or flag.
+noise_features <- function(predicted, columns) {
+  has_order <- vapply(columns, function(x) !is.factor(x) && !is.character(x), NA)
+  c(list(predicted), lapply(unname(columns[has_order]), as.double))
+}
+
+# Adds the curve that most improves the likelihood of the residuals' sizes, while one passes BIC.
+learn_local_scale <- function(residuals, features, usable) {
+  n <- length(residuals)
+  scales <- rep(1, n)
+  steps <- list()
+  options <- expand.grid(feature = seq_along(features), bins = c(2, 3, 5, 9, 16))
+  options <- options[options$bins * 12 <= n, ]
+  orders <- lapply(features, function(values) order(values[usable]))
+  while (length(steps) < 3 && nrow(options) > 0) {
+    sizes <- abs(residuals) / scales
+    sizes <- pmin(sizes, 2 * stats::quantile(sizes, 0.9, names = FALSE))
+    curves <- Map(function(feature, bins) {
+      sorted <- orders[[feature]]
+      c(feature = feature, scale_curve(features[[feature]][usable[sorted]], sizes[sorted], bins))
+    }, options$feature, options$bins)
+    gains <- vapply(curves, `[[`, 0, "gain") - log(length(features))
+    if (!any(gains > 0, na.rm = TRUE)) break
+    steps <- c(steps, curves[which.max(gains)])
+    scales <- local_scale(steps, features)[usable]
+  }
+  list(steps = steps, scales = scales, freedom = sum(lengths(lapply(steps, `[[`, "at")) - 1) / 2)
+}
+
+# The mean size in each of about `bins` bins of the sorted `values`, as a share of the overall mean.
+scale_curve <- function(values, sizes, bins) {
+  n <- length(values)
+  ends <- if (!anyNA(values)) findInterval(values[round(seq_len(bins - 1) * n / bins)], values)
+  ends <- c(unique(ends[ends <= n - 6]), n)
+  ends <- ends[diff(c(0, ends)) >= 6]
+  if (length(ends) < 2) {
+    return(list(gain = NA_real_))
+  }
+  counts <- diff(c(0, ends))
+  # One row's worth of the overall mean keeps a bin of exact fits from having no width.
+  shares <- (diff(c(0, cumsum(sizes)[ends])) / mean(sizes) + 0.25) / (counts + 0.25)
+  precision <- 1 / mean((sizes / mean(sizes) / rep(shares, counts) - 1)^2)
+  list(
+    at = values[ends - counts %/% 2], log_scale = log(shares),
+    gain = -min(precision, 2) * sum(counts * log(shares)) - (length(ends) - 1) * log(n) / 2
+  )
+}
+
+local_scale <- function(steps, features) {
+  logs <- lapply(steps, function(step) {
+    stats::approx(step$at, step$log_scale, features[[step$feature]], rule = 2)$y
+  })
+  exp(Reduce(`+`, logs, numeric(length(features[[1]]))))
+}
+
+# Up to 101 order statistics, against the scores of Student's t at their expected ranks.
+noise_distribution <- function(scaled, df, inflation) {
+  n <- length(scaled)
+  ranks <- (n + 1) * stats::pnorm(seq(-1, 1, length.out = 101) * stats::qnorm(n / (n + 1)))
+  ranks <- unique(round(ranks))
+  centre <- stats::median(scaled)
+  list(
+    scores = stats::qt(ranks / (n + 1), df), df = df, centre = centre,
+    quantiles = inflation * (sort(scaled)[ranks] - centre),
+    spread = inflation * root_mean_square(scaled - centre)
+  )
+}
+
+# Beyond the most extreme residuals, the tails go on as Student's.
+noise_quantiles <- function(noise, p) {
+  scores <- stats::qt(p, noise$df)
+  inside <- pmin(pmax(scores, min(noise$scores)), max(noise$scores))
+  stats::approx(noise$scores, noise$quantiles, inside)$y + (scores - inside) * noise$spread
+}

@@ -1,0 +1,34 @@
+# Perfect separation: some direction of the constants improves the likelihood without end.
+
+# Tries each coefficient alone, and all of them in their fitted proportions.
+separates_classes <- function(model, columns, y) {
+  constants <- model$constants[model$constants$role != "fixed", ]
+  is_linear <- constants$kind == "coefficient"
+  if (!any(is_linear)) {
+    return(FALSE)
+  }
+  directions <- cbind(diag(nrow(constants))[, is_linear], constants$value * is_linear)
+  directions <- directions[is_linear, , drop = FALSE]
+  blocks <- map_slopes(model, columns, length(y), function(slopes, rows) {
+    moves <- slopes[, is_linear, drop = FALSE] %*% directions
+    ends <- function(move, among) c(min(move[among], Inf), max(move[among], -Inf))
+    apply(moves, 2, function(move) c(ends(move, y[rows] < 1), ends(move, y[rows] > 0)))
+  })
+  extreme <- function(f, row) Reduce(f, lapply(blocks, function(block) block[row, ]))
+  failures <- list(low = extreme(pmin, 1), high = extreme(pmax, 2))
+  successes <- list(low = extreme(pmin, 3), high = extreme(pmax, 4))
+  # Without an intercept, the classes must part at zero.
+  has_intercept <- "intercept" %in% constants$kind
+  is_below <- function(lower, upper) {
+    lower$high <= upper$low & lower$low < upper$high &
+      (has_intercept | (lower$high <= 0 & upper$low >= 0))
+  }
+  any(is_below(failures, successes) | is_below(successes, failures), na.rm = TRUE)
+}
+
+warn_separation <- function() {
+  caution(c(
+    "The chosen formula separates the classes perfectly, on all or some of the training rows.",
+    i = "The size of its constants is then arbitrary, and its probabilities are too sure."
+  ), "separation")
+}

@@ -1,0 +1,127 @@
+# The slopes of a model's linear predictor by its constants, by the chain rule. Differences of the
+# whole formula would lose the digits that correlated constants need.
+
+# `model` is from member_model(). The result has the `value` on each of `n` rows, and the matrix of
+# `slopes`, with a column for each fitted constant.
+model_slopes <- function(model, columns, n, values = fitted_values_of(model$constants)) {
+  scope <- list2env(c(as.list(values), columns), parent = formula_scope())
+  slopes <- matrix(0, n, length(values), dimnames = list(NULL, names(values)))
+  descend <- function(node, slope) {
+    if (is.name(node$expr)) {
+      name <- as.character(node$expr)
+      slopes[, name] <<- slopes[, name] + slope
+    }
+    for (k in which(vapply(node$operands, `[[`, NA, "varies"))) {
+      descend(node$operands[[k]], chain_slopes(slope, operand_slope(node, k, scope)))
+    }
+  }
+  suppressWarnings({
+    root <- trace_values(model$expr, names(values), scope)
+    if (root$varies) descend(root, 1)
+  })
+  list(value = rep_len(as.double(root$value), n), slopes = slopes)
+}
+
+# An expression with its value, and the same for its operands wherever it holds a constant.
+trace_values <- function(expr, constants, scope) {
+  varies <- any(all.vars(expr) %in% constants)
+  if (!varies || is.name(expr)) {
+    return(list(expr = expr, varies = varies, value = eval(expr, scope)))
+  }
+  operands <- lapply(as.list(expr)[-1], trace_values, constants, scope)
+  value <- do.call(call_head(expr), lapply(operands, `[[`, "value"), envir = scope)
+  list(expr = expr, varies = TRUE, value = value, operands = operands)
+}
+
+# What does not move has no slope, even under a root of zero or after an overflow.
+chain_slopes <- function(outer, inner) {
+  product <- outer * inner
+  if (anyNA(product)) product[outer %in% 0 | inner %in% 0] <- 0
+  product
+}
+
+operand_slope <- function(node, k, scope) {
+  head <- call_head(node$expr)
+  values <- lapply(node$operands, `[[`, "value")
+  if (is.logical(node$value)) {
+    return(0)
+  }
+  if (head == "plogis") {
+    return(stats::dlogis(values[[1]]))
+  }
+  if (head == "^" && k == 2) {
+    return(chain_slopes(node$value, log(values[[1]])))
+  }
+  if (head == "/" && k == 2) {
+    return(-node$value / values[[2]])
+  }
+  names <- letters[seq_along(values)]
+  generic <- as.call(lapply(c(head, names), as.name))
+  rule <- tryCatch(stats::D(generic, names[k]), error = function(cause) NULL)
+  if (!is.null(rule)) {
+    return(eval(rule, stats::setNames(values, names), asNamespace("stats")))
+  }
+  step <- 1e-6 * abs(values[[k]]) + 1e-12 * (values[[k]] == 0)
+  at <- function(shift) do.call(head, replace(values, k, list(values[[k]] + shift)), envir = scope)
+  (at(step) - at(-step)) / (2 * step)
+}
+
+# Positions 1 to `n` in blocks, so that a matrix of slopes stays small.
+row_blocks <- function(n, size = 16384) {
+  lapply(seq(1, by = size, length.out = ceiling(n / size)), function(first) {
+    first:min(first + size - 1, n)
+  })
+}
+
+# Applies `f(slopes, rows)` to each block of rows.
+map_slopes <- function(model, columns, n, f) {
+  lapply(row_blocks(n), function(rows) {
+    f(model_slopes(model, lapply(columns, `[`, rows), length(rows))$slopes, rows)
+  })
+}
+
+model_values <- function(model, columns, n) {
+  values <- c(as.list(fitted_values_of(model$constants)), columns)
+  rep_len(as.double(suppressWarnings(eval(model$expr, values, formula_scope()))), n)
+}
+
+# The columns that a model reads, on some rows of conformed data.
+model_inputs <- function(model, data, rows) {
+  as_doubles(lapply(.subset(data, intersect(all.vars(model$expr), names(data))), `[`, rows))
+}
+
+# A triangular R for which R'R is the sum over rows of `scales`^2 times the slopes' outer product.
+# A constant with a slope that is not finite counts as having none.
+slope_triangle <- function(model, columns, scales) {
+  triangle <- function(rows) qr.R(qr(rows, tol = 0))
+  unusable <- FALSE
+  blocks <- map_slopes(model, columns, length(scales), function(slopes, rows) {
+    slopes <- slopes * scales[rows]
+    broken <- !is.finite(colSums(slopes))
+    unusable <<- unusable | broken
+    slopes[, broken] <- 0
+    triangle(slopes)
+  })
+  stacked <- do.call(rbind, blocks)
+  stacked[, unusable] <- 0
+  triangle(stacked)
+}
+
+# A matrix M for which MM' inverts R'R. As in lm(), a constant that adds no direction to the earlier
+# ones is held, and has a row of zeros.
+inverse_root <- function(triangle, tolerance = 1e-9) {
+  decomposition <- qr(triangle, tol = tolerance)
+  kept <- seq_len(decomposition$rank)
+  root <- matrix(0, ncol(triangle), length(kept))
+  if (length(kept) > 0) {
+    upper <- qr.R(decomposition)[kept, kept, drop = FALSE]
+    root[decomposition$pivot[kept], ] <- backsolve(upper, diag(length(kept)))
+  }
+  root
+}
+
+# The length of each row, without the overflow of squaring it first.
+row_norms <- function(x) {
+  sizes <- rowSums(abs(x))
+  sizes * sqrt(rowSums((x / replace(sizes, sizes %in% 0, 1))^2))
+}

@@ -1,0 +1,174 @@
+#' How often a formula returns on resampled rows
+#'
+#' Repeats a fit's search on random subsets of its training rows, and counts the shapes and the
+#' variables of the chosen formulas. A shape that seldom returns is one of many that fit about as
+#' well, and should not be read as a law. Its variables may be certain all the same.
+#'
+#' Two formulas have the same shape if each becomes the other when its fitted constants change,
+#' however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
+#' more evidence, and two classes keep their shares. Each search has the fit's settings, family and
+#' validation rows. With fewer rows it may choose a simpler formula than the fit did.
+#'
+#' The searches run on the current `future::plan()`, or in turn. [set.seed()] fixes the result for
+#' any plan. Ctrl-C keeps the searches that have finished.
+#'
+#' @inheritParams evolve
+#' @param times The number of searches.
+#' @param share The share of the training rows in each search, above 0 and below 1.
+#' @param control Settings for the searches. By default, those of the fit.
+#' @param threads The number of threads for each search. By default 1 on a parallel plan, and
+#'   otherwise as in [nsgp()].
+#' @param x,object The result of `stability()`.
+#' @param n The most shapes, and the most variables, to show.
+#' @param ... `plot()` passes its arguments on to `autoplot()`, whose dots must be empty.
+#' @return A list of class `nsgp_stability`, with three data frames:
+#'
+#' * `shapes`: each `shape` with names for its constants, its `count` and `share` of the searches,
+#'   and whether it is that of the fit's `chosen` formula.
+#' * `variables`: the same for each `variable`.
+#' * `runs`: each search's chosen `formula`, and its `shape`.
+#'
+#' `autoplot()` gives a ggplot, which `plot()` draws.
+#' @seealso [confint.nsgp()] for the uncertainty of the constants within one shape.
+#' @examples
+#' set.seed(1)
+#' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 20))
+#' repeats <- stability(fit, times = 5)
+#' repeats
+#' plot(repeats)
+#' @export
+stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = NULL, data = NULL,
+                      validation = NULL) {
+  fit <- open_nsgp(fit)
+  times <- check_count(times, 2, 10000)
+  if (!is_number(share) || share <= 0 || share >= 1) {
+    fail_argument(share, "a number between 0 and 1", "share", rlang::current_env())
+  }
+  workers <- future_workers()
+  setup <- nsgp_setup(fit)
+  setup$control <- check_control(control %||% fit$control, "control")
+  if (setup$control$method != fit$control$method) {
+    fail("{.arg control} must come from the same function as that of the fit.", "argument")
+  }
+  job <- list(
+    setup = setup, rows = rows_to_resample(fit, data, validation), share = share,
+    threads = check_threads(threads %||% if (workers > 0) 1)
+  )
+  n_rows <- sum(subsample_sizes(subsample_strata(job), share))
+  if (n_rows < 2) fail("{.arg share} must leave at least 2 rows for each search.", "argument")
+  members <- repeat_searches(job, sample.int(.Machine$integer.max, times), workers)
+  counts <- count_returns(fit, members, job$rows$training)
+  about <- list(outcome = predicted_name(fit), n_rows = c(each = n_rows, all = fit$n_rows[[1]]))
+  structure(c(list(format_version = 1L), counts, about), class = "nsgp_stability")
+}
+
+rows_to_resample <- function(fit, data, validation, call = caller_env()) {
+  input <- reread_training(fit, data, call)
+  further <- NULL
+  if (fit$n_rows[["validation"]] > 0 && length(unpack_rows(fit$split$held_out)) == 0) {
+    given <- data_or_kept(validation, fit$validation_data, "validation", call)
+    further <- read_validation(fit$blueprint, given, call)
+  } else if (!is.null(validation)) {
+    fail("{.arg validation} is only for a fit that was made with such rows.", "argument", call)
+  }
+  check_same_rows(fit, input, further, call)
+  split_rows(fit$split, input, further)
+}
+
+# Positions among the training rows, by class if there are two.
+subsample_strata <- function(job) {
+  y <- job$rows$training$y[job$rows$training$rows]
+  split(seq_along(y), if (is_binary(job$setup, y)) y else 0L)
+}
+
+subsample_sizes <- function(strata, share) pmax(floor(share * lengths(strata)), 1)
+
+# What a worker does. It returns the chosen member of the front.
+search_subsample <- function(job, seed) {
+  rlang::local_options(legible.progress = FALSE)
+  fit <- without_input_notes(with_private_seed(seed, {
+    strata <- subsample_strata(job)
+    draw <- function(stratum, size) stratum[sample.int(length(stratum), size)]
+    kept <- sort(unlist(Map(draw, strata, subsample_sizes(strata, job$share)), use.names = FALSE))
+    rows <- job$rows
+    rows$training[c("rows", "weights")] <- lapply(rows$training[c("rows", "weights")], `[`, kept)
+    # A fit that has its rows does not work out its uncertainty in advance.
+    job$setup$data <- rows$data
+    run <- list(control = job$setup$control, threads = job$threads, began = elapsed_seconds())
+    run_search(job$setup, rows, run, call = NULL)
+  }))
+  if (fit$ending == "interrupt") rlang::interrupt()
+  member <- select_member(fit, NULL)
+  list(
+    formula = member$formula, shape = model_text(fit, member), model = member_model(fit, member),
+    used = terms_used(fit, member$formula)[[1]]
+  )
+}
+
+repeat_searches <- function(job, seeds, workers, call = caller_env()) {
+  report <- progress_reporter(paste(format_count(length(seeds)), "searches"))
+  members <- vector("list", length(seeds))
+  record <- function(k, member) {
+    members[[k]] <<- member
+    if (!is.null(report)) report(mean(lengths(members) > 0))
+  }
+  tryCatch(
+    if (workers == 0) {
+      for (k in seq_along(seeds)) record(k, search_subsample(job, seeds[k]))
+    } else {
+      search_on_workers(job, seeds, workers, record)
+    },
+    interrupt = function(condition) NULL
+  )
+  members <- members[lengths(members) > 0]
+  if (length(members) == 0) fail("Interrupted before any search had finished.", "interrupted", call)
+  if (length(members) < length(seeds)) {
+    notify("Interrupted after {length(members)} of {length(seeds)} searches.", "interrupted")
+  }
+  members
+}
+
+search_on_workers <- function(job, seeds, workers, record) {
+  running <- list()
+  on.exit(cancel_batches(running))
+  started <- 0
+  while (started < length(seeds) || length(running) > 0) {
+    if (started < length(seeds) && length(running) < workers) {
+      started <- started + 1
+      search <- future::future(
+        quote(search(job, seed)),
+        substitute = FALSE, envir = new.env(parent = baseenv()), seed = NULL, packages = "legible",
+        globals = list(search = search_subsample, job = job, seed = seeds[started])
+      )
+      running <- c(running, list(list(position = started, future = search)))
+      next
+    }
+    ended <- vapply(running, batch_has_ended, NA)
+    for (one in running[ended]) record(one$position, future::value(one$future))
+    running <- running[!ended]
+    if (!any(ended)) Sys.sleep(0.01)
+  }
+}
+
+count_returns <- function(fit, members, part) {
+  own <- select_member(fit, NULL)
+  part_of <- function(name) lapply(members, `[[`, name)
+  used <- c(terms_used(fit, own$formula), part_of("used"))
+  models <- c(list(member_model(fit, own)), part_of("model"))
+  shape <- match_shapes(models, used, shape_probes(fit, part))
+  texts <- c(model_text(fit, own), unlist(part_of("shape")))
+  tally <- function(names, count, chosen) {
+    table <- data.frame(names, count = count, share = count / length(members), chosen = chosen)
+    new_table(table[order(-count, !chosen), ], nrow(table))
+  }
+  shapes <- unique(shape)
+  predictors <- fit$blueprint$predictors
+  list(
+    shapes = tally(list(shape = texts[shapes]), tabulate(shape[-1], length(shape))[shapes], shapes == 1),
+    variables = tally(
+      list(variable = term_names(predictors)), tabulate(unlist(used[-1]), length(predictors)),
+      seq_along(predictors) %in% used[[1]]
+    ),
+    runs = data.frame(formula = unlist(part_of("formula")), shape = texts[shape[-1]])
+  )
+}

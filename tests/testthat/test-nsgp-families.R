@@ -1,0 +1,51 @@
+# The chosen formula's mean error against the noise-free `law`, as a share of the law's spread.
+expect_law <- function(fit, data, law, variables, tolerance) {
+  member <- chosen_member(fit)
+  expect_setequal(all.vars(str2lang(member$core)), variables)
+  expect_lte(member$size, 9)
+  expect_lt(mean(abs(predict(fit, data) - law)) / stats::sd(law), tolerance)
+}
+
+test_that("planted laws are found under each family", {
+  withr::local_seed(3)
+  data <- law_data(0, n = 1500)
+  search <- function(...) quick_nsgp(..., data = data, control = quick_control(40))
+
+  risk <- stats::plogis(0.6 * data$a * data$b - 5)
+  data$ill <- stats::runif(1500) < risk
+  expect_law(search(ill ~ a + b + c), data, risk, c("a", "b"), 0.06)
+
+  data$years <- stats::runif(1500, 1, 20)
+  rate <- data$years * exp(0.5 * data$a / data$b)
+  data$cases <- stats::rpois(1500, rate)
+  fit <- search(cases ~ a + b + c + offset(log(years)), family = poisson())
+  expect_law(fit, data, rate, c("a", "b"), 0.02)
+
+  curve <- 3 * data$a^2 / data$c
+  data$y <- replace(curve + stats::rnorm(1500, sd = 0.3), 1:150, stats::runif(150, -500, 2000))
+  expect_law(search(y ~ a + b + c, family = "robust"), data, curve, c("a", "c"), 0.01)
+
+  data$y <- curve * stats::rgamma(1500, 100, 100)
+  for (family in list("relative", Gamma("identity"))) {
+    expect_law(search(y ~ a + b + c, family = family), data, curve, c("a", "c"), 0.02)
+  }
+
+  data$y <- data$a * data$b * stats::runif(1500)
+  upper <- 0.9 * data$a * data$b
+  expect_law(search(y ~ a + b + c, family = quantile_loss(0.9)), data, upper, c("a", "b"), 0.03)
+})
+
+test_that("perfect separation gives finite constants and a warning", {
+  data <- data.frame(x = 1:40, y = 1:40 > 20)
+  for (keep in c(TRUE, FALSE)) {
+    expect_warning(fit <- quick_nsgp(y ~ x, data, keep_data = keep), class = "legible_warning_separation")
+    expect_true(all(is.finite(coef(fit, inner = TRUE))))
+    expect_equal(predict(fit, data, type = "class"), factor(data$y))
+    expect_output(print(summary(fit)), "separates the classes")
+  }
+  # One group has only successes.
+  data <- data.frame(flag = 1:200 > 100, y = 1:200 > 100 | 1:200 %% 2 == 0)
+  expect_warning(quick_nsgp(y ~ flag, data), class = "legible_warning_separation")
+  data$y[200] <- FALSE
+  expect_silent(quick_nsgp(y ~ flag, data))
+})
