@@ -2,8 +2,8 @@
 #'
 #' [nsgp()] and [aweml()] read data in the same way: as `(formula, data)` or as `(x, y)`, from a
 #' data frame, tibble, data.table or matrix. A sparse matrix is made dense, so the columns in use
-#' may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do not
-#' reach it.
+#' may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do
+#' not reach it.
 #'
 #' @section Columns:
 #' | column | is read as | in new data |

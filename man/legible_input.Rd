@@ -6,8 +6,8 @@
 \description{
 \code{\link[=nsgp]{nsgp()}} and \code{\link[=aweml]{aweml()}} read data in the same way: as \verb{(formula, data)} or as \verb{(x, y)}, from a
 data frame, tibble, data.table or matrix. A sparse matrix is made dense, so the columns in use
-may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do not
-reach it.
+may have at most 500 million cells. A fit copies what it keeps, and later changes to the data do
+not reach it.
 }
 \section{Columns}{
 \tabular{lll}{

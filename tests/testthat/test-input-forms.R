@@ -22,7 +22,8 @@ test_that("labelled values keep their labels, and declared missing values are mi
     y = 1:5
   ), 5)
   expect_message(input <- read_input(y ~ ., data), "Dropped 2 rows")
-  expect_equal(input$x$agrees, droplevels(haven::as_factor(haven::zap_missing(data$agrees))[-(3:4)]))
+  by_haven <- haven::as_factor(haven::zap_missing(data$agrees))
+  expect_equal(input$x$agrees, droplevels(by_haven[-(3:4)]))
   expect_equal(input$x$age, c(30, 40, 60))
   recoded <- haven::labelled(c(0, 1), c(Yes = 0, No = 1))
   for (agrees in list(1:2, c("Yes", "No"), recoded)) {
@@ -97,7 +98,8 @@ test_that("a term that depends on other rows is refused, whatever it is called",
     "cummax(-x)", "factor(g, labels = 1:3)"
   )
   for (term in dependent) {
-    expect_error(suppressMessages(read_input(reformulate(term, "y"), data)), "other rows", label = term)
+    formula <- reformulate(term, "y")
+    expect_error(suppressMessages(read_input(formula, data)), "other rows", label = term)
   }
   independent <- c(
     "factor(g)", "pmin(x, 20)", "cut(x, c(0, 9, Inf))", "ifelse(is.na(gap), 0, gap)",
