@@ -7,8 +7,8 @@
 # clang     clang with libc++, as on a Mac, and without its transitive includes: the core's checks
 # arm       the core's checks, cross-compiled for 64-bit ARM and run under qemu
 # windows   the core's checks, compiled with MinGW-w64 and run under Wine
-# newest    the whole test suite on the newest R from conda-forge, with the newest CRAN packages.
-#           It needs micromamba, and the first time it compiles for half an hour.
+# newest    the whole test suite on conda-forge's newest R, tidymodels and ggplot2. It needs
+#           micromamba.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -49,11 +49,13 @@ system_windows() (
 
 system_newest() {
   local prefix=$cache/conda
-  [ -d "$prefix" ] || micromamba create -y -q -p "$prefix" -c conda-forge r-base cmake icu libcurl \
-    liblzma-devel libpq libuv libxml2-devel pkg-config udunits2 zlib || return
+  local packages=(base bit64 callr curl data.table dbplyr future ggplot2 glmnet haven jsonlite knitr
+    lars mass mlbench quantreg rcpp rcppeigen rmarkdown rsqlite testthat tidymodels units withr)
+  [ -d "$prefix" ] ||
+    micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]/#/r-}" || return
   # A shell's background job ignores Ctrl-C, and newer R leaves it so, but some tests send it.
   env --default-signal=INT -u R_LIBS LEGIBLE_LIBRARY="$cache/conda-library" \
-    micromamba run -p "$prefix" Rscript tools/test.R --all
+    micromamba run -p "$prefix" Rscript tools/test.R
 }
 
 [ $# -gt 0 ] || set -- clang arm windows newest
