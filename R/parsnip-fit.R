@@ -33,15 +33,29 @@ as_parsnip_rows <- function(rows, formula, data, call = caller_env()) {
     return(rows)
   }
   mold <- mold_being_fitted()
-  if (!is.null(mold)) {
-    forged <- hardhat::forge(rows, mold$blueprint, outcomes = TRUE)
-    return(new_table(c(forged$predictors, list(..y = forged$outcomes[[1]])), nrow(rows)))
+  if (is.null(mold)) {
+    with_parsnip_outcome(rows, names(data), "validation", call)
+  } else {
+    forged_rows(rows, mold)
   }
-  rows <- as_table(rows, "validation", call)
-  is_outcome <- !names(rows) %in% names(data)
+}
+
+# The outcome goes by both names, since a workflow with a model formula keeps its own.
+forged_rows <- function(rows, mold) {
+  forged <- hardhat::forge(rows, mold$blueprint, outcomes = TRUE)
+  columns <- c(forged$predictors, forged$outcomes, list(..y = forged$outcomes[[1]]))
+  new_table(columns, nrow(rows))
+}
+
+with_parsnip_outcome <- function(rows, predictors, arg, call = caller_env()) {
+  rows <- as_table(rows, arg, call)
+  if ("..y" %in% names(rows)) {
+    return(rows)
+  }
+  is_outcome <- !names(rows) %in% predictors
   if (sum(is_outcome) != 1) {
     fail(c(
-      "{.arg validation} must hold the predictors and one more column, the outcome.",
+      "{.arg {arg}} must hold the predictors and one more column, the outcome.",
       i = "Remove the other columns, or name the outcome {.field ..y}."
     ), "argument", call)
   }

@@ -111,6 +111,24 @@ test_that("validation rows are raw rows, with the outcome under its own name", {
   expect_error(parsnip::fit_xy(unclear, law["a"], law$y), "one more column")
 })
 
+test_that("a workflow explains and learns raw rows through its recipe", {
+  skip_without_tidymodels()
+  cars <- mtcars[c("mpg", "wt", "hp")]
+  logged <- transform(cars, hp = log(hp))
+  recipe <- recipes::step_log(recipes::recipe(mpg ~ ., cars), hp)
+  spec <- averaged_rules("regression")
+  flow <- seeded(parsnip::fit(workflows::workflow(recipe, spec), cars[1:24, ]))
+  direct <- seeded(aweml(mpg ~ ., logged[1:24, ]))
+  expect_equal(explain(flow, cars[25:26, ])$rule, explain(direct, logged[25:26, ])$rule)
+
+  expected <- predict(learn(direct, logged[25:32, ]), logged)
+  expect_equal(predict(learn(flow, cars[25:32, ]), cars)$.pred, expected)
+  bare <- seeded(parsnip::fit_xy(spec, logged[1:24, -1], logged$mpg[1:24]))
+  expect_equal(predict(learn(bare, logged[25:32, ]), logged)$.pred, expected)
+  expect_equal(explain(bare, logged[25:26, ])$rule, explain(direct, logged[25:26, ])$rule)
+  expect_error(learn(bare, cbind(logged, other = 1)), "one more column")
+})
+
 test_that("Ctrl-C stops resampling, and no score is reported", {
   skip_without_tidymodels()
   result <- after_ctrl_c(
