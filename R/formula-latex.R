@@ -6,7 +6,7 @@
 #' kept as text, whatever its characters; under pdfLaTeX, one outside the Latin and Greek alphabets
 #' shows as its Unicode number. An indicator is written in square brackets, and the protected
 #' operators of [nsgp_paper()] as `pdiv` and `plog`. A long fraction or root is written along the
-#' line, so that it can break.
+#' line, so that it can break. A formula may have 10,000 nodes, nested up to 100 deep.
 #'
 #' @param x A fit from [nsgp()], or formulas as text or calls. A model formula such as `y ~ a / b`
 #'   becomes an equation.
@@ -63,7 +63,17 @@ members_latex <- function(members, digits, call = caller_env()) {
 typeset_formulas <- function(x, digits, columns, call = caller_env()) {
   digits <- check_count(digits %||% 15, 1, 17, "digits", call)
   style <- list(digits = digits, columns = columns, depth = 0, call = call)
-  vapply(as_expressions(x, "x", call), function(expr) typeset(expr, style)$text, "")
+  vapply(as_expressions(x, "x", call), function(expr) {
+    style$seen <- rlang::new_environment(list(nodes = 0))
+    typeset(expr, style)$text
+  }, "")
+}
+
+count_latex_nodes <- function(count, style) {
+  style$seen$nodes <- style$seen$nodes + count
+  if (style$seen$nodes > most_formula_nodes) {
+    fail("{.arg x} has over {format_count(most_formula_nodes)} nodes.", "limit", style$call)
+  }
 }
 
 # How tightly a piece holds together, loosest first. A fraction needs brackets only under a power.
@@ -93,12 +103,11 @@ typeset <- function(expr, style) {
   if (style$depth > 100) fail("{.arg x} is nested more than 100 deep.", "limit", style$call)
   chain <- list()
   while (rlang::is_call(expr, names(latex_operators), n = 2)) {
-    if (length(chain) >= most_formula_nodes / 2) {
-      fail("{.arg x} has over {format_count(most_formula_nodes)} nodes.", "limit", style$call)
-    }
+    count_latex_nodes(1, style)
     chain[[length(chain) + 1]] <- list(operator = call_head(expr), right = expr[[3]])
     expr <- expr[[2]]
   }
+  count_latex_nodes(!rlang::is_call(expr, "("), style)
   piece <- if (is.call(expr)) typeset_call(expr, style) else typeset_leaf(expr, style)
   for (link in rev(chain)) piece <- typeset_link(piece, link$operator, typeset(link$right, style))
   piece

@@ -49,9 +49,19 @@ has_columns <- function(table, names, test) {
   is.data.frame(table) && all(vapply(unclass(table)[names], is_sound, NA))
 }
 
+# Checking takes time in all the columns, and a prediction should take it only in those that it uses.
+# identical() knows the blueprint that passed last by its address.
+last_checked <- new.env(parent = emptyenv())
+
+is_sound_blueprint <- function(x) {
+  is_sound <- identical(x, last_checked$blueprint) || is_blueprint(x)
+  if (is_sound) last_checked$blueprint <- x
+  is_sound && rlang::is_bool(x$intercept)
+}
+
 # A check that fails with an error has found damage too.
 nsgp_part_checks <- list(
-  blueprint = function(x, fit) is_blueprint(x) && rlang::is_bool(x$intercept),
+  blueprint = function(x, fit) is_sound_blueprint(x),
   control = function(x, fit) is.list(check_control(x)),
   objective = function(x, fit) {
     all(

@@ -28,7 +28,7 @@ Names such as \code{alpha} become Greek letters, and \code{x1} gets a subscript.
 kept as text, whatever its characters; under pdfLaTeX, one outside the Latin and Greek alphabets
 shows as its Unicode number. An indicator is written in square brackets, and the protected
 operators of \code{\link[=nsgp_paper]{nsgp_paper()}} as \code{pdiv} and \code{plog}. A long fraction or root is written along the
-line, so that it can break.
+line, so that it can break. A formula may have 10,000 nodes, nested up to 100 deep.
 }
 \examples{
 formula_latex("2.5e-7 * x1^2 / sqrt(1 + alpha)")

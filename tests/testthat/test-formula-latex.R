@@ -50,3 +50,11 @@ test_that("a long sum is fine, and bad input is a clear error", {
   expect_error(formula_latex("a", digits = 0), "`digits` must be")
   expect_error(formula_latex("a", which = 1), "only to a fit")
 })
+
+test_that("a formula beyond the stated limit is refused, whatever its shape", {
+  balanced <- Reduce(function(half, level) call("+", half, half), 1:18, quote(x))
+  for (formula in list(paste(rep("x", 200000), collapse = " + "), balanced)) {
+    expect_error(formula_latex(formula), "over 10,000 nodes", class = "legible_error_limit")
+  }
+  expect_length(formula_latex(rep(paste(rep("x", 900), collapse = " + "), 6)), 6)
+})
