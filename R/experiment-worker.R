@@ -5,9 +5,7 @@ legible_version <- function() unname(getNamespaceVersion("legible"))
 # A batch holds one data set and some of its runs. Each result is list(fronts, n_distinct), or
 # list(error) for a run that failed.
 run_batch <- function(batch) {
-  if (legible_version() != batch$version) {
-    fail("A worker has legible {legible_version()}, not {batch$version}.", "worker")
-  }
+  check_worker_version(batch$version)
   rlang::local_options(legible.progress = FALSE)
   started <- Sys.time()
   results <- Map(function(objective, seed) {
@@ -25,6 +23,12 @@ without_input_notes <- function(code) {
 }
 
 failed_run <- function(error) list(error = cli::ansi_strip(conditionMessage(error)))
+
+check_worker_version <- function(version, call = caller_env()) {
+  if (legible_version() != version) {
+    fail("A worker has legible {legible_version()}, not {version}.", "worker", call)
+  }
+}
 
 run_once <- function(data, objective, control) {
   parts <- split_80_10_10(data)

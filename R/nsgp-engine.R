@@ -6,7 +6,7 @@
 run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   run$starts <- as_expressions(run$start %||% list(), "start", call)
   run$start_tokens <- start_tokens(run$starts, setup$variables, run$control, call)
-  run$progress <- progress_reporter("Searching")
+  run$progress <- run$progress %||% progress_reporter("Searching")
   run$call <- call
   if (is.null(setup$family)) {
     result <- search_with_likeliest_family(setup, rows, run)

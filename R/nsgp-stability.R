@@ -10,7 +10,7 @@
 #' validation rows. With fewer rows it may choose a simpler formula than the fit did.
 #'
 #' The searches run on the current `future::plan()`, or in turn. [set.seed()] fixes the result for
-#' any plan. Ctrl-C keeps the searches that have finished.
+#' any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.
 #'
 #' @inheritParams evolve
 #' @param times The number of searches.
@@ -44,7 +44,6 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
   if (!is_number(share) || share <= 0 || share >= 1) {
     fail_argument(share, "a number between 0 and 1", "share", rlang::current_env())
   }
-  workers <- future_workers()
   setup <- nsgp_setup(fit)
   setup$control <- check_control(control %||% fit$control, "control")
   if (setup$control$method != fit$control$method) {
@@ -52,11 +51,11 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
   }
   job <- list(
     setup = setup, rows = rows_to_resample(fit, data, validation), share = share,
-    threads = check_threads(threads %||% if (workers > 0) 1)
+    threads = check_threads(threads %||% if (future_workers() > 0) 1)
   )
   n_rows <- sum(subsample_sizes(subsample_strata(job), share))
   if (n_rows < 2) fail("{.arg share} must leave at least 2 rows for each search.", "argument")
-  members <- repeat_searches(job, sample.int(.Machine$integer.max, times), workers)
+  members <- repeat_searches(job, sample.int(.Machine$integer.max, times))
   counts <- count_returns(fit, members, job$rows$training)
   about <- list(outcome = predicted_name(fit), n_rows = c(each = n_rows, all = fit$n_rows[[1]]))
   structure(c(list(format_version = 1L), counts, about), class = "nsgp_stability")
@@ -84,70 +83,50 @@ subsample_strata <- function(job) {
 subsample_sizes <- function(strata, share) pmax(floor(share * lengths(strata)), 1)
 
 # What a worker does. It returns the chosen member of the front.
-search_subsample <- function(job, seed) {
+search_subsample <- function(job, seed, progress) {
   rlang::local_options(legible.progress = FALSE)
   fit <- without_input_notes(with_private_seed(seed, {
     strata <- subsample_strata(job)
     draw <- function(stratum, size) stratum[sample.int(length(stratum), size)]
     kept <- sort(unlist(Map(draw, strata, subsample_sizes(strata, job$share)), use.names = FALSE))
     rows <- job$rows
+    rows$training$observations <- rows$training$observations * job$share
     rows$training[c("rows", "weights")] <- lapply(rows$training[c("rows", "weights")], `[`, kept)
     # A fit that has its rows does not work out its uncertainty in advance.
     job$setup$data <- rows$data
-    run <- list(control = job$setup$control, threads = job$threads, began = elapsed_seconds())
+    run <- list(
+      control = job$setup$control, threads = job$threads, progress = progress,
+      began = elapsed_seconds()
+    )
     run_search(job$setup, rows, run, call = NULL)
   }))
-  if (fit$ending == "interrupt") rlang::interrupt()
+  if (fit$ending == "interrupt") {
+    return(list(ending = fit$ending))
+  }
   member <- select_member(fit, NULL)
   list(
     formula = member$formula, shape = model_text(fit, member), model = member_model(fit, member),
-    used = terms_used(fit, member$formula)[[1]]
+    used = terms_used(fit, member$formula)[[1]], ending = fit$ending
   )
 }
 
-repeat_searches <- function(job, seeds, workers, call = caller_env()) {
-  report <- progress_reporter(paste(format_count(length(seeds)), "searches"))
-  members <- vector("list", length(seeds))
-  record <- function(k, member) {
-    members[[k]] <<- member
-    if (!is.null(report)) report(mean(lengths(members) > 0))
+repeat_searches <- function(job, seeds, call = caller_env()) {
+  times <- length(seeds)
+  report <- progress_reporter(paste(format_count(times), "searches"))
+  pool <- open_pool(job)
+  on.exit(close_pool(pool))
+  seed_of <- function(k) seeds[k]
+  members <- run_tasks(pool, search_subsample, seed_of, times, report)
+  members <- Filter(function(member) !is.null(member$formula), members)
+  if (length(members) == 0) {
+    fail("Interrupted before any search had finished.", "interrupted", call)
   }
-  tryCatch(
-    if (workers == 0) {
-      for (k in seq_along(seeds)) record(k, search_subsample(job, seeds[k]))
-    } else {
-      search_on_workers(job, seeds, workers, record)
-    },
-    interrupt = function(condition) NULL
-  )
-  members <- members[lengths(members) > 0]
-  if (length(members) == 0) fail("Interrupted before any search had finished.", "interrupted", call)
-  if (length(members) < length(seeds)) {
-    notify("Interrupted after {length(members)} of {length(seeds)} searches.", "interrupted")
+  if (length(members) < times) {
+    notify(
+      "Interrupted after {length(members)} of {times} searches.", "interrupted"
+    )
   }
   members
-}
-
-search_on_workers <- function(job, seeds, workers, record) {
-  running <- list()
-  on.exit(cancel_batches(running))
-  started <- 0
-  while (started < length(seeds) || length(running) > 0) {
-    if (started < length(seeds) && length(running) < workers) {
-      started <- started + 1
-      search <- future::future(
-        quote(search(job, seed)),
-        substitute = FALSE, envir = new.env(parent = baseenv()), seed = NULL, packages = "legible",
-        globals = list(search = search_subsample, job = job, seed = seeds[started])
-      )
-      running <- c(running, list(list(position = started, future = search)))
-      next
-    }
-    ended <- vapply(running, batch_has_ended, NA)
-    for (one in running[ended]) record(one$position, future::value(one$future))
-    running <- running[!ended]
-    if (!any(ended)) Sys.sleep(0.01)
-  }
 }
 
 count_returns <- function(fit, members, part) {

@@ -66,7 +66,7 @@ more evidence, and two classes keep their shares. Each search has the fit's sett
 validation rows. With fewer rows it may choose a simpler formula than the fit did.
 
 The searches run on the current \code{future::plan()}, or in turn. \code{\link[=set.seed]{set.seed()}} fixes the result for
-any plan. Ctrl-C keeps the searches that have finished.
+any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.
 }
 \examples{
 set.seed(1)

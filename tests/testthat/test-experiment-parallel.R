@@ -1,14 +1,3 @@
-local_loopback_cluster <- function(env = parent.frame()) {
-  skip_on_cran()
-  skip_if_not_installed("future")
-  cluster <- parallel::makePSOCKcluster(2, master = "127.0.0.1")
-  # Closing a connection ends its worker, and unlike stopCluster() works when one has died.
-  withr::defer(for (node in cluster) try(close(node$con), silent = TRUE), env)
-  parallel::clusterCall(cluster, eval, call(".libPaths", .libPaths()))
-  local_future_plan(future::cluster, workers = cluster, env = env)
-  cluster
-}
-
 test_that("multisession gives the sequential result, in memory and in a folder", {
   skip_on_cran()
   expected <- small_experiment()
