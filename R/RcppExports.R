@@ -49,6 +49,30 @@ awe_total_rules <- function(model, rows, targets, run) {
     .Call(`_legible_awe_total_rules`, model, rows, targets, run)
 }
 
+awe_write_rulebooks <- function(rows, cuts, settings, run) {
+    .Call(`_legible_awe_write_rulebooks`, rows, cuts, settings, run)
+}
+
+awe_train_pool <- function(rows, cuts, settings, run) {
+    .Call(`_legible_awe_train_pool`, rows, cuts, settings, run)
+}
+
+awe_count_pool <- function(pool, rows, run) {
+    .Call(`_legible_awe_count_pool`, pool, rows, run)
+}
+
+awe_change_stats <- function(stats, counted, rows, remove) {
+    .Call(`_legible_awe_change_stats`, stats, counted, rows, remove)
+}
+
+awe_weigh_pool <- function(pool, weighting, rows) {
+    .Call(`_legible_awe_weigh_pool`, pool, weighting, rows)
+}
+
+awe_pool_checksum <- function(pool) {
+    .Call(`_legible_awe_pool_checksum`, pool)
+}
+
 cpp_operators <- function() {
     .Call(`_legible_cpp_operators`)
 }

@@ -1,9 +1,21 @@
-# Conditions, such as `2.45 < Petal.Length <= 4.75`: their numbers, their text, and their rows.
+# Conditions, such as `2.45 < Petal.Length <= 4.75`: their numbers and their text.
 
-# The distinct conditions of all graphs, ordered by feature and then by bin. One on a numeric
-# feature has `lower` and `upper`; for one on a factor, both are the level's code. `numbers` holds,
-# for each graph, the condition (from 0) of each bin of each feature in turn.
+# A model's conditions: the `feature` (from 1) and the `test` of each, the `lower` and `upper` ends
+# of a range, and the list of `values` of a set, which are codes for a factor.
 aweml_conditions <- function(fit) {
+  pool <- fit$pool
+  if (is.null(pool)) {
+    return(graph_conditions(fit))
+  }
+  list(
+    feature = pool$feature + 1L, test = pool$test, lower = pool$lower, upper = pool$upper,
+    values = pool_values(pool)
+  )
+}
+
+# The distinct conditions of all graphs, ordered by feature and then by bin. `numbers` holds, for
+# each graph, the condition (from 0) of each bin of each feature in turn.
+graph_conditions <- function(fit) {
   n_levels <- lengths(aweml_levels(fit))
   numeric <- vapply(aweml_levels(fit), is.null, NA)
   bins <- lapply(fit$graphs, function(graph) {
@@ -22,26 +34,44 @@ aweml_conditions <- function(fit) {
   changed <- sorted[-1, , drop = FALSE] != sorted[-nrow(sorted), , drop = FALSE]
   first <- c(TRUE, rowSums(changed, na.rm = TRUE) > 0)[seq_along(ranks)]
   numbers <- replace(ranks, ranks, cumsum(first) - 1L)
+  distinct <- unname(sorted[first, , drop = FALSE])
+  is_level <- !numeric[distinct[, 1]]
+  values <- vector("list", nrow(distinct))
+  values[is_level] <- distinct[is_level, 2]
   list(
-    feature = as.integer(sorted[first, 1]), lower = unname(sorted[first, 2]),
-    upper = unname(sorted[first, 3]), numbers = unname(split(numbers, graph))
+    feature = as.integer(distinct[, 1]), test = unname(pool_tests[1 + is_level]),
+    lower = distinct[, 2], upper = distinct[, 3], values = values,
+    numbers = unname(split(numbers, graph))
   )
 }
 
-condition_labels <- function(fit, conditions) {
-  names <- vapply(aweml_terms(fit), function(term) {
-    if (is_computed(term)) bracket_operation(term$name) else quote_name(term$name)
-  }, "")
-  names <- c(names, ratio_labels(names, fit$ratios))
-  labels <- Map(function(name, levels, feature) {
-    own <- conditions$feature == feature
-    if (is.null(levels)) {
-      interval_labels(name, conditions$lower[own], conditions$upper[own])
-    } else {
-      sprintf("%s = %s", name, quote_level(levels))
-    }
-  }, names, aweml_levels(fit), seq_along(names))
-  as.character(unlist(labels))
+term_labels <- function(terms) {
+  vapply(terms, function(term) {
+    if (is_column_term(term)) quote_name(term$name) else bracket_operation(term$name)
+  }, "", USE.NAMES = FALSE)
+}
+
+feature_labels <- function(fit) {
+  names <- term_labels(aweml_terms(fit))
+  c(names, ratio_labels(names, fit$ratios))
+}
+
+# The text of each condition that is `wanted`, and NA for the others.
+condition_labels <- function(fit, conditions, wanted) {
+  names <- feature_labels(fit)
+  terms <- feature_terms(fit)
+  labels <- rep(NA_character_, length(conditions$feature))
+  wanted <- which(tabulate(wanted, length(labels)) > 0)
+  for (own in split(wanted, conditions$feature[wanted] * 3L + conditions$test[wanted])) {
+    name <- names[conditions$feature[own[1]]]
+    term <- terms[[conditions$feature[own[1]]]]
+    labels[own] <- switch(names(pool_tests)[conditions$test[own[1]] + 1L],
+      range = range_labels(name, term, conditions$lower[own], conditions$upper[own]),
+      among = set_labels(name, term, conditions$values[own]),
+      missing = sprintf("is.na(%s)", name)
+    )
+  }
+  labels
 }
 
 # A term such as `a > b` would otherwise run into its condition.
@@ -49,25 +79,56 @@ bracket_operation <- function(name) {
   if (grepl("^[[:alnum:]._:]+[(].*[)]$", name)) name else paste0("(", name, ")")
 }
 
-interval_labels <- function(name, lower, upper) {
-  from <- format_cut(lower)
-  to <- format_cut(upper)
+range_labels <- function(name, term, lower, upper) {
+  from <- format_cut(lower, term)
+  to <- format_cut(upper, term)
   labels <- paste(from, "<", name, "<=", to)
   labels[lower == -Inf] <- paste(name, "<=", to[lower == -Inf])
   labels[upper == Inf] <- paste(name, ">", from[upper == Inf])
-  replace(labels, lower == -Inf & upper == Inf, paste(name, "is not missing"))
+  replace(labels, lower == -Inf & upper == Inf, sprintf("!is.na(%s)", name))
 }
 
-format_cut <- function(cuts) {
+set_labels <- function(name, term, values) {
+  if (is.null(term$levels)) {
+    return(paste(name, "==", format_cut(unlist(values), term)))
+  }
+  alone <- quote_level(term$levels)
+  listed <- quote_level(term$levels, "|[,{}]")
+  ranks <- if (isTRUE(term$ordered)) rank(match(term$levels, term$order), ties.method = "first")
+  vapply(values, function(codes) {
+    if (length(codes) == 1) {
+      paste(name, "=", alone[codes])
+    } else if (!is.null(ranks) && diff(range(ranks[codes])) == length(codes) - 1) {
+      level_range_label(name, alone[order(ranks)], range(ranks[codes]))
+    } else {
+      sprintf("%s in {%s}", name, paste(listed[codes], collapse = ", "))
+    }
+  }, "")
+}
+
+level_range_label <- function(name, levels, ends) {
+  if (ends[1] == 1) {
+    paste(name, "<=", levels[ends[2]])
+  } else if (ends[2] == length(levels)) {
+    paste(name, ">=", levels[ends[1]])
+  } else {
+    paste(levels[ends[1]], "<=", name, "<=", levels[ends[2]])
+  }
+}
+
+format_cut <- function(cuts, term = NULL) {
+  if (!is.null(term$time)) {
+    return(format_term_values(term, cuts))
+  }
   text <- sprintf("%.15g", cuts)
   ifelse(as.numeric(text) == cuts, text, sprintf("%.17g", cuts))
 }
 
-# A level is quoted only where it could be misread.
-quote_level <- function(levels) {
+# A level is quoted only where it could be misread, or matches the pattern `also`.
+quote_level <- function(levels, also = "") {
   escaped <- encodeString(levels, quote = "\"")
-  odd <- grepl("^$|^ | $|&|^NA$|^[<>=]", levels) | grepl("\\", escaped, fixed = TRUE)
-  ifelse(odd, escaped, levels)
+  odd <- grepl(paste0("^$|^ | $|&|^NA$|^[<>=]| [<>=]", also), levels)
+  ifelse(odd | grepl("\\", escaped, fixed = TRUE), escaped, levels)
 }
 
 baseline_label <- "(baseline)"
@@ -83,35 +144,4 @@ rule_labels <- function(members, labels) {
     text[longer] <- if (depth == 1) added else paste(text[longer], "&", added)
   }
   text
-}
-
-# The numbers of the conditions in a rule's text. Labels are matched whole, since a name or a level
-# may itself hold an ampersand.
-parse_rule <- function(rule, labels, call = caller_env()) {
-  rest <- if (rule == baseline_label) "" else paste0(enc2utf8(rule), " & ")
-  labels <- sprintf("%s & ", labels)
-  members <- integer()
-  while (nzchar(rest)) {
-    found <- which(startsWith(rest, labels))
-    if (length(found) == 0) {
-      fail(c(
-        "{.val {sub(' & $', '', rest)}} does not start with a condition of this fit.",
-        i = "Take {.arg rule} from the {.field rule} column of {.fn explain} or {.fn rule_table}."
-      ), "argument", call)
-    }
-    members <- c(members, found[which.max(nchar(labels[found]))])
-    rest <- substr(rest, max(nchar(labels[found])) + 1, nchar(rest))
-  }
-  members
-}
-
-meets_conditions <- function(x, conditions, members) {
-  meets <- rep(TRUE, nrow(x))
-  for (member in members) {
-    values <- x[[conditions$feature[member]]]
-    above <- if (is.factor(values)) `>=` else `>`
-    values <- unclass(values)
-    meets <- meets & above(values, conditions$lower[member]) & values <= conditions$upper[member]
-  }
-  !is.na(meets) & meets
 }

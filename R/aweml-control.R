@@ -1,10 +1,32 @@
 #' Settings for AWE-ML
 #'
-#' A setting left at `NULL` is chosen when the model is fitted, from the method and the data. By
-#' default the Bayesian model averages several small rule graphs with varied bins. `graphs = 1`
-#' gives the slides' single graph, which is also what the other two methods use.
+#' The default model learns its weighting from the data, so it seldom needs a setting. Four are
+#' worth knowing:
+#' * `depth`, for shorter rules.
+#' * `min_rows`, for rules that rest on more rows.
+#' * `max_rules`, for shorter explanations, or for the size of a rulebook.
+#' * `max_ratios = 0`, for rules on single columns only.
+#'
+#' A setting left at `NULL` is chosen when the model is fitted. One that the method would ignore
+#' gives a warning.
 #'
 #' @section Automatic settings:
+#' | setting | `"bayes"` | `"rulebook"` |
+#' | --- | --- | --- |
+#' | `max_rules` | no limit | 40 |
+#' | `depth` | 8 | 3 |
+#' | `min_rows` | 5 | 5 |
+#' | `max_ratios` | 20 | 20 |
+#' | `nbins` | 64 | 32 |
+#' | `feature_share` | 0.25, or 0.35 in regression | |
+#'
+#' @section The slides' graphs:
+#' The literal and heuristic methods weigh a graph of rules with fixed constants, as the slides do.
+#' So does `"bayes"` once any of these is set: `graphs`, `binning`, `full_depth`,
+#' `features_per_node`, `root_features`, `bin_penalty`, `kappa`, `gamma`, `surprise`, `multiclass`
+#' or `imbalance`. It then averages several graphs, unless `graphs = 1`. Graphs have many more
+#' rules, and no conditions on missing values or on sets of levels.
+#'
 #' | setting | one graph | several, classifying | several, regressing |
 #' | --- | --- | --- | --- |
 #' | `nbins` | 4, or 8 in regression | 6 | 16 |
@@ -24,9 +46,10 @@
 #' `graphs` is 32 for up to 10,000 rows, 16 up to 100,000, 8 up to 500,000 and 4 beyond. It is
 #' scaled down, to no fewer than 4, where a root has more than 4 features.
 #'
-#' @param max_rules The most rules behind one prediction, the baseline included. The model keeps
-#'   the heaviest rule and then those that best represent the others, each of which hands its
-#'   weight to the kept rule nearest in value.
+#' @param max_rules For a rulebook, the most rules in all, besides the baseline. Otherwise the most
+#'   rules behind one prediction, the baseline included. The model then keeps the heaviest rule and
+#'   those that best represent the others, each of which hands its weight to the kept rule nearest
+#'   in value.
 #' @param graphs The number of rule graphs to average. One graph gets the best cuts. Several get
 #'   varied cuts, from a fixed stream of random numbers, so a fit never depends on the seed.
 #' @param nbins The most bins for a numeric feature.
@@ -67,12 +90,11 @@
 #'   `"simple"`, `"scaled"` or `"none"`.
 #' @param gentle Heuristic model: whether certainty grows as the log odds, and not as the inverse
 #'   variance.
-#' @param max_memory The largest model, in gigabytes. Fitting stops with an error before it starts
-#'   a level of rules that would pass it.
+#' @param max_memory The largest model, in gigabytes. Fitting stops with an error before it passes this.
 #'
 #' @return A list of class `aweml_control`.
 #' @examples
-#' aweml(Species ~ ., iris, control = aweml_control(max_rules = 5))
+#' aweml(Species ~ ., iris, control = aweml_control(depth = 2, min_rows = 10))
 #' aweml(Species ~ ., iris, control = aweml_control(graphs = 1, depth = 2))
 #' @export
 aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning = NULL,
@@ -93,8 +115,8 @@ print.aweml_control <- function(x, ...) {
   invisible(x)
 }
 
-check_limit <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (identical(x, Inf)) Inf else check_count(x, arg = arg, call = call)
+check_limit <- function(x, arg = caller_arg(x), call = caller_env(), min = 1) {
+  if (identical(x, Inf)) Inf else check_count(x, min, arg = arg, call = call)
 }
 
 aweml_setting_checks <- function() {
@@ -110,7 +132,7 @@ aweml_setting_checks <- function() {
     root_features = check_limit,
     feature_share = with_bounds(check_number, min = 0, max = 1, above = TRUE),
     bin_penalty = with_bounds(check_number, min = 0, max = 1e6),
-    max_features = check_limit, max_ratios = with_bounds(check_count, min = 0),
+    max_features = check_limit, max_ratios = with_bounds(check_limit, min = 0),
     min_rows = positive, kappa = positive, gamma = positive,
     surprise = power, multiclass = with_bounds(check_choice, c("blend", "joint", "per_class")),
     imbalance = check_flag, trust_rows = positive,
@@ -121,8 +143,8 @@ aweml_setting_checks <- function() {
 }
 
 # NULL passes only where it is the default.
-check_aweml_settings <- function(settings, call = caller_env()) {
-  checks <- aweml_setting_checks()
+check_aweml_settings <- function(settings, call = caller_env(), names = TRUE) {
+  checks <- aweml_setting_checks()[names]
   defaults <- formals(aweml_control)
   Map(function(name, check) {
     value <- settings[[name]]

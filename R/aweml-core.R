@@ -24,10 +24,11 @@ aweml_rows <- function(x, y = NULL, weights = NULL, call = caller_env()) {
 
 aweml_terms <- function(fit) fit$blueprint$predictors[fit$features]
 
+# For each feature and then each ratio, its term, or NULL for a ratio.
+feature_terms <- function(fit) c(aweml_terms(fit), vector("list", ncol(fit$ratios)))
+
 # For each feature and then each ratio, its levels, or NULL if it is numeric.
-aweml_levels <- function(fit) {
-  c(lapply(aweml_terms(fit), `[[`, "levels"), vector("list", ncol(fit$ratios)))
-}
+aweml_levels <- function(fit) lapply(feature_terms(fit), `[[`, "levels")
 
 aweml_classes <- function(fit) fit$blueprint$outcome$levels
 
@@ -49,11 +50,25 @@ aweml_empty_rows <- function(fit) {
   list(n = 0L, columns = columns, classes = length(aweml_classes(fit)))
 }
 
-aweml_model <- function(fit, conditions = aweml_conditions(fit)) {
+aweml_model <- function(fit, conditions = if (is.null(fit$pool)) aweml_conditions(fit)) {
+  settings <- fit$settings
+  # A rulebook's limit is on the whole model.
+  if (settings$method == "rulebook") settings$max_rules <- Inf
   list(
-    classes = length(aweml_classes(fit)), settings = fit$settings, graphs = fit$graphs,
+    classes = length(aweml_classes(fit)), settings = settings, graphs = fit$graphs, pool = fit$pool,
     condition_numbers = conditions$numbers, condition_features = conditions$feature
   )
+}
+
+# The statistics of all rows: a count for each class, or the count, the mean and the squares.
+aweml_root <- function(fit) {
+  names <- aweml_classes(fit) %||% c("count", "mean", "squares")
+  stats <- if (is.null(fit$pool)) fit$graphs[[1]]$cell_stats else fit$pool$stats
+  stats::setNames(stats[seq_along(names)], names)
+}
+
+aweml_total <- function(fit) {
+  if (is.null(aweml_classes(fit))) aweml_root(fit)[["count"]] else sum(aweml_root(fit))
 }
 
 in_aweml_core <- function(expr, call = caller_env(), settings = NULL, what = "fit") {
@@ -74,13 +89,14 @@ fail_damaged_aweml <- function(problem, call, what = "fit") {
 
 fail_too_large <- function(settings, call) {
   lower <- c(
-    if (settings$full_depth > 1) "full_depth", "depth", "features_per_node",
-    if (settings$graphs > 1) "graphs"
+    if (isTRUE(settings$full_depth > 1)) "full_depth", "depth",
+    if (is.null(settings$graphs)) "nbins" else "features_per_node",
+    if (isTRUE(settings$graphs > 1)) "graphs"
   )
   first <- lower[1]
   value <- settings[[first]]
   fail(c(
-    "The rule graph would pass the memory limit of {settings$max_memory} GB.",
+    "The rules would pass the memory limit of {settings$max_memory} GB.",
     i = paste0("In {.fn aweml_control}, lower {.arg {first}}, which is ", value, "."),
     i = "Lowering {.arg {lower[-1]}} also helps, as does raising {.arg min_rows}.",
     i = "If there is room, raise {.arg max_memory}."
@@ -92,64 +108,4 @@ fail_never_learnt <- function(call) {
     "{.arg olddata} holds rows that this model has not learnt.",
     i = "Their features, outcomes and weights must be those that were learnt. Nothing was changed."
   ), "never_learnt", call)
-}
-
-# Checks what R relies on. The core checks the graphs and the settings whenever it reads them.
-check_aweml <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  check_class(fit, "aweml", "a fit from `aweml()`", arg, call)
-  check_format_version(fit[["format_version"]], aweml_format_version, "fit", call)
-  parts <- list(
-    `record of the columns` = has_aweml_columns, `list of ratios` = has_aweml_ratios,
-    `list of graphs` = has_aweml_graphs, `list of settings` = has_aweml_settings,
-    `record of the training rows` = has_aweml_rows
-  )
-  for (part in names(parts)) {
-    if (!isTRUE(parts[[part]](fit))) fail_damaged_aweml(paste("its", part, "is invalid"), call)
-  }
-  fit
-}
-
-# For verbs that read a graph's arrays in R.
-check_aweml_fully <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  check_aweml(fit, arg, call)
-  in_aweml_core(awe_validate(aweml_model(fit), aweml_empty_rows(fit)), call)
-  fit
-}
-
-has_aweml_columns <- function(fit) {
-  is_blueprint(fit$blueprint) && is.integer(fit$features) &&
-    all(fit$features %in% seq_along(fit$blueprint$predictors)) &&
-    is_number(fit$first_classes) && fit$first_classes %in% 0:length(aweml_classes(fit))
-}
-
-has_aweml_graphs <- function(fit) {
-  n_features <- length(aweml_levels(fit))
-  has_cuts <- function(graph) {
-    is.list(graph) && is.list(graph$cuts) && length(graph$cuts) == n_features &&
-      all(vapply(graph$cuts, is.double, NA))
-  }
-  is.list(fit$graphs) && is.list(fit$settings) &&
-    identical(length(fit$graphs), fit$settings$graphs) && all(vapply(fit$graphs, has_cuts, NA))
-}
-
-has_aweml_settings <- function(fit) {
-  checked <- tryCatch(
-    check_aweml_settings(fit$settings),
-    legible_error = function(cause) list(NULL)
-  )
-  all(lengths(checked) == 1) && is_string(fit$settings$method) &&
-    fit$settings$method %in% aweml_methods
-}
-
-has_aweml_rows <- function(fit) {
-  data <- fit[["data"]]
-  weights <- fit[["weights"]]
-  columns <- term_columns(c(list(fit$blueprint$outcome), fit$blueprint$predictors))
-  data_valid <- is.data.frame(data) && setequal(names(data), columns) &&
-    all(vapply(data, NROW, 0) == nrow(data))
-  weights_valid <- is.double(weights) && identical(length(weights), nrow(data)) && all(weights > 0)
-  all(
-    is_number(fit$n_rows), rlang::is_bool(fit$keep_data), is.null(data) || data_valid,
-    is.null(weights) || weights_valid
-  )
 }

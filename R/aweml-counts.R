@@ -1,16 +1,28 @@
-# Counts of a batch of rows on a fit's graphs, and their addition to that fit. Counts carry their
+# Counts of a batch of rows on a fit's rules, and their addition to that fit. Counts carry their
 # own levels and classes, because separate workers can meet different new ones.
 
-aweml_counts_version <- 1L
+# Format 2 added `level_weights`, and a pool's `stats` and `late` rules in place of `graphs`.
+aweml_counts_version <- 2L
 
 count_batch <- function(fit, batch, run, call = caller_env()) {
   rows <- aweml_rows(batch$x, batch$y, batch$weights, call)
-  model <- list(classes = length(aweml_classes(fit)), graphs = fit$graphs)
   counts <- list(
     format_version = aweml_counts_version, n_rows = rows$n, origin = fit$origin,
     levels = lapply(batch$x, levels), classes = levels(batch$y),
-    graphs = in_aweml_core(awe_count(model, rows, run), call)
+    level_weights = Map(
+      stats::setNames, weigh_levels(batch$predictors, batch$weights),
+      lapply(batch$predictors, function(values) as.character(levels(values)))
+    )
   )
+  if (is.null(fit$pool)) {
+    model <- list(classes = length(aweml_classes(fit)), graphs = fit$graphs)
+    counts$graphs <- in_aweml_core(awe_count(model, rows, run), call)
+  } else {
+    in_aweml_core(awe_validate(aweml_model(fit), aweml_empty_rows(fit)), call)
+    fit <- with_levels(fit, counts$levels, call)
+    counts$stats <- in_aweml_core(awe_count_pool(fit$pool, rows, run), call)
+    counts$late <- late_rule_keys(fit)
+  }
   structure(counts, class = "aweml_counts")
 }
 
@@ -23,15 +35,20 @@ print.aweml_counts <- function(x, ...) {
 apply_counts <- function(fit, counts, remove, call) {
   check_aweml_counts(counts, fit, call)
   fit <- with_aweml_classes(fit, all_classes(fit, counts$classes), call)
-  fit$blueprint$predictors[fit$features] <- Map(function(term, levels) {
-    if (!is.null(levels)) term$levels <- union(term$levels, levels)
-    term
-  }, aweml_terms(fit), counts$levels[seq_along(fit$features)])
+  fit <- with_levels(fit, counts$levels, call)
   rows <- aweml_empty_rows(fit)
-  fit$graphs <- Map(function(graph, counted) {
-    counted <- recode_counts(counted, counts, graph, fit)
-    in_aweml_core(awe_apply_counts(graph, counted, rows, remove), call, what = "fit or its counts")
-  }, fit$graphs, counts$graphs)
+  what <- "fit or its counts"
+  if (is.null(fit$pool)) {
+    fit$graphs <- Map(function(graph, counted) {
+      counted <- recode_counts(counted, counts, graph, fit)
+      in_aweml_core(awe_apply_counts(graph, counted, rows, remove), call, what = what)
+    }, fit$graphs, counts$graphs)
+  } else {
+    counted <- pool_counts(counts, fit, call)
+    stats <- in_aweml_core(awe_change_stats(fit$pool$stats, counted, rows, remove), call, what = what)
+    fit <- with_pool_stats(fit, stats, call)
+  }
+  fit["level_weights"] <- list(change_level_weights(fit, counts[["level_weights"]], remove))
   fit$n_rows <- max(1L, fit$n_rows + if (remove) -counts$n_rows else counts$n_rows)
   if (remove) without_unlearnt_classes(fit, call) else fit
 }
@@ -41,7 +58,7 @@ check_aweml_counts <- function(counts, fit, call) {
   check_format_version(counts[["format_version"]], aweml_counts_version, "set of counts", call)
   if (!identical(counts$origin, fit$origin)) {
     fail(c(
-      "These counts were made on another model's graphs.",
+      "These counts were made on another model's rules.",
       i = "Count the rows again with {.fn aweml_count} on this fit."
     ), "argument", call)
   }
@@ -63,7 +80,10 @@ has_count_parts <- function(counts, fit) {
   }
   fitted_levels <- aweml_levels(fit)
   outline_matches <- all(
-    is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs),
+    is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs %||% list()),
+    is.null(fit$pool) || is.double(counts$stats) && is.character(counts$late) &&
+      length(counts$stats) == width * (length(fit$pool$parent) - fit$pool$late + length(counts$late)),
+    has_level_weights(counts[["level_weights"]], fit),
     lengths(counts[c("levels", "graphs")]) == c(length(fitted_levels), length(fit$graphs)),
     levels_match(counts$classes, aweml_classes(fit))
   )
@@ -92,24 +112,41 @@ with_aweml_classes <- function(fit, classes, call) {
   if (identical(classes, aweml_classes(fit))) {
     return(fit)
   }
-  check_aweml_fully(fit, "fit", call)
-  fit <- with_cell_stats(fit, function(stats) move_class_counts(stats, aweml_classes(fit), classes))
+  open_aweml_fully(fit, "fit", call)
+  old <- aweml_classes(fit)
   fit$blueprint$outcome$levels <- classes
-  fit
+  if (!is.null(fit$weighting)) fit$weighting$tilts <- move_class_counts(fit$weighting$tilts, old, classes)
+  with_changed_stats(fit, function(stats) move_class_counts(stats, old, classes), call)
 }
 
 without_any_counts <- function(fit) {
   fit$n_rows <- 0L
-  with_cell_stats(fit, function(stats) numeric(length(stats)))
+  fit$level_weights <- lapply(fit$blueprint$predictors, function(term) numeric(length(term$levels)))
+  with_changed_stats(fit, function(stats) numeric(length(stats)))
 }
 
-with_cell_stats <- function(fit, change) {
+with_changed_stats <- function(fit, change, call = caller_env()) {
+  if (!is.null(fit$pool)) {
+    return(with_pool_stats(fit, change(fit$pool$stats), call))
+  }
   fit$graphs <- lapply(fit$graphs, function(graph) {
     graph$cell_stats <- change(graph$cell_stats)
     graph$checksum <- awe_checksum(graph)
     graph
   })
   fit
+}
+
+# The counts of a pool in the fit's own order of classes and of late rules.
+pool_counts <- function(counts, fit, call) {
+  stats <- move_class_counts(counts$stats, counts$classes, aweml_classes(fit))
+  late <- late_rule_keys(fit)
+  if (identical(late, counts$late)) {
+    return(stats)
+  }
+  stats <- cbind(matrix(stats, nrow = length(aweml_root(fit))), 0)
+  early <- length(fit$pool$parent) - length(late)
+  as.vector(stats[, c(seq_len(early), early + match(late, counts$late, ncol(stats) - early))])
 }
 
 # The counts of one graph in the fit's own codes for levels and classes.
@@ -128,13 +165,6 @@ recode_counts <- function(counted, counts, graph, fit) {
   ranks <- order(counted$split, counted$bin)
   stats <- matrix(counted$stats, ncol = length(ranks))[, ranks]
   list(split = counted$split[ranks], bin = counted$bin[ranks], stats = as.vector(stats))
-}
-
-# The statistics of all rows: a count for each class, or the count, the mean and the squares.
-aweml_root <- function(fit) {
-  classes <- aweml_classes(fit)
-  names <- classes %||% c("count", "mean", "squares")
-  stats::setNames(fit$graphs[[1]]$cell_stats[seq_along(names)], names)
 }
 
 without_unlearnt_classes <- function(fit, call) {

@@ -1,8 +1,59 @@
 # The settings that aweml_control() leaves to the data. Its help page tabulates them.
 
+graph_settings <- c(
+  "graphs", "binning", "full_depth", "features_per_node", "root_features", "bin_penalty", "kappa",
+  "gamma", "surprise", "multiclass", "imbalance"
+)
+
+heuristic_settings <- c("trust_rows", "count_exponent", "noise_rows", "usefulness", "gentle")
+
+changed_settings <- function(control) {
+  is_default <- function(value, default) isTRUE(all.equal(value, default, tolerance = 0))
+  defaults <- formals(aweml_control)
+  names(defaults)[!unlist(Map(is_default, control[names(defaults)], defaults))]
+}
+
+uses_graphs <- function(method, control) {
+  switch(method,
+    bayes = any(changed_settings(control) %in% graph_settings),
+    rulebook = FALSE,
+    TRUE
+  )
+}
+
+warn_of_ignored_settings <- function(changed, method, classify) {
+  ignored <- switch(method,
+    bayes = heuristic_settings,
+    literal = c("gamma", "surprise", heuristic_settings),
+    heuristic = c("kappa", "gamma", "surprise"),
+    rulebook = c(graph_settings, heuristic_settings, "feature_share")
+  )
+  ignored <- intersect(changed, c(ignored, if (!classify) c("multiclass", "imbalance")))
+  if (length(ignored) > 0) {
+    caution(c(
+      "The {.val {method}} method ignores {.arg {ignored}}{if (!classify) ' in regression' else ''}.",
+      i = "See {.code ?aweml_control} for the settings of each method."
+    ), "ignored_setting")
+  }
+}
+
+resolve_pool_settings <- function(settings, rows) {
+  own <- if (settings$method == "rulebook") {
+    if (is.infinite(settings$max_rules)) settings$max_rules <- 40L
+    list(depth = 3L, nbins = 32L)
+  } else {
+    list(depth = 8L, nbins = 64L, feature_share = if (rows$classes > 0) 0.25 else 0.35)
+  }
+  settings <- with_defaults(settings, own, min_rows = 5, max_ratios = 20L)
+  settings[setdiff(names(settings), c(graph_settings, heuristic_settings))]
+}
+
 # Fills in every NULL. Rows count by their weights, so that a weight of 2 is the same as two rows.
 resolve_aweml_settings <- function(control, method, rows, call = caller_env()) {
   settings <- c(list(method = method), Filter(Negate(is.null), unclass(control)))
+  if (!uses_graphs(method, control)) {
+    return(resolve_pool_settings(settings, rows))
+  }
   averaged <- if (is.null(settings$graphs)) method == "bayes" else settings$graphs > 1
   n <- sum(rows$weights)
   classify <- rows$classes > 0

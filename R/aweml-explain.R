@@ -3,12 +3,18 @@
 #' The table is the prediction: for each row the weights are not negative and sum to 1, and
 #' `sum(weight * value)` is what [predict()] gives.
 #'
-#' A rule that only adds conditions to one with the same value is merged into it. The `(baseline)`
-#' is the rule with no condition. By feature, each rule's weight is split equally among its
-#' conditions, and a ratio's part between its two features.
+#' The `(baseline)` is the rule with no condition. By feature, `contribution` tells how far each
+#' feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was grown
+#' one condition at a time, and each condition is credited with the change that it made to the rule's
+#' value, times the rule's weight. The feature's `weight` is an equal part of each of its rules'. A
+#' ratio's part of either goes half to each of its two features.
+#'
+#' Under `max_rules`, the rules that are shown also carry the weight of those that were left out.
+#' `own_weight` is what each had before that.
 #'
 #' With three or more classes, `multiclass = "per_class"` (which the heuristic and literal methods
-#' use) weighs each class separately. The prediction is then `sum(weight * value) / divisor`.
+#' use) weighs each class separately. The prediction is then `sum(weight * value) / divisor`, and
+#' contributions are already divided.
 #'
 #' @param x A fit from [aweml()].
 #' @param newdata The rows to explain. The default is the training rows.
@@ -27,9 +33,9 @@
 #'     weighted means over the rules that use the feature.
 #'   * `weight` and `cumulative`.
 #'   * By rule, `sd` or a count `n_<class>` for each class. By feature, `observed` (the row's own
-#'     value) and `alone` (the mean value of the rules on that feature alone, or `NA` if the
-#'     graphs have none).
-#'   * `class`, `prediction` and `divisor`, where they apply.
+#'     value), `alone` (the mean value of the rules on that feature alone, or `NA` if there are
+#'     none) and `contribution`.
+#'   * `own_weight`, `class`, `prediction` and `divisor`, where they apply.
 #' @seealso [rule_table()] for the whole model, and [rule_rows()] for the rows behind a rule.
 #' @examples
 #' fit <- aweml(Species ~ ., iris)
@@ -38,14 +44,19 @@
 #' sum(why$weight * why$value)
 #' predict(fit, iris[71, ], type = "prob")
 #'
-#' explain(fit, iris[71, ], by = "feature", class = "virginica")
+#' why <- explain(fit, iris[71, ], by = "feature", class = "virginica")
+#' why
+#' sum(why$contribution)
 #' @rawNamespace S3method(dplyr::explain, aweml)
 #' @export
 explain.aweml <- function(x, newdata = NULL, by = c("rule", "feature"), class = NULL, top = NULL,
                           threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(x)
+  x <- open_aweml_fully(x)
   by <- check_choice(by, c("rule", "feature"))
+  if (by == "feature" && !is.null(top)) {
+ caution("{.arg top} is ignored, since every feature is listed.", "ignored_argument")
+ }
   top <- check_limit(top %||% if (is.finite(x$settings$max_rules)) Inf else 10, "top")
   run <- c(aweml_run(threads, "Explaining"), top = top)
   features <- read_aweml_features(x, data_or_kept(newdata, x[["data"]], "newdata"))
@@ -53,6 +64,7 @@ explain.aweml <- function(x, newdata = NULL, by = c("rule", "feature"), class = 
   explainer <- if (by == "rule") explain_by_rule else explain_by_feature
   table <- explainer(x, features, subject$target, run)
   table <- c(table, lapply(subject$columns, `[`, table$row))
+  if (by == "feature" && has_class_weights(x)) table$contribution <- table$contribution / table$divisor
   new_aweml_table(table, "aweml_explanation", x)
 }
 
@@ -89,6 +101,7 @@ explain_by_rule <- function(fit, x, target, run, call = caller_env()) {
   )
   row <- rep(seq_len(nrow(x)), found$shown)
   listed <- c(list(row = row), describe_rules(fit, found$rules, conditions, target[row]))
+  if (has_row_limit(fit)) listed$own_weight <- found$rules$own_weight
   rest <- matrix(found$rest, nrow = 3)
   folded <- which(rest[1, ] > 0)
   table <- append_partial_rows(listed, list(
@@ -98,34 +111,62 @@ explain_by_rule <- function(fit, x, target, run, call = caller_env()) {
   sort_explanation(table, last = seq_along(table$row) > length(row))
 }
 
+has_row_limit <- function(fit) is.finite(fit$settings$max_rules) && is.null(fit$book)
+
 explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
-  found <- in_aweml_core(awe_explain_features(aweml_model(fit), aweml_rows(x), target, run), call)
-  found <- fold_ratios(matrix(found, nrow = 6), fit)
+  found <- feature_shares(fit, x, target, run, call)
   row <- as.integer(found[1, ])
   feature <- found[2, ]
   observed <- rep(NA_character_, length(row))
-  for (j in setdiff(feature, 0)) {
-    values <- x[[j]][row[feature == j]]
-    observed[feature == j] <- as.character(if (is.factor(values)) values else signif(values, 7))
+  terms <- aweml_terms(fit)
+  for (own in split(which(feature > 0), as.integer(feature[feature > 0]))) {
+    observed[own] <- format_observed(x[[feature[own[1]]]], terms[[feature[own[1]]]])[row[own]]
   }
+  # The baseline is listed for its value, even if a limit on the rules left it no weight.
+  is_unused <- found[3, ] == 0
   sort_explanation(list(
-    row = row, feature = c(baseline_label, names(x))[feature + 1], n = found[5, ] / found[3, ],
-    value = found[4, ] / found[3, ], weight = found[3, ], observed = observed,
-    alone = replace(found[6, ], is.nan(found[6, ]), NA)
+    row = row, feature = c(baseline_label, names(x))[feature + 1],
+    n = replace(found[5, ] / found[3, ], is_unused, aweml_total(fit)),
+    value = ifelse(is_unused, found[6, ], found[4, ] / found[3, ]), weight = found[3, ],
+    observed = observed, alone = replace(found[7, ], is.nan(found[7, ]), NA),
+    contribution = found[6, ]
   ))
 }
 
-# Each column of `found` holds a row, a feature, three sums over its rules, and its value alone.
-fold_ratios <- function(found, fit) {
+format_observed <- function(values, term) {
+  if (is.factor(values)) {
+    return(as.character(values))
+  }
+  distinct <- unique(values[!is.na(values)])
+  text <- if (is.null(term$time)) sprintf("%.7g", distinct) else format_term_values(term, distinct)
+  text[match(values, distinct)]
+}
+
+# Each column holds a row, a feature (0 for the baseline), three sums over its rules, its
+# contribution, and its value alone.
+feature_shares <- function(fit, x, target, run, call) {
+  model <- aweml_model(fit, aweml_conditions(fit))
+  found <- matrix(in_aweml_core(awe_explain_features(model, aweml_rows(x), target, run), call), 7)
+  if (ncol(fit$ratios) == 0) {
+    return(found)
+  }
   pieces <- split_ratios(found[2, ], fit)
   found <- found[, pieces$entry, drop = FALSE]
   found[2, ] <- pieces$feature
-  found[6, pieces$share < 1] <- NaN
-  keys <- found[1, ] * (length(fit$features) + 1) + pieces$feature
-  sums <- rowsum(t(found[3:5, , drop = FALSE]) * pieces$share, keys, reorder = FALSE)
+  found[7, pieces$share < 1] <- NaN
+  keys <- as.integer(found[1, ] * (length(fit$features) + 1) + pieces$feature)
+  sums <- rowsum(t(found[3:6, , drop = FALSE]) * pieces$share, keys, reorder = FALSE)
   found <- found[, !duplicated(keys), drop = FALSE]
-  found[3:5, ] <- t(sums)
+  found[3:6, ] <- t(sums)
   found
+}
+
+# The contributions to class `k`, with a row for each row and a column for each feature.
+contribution_matrix <- function(fit, x, k, run, call = caller_env()) {
+  found <- feature_shares(fit, x, rep(k - 1L, nrow(x)), run, call)
+  moved <- matrix(0, nrow(x), length(fit$features) + 1)
+  moved[cbind(found[1, ], found[2, ] + 1)] <- found[6, ]
+  moved[, -1, drop = FALSE]
 }
 
 # The columns rule, n, value and weight, then the spread or the class counts.
@@ -142,7 +183,7 @@ describe_rules <- function(fit, rules, conditions, target) {
     details <- lapply(seq_along(classes), function(k) stats[k, ])
     names(details) <- paste0("n_", classes)
   }
-  rule <- rule_labels(rules$conditions, condition_labels(fit, conditions))
+  rule <- rule_labels(rules$conditions, condition_labels(fit, conditions, rules$conditions))
   c(list(rule = rule, n = n, value = value, weight = rules$weight), details)
 }
 

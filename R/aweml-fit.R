@@ -5,23 +5,29 @@
 #' `2.45 < Petal.Length <= 4.75 & Sepal.Width > 3`. The weights are worked out for each new row,
 #' and they are its explanation.
 #'
-#' Numeric features are binned, and rules are grown from the bins one condition at a time. A
-#' missing value meets no condition, so nothing is imputed. Since a prediction is an average of
-#' training outcomes, it never leaves their range.
+#' Rules are grown one condition at a time. A condition is a range, a value such as `cars == 2`, a
+#' set or a range of levels, or `is.na(x)` where missingness tells something. A missing value meets
+#' no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
+#' it never leaves their range.
 #'
 #' Where the ratio of two measurements tells clearly more than either, rules can use it, as in
 #' `weight / height > 0.45`. `aweml_control(max_ratios = 0)` keeps rules to single columns.
 #'
 #' @section Methods:
-#' * `"bayes"` treats each rule's mean as the prior for the longer rules below it. They share the
-#'   rest of its weight by their precision and by how far they differ from it.
+#' * `"bayes"` pools the rules of many randomised trees. It drops those that differ from their parent
+#'   no more than chance would, and merges those that cover nearly the same rows. A rule's weight
+#'   follows from its precision, its size and how far it lies from the baseline. How much each of
+#'   these counts is learnt from training rows that are left out of the rules, and is calibrated so
+#'   that classes are predicted at their rates. The fit depends on no seed, and not on the order of
+#'   rows or columns. [aweml_control()] can ask for the slides' graphs and fixed weighting instead.
+#' * `"rulebook"` is a whole model in at most 40 rules, each with one fixed weight. See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it: weights are precisions alone, and
 #'   each rule passes up its posterior precision.
 #' * `"heuristic"` is the authors' older model, for classification only.
 #'
 #' @param x,y A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 #'   A numeric outcome is regressed; a factor, text or a logical is classified. See [legible_input].
-#' @param method `"bayes"`, `"heuristic"` or `"literal"`.
+#' @param method `"bayes"`, `"rulebook"`, `"heuristic"` or `"literal"`.
 #' @param control Settings from [aweml_control()].
 #' @param weights Case weights: a non-negative number for each row, or the bare name of a column.
 #'   They are counts: 2 counts a row twice, and 0 leaves it out.
@@ -45,9 +51,9 @@
 #' # Regression, with missing values left as they are
 #' ozone <- aweml(Ozone ~ ., airquality)
 #' predict(ozone, airquality[5:6, ])
-#' predict(ozone, airquality[5:6, ], type = "sd")
+#' predict(ozone, airquality[5:6, ], interval = "prediction")
 #' @export
-aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal"),
+aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal", "rulebook"),
                   control = aweml_control(), weights = NULL, threads = NULL, keep_data = TRUE,
                   formula = NULL, data = NULL) {
   method <- check_choice(method, aweml_methods)
@@ -56,14 +62,14 @@ aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal"
   run <- aweml_run(threads, "Growing rules")
   training <- read_training(
     x, y, formula, data, rlang::enquo(weights),
-    classes = TRUE, drop_incomplete = FALSE
+    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data
   )
+  warn_of_ignored_settings(changed_settings(control), method, is.factor(training$y))
+  warn_of_outlier(training)
   train_aweml(training, method, control, run, keep_data)
 }
 
-aweml_methods <- c("bayes", "heuristic", "literal")
-
-aweml_format_version <- 1L
+aweml_methods <- c("bayes", "heuristic", "literal", "rulebook")
 
 # `training` comes from read_training().
 train_aweml <- function(training, method, control, run, keep_data, call = caller_env()) {
@@ -71,25 +77,53 @@ train_aweml <- function(training, method, control, run, keep_data, call = caller
   rows <- aweml_rows(training$x[features], training$y, training$weights, call)
   settings <- resolve_aweml_settings(control, method, rows, call)
   warn_if_weights_are_shares(rows, settings)
-  if (length(features) > settings$max_features) {
-    best_cuts <- find_aweml_cuts(rows, replace(settings, "graphs", 1L), run, call)[[1]]
-    best <- in_aweml_core(awe_screen(rows, best_cuts, settings), call) + 1L
-    features <- features[best]
-    rows$columns <- rows$columns[best]
-  }
+  as_graphs <- uses_graphs(method, control)
+  used <- if (as_graphs) seq_along(features) else order_by_content(rows)
+  if (length(used) > settings$max_features) used <- screen_features(rows, used, settings, run, call)
+  rows$columns <- rows$columns[used]
   ratios <- find_aweml_ratios(rows, settings, run, call)
   rows$columns <- with_ratios(rows$columns, ratios)
-  cuts <- find_aweml_cuts(rows, settings, run, call)
-  graphs <- in_aweml_core(awe_grow(rows, cuts, settings, run), call, settings)
-  fit <- list(
-    format_version = aweml_format_version, control = control, settings = settings,
-    blueprint = training$blueprint, features = features, ratios = ratios, graphs = graphs,
-    # Streaming leaves these two alone. Counts are valid for the fits that share an origin.
-    first_classes = rows$classes, origin = vapply(graphs, `[[`, 0, "checksum"),
-    n_rows = rows$n, keep_data = keep_data,
+  fit <- new_aweml(list(
+    control = control, settings = settings, blueprint = training$blueprint,
+    features = features[used], ratios = ratios, first_classes = rows$classes,
+    level_weights = weigh_levels(training$x, training$weights),
+    freshness = c(fitted = 1, left = 1) * sum(rows$weights), n_rows = rows$n, keep_data = keep_data,
     data = if (keep_data) training$data, weights = if (keep_data) training$weights
-  )
-  structure(fit, class = "aweml")
+  ))
+  train <- if (as_graphs) train_graphs else if (method == "bayes") train_pool else train_rulebook
+  train(fit, rows, run, call)
+}
+
+train_graphs <- function(fit, rows, run, call) {
+  cuts <- find_aweml_cuts(rows, fit$settings, run, call)
+  fit$graphs <- in_aweml_core(awe_grow(rows, cuts, fit$settings, run), call, fit$settings)
+  fit$origin <- vapply(fit$graphs, `[[`, 0, "checksum")
+  fit
+}
+
+# Those of the columns `used` that are best on their own.
+screen_features <- function(rows, used, settings, run, call) {
+  rows$columns <- rows$columns[used]
+  if (is.null(settings$graphs)) {
+    alone <- list(nbins = 4L, binning = "quantile", bin_penalty = 1)
+    settings <- with_defaults(alone, settings, one_graph_defaults(TRUE), root_features = 1L)
+  }
+  best_cuts <- find_aweml_cuts(rows, replace(settings, "graphs", 1L), run, call)[[1]]
+  used[in_aweml_core(awe_screen(rows, best_cuts, settings), call) + 1L]
+}
+
+# An order of the columns that follows from their values, so that neither their names nor their
+# places change the model. Names only break ties.
+order_by_content <- function(rows) {
+  total <- sum(rows$weights)
+  above <- as.double(rows$y) > sum(as.double(rows$y) * rows$weights) / total
+  keys <- vapply(rows$columns, function(values) {
+    values <- as.double(unclass(values))
+    values[is.na(values)] <- -0.5
+    weighted <- sign(values) * log1p(abs(values)) * rows$weights
+    signif(c(sum(abs(weighted)), sum(weighted[above]), sum(weighted * values)) / total, 9)
+  }, numeric(3))
+  order(-keys[1, ], keys[2, ], keys[3, ], as.character(names(rows$columns)), method = "radix")
 }
 
 # A constant column would only add longer routes to the same rules.
@@ -108,32 +142,20 @@ warn_if_weights_are_shares <- function(rows, settings) {
   }
 }
 
-# For each graph, the cuts of each feature.
-find_aweml_cuts <- function(rows, settings, run, call) {
-  gaps <- in_aweml_core(awe_find_gaps(rows, settings, run), call)
-  lapply(seq_len(settings$graphs), function(graph) {
-    lapply(gaps, function(feature) cuts_in_gaps(feature[[graph]]))
-  })
-}
-
-# `pairs` alternates the training values below and above each cut. A cut is their midpoint,
-# shortened to what its label shows, so that a rule as printed is the rule as applied.
-cuts_in_gaps <- function(pairs) {
-  if (length(pairs) == 0) {
-    return(numeric())
+# Every rule that holds a wild outcome hands it on to the other rows that meet the rule.
+warn_of_outlier <- function(training) {
+  y <- training$y
+  if (is.factor(y) || length(y) < 20) {
+    return(invisible())
   }
-  below <- pairs[c(TRUE, FALSE)]
-  above <- pairs[c(FALSE, TRUE)]
-  middle <- below / 2 + above / 2
-  cuts <- below
-  open <- seq_along(cuts)
-  for (digits in 5:17) {
-    short <- as.numeric(sprintf("%.*g", digits, middle[open]))
-    fits <- abs(short - middle[open]) <= above[open] / 4 - below[open] / 4 &
-      short >= below[open] & short < above[open]
-    cuts[open[fits]] <- short[fits]
-    open <- open[!fits]
-    if (length(open) == 0) break
+  usual <- stats::quantile(y, c(0.05, 0.5, 0.95), names = FALSE)
+  far <- abs(y - usual[2])
+  wild <- which(far > 20 * (usual[3] - usual[1]) & (far / max(far))^2 > 0.1 * sum((far / max(far))^2))
+  if (length(wild) > 0 && usual[3] > usual[1]) {
+    caution(c(
+      "The outcome is far from all others in {cli::qty(length(wild))}row{?s} {training$rows[wild]}.",
+      i = "It is {signif(y[wild], 6)} there, and mostly {signif(usual[1], 3)} to {signif(usual[3], 3)}.",
+      i = "It will sway many predictions. Correct or remove it, or model the outcome's logarithm."
+    ), "outlier")
   }
-  cuts
 }

@@ -31,8 +31,9 @@ append_kept_rows <- function(fit, batch) {
 append_values <- function(old, new) {
   if (is.factor(old)) {
     levels <- union(levels(old), observed_levels(new))
-    codes <- c(as.integer(old), as.integer(as_levels(new, levels)))
-    structure(codes, levels = levels, class = class(old))
+    codes <- c(unclass(old), as.integer(as_levels(new, levels)))
+    attributes(codes) <- list(levels = levels, class = class(old))
+    codes
   } else if (all(is.na(new))) {
     old[c(seq_along(old), rep(NA_integer_, length(new)))]
   } else {

@@ -1,33 +1,48 @@
 #' Plot an AWE-ML model or its explanations
 #'
-#' `autoplot()` returns a ggplot2 object, and `plot()` draws it. In an explanation, a bar's length
-#' is its weight, and its colour shows whether its value lies above or below the prediction.
+#' `autoplot()` returns a ggplot2 object, and `plot()` draws it. In an explanation by rule, a
+#' bar's length is its weight, and its colour shows whether its value lies above or below the
+#' prediction. An explanation by feature is a waterfall from the baseline to the prediction.
 #'
 #' @param object,x A fit from [aweml()], or a table from [explain()] or [rule_table()].
-#' @param type What to show of a fit: the mean weight of the `"features"` or of the `"rules"`,
-#'   the outcome `"observed"` against that predicted, or the `"residuals"` of a regression.
+#' @param type What to show of a fit: the importance of the `"features"`, the mean weight of the
+#'   `"rules"`, the outcome `"observed"` against that predicted, the `"residuals"` of a regression,
+#'   the `"effects"` (each feature's contributions against its values), or a rulebook's error at
+#'   each of its `"sizes"`. The default is the last for a rulebook, and otherwise the first.
 #' @param data The rows to use. The default is the training rows, or 2,000 of them at even steps if
 #'   there are more. Predictions look better on those than they are on new rows.
-#' @param top The most bars to draw, in each panel.
+#' @param top The most bars to draw in each panel, or the most features whose effects are drawn,
+#'   which is 6 by default.
 #' @param rows The most explained rows to draw, each in its own panel.
 #' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise it must be empty.
 #'
 #' @return A ggplot2 object. `plot()` returns it invisibly.
 #' @examples
-#' fit <- aweml(Species ~ ., iris, control = aweml_control(max_rules = 6))
+#' fit <- aweml(Species ~ ., iris)
 #' plot(fit)
+#' plot(fit, "effects")
 #' plot(explain(fit, iris[71, ]))
+#' plot(explain(fit, iris[71, ], by = "feature"))
 #' plot(rule_table(fit, top = 8))
 #' @export
-autoplot.aweml <- function(object, type = c("features", "rules", "observed", "residuals"),
+autoplot.aweml <- function(object, type = c("features", "rules", "observed", "residuals", "effects", "sizes"),
                            data = NULL, top = 15, ...) {
   rlang::check_dots_empty()
-  check_aweml(object)
-  type <- check_choice(type, c("features", "rules", "observed", "residuals"))
-  top <- check_limit(top)
-  if (is.null(data)) object <- with_thinned_rows(object)
+  object <- open_aweml(object)
+  if (missing(type) && !is.null(object$book)) type <- "sizes"
+  type <- check_choice(type, c("features", "rules", "observed", "residuals", "effects", "sizes"))
+  top <- if (missing(top) && type == "effects") 6 else check_limit(top)
+  if (type == "sizes") {
+    return(plot_rulebook_sizes(object))
+  }
+  if (is.null(data)) {
+    object <- if (type %in% c("features", "effects")) as_overview(object) else with_thinned_rows(object, 2000)
+  }
   if (type == "features") {
-    return(plot_feature_weights(utils::head(tidy(object, data, by = "feature"), top)))
+    return(plot_importance(tidy(object, data, by = "feature"), top))
+  }
+  if (type == "effects") {
+    return(plot_aweml_effects(object, data, top))
   }
   if (type == "rules") {
     return(autoplot(rule_table(object, data, top), top = top))
@@ -47,8 +62,12 @@ autoplot.aweml_explanation <- function(object, top = 15, rows = 4, ...) {
   rlang::check_dots_empty()
   if (!is_explanation(object)) fail("{.arg object} must be a whole table from {.fn explain}.")
   top <- check_limit(top)
-  bars <- lapply(utils::head(unique(object$row), check_limit(rows)), function(position) {
-    part <- object[object$row == position, , drop = FALSE]
+  positions <- utils::head(unique(object$row), check_limit(rows))
+  parts <- lapply(positions, function(position) object[object$row == position, , drop = FALSE])
+  if (!is.null(object[["contribution"]])) {
+    return(plot_waterfall(parts, top))
+  }
+  bars <- lapply(parts, function(part) {
     side <- ifelse(part$value >= part$prediction, "above the prediction", "below the prediction")
     bars <- rule_bars(part, explanation_labels(part), side, top)
     bars$panel <- paste0(explanation_heading(part), attr(bars, "rest"))
@@ -70,12 +89,16 @@ autoplot.aweml_explanation <- function(object, top = 15, rows = 4, ...) {
 autoplot.aweml_rule_table <- function(object, top = 15, ...) {
   rlang::check_dots_empty()
   if (!is_rule_table(object)) fail("{.arg object} must be a whole table from {.fn rule_table}.")
-  bars <- rule_bars(object, object$rule, object[["class"]] %||% object$value, check_limit(top))
+  bars <- rule_bars(object, abridge_sets(object$rule), object[["class"]] %||% object$value, check_limit(top))
   scale <- if (is.factor(bars$fill)) {
     values <- rep_len(unname(legible_colours), length(unique(bars$fill)))
-    ggplot2::scale_fill_manual("Class", values = values)
+    ggplot2::scale_fill_manual("Class", values = values, labels = quote_level)
   } else {
-    ggplot2::scale_fill_viridis_c("Value", option = "cividis")
+    ggplot2::scale_fill_viridis_c(
+      "Value",
+      option = "cividis", n.breaks = 4, labels = format_tick,
+      guide = ggplot2::guide_colourbar(barwidth = 12)
+    )
   }
   plot_weight_bars(bars, "Mean weight over all rows") + scale +
     ggplot2::labs(title = "The rules that carry the model", subtitle = trimws(attr(bars, "rest")))
@@ -92,6 +115,8 @@ plot.aweml_explanation <- function(x, ...) draw_autoplot(x, ...)
 #' @rdname autoplot.aweml
 #' @export
 plot.aweml_rule_table <- function(x, ...) draw_autoplot(x, ...)
+
+format_tick <- function(x) trimws(formatC(x, 6, format = "fg", big.mark = ",", decimal.mark = "."))
 
 # The remainder's bar would dwarf the others, so the attribute `rest` tells of it in words.
 rule_bars <- function(table, labels, fill, top) {
@@ -114,7 +139,7 @@ plot_weight_bars <- function(bars, axis) {
     ggplot2::geom_text(ggplot2::aes(label = paste0(" ", .data$note)), hjust = 0, size = 3) +
     ggplot2::scale_x_continuous(
       axis,
-      labels = function(share) paste0(signif(100 * share, 3), "%"),
+      labels = function(share) sprintf("%.3g%%", 100 * share),
       expand = ggplot2::expansion(c(0, 0.05 + 0.035 * max(nchar(bars$note))))
     ) +
     ggplot2::scale_y_discrete(NULL, labels = stats::setNames(labels, bars$place)) +
@@ -126,10 +151,13 @@ plot_weight_bars <- function(bars, axis) {
     )
 }
 
-plot_feature_weights <- function(features) {
-  bars <- data.frame(label = features$feature, weight = features$weight, fill = "")
-  bars$note <- format_share(bars$weight)
-  plot_weight_bars(bars, "Mean weight over all rows") +
+plot_importance <- function(features, top, call = caller_env()) {
+  features <- utils::head(features[features$feature != baseline_label, ], top)
+  if (nrow(features) == 0) fail("This model has no features to plot.", "argument", call)
+  known <- !anyNA(features$importance)
+  share <- if (known) features$importance else features$weight
+  bars <- data.frame(label = features$feature, weight = share, fill = "", note = format_share(share))
+  plot_weight_bars(bars, if (known) "Importance" else "Mean weight over all rows") +
     ggplot2::scale_fill_manual(values = legible_colours[["blue"]], guide = "none") +
     ggplot2::labs(title = "The features that carry the model")
 }

@@ -2,28 +2,51 @@
 #'
 #' @param object A fit from [aweml()].
 #' @param newdata A data frame or matrix with the training columns, matched by name. The default is
-#'   the training rows. A missing value or an unseen level meets no condition.
+#'   the training rows. An unseen level counts as missing, and a missing value meets no condition
+#'   but `is.na()`.
 #' @param type For a classifier, `"class"` (the default) or `"prob"`. For regression, `"numeric"`
 #'   (the default) or `"sd"`: the standard deviation of the training outcomes behind the
 #'   prediction, each counted by its rule's weight.
 #' @inheritParams aweml
+#' @param interval `"prediction"` adds limits within which a new outcome falls with probability
+#'   `level`. They come from the model's errors on training rows that it was not shown, each relative
+#'   to that row's `"sd"`, so they are wider where outcomes vary more, and lopsided where they are
+#'   skewed. They hold on average over rows like the training rows, and [refit()] renews them. A fit
+#'   on the slides' graphs finds those errors by cross-validating its kept rows at each call.
+#' @param level The probability, between 0 and 1.
 #' @param ... Must be empty.
 #'
 #' @return A factor with the training levels (`"class"`), a matrix with a column for each class
-#'   (`"prob"`), or a numeric vector. There is one value or row for each row of `newdata`.
+#'   (`"prob"`), or a numeric vector. There is one value or row for each row of `newdata`. An interval
+#'   is a matrix with the columns `fit`, `lwr` and `upr`.
 #' @examples
 #' fit <- aweml(Species ~ ., iris)
 #' predict(fit, iris[c(1, 51, 101), ])
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")
+#'
+#' cars <- aweml(mpg ~ ., mtcars)
+#' predict(cars, mtcars[1:3, ], interval = "prediction", level = 0.8)
 #' @export
-predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL, ...) {
+predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
+ interval = c("none", "prediction"), level = 0.95, ...) {
   rlang::check_dots_empty()
-  check_aweml(object)
+  object <- open_aweml(object)
   types <- if (is.null(aweml_classes(object))) c("numeric", "sd") else c("class", "prob")
   type <- check_choice(type %||% types[1], types, "type")
+  interval <- check_choice(interval, c("none", "prediction"))
+  if (interval == "none" && !missing(level)) {
+    fail("{.arg level} needs {.code interval = \"prediction\"}.", "argument")
+  }
+  if (interval != "none" && type != "numeric") {
+    fail("{.arg interval} applies only to a regression's {.val numeric} prediction.", "argument")
+  }
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    fail_argument(level, "a number between 0 and 1", "level", rlang::current_env())
+  }
   run <- aweml_run(threads, "Predicting")
   x <- read_aweml_features(object, data_or_kept(newdata, object[["data"]], "newdata"))
-  aweml_predictions(object, x, run)[[type]]
+  predicted <- aweml_predictions(object, x, run)
+  if (interval == "none") predicted[[type]] else prediction_interval(object, predicted, level, run)
 }
 
 # Every type of prediction for the features `x`.
@@ -46,5 +69,5 @@ aweml_predictions <- function(fit, x, run, call = caller_env()) {
 }
 
 has_class_weights <- function(fit) {
-  length(aweml_classes(fit)) > 2 && fit$settings$multiclass == "per_class"
+  length(aweml_classes(fit)) > 2 && identical(fit$settings$multiclass, "per_class")
 }

@@ -5,16 +5,17 @@
 #'   them at even steps if there are more. A fit that kept no rows shows only its outline.
 #' @inheritParams predict.aweml
 #'
-#' @return A list of class `summary.aweml`, with the `outline` as text, the `features` by weight as
+#' @return A list of class `summary.aweml`, with the `outline` as text, the `features` as
 #'   from [tidy.aweml()], and the ten heaviest `rules` as from [rule_table()].
 #' @examples
 #' summary(aweml(Species ~ ., iris))
 #' @export
 summary.aweml <- function(object, data = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
+  object <- open_aweml(object)
   summary <- list(outline = aweml_outline(object))
   if (!is.null(data %||% object[["data"]])) {
-    if (is.null(data)) object <- with_thinned_rows(object)
+    if (is.null(data)) object <- as_overview(object, threads)
     summary$features <- tidy(object, data, by = "feature", threads = threads)
     summary$rules <- rule_table(object, data, top = 10, threads = threads)
   }
@@ -22,11 +23,15 @@ summary.aweml <- function(object, data = NULL, threads = NULL, ...) {
 }
 
 # An overview need not wait for every row to be explained.
-with_thinned_rows <- function(fit, most = 2000) {
-  kept <- fit[["data"]]
-  if (NROW(kept) > most) {
-    rows <- round(seq(1, nrow(kept), length.out = most))
-    fit[c("data", "weights")] <- list(take_rows(kept, rows), fit[["weights"]][rows])
+as_overview <- function(fit, threads = NULL, call = caller_env()) {
+  fit["assessment"] <- list(aweml_assessment(fit, aweml_run(threads, "Assessing", call), call))
+  with_thinned_rows(fit, 2000)
+}
+
+with_thinned_rows <- function(fit, most) {
+  if (NROW(fit$data) > most) {
+    rows <- evenly(seq_len(nrow(fit$data)), most)
+    fit[c("data", "weights")] <- list(take_rows(fit$data, rows), fit$weights[rows])
   }
   fit
 }
@@ -34,31 +39,32 @@ with_thinned_rows <- function(fit, most = 2000) {
 aweml_outline <- function(fit) {
   about <- glance(fit)
   root <- aweml_root(fit)
-  titles <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic")
+  titles <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic", rulebook = "rulebook")
   method <- titles[[about$method]]
   outcome <- if (about$task == "regression") {
     sprintf("mean %.4g, sd %.4g", root[["mean"]], sqrt(root[["squares"]] / root[["count"]]))
   } else {
-    toString(paste0(names(root), " (", format_rows(root), ")"), width = 68)
+    toString(paste0(quote_level(names(root)), " (", format_rows(root), ")"), width = 68)
   }
   c(
     sprintf("AWE-ML %s of %s (%s)", about$task, fit$blueprint$outcome$name, method),
     paste("  Data:   ", counted(about$nobs, "row"), "and", counted(about$features, "feature")),
     paste("  Outcome:", outcome),
-    paste(
-      "  Rules:  ", format_count(about$rules), "of up to", counted(fit$settings$depth, "condition"),
-      "in", counted(about$graphs, "graph")
+    paste0(
+      "  Rules:   ", format_count(about$rules), " of up to ", counted(fit$settings$depth, "condition"),
+      if (about$graphs > 0) paste(" in", counted(about$graphs, "graph"))
     ),
     if (ncol(fit$ratios) > 0) {
       ratios <- ratio_labels(term_names(aweml_terms(fit)), fit$ratios)
       paste("  Ratios: ", toString(ratios, width = 68))
     },
-    if (is.finite(fit$settings$max_rules)) {
+    if (has_row_limit(fit)) {
       paste("  Limit:  ", counted(fit$settings$max_rules, "rule"), "for each prediction")
     },
     if (is.data.frame(fit[["tuning"]])) {
       paste("  Tuned:   best of", counted(nrow(fit$tuning), "setting"), "(see $tuning)")
-    }
+    },
+    if (about$refit_due) paste("  Refit:   due, as", refit_reason(fit))
   )
 }
 
@@ -66,7 +72,9 @@ counted <- function(count, noun) paste0(format_count(count), " ", noun, if (coun
 
 #' @export
 print.aweml <- function(x, ...) {
-  cat(aweml_outline(x), sep = "\n")
+  fit <- open_aweml(x)
+  cat(aweml_outline(fit), sep = "\n")
+  if (!is.null(fit$book)) cat_rulebook(fit)
   invisible(x)
 }
 
@@ -74,9 +82,11 @@ print.aweml <- function(x, ...) {
 print.summary.aweml <- function(x, ...) {
   cat(x$outline, sep = "\n")
   if (!is.null(x$features)) {
-    features <- utils::head(x$features, 10)
-    cat("\nFeatures by mean weight\n")
-    cat_aweml_columns(list(weight = format_share(features$weight), feature = features$feature))
+    features <- utils::head(x$features[x$features$feature != baseline_label, ], 10)
+    cat("\nFeatures by importance\n")
+    cat_aweml_columns(list(
+      importance = format_share(features$importance), feature = features$feature
+    ))
     cat("\n")
     print(x$rules)
   }
@@ -93,14 +103,54 @@ print.aweml_explanation <- function(x, rows = 3, ...) {
   for (position in shown) {
     part <- x[x$row == position, , drop = FALSE]
     cat(if (position != shown[1]) "\n", explanation_heading(part), "\n", sep = "")
-    cat_aweml_columns(c(
-      list(weight = format_share(part$weight), cumul. = format_share(part$cumulative)),
-      value_columns(part), stats::setNames(list(explanation_labels(part)), names(part)[2])
-    ))
+    if (is.null(part[["contribution"]])) cat_rule_weights(part) else cat_contributions(part)
   }
   hidden <- length(positions) - length(shown)
   if (hidden > 0) cat("\n... and", counted(hidden, "more row"), "(see print(rows = Inf))\n")
   invisible(x)
+}
+
+cat_rule_weights <- function(part) {
+  cat_aweml_columns(c(
+    list(weight = format_share(part$weight), cumul. = format_share(part$cumulative)),
+    value_columns(part), stats::setNames(list(explanation_labels(part)), names(part)[2])
+  ))
+  own <- sum(part[["own_weight"]] %||% 1, na.rm = TRUE)
+  if (own < 0.9995 && !anyNA(part$n)) {
+    cat(" These rules hold", format_share(own), "of the weight themselves, and stand in for the rest.\n")
+  }
+}
+
+cat_contributions <- function(part) {
+  steps <- contribution_steps(part, Inf)
+  cat_aweml_columns(list(
+    contribution = steps$note, total = format_like(steps$to, part), feature = steps$label
+  ))
+}
+
+# From the baseline to the prediction, largest step first. Steps past `top` are taken as one.
+contribution_steps <- function(part, top) {
+  part <- part[order(part$feature != baseline_label, -abs(part$contribution)), ]
+  label <- explanation_labels(part)
+  moved <- part$contribution
+  if (length(moved) > top + 2) {
+    shown <- seq_len(top + 1)
+    label <- c(label[shown], sprintf("(%d other features)", length(moved) - length(shown)))
+    moved <- c(moved[shown], sum(moved[-shown]))
+  }
+  sign <- ifelse(label == baseline_label, ifelse(moved < 0, "-", ""), ifelse(moved < 0, "-", "+"))
+  data.frame(
+    label = label, from = cumsum(moved) - moved, to = cumsum(moved),
+    note = paste0(sign, format_like(abs(moved), part))
+  )
+}
+
+# With the decimals of an explanation's values.
+format_like <- function(x, part) {
+  if (!is.null(part[["class"]])) {
+    return(sprintf("%.3f", x))
+  }
+  format_value(c(max(abs(c(part$contribution, part$prediction))), x))[-1]
 }
 
 #' @export
@@ -111,8 +161,8 @@ print.aweml_rule_table <- function(x, ...) {
   cat("Rules by their weight over all rows, and over the rows that they apply to\n")
   cat_aweml_columns(c(
     list(weight = format_share(x$weight), mean_weight = format_share(x$mean_weight)),
-    if (!is.null(x[["class"]])) list(class = ifelse(is.na(x$class), "", as.character(x$class))),
-    value_columns(x), list(rule = x$rule)
+    if (!is.null(x[["class"]])) list(class = ifelse(is.na(x$class), "", quote_level(as.character(x$class)))),
+    value_columns(x), list(rule = abridge_sets(x$rule))
   ))
   invisible(x)
 }
@@ -132,7 +182,7 @@ explanation_heading <- function(part) {
   claim <- if (is.null(part[["class"]])) {
     paste(attr(part, "outcome") %||% "prediction", "=", format_value(prediction))
   } else {
-    sprintf("P(%s) = %.3f", part$class[1], prediction)
+    sprintf("P(%s) = %.3f", quote_level(as.character(part$class[1])), prediction)
   }
   divisor <- if (!is.null(part[["divisor"]])) sprintf(", after dividing by %.4g", part$divisor[1])
   paste0("Row ", part$row[1], ": ", claim, divisor)
@@ -140,13 +190,25 @@ explanation_heading <- function(part) {
 
 explanation_labels <- function(x) {
   observed <- x[["observed"]] %||% rep(NA, nrow(x))
-  ifelse(is.na(observed), x[[2]], paste(x[[2]], "=", observed))
+  is_value <- names(x)[2] == "feature" & x[[2]] != baseline_label
+  ifelse(is_value, paste(x[[2]], "=", observed), abridge_sets(x[[2]]))
+}
+
+# A set of hundreds of levels would bury the table. The `rule` column has them all.
+abridge_sets <- function(rules) {
+  found <- gregexpr(" in [{](?:[^{},\"]+, ){8,}+[^{},\"]+[}]", rules, perl = TRUE)
+  regmatches(rules, found) <- lapply(regmatches(rules, found), function(sets) {
+    vapply(strsplit(sets, ", ", fixed = TRUE), function(items) {
+      sprintf("%s and %d more}", paste(items[1:5], collapse = ", "), length(items) - 5L)
+    }, "")
+  })
+  rules
 }
 
 # The value, then the count of each class if that is short, or else the number of rows.
 value_columns <- function(x) {
   counts <- as.list(x)[startsWith(names(x), "n_")]
-  names(counts) <- substring(names(counts), 3)
+  names(counts) <- quote_level(substring(names(counts), 3))
   if (length(counts) != 2) counts <- list(n = x$n)
   value <- if (is.null(x[["class"]])) format_value(x$value) else blank_na(x$value, "%.3f")
   c(list(value = value), lapply(counts, format_rows))
@@ -158,7 +220,7 @@ format_share <- function(x) blank_na(100 * x, "%.1f%%")
 
 format_rows <- function(x) {
   rounded <- ifelse(x < 10, round(x, 1), round(x))
-  ifelse(is.na(x), "", prettyNum(rounded, big.mark = ",", scientific = FALSE))
+  ifelse(is.na(x), "", prettyNum(rounded, big.mark = ",", decimal.mark = ".", scientific = FALSE))
 }
 
 # Four significant digits of the largest value, and the same decimals for all.

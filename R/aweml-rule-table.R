@@ -3,10 +3,9 @@
 #' `rule_table()` explains every row of a data set and adds up each rule's weight. `rule_rows()`
 #' returns the rows behind one rule.
 #'
-#' @param fit A fit from [aweml()].
+#' @param fit A fit from [aweml()], or a [workflow][legible_workflows] that holds one.
 #' @param data The rows to use. The default is the training rows, with their case weights.
-#' @param top How many rules to list. The others are folded into one remainder. `Inf` lists all,
-#'   which can be hundreds of thousands.
+#' @param top How many rules to list. The others are folded into one remainder. `Inf` lists all.
 #' @param sort `"weight"` lists the rules that carry most of the model. `"mean_weight"` lists those
 #'   that are most decisive where they apply, as the slides do.
 #' @param class With `multiclass = "per_class"`, the class whose weights are used; the default is
@@ -31,10 +30,12 @@
 #' rules <- rule_table(fit, top = 5)
 #' rules
 #' head(rule_rows(fit, rules$rule[1]))
+#' head(rule_rows(fit, "Sepal.Width > 3 & Petal.Length <= 5"))
 #' @export
 rule_table <- function(fit, data = NULL, top = 20, sort = c("weight", "mean_weight"), class = NULL,
                        threads = NULL) {
-  check_aweml(fit)
+  data <- engine_rows(fit, data)
+  fit <- open_aweml_fully(engine_of(fit), "fit")
   top <- check_limit(top)
   sort <- check_choice(sort, c("weight", "mean_weight"))
   run <- aweml_run(threads, "Explaining")
@@ -74,17 +75,15 @@ total_aweml_rules <- function(fit, data, class, conditions, run, call = caller_e
   )
 }
 
-#' @param rule The text of a rule, from the `rule` column of [explain()] or `rule_table()`, or one
-#'   row of such a table.
+#' @param rule One row of a table from [explain()] or `rule_table()`, or text in the style of its
+#'   `rule` column, with any cuts and levels.
 #' @rdname rule_table
 #' @export
 rule_rows <- function(fit, rule, data = NULL) {
-  check_aweml_fully(fit)
+  prepared <- engine_rows(fit, data)
+  fit <- open_aweml_fully(engine_of(fit), "fit")
   if (is.data.frame(rule)) rule <- rule[["rule"]]
   rule <- check_string(rule, "rule")
   data <- data_or_kept(data, fit[["data"]])
-  conditions <- aweml_conditions(fit)
-  members <- parse_rule(rule, condition_labels(fit, conditions))
-  x <- read_aweml_features(fit, data, arg = "data")
-  data[meets_conditions(x, conditions, members), , drop = FALSE]
+  data[meets_rule(fit, rule, prepared %||% data), , drop = FALSE]
 }

@@ -1,14 +1,20 @@
 #' Learn and unlearn rows without retraining
 #'
-#' A model is a set of counts on rule graphs. `learn()` adds rows to the counts and `unlearn()`
-#' takes them out again. The result equals a recount on the same graphs, in any order or batching.
-#' The fit that you pass is left as it is.
+#' A model is a set of counts on rules. `learn()` adds rows to the counts and `unlearn()` takes them
+#' out again. The result equals a recount on the same rules, in any order or batching. The fit that
+#' you pass is left as it is.
 #'
-#' New levels and new classes can arrive. The bins and the features that each rule chose stay as
-#' they were fitted, and a column that was constant stays unused, so [refit()] when the data has
-#' grown manyfold or has drifted. The graphs' shape and bins still reflect rows that were unlearnt.
+#' New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
+#' rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
+#' weighting, the importances and the intervals stay as they were fitted, and still reflect rows that
+#' were unlearnt. [refit()] renews them. A message says that it is due when the rows have doubled or
+#' halved, when most have been forgotten, or when the model does clearly worse on a new batch.
 #'
-#' `aweml_count()` counts a shard of rows against a fit's graphs without changing the fit. Shards
+#' For data that drifts, `forget` fades everything learnt so far before the new rows are added.
+#' With `forget = 0.01` at each call, a row's weight halves in 69 calls. The result equals a recount
+#' with those faded weights.
+#'
+#' `aweml_count()` counts a shard of rows against a fit's rules without changing the fit. Shards
 #' can be counted on separate machines and then learnt together, so no machine needs all the rows.
 #' Counts hold no rows, so a fit that learns them no longer keeps its training data.
 #'
@@ -21,6 +27,7 @@
 #' @param y The outcome, if it is not a column of the data.
 #' @param weights Case weights: a number for each row, or the bare name of a column. Without them
 #'   each row counts once.
+#' @param forget The share of their weight that the rows learnt so far lose, from 0 to below 1.
 #' @inheritParams predict.aweml
 #'
 #' @return `learn()` and `unlearn()` return a new fit. `aweml_count()` returns plain data of class
@@ -37,17 +44,23 @@
 #' counts <- lapply(split(even, 1:3), function(shard) aweml_count(fit, shard))
 #' all.equal(predict(learn(fit, counts), iris, "prob"), predict(grown, iris, "prob"))
 #' @export
-learn.aweml <- function(x, newdata, y = NULL, weights = NULL, threads = NULL, ...) {
+learn.aweml <- function(x, newdata, y = NULL, weights = NULL, threads = NULL, forget = 0, ...) {
   rlang::check_dots_empty()
-  check_aweml(x)
+  x <- open_aweml(x)
   run <- aweml_run(threads, "Learning")
-  stream_aweml(x, newdata, y, rlang::enquo(weights), run, remove = FALSE, arg = "newdata")
+  if (!is_number(forget) || forget < 0 || forget >= 1) {
+    fail_argument(forget, "a number from 0 to below 1", "forget", rlang::current_env())
+  }
+  stream_aweml(x, newdata, y, rlang::enquo(weights), run, remove = FALSE, "newdata", forget)
 }
 
 #' @rdname learn.aweml
 #' @export
 unlearn <- function(fit, olddata, y = NULL, weights = NULL, threads = NULL) {
-  check_aweml(fit)
+  if (is_wrapped(fit)) {
+    return(stream_wrapped(fit, unlearn, olddata, y, rlang::enquo(weights), threads = threads))
+  }
+  fit <- open_aweml(fit)
   run <- aweml_run(threads, "Unlearning")
   stream_aweml(fit, olddata, y, rlang::enquo(weights), run, remove = TRUE, arg = "olddata")
 }
@@ -55,47 +68,72 @@ unlearn <- function(fit, olddata, y = NULL, weights = NULL, threads = NULL) {
 #' @rdname learn.aweml
 #' @export
 aweml_count <- function(fit, shard, y = NULL, weights = NULL, threads = NULL) {
-  check_aweml(fit)
+  fit <- open_aweml(fit)
   run <- aweml_run(threads, "Counting")
   batch <- read_aweml_batch(fit, shard, y, rlang::enquo(weights), "shard")
   count_batch(fit, batch, run)
 }
 
-stream_aweml <- function(fit, data, y, weights, run, remove, arg, call = caller_env()) {
+stream_aweml <- function(fit, data, y, weights, run, remove, arg, forget = 0, call = caller_env()) {
   shards <- as_count_list(data)
+  if (!is.null(shards) && (!is.null(y) || !rlang::quo_is_null(weights))) {
+    fail("Counts already hold their outcomes and weights.", "argument", call)
+  }
+  before <- fit
+  if (forget > 0) fit <- with_faded_rows(fit, forget, call)
+  kept <- list(data = NULL, weights = NULL)
   if (is.null(shards)) {
     batch <- read_aweml_batch(fit, data, y, weights, arg, call)
     kept <- if (remove) remove_kept_rows(fit, batch, call) else append_kept_rows(fit, batch)
     shards <- list(count_batch(fit, batch, run, call))
-  } else if (!is.null(y) || !rlang::quo_is_null(weights)) {
-    fail("Counts already hold their outcomes and weights.", "argument", call)
+    if (!remove) notify_if_drifted(fit, batch, run, call)
   } else {
-    kept <- list(data = NULL, weights = NULL)
+    fit <- open_aweml_fully(fit, "fit", call)
   }
-  unchanged <- fit
-  for (counts in shards) fit <- apply_counts(fit, counts, remove, call)
-  fit <- with_kept_rows(fit, kept)
-  if (remove && is.null(aweml_classes(fit))) fit <- restore_precision(fit, unchanged, run, call)
+  fit <- if (remove) {
+    remove_shards(fit, shards, kept, run, call)
+  } else {
+    with_kept_rows(Reduce(function(fit, counts) apply_counts(fit, counts, FALSE, call), shards, fit), kept)
+  }
+  reason <- refit_reason(fit)
+  if (!is.null(reason) && is.null(refit_reason(before))) notify_refit_due(reason)
   fit
 }
 
-# Subtracting a huge outcome, such as a mistyped one, leaves mostly rounding behind.
-restore_precision <- function(fit, unchanged, run, call) {
-  before <- aweml_root(unchanged)[["squares"]]
-  left <- aweml_root(fit)[["squares"]]
-  if (!is.null(fit[["data"]]) && left < 1e-4 * before) {
-    weights <- rlang::quo(!!fit[["weights"]])
-    batch <- read_aweml_batch(fit, fit[["data"]], NULL, weights, "data", call)
-    counts <- count_batch(fit, batch, run, call)
-    return(apply_counts(without_any_counts(fit), counts, remove = FALSE, call))
+# Subtracting a huge weight or outcome, such as a mistyped one, leaves mostly rounding behind. The
+# kept rows are then counted afresh.
+remove_shards <- function(fit, shards, kept, run, call) {
+  before <- fit
+  left <- if (!is.null(kept$data)) sum(kept$weights %||% nrow(kept$data))
+  dwarfed <- isTRUE(left > 0 && left < 1e-4 * aweml_total(fit))
+  if (!dwarfed) {
+    for (counts in shards) fit <- apply_counts(fit, counts, TRUE, call)
+    share <- share_left(fit, before)
   }
-  if (left < 1e-10 * before) {
+  fit <- with_kept_rows(fit, kept)
+  if (!is.null(fit$data) && (dwarfed || share < 1e-4)) {
+    batch <- read_aweml_batch(fit, fit$data, NULL, rlang::quo(!!fit$weights), "data", call)
+    counts <- count_batch(fit, batch, run, call)
+    fit <- apply_counts(without_any_counts(fit), counts, remove = FALSE, call)
+    fit <- with_kept_rows(without_unlearnt_classes(fit, call), kept)
+  } else if (aweml_total(fit) < 1e-8 * aweml_total(before)) {
+    fail(c(
+      "The weight to unlearn dwarfs the rest, so rounding would spoil the counts that remain.",
+      i = "Use {.fn refit} with the remaining rows. Nothing was changed."
+    ), "lost_precision", call)
+  } else if (share < 1e-10) {
     caution(c(
       "The unlearnt outcomes dwarf the others, so the model has lost precision.",
       i = "Use {.fn refit} with the remaining rows."
     ), "lost_precision")
   }
-  fit
+  without_unlearnt_levels(fit, call)
+}
+
+# Of a regression's summed squares.
+share_left <- function(fit, before) {
+  squares <- function(one) aweml_root(one)[["squares"]]
+  if (is.null(aweml_classes(fit)) && squares(before) > 0) squares(fit) / squares(before) else 1
 }
 
 as_count_list <- function(data) {
@@ -106,22 +144,24 @@ as_count_list <- function(data) {
   }
 }
 
-# The rows that count, as features `x`, outcome `y` and `weights`, and as the raw `data` to keep.
+# The rows that count, as `predictors`, features `x`, outcome `y` and `weights`, and as the raw `data`
+# to keep.
 read_aweml_batch <- function(fit, data, y, weights, arg, call = caller_env()) {
   data <- as_table(data, arg, call)
   weights <- check_weights(evaluate_weights(weights, data), nrow(data), call)
   data <- with_outcome_column(fit, data, y, arg, call)
   terms <- c(list(fit$blueprint$outcome), fit$blueprint$predictors)
-  require_columns(data, term_columns(terms), arg, call)
   rows <- if (is.null(weights)) seq_len(nrow(data)) else which(weights > 0)
-  data <- take_rows(data[term_columns(terms)], rows)
-  known <- which(!is.na(read_outcome(terms[[1]], data, NULL, arg, call)))
+  data <- take_rows(read_columns(terms, data, arg, call), rows)
+  y <- read_outcome(terms[[1]], data, NULL, arg, call)
+  known <- which(!is.na(y))
   dropped <- nrow(data) - length(known)
   if (dropped > 0) notify("Dropped {dropped} row{?s} with a missing outcome.", "dropped")
   data <- take_rows(data, known)
+  predictors <- read_predictors(terms[-1], data, "add", arg, call)
   list(
-    x = read_aweml_features(fit, data, "add", arg, call),
-    y = read_outcome(terms[[1]], data, NULL, arg, call), weights = weights[rows[known]], data = data
+    x = select_aweml_features(fit, predictors), y = y[known], weights = weights[rows[known]],
+    predictors = predictors, data = data
   )
 }
 
@@ -140,8 +180,8 @@ with_outcome_column <- function(fit, data, y, arg, call) {
 
 #' Fit an AWE-ML model afresh
 #'
-#' Streaming changes only a model's counts. `refit()` also rebuilds its bins and rule graphs, with
-#' the same terms and method.
+#' Streaming changes only a model's counts. `refit()` also rebuilds its rules and their weighting,
+#' with the same terms and method.
 #'
 #' @inheritParams predict.aweml
 #' @inheritParams learn.aweml
@@ -157,30 +197,20 @@ with_outcome_column <- function(fit, data, y, arg, call) {
 refit.aweml <- function(object, data = NULL, y = NULL, weights = NULL, control = NULL,
                         threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(object)
+  object <- open_aweml(object)
   call <- rlang::current_env()
+  changed <- if (!is.null(control)) changed_settings(check_aweml_control(control))
   control <- check_aweml_control(control %||% object$control)
   run <- aweml_run(threads, "Growing rules")
   weights <- rlang::enquo(weights)
   if (is.null(data) && rlang::quo_is_null(weights)) weights <- rlang::quo(!!object[["weights"]])
   data <- as_table(data_or_kept(data, object[["data"]]), "data", call)
   data <- with_outcome_column(object, data, y, "data", call)
-  training <- read_training(
-    blueprint_formula(object$blueprint), data, NULL, NULL, weights,
-    classes = TRUE, drop_incomplete = FALSE
+  training <- read_training_again(
+    object$blueprint, data, weights,
+    classes = TRUE, drop_incomplete = FALSE, keep_data = object$keep_data
   )
+  warn_of_ignored_settings(changed, object$settings$method, is.factor(training$y))
+  warn_of_outlier(training)
   train_aweml(training, object$settings$method, control, run, object$keep_data)
-}
-
-blueprint_formula <- function(blueprint) {
-  # A balanced sum stays shallow however many terms there are.
-  add_up <- function(terms) {
-    if (length(terms) < 2) {
-      return(c(terms, 1)[[1]])
-    }
-    half <- seq_len(length(terms) %/% 2)
-    call("+", add_up(terms[half]), add_up(terms[-half]))
-  }
-  terms <- lapply(blueprint$predictors, function(term) str2lang(term$code))
-  rlang::new_formula(str2lang(blueprint$outcome$code), add_up(terms), baseenv())
 }

@@ -3,17 +3,33 @@
 #' `fitted()` and `residuals()` describe the rows that the model has learnt. Each of those rows is
 #' part of its own rules, so they look much better than predictions for new rows will.
 #'
+#' @section Importance:
+#' A feature's importance is its share of the rise in squared error when its contribution (see
+#' [explain.aweml()]) is taken out of the predictions. It is measured on training rows that the
+#' rules were not shown, so it is about zero for a useless feature, however many values that has.
+#' `data` does not change it, and [refit()] renews it. A fit on the slides' graphs measures it by
+#' cross-validating its kept rows, and has `NA` without them. A rulebook, which has few rules to
+#' overfit with, measures it on its training rows. The `weight` only tells how often rules mention a
+#' feature.
+#'
+#' @section Interactions:
+#' Each pair of the 8 most important features is set to a grid of values, and the predictions are
+#' averaged over rows. `strength` is the root mean square of what the two separate effects leave
+#' unexplained, in the outcome's units or in probability.
+#'
 #' @param x,object A fit from [aweml()].
 #' @param data,newdata The rows to use. The default is the training rows.
-#' @param by `"rule"` or `"feature"`.
-#' @param top How many rules to list before the remainder.
+#' @param by `"rule"`, `"feature"` or `"interaction"`.
+#' @param top How many rules to list before the remainder, or how many interactions.
 #' @inheritParams predict.aweml
 #'
 #' @return
 #' * `tidy()`: by rule, [rule_table()] as a plain data frame. By feature, each `feature` with its
-#'   mean `weight` over the rows. With the baseline's, these sum to 1.
+#'   mean `weight` over the rows and its `importance`, most important first. By interaction, each
+#'   `feature` and `partner` with their `strength`, strongest first.
 #' * `glance()`: one row with the `method`, the `task`, `nobs`, and the numbers of `features`,
-#'   `classes`, `graphs` and `rules`. A rule that is reached by several routes can count repeatedly.
+#'   `classes`, `graphs` and `rules`. In graphs, a rule that is reached by several routes can
+#'   count repeatedly. `refit_due` tells whether streaming has outgrown the rules.
 #' * `augment()`: the data with `.fitted`. Regression adds `.sd` and, if the outcome is there,
 #'   `.resid`. A classifier adds `.prob_<class>` for each class.
 #' * `fitted()`: the predicted class or number for each row.
@@ -23,14 +39,20 @@
 #' @examples
 #' fit <- aweml(mpg ~ ., mtcars)
 #' tidy(fit, by = "feature")
+#' tidy(fit, by = "interaction", top = 3)
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.aweml <- function(x, data = NULL, by = c("rule", "feature"), top = 20, threads = NULL, ...) {
+tidy.aweml <- function(x, data = NULL, by = c("rule", "feature", "interaction"), top = 20, threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(x)
-  if (check_choice(by, c("rule", "feature")) == "feature") {
+  x <- open_aweml_fully(x)
+  by <- check_choice(by, c("rule", "feature", "interaction"))
+  if (by == "feature") {
     return(feature_importance(x, data, aweml_run(threads, "Explaining")))
+  }
+  if (by == "interaction") {
+    top <- check_limit(top)
+    return(utils::head(feature_interactions(x, data, aweml_run(threads, "Predicting")), top))
   }
   rules <- rule_table(x, data, top, threads = threads)
   new_table(as.list(rules), nrow(rules))
@@ -47,29 +69,40 @@ feature_importance <- function(fit, data, run, call = caller_env()) {
   names <- c(term_names(fit$blueprint$predictors), baseline_label)
   weight <- numeric(length(names))
   weight[c(fit$features, length(names))] <- c(shares, sum(totals$weight[depth == 0]))
-  ranks <- order(-weight)
-  data.frame(feature = names[ranks], weight = weight[ranks])
+  rises <- aweml_assessment(fit, run, call)$importance
+  importance <- rep(if (is.null(rises)) NA_real_ else 0, length(names))
+  if (sum(rises) > 0) importance[fit$features] <- rises / sum(rises)
+  ranks <- order(-importance, -weight)
+  data.frame(feature = names[ranks], weight = weight[ranks], importance = importance[ranks])
 }
 
 #' @rdname tidy.aweml
 #' @export
 glance.aweml <- function(x, ...) {
   rlang::check_dots_empty()
-  check_aweml_fully(x)
+  x <- open_aweml_fully(x)
   classes <- length(aweml_classes(x))
   data.frame(
     method = x$settings$method, task = if (classes > 0) "classification" else "regression",
     nobs = x$n_rows, features = length(x$blueprint$predictors),
     classes = if (classes > 0) classes else NA_integer_, graphs = length(x$graphs),
-    rules = sum(vapply(x$graphs, function(graph) length(graph$cell_bin) - 1, 0))
+    rules = count_rules(x), refit_due = !is.null(refit_reason(x))
   )
+}
+
+count_rules <- function(fit) {
+  if (is.null(fit$pool)) {
+    sum(vapply(fit$graphs, function(graph) length(graph$cell_bin) - 1, 0))
+  } else {
+    sum(fit$pool$weight > 0) - 1
+  }
 }
 
 #' @rdname tidy.aweml
 #' @export
 augment.aweml <- function(x, data = NULL, newdata = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(x)
+  x <- open_aweml(x)
   data <- data_or_kept(newdata %||% data, x[["data"]])
   predicted <- predict_with_outcome(x, data, aweml_run(threads, "Predicting"))
   if (!is.data.frame(data)) data <- as_table(data, "data", rlang::current_env())
@@ -106,7 +139,7 @@ assess_aweml <- function(fit, data, threads, call = caller_env()) {
 #' @export
 fitted.aweml <- function(object, data = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(object)
+  object <- open_aweml(object)
   data <- data_or_kept(data, object[["data"]])
   predict(object, data, threads = threads)
 }
@@ -115,7 +148,7 @@ fitted.aweml <- function(object, data = NULL, threads = NULL, ...) {
 #' @export
 residuals.aweml <- function(object, data = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
-  check_aweml(object)
+  object <- open_aweml(object)
   assessed <- assess_aweml(object, data, threads)
   if (is.null(assessed$class)) {
     return(assessed$observed - assessed$numeric)
@@ -127,4 +160,4 @@ residuals.aweml <- function(object, data = NULL, threads = NULL, ...) {
 
 #' @rdname tidy.aweml
 #' @export
-nobs.aweml <- function(object, ...) check_aweml(object)$n_rows
+nobs.aweml <- function(object, ...) open_aweml(object)$n_rows

@@ -5,7 +5,8 @@
 #' `gamma`, share their graphs and counts. Folds are random and balanced on the outcome, so use
 #' [set.seed()] to repeat a result.
 #'
-#' The default search covers the slides' five hyperparameters and the prior's scale. It starts from
+#' The default search varies `depth`, `min_rows` and `feature_share`. For the slides' graphs (see
+#' [aweml_control()]) it covers their five hyperparameters and the prior's scale: it starts from
 #' `control` and changes one of `nbins`, `depth`, `full_depth` and `features_per_node` at a time.
 #' Each such graph is tried with three values of `kappa` and three of `gamma`. The literal method
 #' has no `gamma`, and the heuristic one varies `trust_rows` and `noise_rows` instead.
@@ -21,11 +22,12 @@
 #'   `accuracy` or `r_squared`. These are `NA` where a graph would pass the memory limit.
 #' @examples
 #' set.seed(1)
-#' fit <- tune_aweml(Species ~ ., iris, grid = list(nbins = c(3, 6), gamma = c(0.05, 0.2, 1)))
+#' fit <- tune_aweml(Species ~ ., iris, grid = list(depth = c(1, 3), min_rows = c(5, 20)))
 #' fit$tuning
 #' predict(fit, iris[c(1, 51, 101), ])
 #' @export
-tune_aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal"),
+tune_aweml <- function(x = NULL, y = NULL,
+                       method = c("bayes", "heuristic", "literal", "rulebook"),
                        control = aweml_control(), grid = NULL, folds = 4, weights = NULL,
                        threads = NULL, keep_data = TRUE, formula = NULL, data = NULL) {
   method <- check_choice(method, aweml_methods)
@@ -34,12 +36,15 @@ tune_aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "lit
   run <- aweml_run(threads, "Tuning")
   training <- read_training(
     x, y, formula, data, rlang::enquo(weights),
-    classes = TRUE, drop_incomplete = FALSE
+    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data
   )
   if (nrow(training$x) < 2) fail("Tuning needs at least 2 rows.")
   folds <- check_count(folds, min = 2, max = nrow(training$x))
   grid <- as_tuning_grid(grid %||% default_tuning_grid(training, method, control))
   controls <- grid_controls(grid, control)
+  changed <- unique(unlist(lapply(controls, changed_settings)))
+  warn_of_ignored_settings(changed, method, is.factor(training$y))
+  warn_of_outlier(training)
   scores <- cross_validate_aweml(training, method, controls, balanced_folds(training$y, folds), run)
   ranks <- order(scores$error)
   run["progress"] <- list(NULL)
@@ -57,6 +62,9 @@ weighting_settings <- c(
 default_tuning_grid <- function(training, method, control, call = caller_env()) {
   rows <- aweml_rows(training$x, training$y, training$weights, call)
   start <- resolve_aweml_settings(control, method, rows, call)
+  if (!uses_graphs(method, control)) {
+    return(pool_tuning_grid(start))
+  }
   has_numbers <- any(vapply(training$x, is.double, NA))
   changes <- list(
     nbins = if (has_numbers) pmin(pmax(2, round(start$nbins * c(0.6, 1.6))), 1000),
@@ -74,6 +82,14 @@ default_tuning_grid <- function(training, method, control, call = caller_env()) 
     heuristic = lapply(start[c("trust_rows", "noise_rows")], `*`, c(1, 0.5, 2))
   )
   merge(unique(shapes), expand.grid(weightings), by = NULL)
+}
+
+pool_tuning_grid <- function(start) {
+  grid <- list(
+    depth = unique(c(start$depth, ceiling(start$depth / 2))), min_rows = start$min_rows * c(1, 4),
+    feature_share = unique(pmin(start$feature_share * c(1, 0.5, 2), 1))
+  )
+  grid[lengths(grid) > 0]
 }
 
 as_tuning_grid <- function(grid, call = caller_env()) {
@@ -103,7 +119,10 @@ balanced_folds <- function(y, folds) {
 
 # The mean squared error of each control, and its accuracy or R squared.
 cross_validate_aweml <- function(training, method, controls, fold, run, call = caller_env()) {
-  shapes <- vapply(controls, function(one) deparse1(one[!names(one) %in% weighting_settings]), "")
+  shapes <- vapply(controls, function(one) {
+    shared <- if (method != "rulebook") weighting_settings
+    deparse1(c(one[!names(one) %in% shared], uses_graphs(method, one)))
+  }, "")
   groups <- split(seq_along(controls), match(shapes, shapes))
   tasks <- expand.grid(fold = seq_len(max(fold)), group = seq_along(groups))
   sums <- matrix(0, 2, length(controls))
@@ -129,25 +148,20 @@ cross_validate_aweml <- function(training, method, controls, fold, run, call = c
 # For controls that share a graph: the summed squared error and hits on the held-out rows.
 score_on_fold <- function(training, method, controls, held_out, threads, call) {
   run <- list(threads = threads, progress = NULL)
-  part <- function(rows) {
-    list(
-      x = take_rows(training$x, rows), y = training$y[rows], blueprint = training$blueprint,
-      weights = training$weights[rows] %||% rep(1, length(rows))
-    )
-  }
-  learnt <- part(which(!held_out))
-  test <- part(which(held_out))
+  learnt <- aweml_training_part(training, which(!held_out))
+  test <- aweml_training_part(training, which(held_out))
   fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
   rows <- aweml_rows(learnt$x[fit$features], learnt$y, learnt$weights, call)
   features <- select_aweml_features(fit, test$x)
   vapply(controls, function(control) {
     resolved <- resolve_aweml_settings(control, method, rows, call)
-    fit$settings[weighting_settings] <- resolved[weighting_settings]
+    changing <- intersect(weighting_settings, names(resolved))
+    fit$settings[changing] <- resolved[changing]
     predicted <- aweml_predictions(fit, features, run, call)
     if (is.null(predicted$class)) {
       return(c(sum(test$weights * (predicted$numeric - test$y)^2), 0))
     }
-    misses <- predicted$prob - (col(predicted$prob) == as.integer(test$y))
+    misses <- aweml_misses(predicted, test$y)
     c(sum(test$weights * misses^2), sum(test$weights[predicted$class == test$y]))
   }, c(0, 0))
 }

@@ -8,7 +8,8 @@
 #' written `I(log(wt))` to mark it as one variable. The constant formula has the core `0`, and comes
 #' before every other.
 #'
-#' @param fit A fit from [nsgp()].
+#' @param fit A fit from [nsgp()], or a [workflow][legible_workflows] that holds one. For a
+#'   [rulebook], the result lists its sizes.
 #' @param on `"training"` for the front by training error, or `"validation"` for those of its
 #'   members that also form a front by validation error.
 #' @return A data frame, simplest first, with the columns `formula`, `core`, `size`, `n_ops`,
@@ -22,8 +23,12 @@
 #' front(fit)[c("core", "phi", "train_mse", "chosen")]
 #' @export
 front <- function(fit, on = c("training", "validation")) {
-  fit <- open_nsgp(fit)
+  fit <- engine_of(fit)
   on <- check_choice(on, c("training", "validation"))
+  if (inherits(fit, "aweml")) {
+    return(rulebook_front(fit, on))
+  }
+  fit <- open_nsgp(fit)
   if (on == "validation" && !has_validation(fit)) {
     fail("This fit has no validation rows, so {.arg on} must be {.val training}.", "argument")
   }

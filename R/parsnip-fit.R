@@ -17,6 +17,14 @@ fit_for_parsnip <- function(formula, data, weights = NULL, fitter = c("nsgp", "a
   if (is.data.frame(arguments$validation) || is.matrix(arguments$validation)) {
     arguments$validation <- as_parsnip_rows(arguments$validation, formula, data)
   }
+  outcome <- if (fitter == "aweml" && identical(formula[[2]], quote(..y))) {
+    setdiff(names(mold_being_fitted()$outcomes), names(data))
+  }
+  # Explanations name the outcome, and rows to learn hold it.
+  if (length(outcome) == 1) {
+    names(data)[names(data) == "..y"] <- outcome
+    formula[[2]] <- as.name(outcome)
+  }
   # By name, so that a backtrace does not print the data.
   given <- rlang::new_environment(c(list(formula = formula, data = data), arguments), topenv())
   fit_call <- rlang::call2(fitter, !!!rlang::syms(rlang::set_names(ls(given))))
@@ -40,10 +48,9 @@ as_parsnip_rows <- function(rows, formula, data, call = caller_env()) {
   }
 }
 
-# The outcome goes by both names, since a workflow with a model formula keeps its own.
 forged_rows <- function(rows, mold) {
   forged <- hardhat::forge(rows, mold$blueprint, outcomes = TRUE)
-  columns <- c(forged$predictors, forged$outcomes, list(..y = forged$outcomes[[1]]))
+  columns <- c(forged$predictors, list(..y = forged$outcomes[[1]]))
   new_table(columns, nrow(rows))
 }
 

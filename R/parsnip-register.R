@@ -18,6 +18,7 @@ parsnip_models <- list(
   ),
   averaged_rules = list(
     fitter = "aweml", modes = c("classification", "regression"),
+    intervals = list(regression = "pred_int"),
     arguments = list(
       tree_depth = parsnip_argument("depth", "dials", "tree_depth", range = c(1L, 5L)),
       min_n = parsnip_argument("min_rows", "dials", "min_n", range = c(2L, 20L)),

@@ -11,7 +11,7 @@
 \usage{
 \method{autoplot}{aweml}(
   object,
-  type = c("features", "rules", "observed", "residuals"),
+  type = c("features", "rules", "observed", "residuals", "effects", "sizes"),
   data = NULL,
   top = 15,
   ...
@@ -30,13 +30,16 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=aweml]{aweml()}}, or a table from \code{\link[=explain]{explain()}} or \code{\link[=rule_table]{rule_table()}}.}
 
-\item{type}{What to show of a fit: the mean weight of the \code{"features"} or of the \code{"rules"},
-the outcome \code{"observed"} against that predicted, or the \code{"residuals"} of a regression.}
+\item{type}{What to show of a fit: the importance of the \code{"features"}, the mean weight of the
+\code{"rules"}, the outcome \code{"observed"} against that predicted, the \code{"residuals"} of a regression,
+the \code{"effects"} (each feature's contributions against its values), or a rulebook's error at
+each of its \code{"sizes"}. The default is the last for a rulebook, and otherwise the first.}
 
 \item{data}{The rows to use. The default is the training rows, or 2,000 of them at even steps if
 there are more. Predictions look better on those than they are on new rows.}
 
-\item{top}{The most bars to draw, in each panel.}
+\item{top}{The most bars to draw in each panel, or the most features whose effects are drawn,
+which is 6 by default.}
 
 \item{...}{For \code{plot()}, the arguments of \code{autoplot()}. Otherwise it must be empty.}
 
@@ -46,12 +49,15 @@ there are more. Predictions look better on those than they are on new rows.}
 A ggplot2 object. \code{plot()} returns it invisibly.
 }
 \description{
-\code{autoplot()} returns a ggplot2 object, and \code{plot()} draws it. In an explanation, a bar's length
-is its weight, and its colour shows whether its value lies above or below the prediction.
+\code{autoplot()} returns a ggplot2 object, and \code{plot()} draws it. In an explanation by rule, a
+bar's length is its weight, and its colour shows whether its value lies above or below the
+prediction. An explanation by feature is a waterfall from the baseline to the prediction.
 }
 \examples{
-fit <- aweml(Species ~ ., iris, control = aweml_control(max_rules = 6))
+fit <- aweml(Species ~ ., iris)
 plot(fit)
+plot(fit, "effects")
 plot(explain(fit, iris[71, ]))
+plot(explain(fit, iris[71, ], by = "feature"))
 plot(rule_table(fit, top = 8))
 }

@@ -7,7 +7,7 @@
 aweml(
   x = NULL,
   y = NULL,
-  method = c("bayes", "heuristic", "literal"),
+  method = c("bayes", "heuristic", "literal", "rulebook"),
   control = aweml_control(),
   weights = NULL,
   threads = NULL,
@@ -20,7 +20,7 @@ aweml(
 \item{x, y}{A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 A numeric outcome is regressed; a factor, text or a logical is classified. See \link{legible_input}.}
 
-\item{method}{\code{"bayes"}, \code{"heuristic"} or \code{"literal"}.}
+\item{method}{\code{"bayes"}, \code{"rulebook"}, \code{"heuristic"} or \code{"literal"}.}
 
 \item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}}.}
 
@@ -45,9 +45,10 @@ training-set means. Each mean is taken over the rows that meet a rule, such as
 and they are its explanation.
 }
 \details{
-Numeric features are binned, and rules are grown from the bins one condition at a time. A
-missing value meets no condition, so nothing is imputed. Since a prediction is an average of
-training outcomes, it never leaves their range.
+Rules are grown one condition at a time. A condition is a range, a value such as \code{cars == 2}, a
+set or a range of levels, or \code{is.na(x)} where missingness tells something. A missing value meets
+no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
+it never leaves their range.
 
 Where the ratio of two measurements tells clearly more than either, rules can use it, as in
 \code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
@@ -55,8 +56,13 @@ Where the ratio of two measurements tells clearly more than either, rules can us
 \section{Methods}{
 
 \itemize{
-\item \code{"bayes"} treats each rule's mean as the prior for the longer rules below it. They share the
-rest of its weight by their precision and by how far they differ from it.
+\item \code{"bayes"} pools the rules of many randomised trees. It drops those that differ from their parent
+no more than chance would, and merges those that cover nearly the same rows. A rule's weight
+follows from its precision, its size and how far it lies from the baseline. How much each of
+these counts is learnt from training rows that are left out of the rules, and is calibrated so
+that classes are predicted at their rates. The fit depends on no seed, and not on the order of
+rows or columns. \code{\link[=aweml_control]{aweml_control()}} can ask for the slides' graphs and fixed weighting instead.
+\item \code{"rulebook"} is a whole model in at most 40 rules, each with one fixed weight. See \link{rulebook}.
 \item \code{"literal"} is the Bayesian model as the slides write it: weights are precisions alone, and
 each rule passes up its posterior precision.
 \item \code{"heuristic"} is the authors' older model, for classification only.
@@ -72,7 +78,7 @@ explain(fit, iris[71, ], top = 5)
 # Regression, with missing values left as they are
 ozone <- aweml(Ozone ~ ., airquality)
 predict(ozone, airquality[5:6, ])
-predict(ozone, airquality[5:6, ], type = "sd")
+predict(ozone, airquality[5:6, ], interval = "prediction")
 }
 \references{
 Agarwal, S., Wong, J. and De La Cruz, A. \emph{Designing for Interpretability and

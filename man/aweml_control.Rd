@@ -32,9 +32,10 @@ aweml_control(
 )
 }
 \arguments{
-\item{max_rules}{The most rules behind one prediction, the baseline included. The model keeps
-the heaviest rule and then those that best represent the others, each of which hands its
-weight to the kept rule nearest in value.}
+\item{max_rules}{For a rulebook, the most rules in all, besides the baseline. Otherwise the most
+rules behind one prediction, the baseline included. The model then keeps the heaviest rule and
+those that best represent the others, each of which hands its weight to the kept rule nearest
+in value.}
 
 \item{graphs}{The number of rule graphs to average. One graph gets the best cuts. Several get
 varied cuts, from a fixed stream of random numbers, so a fit never depends on the seed.}
@@ -97,19 +98,44 @@ the heuristic and literal methods. It does not go with \code{multiclass = "joint
 \item{gentle}{Heuristic model: whether certainty grows as the log odds, and not as the inverse
 variance.}
 
-\item{max_memory}{The largest model, in gigabytes. Fitting stops with an error before it starts
-a level of rules that would pass it.}
+\item{max_memory}{The largest model, in gigabytes. Fitting stops with an error before it passes this.}
 }
 \value{
 A list of class \code{aweml_control}.
 }
 \description{
-A setting left at \code{NULL} is chosen when the model is fitted, from the method and the data. By
-default the Bayesian model averages several small rule graphs with varied bins. \code{graphs = 1}
-gives the slides' single graph, which is also what the other two methods use.
+The default model learns its weighting from the data, so it seldom needs a setting. Four are
+worth knowing:
+\itemize{
+\item \code{depth}, for shorter rules.
+\item \code{min_rows}, for rules that rest on more rows.
+\item \code{max_rules}, for shorter explanations, or for the size of a rulebook.
+\item \code{max_ratios = 0}, for rules on single columns only.
+}
+}
+\details{
+A setting left at \code{NULL} is chosen when the model is fitted. One that the method would ignore
+gives a warning.
 }
 \section{Automatic settings}{
-\tabular{llll}{
+\tabular{lll}{
+   setting \tab \code{"bayes"} \tab \code{"rulebook"} \cr
+   \code{max_rules} \tab no limit \tab 40 \cr
+   \code{depth} \tab 8 \tab 3 \cr
+   \code{min_rows} \tab 5 \tab 5 \cr
+   \code{max_ratios} \tab 20 \tab 20 \cr
+   \code{nbins} \tab 64 \tab 32 \cr
+   \code{feature_share} \tab 0.25, or 0.35 in regression \tab  \cr
+}
+}
+
+\section{The slides' graphs}{
+
+The literal and heuristic methods weigh a graph of rules with fixed constants, as the slides do.
+So does \code{"bayes"} once any of these is set: \code{graphs}, \code{binning}, \code{full_depth},
+\code{features_per_node}, \code{root_features}, \code{bin_penalty}, \code{kappa}, \code{gamma}, \code{surprise}, \code{multiclass}
+or \code{imbalance}. It then averages several graphs, unless \code{graphs = 1}. Graphs have many more
+rules, and no conditions on missing values or on sets of levels.\tabular{llll}{
    setting \tab one graph \tab several, classifying \tab several, regressing \cr
    \code{nbins} \tab 4, or 8 in regression \tab 6 \tab 16 \cr
    \code{binning} \tab supervised, or quantile in regression \tab supervised \tab quantile \cr
@@ -132,6 +158,6 @@ scaled down, to no fewer than 4, where a root has more than 4 features.
 }
 
 \examples{
-aweml(Species ~ ., iris, control = aweml_control(max_rules = 5))
+aweml(Species ~ ., iris, control = aweml_control(depth = 2, min_rows = 10))
 aweml(Species ~ ., iris, control = aweml_control(graphs = 1, depth = 2))
 }

@@ -42,9 +42,9 @@ A data frame of class \code{aweml_explanation}, heaviest first within each row, 
 weighted means over the rules that use the feature.
 \item \code{weight} and \code{cumulative}.
 \item By rule, \code{sd} or a count \verb{n_<class>} for each class. By feature, \code{observed} (the row's own
-value) and \code{alone} (the mean value of the rules on that feature alone, or \code{NA} if the
-graphs have none).
-\item \code{class}, \code{prediction} and \code{divisor}, where they apply.
+value), \code{alone} (the mean value of the rules on that feature alone, or \code{NA} if there are
+none) and \code{contribution}.
+\item \code{own_weight}, \code{class}, \code{prediction} and \code{divisor}, where they apply.
 }
 }
 \description{
@@ -52,12 +52,18 @@ The table is the prediction: for each row the weights are not negative and sum t
 \code{sum(weight * value)} is what \code{\link[=predict]{predict()}} gives.
 }
 \details{
-A rule that only adds conditions to one with the same value is merged into it. The \code{(baseline)}
-is the rule with no condition. By feature, each rule's weight is split equally among its
-conditions, and a ratio's part between its two features.
+The \code{(baseline)} is the rule with no condition. By feature, \code{contribution} tells how far each
+feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was grown
+one condition at a time, and each condition is credited with the change that it made to the rule's
+value, times the rule's weight. The feature's \code{weight} is an equal part of each of its rules'. A
+ratio's part of either goes half to each of its two features.
+
+Under \code{max_rules}, the rules that are shown also carry the weight of those that were left out.
+\code{own_weight} is what each had before that.
 
 With three or more classes, \code{multiclass = "per_class"} (which the heuristic and literal methods
-use) weighs each class separately. The prediction is then \code{sum(weight * value) / divisor}.
+use) weighs each class separately. The prediction is then \code{sum(weight * value) / divisor}, and
+contributions are already divided.
 }
 \examples{
 fit <- aweml(Species ~ ., iris)
@@ -66,7 +72,9 @@ why
 sum(why$weight * why$value)
 predict(fit, iris[71, ], type = "prob")
 
-explain(fit, iris[71, ], by = "feature", class = "virginica")
+why <- explain(fit, iris[71, ], by = "feature", class = "virginica")
+why
+sum(why$contribution)
 }
 \seealso{
 \code{\link[=rule_table]{rule_table()}} for the whole model, and \code{\link[=rule_rows]{rule_rows()}} for the rows behind a rule.

@@ -7,7 +7,8 @@
 front(fit, on = c("training", "validation"))
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=nsgp]{nsgp()}}.}
+\item{fit}{A fit from \code{\link[=nsgp]{nsgp()}}, or a \link[=legible_workflows]{workflow} that holds one. For a
+\link{rulebook}, the result lists its sizes.}
 
 \item{on}{\code{"training"} for the front by training error, or \code{"validation"} for those of its
 members that also form a front by validation error.}

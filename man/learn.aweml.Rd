@@ -6,7 +6,7 @@
 \alias{aweml_count}
 \title{Learn and unlearn rows without retraining}
 \usage{
-\method{learn}{aweml}(x, newdata, y = NULL, weights = NULL, threads = NULL, ...)
+\method{learn}{aweml}(x, newdata, y = NULL, weights = NULL, threads = NULL, forget = 0, ...)
 
 unlearn(fit, olddata, y = NULL, weights = NULL, threads = NULL)
 
@@ -26,6 +26,8 @@ each row counts once.}
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
 
+\item{forget}{The share of their weight that the rows learnt so far lose, from 0 to below 1.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -33,16 +35,22 @@ each row counts once.}
 \code{aweml_counts}, which is valid for \code{fit} and for any fit streamed from it.
 }
 \description{
-A model is a set of counts on rule graphs. \code{learn()} adds rows to the counts and \code{unlearn()}
-takes them out again. The result equals a recount on the same graphs, in any order or batching.
-The fit that you pass is left as it is.
+A model is a set of counts on rules. \code{learn()} adds rows to the counts and \code{unlearn()} takes them
+out again. The result equals a recount on the same rules, in any order or batching. The fit that
+you pass is left as it is.
 }
 \details{
-New levels and new classes can arrive. The bins and the features that each rule chose stay as
-they were fitted, and a column that was constant stays unused, so \code{\link[=refit]{refit()}} when the data has
-grown manyfold or has drifted. The graphs' shape and bins still reflect rows that were unlearnt.
+New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
+rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
+weighting, the importances and the intervals stay as they were fitted, and still reflect rows that
+were unlearnt. \code{\link[=refit]{refit()}} renews them. A message says that it is due when the rows have doubled or
+halved, when most have been forgotten, or when the model does clearly worse on a new batch.
 
-\code{aweml_count()} counts a shard of rows against a fit's graphs without changing the fit. Shards
+For data that drifts, \code{forget} fades everything learnt so far before the new rows are added.
+With \code{forget = 0.01} at each call, a row's weight halves in 69 calls. The result equals a recount
+with those faded weights.
+
+\code{aweml_count()} counts a shard of rows against a fit's rules without changing the fit. Shards
 can be counted on separate machines and then learnt together, so no machine needs all the rows.
 Counts hold no rows, so a fit that learns them no longer keeps its training data.
 

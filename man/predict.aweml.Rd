@@ -4,13 +4,22 @@
 \alias{predict.aweml}
 \title{Predict with an AWE-ML model}
 \usage{
-\method{predict}{aweml}(object, newdata = NULL, type = NULL, threads = NULL, ...)
+\method{predict}{aweml}(
+  object,
+  newdata = NULL,
+  type = NULL,
+  threads = NULL,
+  interval = c("none", "prediction"),
+  level = 0.95,
+  ...
+)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=aweml]{aweml()}}.}
 
 \item{newdata}{A data frame or matrix with the training columns, matched by name. The default is
-the training rows. A missing value or an unseen level meets no condition.}
+the training rows. An unseen level counts as missing, and a missing value meets no condition
+but \code{is.na()}.}
 
 \item{type}{For a classifier, \code{"class"} (the default) or \code{"prob"}. For regression, \code{"numeric"}
 (the default) or \code{"sd"}: the standard deviation of the training outcomes behind the
@@ -19,11 +28,20 @@ prediction, each counted by its rule's weight.}
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
 
+\item{interval}{\code{"prediction"} adds limits within which a new outcome falls with probability
+\code{level}. They come from the model's errors on training rows that it was not shown, each relative
+to that row's \code{"sd"}, so they are wider where outcomes vary more, and lopsided where they are
+skewed. They hold on average over rows like the training rows, and \code{\link[=refit]{refit()}} renews them. A fit
+on the slides' graphs finds those errors by cross-validating its kept rows at each call.}
+
+\item{level}{The probability, between 0 and 1.}
+
 \item{...}{Must be empty.}
 }
 \value{
 A factor with the training levels (\code{"class"}), a matrix with a column for each class
-(\code{"prob"}), or a numeric vector. There is one value or row for each row of \code{newdata}.
+(\code{"prob"}), or a numeric vector. There is one value or row for each row of \code{newdata}. An interval
+is a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
 Predict with an AWE-ML model
@@ -32,4 +50,7 @@ Predict with an AWE-ML model
 fit <- aweml(Species ~ ., iris)
 predict(fit, iris[c(1, 51, 101), ])
 predict(fit, iris[c(1, 51, 101), ], type = "prob")
+
+cars <- aweml(mpg ~ ., mtcars)
+predict(cars, mtcars[1:3, ], interval = "prediction", level = 0.8)
 }

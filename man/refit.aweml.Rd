@@ -35,8 +35,8 @@ each row counts once.}
 A new fit, which keeps its rows unless the old one was made with \code{keep_data = FALSE}.
 }
 \description{
-Streaming changes only a model's counts. \code{refit()} also rebuilds its bins and rule graphs, with
-the same terms and method.
+Streaming changes only a model's counts. \code{refit()} also rebuilds its rules and their weighting,
+with the same terms and method.
 }
 \examples{
 fit <- aweml(Species ~ ., iris[seq(1, 150, 5), ])

@@ -17,12 +17,11 @@ rule_table(
 rule_rows(fit, rule, data = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=aweml]{aweml()}}.}
+\item{fit}{A fit from \code{\link[=aweml]{aweml()}}, or a \link[=legible_workflows]{workflow} that holds one.}
 
 \item{data}{The rows to use. The default is the training rows, with their case weights.}
 
-\item{top}{How many rules to list. The others are folded into one remainder. \code{Inf} lists all,
-which can be hundreds of thousands.}
+\item{top}{How many rules to list. The others are folded into one remainder. \code{Inf} lists all.}
 
 \item{sort}{\code{"weight"} lists the rules that carry most of the model. \code{"mean_weight"} lists those
 that are most decisive where they apply, as the slides do.}
@@ -34,8 +33,8 @@ default is each rule's most frequent.}
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
 
-\item{rule}{The text of a rule, from the \code{rule} column of \code{\link[=explain]{explain()}} or \code{rule_table()}, or one
-row of such a table.}
+\item{rule}{One row of a table from \code{\link[=explain]{explain()}} or \code{rule_table()}, or text in the style of its
+\code{rule} column, with any cuts and levels.}
 }
 \value{
 \code{rule_table()} returns a data frame of class \code{aweml_rule_table}, which
@@ -61,6 +60,7 @@ fit <- aweml(Species ~ ., iris)
 rules <- rule_table(fit, top = 5)
 rules
 head(rule_rows(fit, rules$rule[1]))
+head(rule_rows(fit, "Sepal.Width > 3 & Petal.Length <= 5"))
 }
 \seealso{
 \code{\link[=tidy.aweml]{tidy.aweml()}} for the weight of each feature.

@@ -18,7 +18,7 @@ them at even steps if there are more. A fit that kept no rows shows only its out
 \item{...}{Must be empty.}
 }
 \value{
-A list of class \code{summary.aweml}, with the \code{outline} as text, the \code{features} by weight as
+A list of class \code{summary.aweml}, with the \code{outline} as text, the \code{features} as
 from \code{\link[=tidy.aweml]{tidy.aweml()}}, and the ten heaviest \code{rules} as from \code{\link[=rule_table]{rule_table()}}.
 }
 \description{

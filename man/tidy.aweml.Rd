@@ -9,7 +9,14 @@
 \alias{nobs.aweml}
 \title{Tidy views of an AWE-ML model}
 \usage{
-\method{tidy}{aweml}(x, data = NULL, by = c("rule", "feature"), top = 20, threads = NULL, ...)
+\method{tidy}{aweml}(
+  x,
+  data = NULL,
+  by = c("rule", "feature", "interaction"),
+  top = 20,
+  threads = NULL,
+  ...
+)
 
 \method{glance}{aweml}(x, ...)
 
@@ -26,9 +33,9 @@
 
 \item{data, newdata}{The rows to use. The default is the training rows.}
 
-\item{by}{\code{"rule"} or \code{"feature"}.}
+\item{by}{\code{"rule"}, \code{"feature"} or \code{"interaction"}.}
 
-\item{top}{How many rules to list before the remainder.}
+\item{top}{How many rules to list before the remainder, or how many interactions.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
@@ -38,9 +45,11 @@
 \value{
 \itemize{
 \item \code{tidy()}: by rule, \code{\link[=rule_table]{rule_table()}} as a plain data frame. By feature, each \code{feature} with its
-mean \code{weight} over the rows. With the baseline's, these sum to 1.
+mean \code{weight} over the rows and its \code{importance}, most important first. By interaction, each
+\code{feature} and \code{partner} with their \code{strength}, strongest first.
 \item \code{glance()}: one row with the \code{method}, the \code{task}, \code{nobs}, and the numbers of \code{features},
-\code{classes}, \code{graphs} and \code{rules}. A rule that is reached by several routes can count repeatedly.
+\code{classes}, \code{graphs} and \code{rules}. In graphs, a rule that is reached by several routes can
+count repeatedly. \code{refit_due} tells whether streaming has outgrown the rules.
 \item \code{augment()}: the data with \code{.fitted}. Regression adds \code{.sd} and, if the outcome is there,
 \code{.resid}. A classifier adds \verb{.prob_<class>} for each class.
 \item \code{fitted()}: the predicted class or number for each row.
@@ -53,9 +62,28 @@ of the true class.
 \code{fitted()} and \code{residuals()} describe the rows that the model has learnt. Each of those rows is
 part of its own rules, so they look much better than predictions for new rows will.
 }
+\section{Importance}{
+
+A feature's importance is its share of the rise in squared error when its contribution (see
+\code{\link[=explain.aweml]{explain.aweml()}}) is taken out of the predictions. It is measured on training rows that the
+rules were not shown, so it is about zero for a useless feature, however many values that has.
+\code{data} does not change it, and \code{\link[=refit]{refit()}} renews it. A fit on the slides' graphs measures it by
+cross-validating its kept rows, and has \code{NA} without them. A rulebook, which has few rules to
+overfit with, measures it on its training rows. The \code{weight} only tells how often rules mention a
+feature.
+}
+
+\section{Interactions}{
+
+Each pair of the 8 most important features is set to a grid of values, and the predictions are
+averaged over rows. \code{strength} is the root mean square of what the two separate effects leave
+unexplained, in the outcome's units or in probability.
+}
+
 \examples{
 fit <- aweml(mpg ~ ., mtcars)
 tidy(fit, by = "feature")
+tidy(fit, by = "interaction", top = 3)
 glance(fit)
 head(augment(fit))
 }

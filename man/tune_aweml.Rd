@@ -7,7 +7,7 @@
 tune_aweml(
   x = NULL,
   y = NULL,
-  method = c("bayes", "heuristic", "literal"),
+  method = c("bayes", "heuristic", "literal", "rulebook"),
   control = aweml_control(),
   grid = NULL,
   folds = 4,
@@ -22,7 +22,7 @@ tune_aweml(
 \item{x, y}{A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 A numeric outcome is regressed; a factor, text or a logical is classified. See \link{legible_input}.}
 
-\item{method}{\code{"bayes"}, \code{"heuristic"} or \code{"literal"}.}
+\item{method}{\code{"bayes"}, \code{"rulebook"}, \code{"heuristic"} or \code{"literal"}.}
 
 \item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}}, for all that \code{grid} does not vary.}
 
@@ -54,14 +54,15 @@ and fits the best to all rows. Settings that differ only in their weights, such 
 \code{\link[=set.seed]{set.seed()}} to repeat a result.
 }
 \details{
-The default search covers the slides' five hyperparameters and the prior's scale. It starts from
+The default search varies \code{depth}, \code{min_rows} and \code{feature_share}. For the slides' graphs (see
+\code{\link[=aweml_control]{aweml_control()}}) it covers their five hyperparameters and the prior's scale: it starts from
 \code{control} and changes one of \code{nbins}, \code{depth}, \code{full_depth} and \code{features_per_node} at a time.
 Each such graph is tried with three values of \code{kappa} and three of \code{gamma}. The literal method
 has no \code{gamma}, and the heuristic one varies \code{trust_rows} and \code{noise_rows} instead.
 }
 \examples{
 set.seed(1)
-fit <- tune_aweml(Species ~ ., iris, grid = list(nbins = c(3, 6), gamma = c(0.05, 0.2, 1)))
+fit <- tune_aweml(Species ~ ., iris, grid = list(depth = c(1, 3), min_rows = c(5, 20)))
 fit$tuning
 predict(fit, iris[c(1, 51, 101), ])
 }

@@ -156,6 +156,79 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// awe_write_rulebooks
+SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_write_rulebooks(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_write_rulebooks(rows, cuts, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_train_pool
+SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_train_pool(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_train_pool(rows, cuts, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_count_pool
+SEXP awe_count_pool(SEXP pool, SEXP rows, SEXP run);
+RcppExport SEXP _legible_awe_count_pool(SEXP poolSEXP, SEXP rowsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_count_pool(pool, rows, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_change_stats
+SEXP awe_change_stats(SEXP stats, SEXP counted, SEXP rows, bool remove);
+RcppExport SEXP _legible_awe_change_stats(SEXP statsSEXP, SEXP countedSEXP, SEXP rowsSEXP, SEXP removeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type stats(statsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counted(countedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type remove(removeSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_change_stats(stats, counted, rows, remove));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_weigh_pool
+SEXP awe_weigh_pool(SEXP pool, SEXP weighting, SEXP rows);
+RcppExport SEXP _legible_awe_weigh_pool(SEXP poolSEXP, SEXP weightingSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weighting(weightingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_weigh_pool(pool, weighting, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// awe_pool_checksum
+double awe_pool_checksum(SEXP pool);
+RcppExport SEXP _legible_awe_pool_checksum(SEXP poolSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pool(poolSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_pool_checksum(pool));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operators
 Rcpp::List cpp_operators();
 RcppExport SEXP _legible_cpp_operators() {
@@ -324,6 +397,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_explain_rules", (DL_FUNC) &_legible_awe_explain_rules, 4},
     {"_legible_awe_explain_features", (DL_FUNC) &_legible_awe_explain_features, 4},
     {"_legible_awe_total_rules", (DL_FUNC) &_legible_awe_total_rules, 4},
+    {"_legible_awe_write_rulebooks", (DL_FUNC) &_legible_awe_write_rulebooks, 4},
+    {"_legible_awe_train_pool", (DL_FUNC) &_legible_awe_train_pool, 4},
+    {"_legible_awe_count_pool", (DL_FUNC) &_legible_awe_count_pool, 3},
+    {"_legible_awe_change_stats", (DL_FUNC) &_legible_awe_change_stats, 4},
+    {"_legible_awe_weigh_pool", (DL_FUNC) &_legible_awe_weigh_pool, 3},
+    {"_legible_awe_pool_checksum", (DL_FUNC) &_legible_awe_pool_checksum, 1},
     {"_legible_cpp_operators", (DL_FUNC) &_legible_cpp_operators, 0},
     {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},
     {"_legible_cpp_print_formulas", (DL_FUNC) &_legible_cpp_print_formulas, 3},

@@ -39,11 +39,31 @@ SEXP awe_predict(SEXP model, SEXP rows, SEXP run);
 // [[Rcpp::export(rng = false)]]
 SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
 
-// Six numbers for each row and feature that has weight.
+// Seven numbers for each row and feature that has weight.
 // [[Rcpp::export(rng = false)]]
 SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run);
 
 // [[Rcpp::export(rng = false)]]
 SEXP awe_total_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
+
+// In these two, the rules' conditions are on the numbers of bins.
+// [[Rcpp::export(rng = false)]]
+SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+
+// [[Rcpp::export(rng = false)]]
+SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+
+// [[Rcpp::export(rng = false)]]
+SEXP awe_count_pool(SEXP pool, SEXP rows, SEXP run);
+
+// In these two, `rows` gives only the features' levels and the classes.
+// [[Rcpp::export(rng = false)]]
+SEXP awe_change_stats(SEXP stats, SEXP counted, SEXP rows, bool remove);
+
+// [[Rcpp::export(rng = false)]]
+SEXP awe_weigh_pool(SEXP pool, SEXP weighting, SEXP rows);
+
+// [[Rcpp::export(rng = false)]]
+double awe_pool_checksum(SEXP pool);
 
 #endif

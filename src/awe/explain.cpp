@@ -1,19 +1,22 @@
 #include "awe/explain.h"
 
 #include <algorithm>
+#include <iterator>
+
+#include "awe/key_index.h"
 
 namespace legible::awe {
 
 namespace {
 
-// Calls `use(row, rules)` in parallel for the rows from `first` up to `last`.
+// Calls `use(row, rules, finder)` in parallel for the rows from `first` up to `last`.
 template <typename Use>
-void for_each_row(const Model& model, std::vector<RuleList>& lists, Span<int> targets,
-                  std::size_t first, std::size_t last, Job& job, const Use& use) {
+void for_each_row(const Finders& finders, Span<int> targets, std::size_t first, std::size_t last,
+                  Job& job, const Use& use) {
   job.for_each(last - first, [&](std::size_t offset, std::size_t worker) {
     const std::size_t row = first + offset;
-    lists[worker].gather(row);
-    use(row, lists[worker].weighted(model.channels() == 1 ? 0 : targets[row]));
+    RuleFinder& finder = *finders.of_worker[worker];
+    use(row, finder.find(row, targets[row]), finder);
   });
 }
 
@@ -43,8 +46,26 @@ RowRules fold_tail(const std::vector<Rule>& rules, std::size_t top, Outcome outc
   return folded;
 }
 
-std::vector<FeatureShare> share_out(const std::vector<Rule>& rules, Span<int> condition_features,
-                                    std::size_t features, Outcome outcome, int target) {
+// Weight flows back to the baseline, in equal parts where a rule has several parents.
+void add_contributions(const std::vector<Rule>& rules, const std::vector<Link>& links,
+                       Outcome outcome, int target, std::vector<FeatureShare>& shares) {
+  const auto value = [&](int r) { return outcome.mean(rules[r].stats, rules[r].count, target); };
+  std::vector<double> flows;
+  flows.reserve(rules.size());
+  for (const Rule& rule : rules) flows.push_back(rule.weight);
+  std::vector<int> parents(rules.size(), 0);
+  for (const Link& link : links) ++parents[link.child];
+  for (const Link& link : links) {
+    const double flow = flows[link.child] / parents[link.child];
+    flows[link.parent] += flow;
+    shares[link.feature + 1].contribution += flow * (value(link.child) - value(link.parent));
+  }
+  shares[0].contribution = value(0);
+}
+
+std::vector<FeatureShare> share_out(const std::vector<Rule>& rules, const std::vector<Link>& links,
+                                    Span<int> condition_features, std::size_t features,
+                                    Outcome outcome, int target) {
   std::vector<FeatureShare> shares(features + 1);
   std::vector<int> alone(features + 1, 0);
   for (const Rule& rule : rules) {
@@ -62,56 +83,51 @@ std::vector<FeatureShare> share_out(const std::vector<Rule>& rules, Span<int> co
       share.alone_value += (value - share.alone_value) / alone[feature];
     }
   }
-  std::vector<FeatureShare> used;
-  std::copy_if(shares.begin(), shares.end(), std::back_inserter(used),
+  add_contributions(rules, links, outcome, target, shares);
+  std::vector<FeatureShare> used = {shares[0]};
+  std::copy_if(shares.begin() + 1, shares.end(), std::back_inserter(used),
                [](const FeatureShare& share) { return share.weight > 0.0; });
   return used;
 }
 
 }  // namespace
 
-std::vector<RowRules> explain_rules(const Model& model, const Table& table, Span<int> targets,
-                                    std::size_t top, Job& job) {
-  const Priors priors = find_priors(model, job);
-  std::vector<RuleList> lists(job.threads(), {model, priors, table});
-  std::vector<RowRules> explained(table.rows);
-  for_each_row(model, lists, targets, 0, table.rows, job,
-               [&](std::size_t row, const std::vector<Rule>& rules) {
-                 explained[row] = fold_tail(rules, top, model.outcome, targets[row]);
+std::vector<RowRules> explain_rules(const Finders& finders, Span<int> targets, std::size_t top,
+                                    Job& job) {
+  std::vector<RowRules> explained(finders.rows);
+  for_each_row(finders, targets, 0, finders.rows, job,
+               [&](std::size_t row, const std::vector<Rule>& rules, RuleFinder&) {
+                 explained[row] = fold_tail(rules, top, finders.outcome, targets[row]);
                });
   return explained;
 }
 
-std::vector<std::vector<FeatureShare>> explain_features(const Model& model, const Table& table,
-                                                        Span<int> targets,
+std::vector<std::vector<FeatureShare>> explain_features(const Finders& finders, Span<int> targets,
                                                         Span<int> condition_features, Job& job) {
-  const Priors priors = find_priors(model, job);
-  std::vector<RuleList> lists(job.threads(), {model, priors, table});
-  std::vector<std::vector<FeatureShare>> explained(table.rows);
-  for_each_row(model, lists, targets, 0, table.rows, job,
-               [&](std::size_t row, const std::vector<Rule>& rules) {
-                 explained[row] = share_out(rules, condition_features, table.columns.size(),
-                                            model.outcome, targets[row]);
+  std::vector<std::vector<FeatureShare>> explained(finders.rows);
+  for_each_row(finders, targets, 0, finders.rows, job,
+               [&](std::size_t row, const std::vector<Rule>& rules, RuleFinder& finder) {
+                 explained[row] = share_out(rules, finder.links(), condition_features,
+                                            finders.features, finders.outcome, targets[row]);
                });
   return explained;
 }
 
 // Rows are weighed in parallel, a batch at a time, and added in order, so that the sums do not
 // depend on the threads.
-std::vector<RuleTotal> total_rules(const Model& model, const Table& table, Span<int> targets,
+std::vector<RuleTotal> total_rules(const Finders& finders, Span<int> targets,
                                    Span<double> case_weights, Job& job) {
-  const Priors priors = find_priors(model, job);
-  std::vector<RuleList> lists(job.threads(), {model, priors, table});
   std::vector<std::vector<Rule>> batch(4 * job.threads());
   std::vector<RuleTotal> totals;
   KeyIndex index;
-  for (std::size_t first = 0; first < table.rows; first += batch.size()) {
-    const std::size_t last = std::min(table.rows, first + batch.size());
-    const double done = static_cast<double>(first) / static_cast<double>(table.rows);
+  for (std::size_t first = 0; first < finders.rows; first += batch.size()) {
+    const std::size_t last = std::min(finders.rows, first + batch.size());
+    const double done = static_cast<double>(first) / static_cast<double>(finders.rows);
     job.set_stage(done, done);
-    for_each_row(
-        model, lists, targets, first, last, job,
-        [&](std::size_t row, const std::vector<Rule>& rules) { batch[row - first] = rules; });
+    for_each_row(finders, targets, first, last, job,
+                 [&](std::size_t row, const std::vector<Rule>& rules, RuleFinder&) {
+                   batch[row - first] = rules;
+                 });
     for (std::size_t row = first; row < last; ++row) {
       for (const Rule& rule : batch[row - first]) {
         const auto [number, is_new] = index.insert(rule.key);

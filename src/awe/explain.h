@@ -5,7 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include "awe/rules.h"
+#include "awe/job.h"
+#include "awe/rule_finder.h"
 
 namespace legible::awe {
 
@@ -19,22 +20,23 @@ struct RowRules {
   double rest_sum = 0.0;  // Of weight times value.
 };
 
-std::vector<RowRules> explain_rules(const Model& model, const Table& table, Span<int> targets,
-                                    std::size_t top, Job& job);
+std::vector<RowRules> explain_rules(const Finders& finders, Span<int> targets, std::size_t top,
+                                    Job& job);
 
-// A rule's weight is split equally among its conditions.
+// A rule's weight is split equally among its conditions, but each is credited with the change that
+// it made to the rule's mean.
 struct FeatureShare {
   int feature = 0;  // From 1; 0 is the baseline.
   double weight = 0.0;
-  double sum = 0.0;        // Of weight times value.
-  double count_sum = 0.0;  // Of weight times rows.
+  double sum = 0.0;           // Of weight times value.
+  double count_sum = 0.0;     // Of weight times rows.
+  double contribution = 0.0;  // How far it moved the prediction, or the baseline's value.
   // The mean value of the rules on this feature alone, if the graphs have any.
   double alone_value = std::numeric_limits<double>::quiet_NaN();
 };
 
 // `condition_features` holds the feature, from 1, of each condition.
-std::vector<std::vector<FeatureShare>> explain_features(const Model& model, const Table& table,
-                                                        Span<int> targets,
+std::vector<std::vector<FeatureShare>> explain_features(const Finders& finders, Span<int> targets,
                                                         Span<int> condition_features, Job& job);
 
 // Every rule that has weight for some row. `rule.weight` is summed over the rows, and `rows`
@@ -44,7 +46,7 @@ struct RuleTotal {
   double rows = 0.0;
 };
 
-std::vector<RuleTotal> total_rules(const Model& model, const Table& table, Span<int> targets,
+std::vector<RuleTotal> total_rules(const Finders& finders, Span<int> targets,
                                    Span<double> case_weights, Job& job);
 
 }  // namespace legible::awe

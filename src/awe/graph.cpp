@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
+#include "awe/checksum.h"
 #include "awe/errors.h"
-#include "support/random.h"
 
 namespace legible::awe {
 
@@ -47,23 +46,6 @@ void validate_links(const GraphView& graph) {
       depth[child] = depth[node] + 1;
     }
   }
-}
-
-std::uint64_t bits_of(int value) { return static_cast<std::uint32_t>(value); }
-
-std::uint64_t bits_of(double value) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits ^ (bits >> 32U);
-}
-
-// The terms do not wait for each other, so this runs at the speed of memory.
-template <typename T>
-std::uint64_t absorb(std::uint64_t hash, Span<T> values) {
-  std::uint64_t sum = values.size();
-  std::uint64_t odd_factor = kGoldenGamma;
-  for (const T value : values) sum += bits_of(value) * (odd_factor += 2 * kGoldenGamma);
-  return hash_combine(hash, sum);
 }
 
 }  // namespace
@@ -110,7 +92,7 @@ double checksum(const GraphView& graph, const Cuts& cuts) {
     hash = absorb(hash, part);
   }
   for (const Span<double> edges : cuts) hash = absorb(hash, edges);
-  return static_cast<double>(hash >> 12U);
+  return as_checksum(hash);
 }
 
 }  // namespace legible::awe

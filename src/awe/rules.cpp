@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "awe/rule_limit.h"
 #include "support/random.h"
 
 namespace legible::awe {
@@ -41,13 +42,31 @@ std::uint64_t mean_key(const Rule& rule, Outcome outcome) {
 
 }  // namespace
 
-bool comes_before(const Rule& a, const Rule& b) {
-  return a.depth != b.depth ? a.depth < b.depth : a.conditions < b.conditions;
+Finders graph_finders(const Model& model, const Priors& priors, const Table& table,
+                      std::size_t workers) {
+  Finders finders{model.outcome, table.rows, table.columns.size(), {}};
+  while (finders.of_worker.size() < workers) {
+    finders.of_worker.push_back(std::make_unique<RuleList>(model, priors, table));
+  }
+  return finders;
+}
+
+const std::vector<Rule>& RuleList::find(std::size_t row, int target) {
+  gather(row);
+  return weighted(model_.channels() == 1 ? 0 : target);
+}
+
+const std::vector<Link>& RuleList::links() {
+  std::stable_sort(links_.begin(), links_.end(), [&](const Link& a, const Link& b) {
+    return rules_[a.child].depth > rules_[b.child].depth;
+  });
+  return links_;
 }
 
 void RuleList::gather(std::size_t row) {
   index_.clear();
   rules_.clear();
+  links_.clear();
   weights_.clear();
   double says = 0.0;
   for (std::size_t member = 0; member < model_.members.size(); ++member) {
@@ -86,6 +105,11 @@ void RuleList::add_trace(const Member& member) {
       weights_[number * channels + c] += weigher_.say() * weigher_.weights(c)[s];
     }
   }
+  for (std::size_t s = 0; s < trace.size(); ++s) {
+    for (int edge = trace.step(s).first_edge; edge < trace.step(s).last_edge; ++edge) {
+      links_.push_back({rule_of_step_[s], rule_of_step_[trace.child(edge)], trace.feature(edge)});
+    }
+  }
 }
 
 const std::vector<Rule>& RuleList::weighted(std::size_t channel) {
@@ -94,7 +118,7 @@ const std::vector<Rule>& RuleList::weighted(std::size_t channel) {
     require(std::isfinite(rules_[r].weight), "a weight is not finite");
   }
   merge_redundant();
-  if (model_.weighting.max_rules > 0) keep_representatives();
+  limit_rules(rules_, model_.weighting.max_rules, model_.outcome);
   return rules_;
 }
 
@@ -104,15 +128,6 @@ bool RuleList::same_mean(const Rule& a, const Rule& b) const {
     if (outcome.mean(a.stats, a.count, k) != outcome.mean(b.stats, b.count, k)) return false;
   }
   return true;
-}
-
-double RuleList::distance(const Rule& a, const Rule& b) const {
-  const Outcome outcome = model_.outcome;
-  double sum = 0.0;
-  for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
-    sum += std::abs(outcome.mean(a.stats, a.count, k) - outcome.mean(b.stats, b.count, k));
-  }
-  return sum;
 }
 
 // A rule that only adds conditions to one with the same mean hands its weight to the first such.
@@ -147,41 +162,6 @@ void RuleList::merge_redundant() {
     } else {
       next_in_group_[r] = std::exchange(*link, r);
     }
-  }
-}
-
-// Keeps the heaviest rule and then, each time, the one whose weight times its distance from
-// those kept is largest. Every other rule hands its weight to the kept one nearest in value, so
-// the evidence for and against keeps its balance and the average hardly moves.
-void RuleList::keep_representatives() {
-  order_.clear();
-  for (std::size_t r = 0; r < rules_.size(); ++r) {
-    if (rules_[r].weight > 0.0) order_.push_back(static_cast<int>(r));
-  }
-  if (order_.size() <= model_.weighting.max_rules) return;
-  nearest_.assign(rules_.size(), 0);
-  distances_.assign(rules_.size(), 1.0);
-  for (std::size_t kept = 0; kept < model_.weighting.max_rules; ++kept) {
-    int best = kNone;
-    double best_score = 0.0;
-    for (const int r : order_) {
-      const double score = rules_[r].weight * distances_[r];
-      if (score > best_score * (1.0 + 1e-9)) {
-        best_score = score;
-        best = r;
-      }
-    }
-    if (best == kNone) break;
-    for (const int r : order_) {
-      const double apart = distance(rules_[r], rules_[best]);
-      if (kept == 0 || apart < distances_[r] * (1.0 - 1e-9)) {
-        distances_[r] = apart;
-        nearest_[r] = best;
-      }
-    }
-  }
-  for (const int r : order_) {
-    if (nearest_[r] != r) rules_[nearest_[r]].weight += std::exchange(rules_[r].weight, 0.0);
   }
 }
 

@@ -1,9 +1,9 @@
 #include "awe/stream.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "awe/moments.h"
 #include "awe/row_walk.h"
 #include "awe/tally.h"
 
@@ -13,55 +13,15 @@ namespace {
 
 constexpr int kRootSplit = -1;
 
-// What a subtraction leaves below this share of the starting amount is rounding.
-constexpr double kRounding = 1e-12;
-
-double subtract_count(double count, double removed) {
-  const double left = count - removed;
-  if (left < -1e3 * kRounding * count) throw NeverLearnt();
-  return left > kRounding * count ? left : 0.0;
-}
-
-void add_moments(double* stats, const double* added) {
-  const double count = stats[kCount] + added[kCount];
-  if (count == 0.0) return;
-  const double shift = added[kMean] - stats[kMean];
-  const double share = added[kCount] / count;
-  stats[kSquares] += added[kSquares] + shift * shift * stats[kCount] * share;
-  stats[kMean] += shift * share;
-  stats[kCount] = count;
-}
-
-// `slack` is the error in a sum of squares that earlier rounding can explain.
-void remove_moments(double* stats, const double* removed, double slack) {
-  const double count = subtract_count(stats[kCount], removed[kCount]);
-  const double shift = removed[kMean] - stats[kMean];
-  if (count == 0.0) {
-    const double mismatch = std::abs(stats[kSquares] - removed[kSquares]);
-    if (mismatch + shift * shift * stats[kCount] > slack) throw NeverLearnt();
-    std::fill_n(stats, kRegressionWidth, 0.0);
-    return;
-  }
-  const double share = removed[kCount] / count;
-  const double squares =
-      stats[kSquares] - removed[kSquares] - shift * shift * stats[kCount] * share;
-  if (!(squares >= -slack)) throw NeverLearnt();
-  stats[kSquares] = std::max(squares, 0.0);
-  stats[kMean] -= shift * share;
-  stats[kCount] = count;
-}
-
 // Merges two ordered lists of cells. Few cells come or go, so the graph's are copied in long runs
 // and the changed statistics are written over them at the end.
 class Merger {
  public:
   Merger(const GraphView& graph, const CountsView& counts, Outcome outcome, bool remove)
-      : old_(graph), counts_(counts), outcome_(outcome), remove_(remove) {
-    if (outcome.regression()) {
-      const Span<double> root = graph.cell_stats;
-      slack_ = 1e-7 * root[kSquares] + 1e-20 * root[kCount] * root[kMean] * root[kMean];
-    }
-  }
+      : old_(graph),
+        counts_(counts),
+        outcome_(outcome),
+        change_(outcome, graph.cell_stats.begin(), remove) {}
 
   Graph merge() {
     const std::size_t most = old_.cells() + counts_.bin.size();
@@ -117,7 +77,7 @@ class Merger {
       changed_stats_.push_back(exists ? old_.cell_stats[cell * width + k] : 0.0);
     }
     double* const stats = &changed_stats_[changed_stats_.size() - width];
-    change(stats, &counts_.stats[entry * width]);
+    change_.apply(stats, &counts_.stats[entry * width]);
     // An empty cell that names a node stays, so that learning the rows again restores the rule.
     if (outcome_.count(stats) == 0.0 && (!exists || old_.cell_node[cell] == kLeaf)) {
       changed_stats_.resize(changed_stats_.size() - width);
@@ -136,23 +96,10 @@ class Merger {
     merged_.cell_stats.resize(merged_.cells() * outcome_.width());
   }
 
-  void change(double* stats, const double* by) const {
-    if (!outcome_.regression()) {
-      for (std::size_t k = 0; k < outcome_.classes; ++k) {
-        stats[k] = remove_ ? subtract_count(stats[k], by[k]) : stats[k] + by[k];
-      }
-    } else if (remove_) {
-      remove_moments(stats, by, slack_);
-    } else {
-      add_moments(stats, by);
-    }
-  }
-
   const GraphView& old_;
   const CountsView& counts_;
   Outcome outcome_;
-  bool remove_;
-  double slack_ = 0.0;
+  StatsChange change_;
   int copied_ = 0;
   Graph merged_;
   std::vector<int> changed_cells_;

@@ -26,6 +26,7 @@ void Trace::follow(const GraphView& graph, Outcome outcome, double min_rows, con
   if (step_of_node_.size() < graph.nodes()) step_of_node_.resize(graph.nodes());
   const double* const all_stats = graph.cell_stats.begin();
   children_.clear();
+  features_.clear();
   steps_.assign(1, {all_stats, outcome.count(all_stats), 0, 0, 0, kMissing, 0, 0});
   for (int parent = 0; parent < static_cast<int>(size()); ++parent) {
     const int node = steps_[parent].node;
@@ -39,6 +40,7 @@ void Trace::follow(const GraphView& graph, Outcome outcome, double min_rows, con
       const double* const stats = all_stats + cell * outcome.width();
       const double count = outcome.count(stats);
       if (!has_enough(count, min_rows)) continue;
+      features_.push_back(feature);
       const int child = graph.cell_node[cell];
       if (child != kLeaf && step_of_node_[child] != 0) {
         children_.push_back(step_of_node_[child]);

@@ -30,6 +30,7 @@ class Trace {
   const Step& step(std::size_t index) const { return steps_[index]; }
   std::size_t edges() const { return children_.size(); }
   int child(int edge) const { return children_[edge]; }
+  int feature(int edge) const { return features_[edge]; }
 
   // Flattens shares into one weight for each step: `kept` is what each step keeps of the weight
   // that reaches it, and `passed` what it hands down each edge. Both have the given stride.
@@ -38,6 +39,7 @@ class Trace {
  private:
   std::vector<Step> steps_;
   std::vector<int> children_;
+  std::vector<int> features_;
   std::vector<int> step_of_node_;  // Zero between calls.
 };
 

@@ -1,16 +1,15 @@
 #include <Rcpp.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "awe/cuts.h"
-#include "awe/explain.h"
 #include "awe/grow.h"
+#include "awe/pool/apply.h"
 #include "awe/predict.h"
 #include "awe/ranking.h"
 #include "awe/ratios.h"
 #include "awe/stream.h"
-#include "bind/r_awe.h"
+#include "bind/r_pool.h"
 #include "exports_awe.h"
 
 namespace {
@@ -26,26 +25,6 @@ Rcpp::List write_graph(const awe::Graph& graph, SEXP cuts) {
       Named("cell_bin") = graph.cell_bin, Named("cell_node") = graph.cell_node,
       Named("cell_stats") = graph.cell_stats,
       Named("checksum") = awe::checksum(awe::view(graph), read_cuts(cuts)));
-}
-
-// Conditions count from 1, in a matrix with a column for each rule and NA below its last.
-Rcpp::List write_rules(const std::vector<const awe::Rule*>& rules, awe::Outcome outcome) {
-  int depth = 0;
-  for (const awe::Rule* rule : rules) depth = std::max(depth, rule->depth);
-  const auto count = static_cast<int>(rules.size());
-  Rcpp::IntegerMatrix conditions(depth, count);
-  Rcpp::NumericMatrix stats(static_cast<int>(outcome.width()), count);
-  Rcpp::NumericVector weights(count);
-  for (int r = 0; r < count; ++r) {
-    const awe::Rule& rule = *rules[r];
-    for (int d = 0; d < depth; ++d) {
-      conditions(d, r) = d < rule.depth ? rule.conditions[d] + 1 : NA_INTEGER;
-    }
-    std::copy_n(rule.stats, outcome.width(), &stats(0, r));
-    weights[r] = rule.weight;
-  }
-  return Rcpp::List::create(Named("conditions") = conditions, Named("stats") = stats,
-                            Named("weight") = weights);
 }
 
 }  // namespace
@@ -108,7 +87,13 @@ double awe_checksum(SEXP graph) {
   return awe::checksum(read_arrays(graph), read_cuts(field(graph, "cuts")));
 }
 
-void awe_validate(SEXP model, SEXP rows) { read_model(model, read_table(rows)); }
+void awe_validate(SEXP model, SEXP rows) {
+  if (has_pool(model)) {
+    read_pool(model, read_table(rows));
+  } else {
+    read_model(model, read_table(rows));
+  }
+}
 
 SEXP awe_count(SEXP model, SEXP rows, SEXP run) {
   const awe::Table table = read_table(rows);
@@ -139,57 +124,8 @@ SEXP awe_apply_counts(SEXP graph, SEXP counts, SEXP rows, bool remove) {
 
 SEXP awe_predict(SEXP model, SEXP rows, SEXP run) {
   const awe::Table table = read_table(rows);
-  const awe::Model read = read_model(model, table);
   awe::Job job = start_job(run);
-  return Rcpp::wrap(awe::predict(read, table, job));
-}
-
-SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run) {
-  const awe::Table table = read_table(rows);
-  const awe::Model read = read_model(model, table);
-  awe::Job job = start_job(run);
-  const std::vector<awe::RowRules> explained = awe::explain_rules(
-      read, table, read_targets(targets, read, table), whole(run, "top", 1), job);
-  std::vector<const awe::Rule*> rules;
-  std::vector<int> shown;
-  std::vector<double> rest;
-  for (const awe::RowRules& row : explained) {
-    for (const awe::Rule& rule : row.rules) rules.push_back(&rule);
-    shown.push_back(static_cast<int>(row.rules.size()));
-    rest.insert(rest.end(), {static_cast<double>(row.rest_rules), row.rest_weight, row.rest_sum});
-  }
-  return Rcpp::List::create(Named("rules") = write_rules(rules, read.outcome),
-                            Named("shown") = shown, Named("rest") = rest);
-}
-
-SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run) {
-  const awe::Table table = read_table(rows);
-  const awe::Model read = read_model(model, table);
-  awe::Job job = start_job(run);
-  const auto explained = awe::explain_features(read, table, read_targets(targets, read, table),
-                                               integers(field(model, "condition_features")), job);
-  std::vector<double> flat;
-  for (std::size_t row = 0; row < explained.size(); ++row) {
-    for (const awe::FeatureShare& share : explained[row]) {
-      flat.insert(flat.end(), {static_cast<double>(row + 1), static_cast<double>(share.feature),
-                               share.weight, share.sum, share.count_sum, share.alone_value});
-    }
-  }
-  return Rcpp::wrap(flat);
-}
-
-SEXP awe_total_rules(SEXP model, SEXP rows, SEXP targets, SEXP run) {
-  const awe::Table table = read_table(rows);
-  const awe::Model read = read_model(model, table);
-  awe::Job job = start_job(run);
-  const std::vector<awe::RuleTotal> totals = awe::total_rules(
-      read, table, read_targets(targets, read, table), read_case_weights(rows, table), job);
-  std::vector<const awe::Rule*> rules;
-  std::vector<double> meeting;
-  for (const awe::RuleTotal& total : totals) {
-    rules.push_back(&total.rule);
-    meeting.push_back(total.rows);
-  }
-  return Rcpp::List::create(Named("rules") = write_rules(rules, read.outcome),
-                            Named("rows") = meeting);
+  if (!has_pool(model)) return Rcpp::wrap(awe::predict(read_model(model, table), table, job));
+  const std::size_t most = read_rule_limit(field(model, "settings"));
+  return Rcpp::wrap(awe::predict_pool(read_pool(model, table), table, most, job));
 }

@@ -36,10 +36,10 @@ inline std::vector<SEXP> elements(SEXP x) {
 }
 
 inline SEXP field(SEXP list, const char* name) {
-  const std::vector<SEXP> items = elements(list);
+  require(TYPEOF(list) == VECSXP, "a field is not a list");
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (R_xlen_t i = 0; TYPEOF(names) == STRSXP && i < XLENGTH(names); ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return items[i];
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
   }
   throw Damaged(std::string("the field ") + name + " is missing");
 }
@@ -139,6 +139,12 @@ inline Member read_member(SEXP graph, const Table& table, Outcome outcome) {
   return member;
 }
 
+// 0 for none.
+inline std::size_t read_rule_limit(SEXP settings) {
+  const int max_rules = whole(settings, "max_rules", 1);
+  return max_rules == INT_MAX ? 0 : max_rules;
+}
+
 inline Weighting read_weighting(SEXP settings) {
   Weighting weighting;
   weighting.method =
@@ -147,8 +153,7 @@ inline Weighting read_weighting(SEXP settings) {
   weighting.multiclass =
       static_cast<Multiclass>(choice(settings, "multiclass", {"blend", "joint", "per_class"}));
   weighting.imbalance = flag(settings, "imbalance");
-  const int max_rules = whole(settings, "max_rules", 1);
-  weighting.max_rules = max_rules == INT_MAX ? 0 : max_rules;
+  weighting.max_rules = read_rule_limit(settings);
   weighting.kappa = number(settings, "kappa", kTiny, kHuge);
   weighting.gamma = number(settings, "gamma", kTiny, kHuge);
   weighting.surprise = number(settings, "surprise", 0, 4);
@@ -192,9 +197,9 @@ inline Model read_model(SEXP model, const Table& table) {
   return read;
 }
 
-inline Span<int> read_targets(SEXP targets, const Model& model, const Table& table) {
+inline Span<int> read_targets(SEXP targets, Outcome outcome, const Table& table) {
   const Span<int> read = integers(targets);
-  const int last = static_cast<int>(model.outcome.dimensions()) - 1;
+  const int last = static_cast<int>(outcome.dimensions()) - 1;
   require(read.size() == table.rows && all_within(read, 0, last), "a class is unknown");
   return read;
 }

@@ -38,3 +38,30 @@ aweml_quick <- function(...) aweml_control(graphs = 3, ...)
 aweml_values <- function(fit, data, ...) {
   predict(fit, data, type = if (glance(fit)$task == "regression") "numeric" else "prob", ...)
 }
+
+# Streaming without the message that a refit is due.
+quiet_learn <- function(...) {
+  suppressMessages(learn(...), "legible_message_refit_due")
+}
+
+quiet_unlearn <- function(...) {
+  suppressMessages(unlearn(...), "legible_message_refit_due")
+}
+
+# Odd names and levels, gaps that inform, integers, a flag and a ratio.
+aweml_odd_data <- function(seed, classes, n = 400) {
+  withr::local_seed(seed)
+  levels <- c("O'Neil", "say \"hi\"", "a\\b", "'); --", "caf\u00e9", "")
+  data <- data.frame(
+    sample(levels, n, TRUE), sample(1:15, n, TRUE), sample(2:40, n, TRUE),
+    stats::runif(n) > 0.5, stats::rnorm(n),
+    factor(sample(3, n, TRUE), 1:3, c("low", "mid", "high"), ordered = TRUE)
+  )
+  names(data) <- c("it's \"x\"", "sums", "select", "flag", "gappy", "grade")
+  signal <- match(data[[1]], levels) %% 3 + 3 * (data$sums / data$select > 0.4) +
+    data$flag + (data$grade > "low") + stats::rnorm(n, sd = 0.3)
+  data[] <- lapply(data, function(x) replace(x, sample(n, n / 10), NA))
+  signal <- signal + 2 * is.na(data$gappy) - 2 * is.na(data[[1]])
+  data$y <- if (classes == 0) signal else cut(signal, classes, levels[1:classes])
+  data
+}

@@ -16,9 +16,11 @@ pinned_search <- function(formula, data, control, ...) {
 
 pinned_aweml <- function(method) {
   withr::local_seed(1)
+  # Naming a setting of the graphs, even at its default, asks for the released "bayes".
+  control <- aweml_control(full_depth = if (method == "bayes") 0)
   list(
-    classes = predict(aweml(Species ~ ., iris, method = method), iris, type = "prob"),
-    numbers = if (method == "bayes") predict(aweml(mpg ~ ., mtcars), mtcars)
+    classes = predict(aweml(Species ~ ., iris, method, control), iris, type = "prob"),
+    numbers = if (method == "bayes") predict(aweml(mpg ~ ., mtcars, method, control), mtcars)
   )
 }
 

@@ -1,15 +1,17 @@
 by_row <- function(values, why) as.vector(rowsum(values, why$row))
 
-expect_exact <- function(fit, data, divided = FALSE, ...) {
+expect_exact <- function(fit, data, divided = FALSE, top = NULL, ...) {
   predicted <- as.matrix(aweml_values(fit, data))
   for (by in c("rule", "feature")) {
-    why <- explain(fit, data, by = by, ...)
+    why <- explain(fit, data, by = by, top = if (by == "rule") top, ...)
     expect_identical("divisor" %in% names(why), divided)
     column <- if (ncol(predicted) == 1) 1 else as.integer(why$class[!duplicated(why$row)])
     sums <- by_row(why$weight * why$value / (why[["divisor"]] %||% 1), why)
     expect_true(all(why$weight >= 0))
     expect_lt(max(abs(by_row(why$weight, why) - 1)), 1e-10)
-    expect_lt(max(abs(sums - predicted[cbind(seq_len(nrow(data)), column)])), 1e-10)
+    expected <- predicted[cbind(seq_len(nrow(data)), column)]
+    expect_lt(max(abs(sums - expected)), 1e-10)
+    if (by == "feature") expect_equal(by_row(why$contribution, why), expected)
   }
 }
 
@@ -17,6 +19,9 @@ test_that("every explanation adds up to its prediction", {
   for (classes in c(0, 2, 4)) {
     data <- aweml_mixed_data(classes, classes)
     expect_exact(aweml(y ~ ., data[1:90, ]), data[81:120, ])
+    expect_exact(aweml(y ~ ., data[1:90, ], "rulebook"), data[81:120, ])
+    short <- aweml(y ~ ., data[1:90, ], control = aweml_control(max_rules = 3))
+    expect_exact(short, data[81:120, ])
     for (method in c("bayes", "literal", if (classes > 0) "heuristic")) {
       for (limit in c(3, Inf)) {
         fit <- aweml(y ~ ., data[1:90, ], method, aweml_quick(max_rules = limit))
@@ -119,7 +124,7 @@ test_that("odd names and levels survive in a rule and come back from it", {
   rules <- rule_table(fit, top = Inf)
   expect_equal(vapply(lapply(rules$rule, rule_rows, fit = fit), nrow, 0), rules$n)
   expect_output(print(rules), "`x & y = z` = {x}", fixed = TRUE)
-  expect_error(rule_rows(fit, "b <= 99"), "condition of this fit")
+  expect_error(rule_rows(fit, "c <= 99"), "condition on this fit's features")
 })
 
 test_that("explain() works when dplyr masks it", {

@@ -80,7 +80,7 @@ test_that("text labels come back as a factor, and name the probabilities", {
 test_that("zero weight equals leaving the row out", {
   corrupt <- rbind(iris, transform(iris, Species = rev(Species), Petal.Width = -Petal.Width))
   fit <- aweml(Species ~ ., corrupt, weights = rep(1:0, each = 150))
-  expect_identical(fit$graphs, aweml(Species ~ ., iris)$graphs)
+  expect_identical(fit$pool, aweml(Species ~ ., iris)$pool)
 })
 
 test_that("the mean training probability is close to the base rate", {

@@ -34,7 +34,7 @@ test_that("the worked case prints as the slides' tables", {
     "  79.7%  79.7% 1.000 0 4  x1 <= 0.5 & x2 <= 0.5",
     "   7.9%  87.5% 0.583 5 7  (baseline)"
   ))
-  expect_output(print(explain(fit, case[1, ], by = "feature")), "46.1%.*x1 = 0")
+  expect_output(print(explain(fit, case[1, ], by = "feature")), "[+]0.182 0.765  x1 = 0")
   expect_output(print(explain(fit, case)), "9 more rows")
   expect_output(print(summary(fit)), "12 rows and 2 features.*Features by.*Rules by")
   expect_output(print(aweml_control(depth = 2)), "depth +2")
@@ -50,7 +50,8 @@ test_that("plots show the figures of their tables", {
   expect_equal(ggplot2::layer_data(autoplot(why))$x, why$weight[!is.na(why$n)])
   rules <- rule_table(cars, top = 5)
   expect_equal(ggplot2::layer_data(autoplot(rules))$x, rules$weight[1:5])
-  expect_equal(ggplot2::layer_data(autoplot(cars))$x, tidy(cars, by = "feature")$weight)
+  importance <- tidy(cars, by = "feature")$importance
+  expect_equal(ggplot2::layer_data(autoplot(cars))$x, importance[1:3])
   expect_equal(ggplot2::layer_data(autoplot(cars, "observed"), 2)$y, mtcars$mpg)
   expect_equal(ggplot2::layer_data(autoplot(cars, "residuals"), 2)$y, residuals(cars))
   expect_equal(sum(ggplot2::layer_data(autoplot(flowers, "observed"), 2)$label), 150)

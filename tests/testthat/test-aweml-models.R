@@ -5,7 +5,7 @@ expect_within <- function(actual, expected, by) expect_lt(max(abs(actual - expec
 
 test_that("the worked classifier has the hand-calculated prediction and weights", {
   case <- aweml_worked_case()
-  for (control in list(one_graph, aweml_control())) {
+  for (control in list(one_graph, aweml_control(multiclass = "blend"))) {
     fit <- aweml(class ~ x1 + x2, case, control = control)
     expect_within(predict(fit, case[1, ], "prob")[, "1"], 0.946459, 1e-6)
     why <- explain(fit, case[1, ])
@@ -104,7 +104,7 @@ test_that("learning gives the naive model with the old graph and all rows' stati
     case <- aweml_binned_case(4, classes, n = 70)
     control <- aweml_control(graphs = 1, depth = 3, features_per_node = 2)
     fit <- aweml(case$x[1:25, ], case$y[1:25], control = control)
-    fit <- learn(fit, case$x[26:70, ], y = case$y[26:70])
+    fit <- quiet_learn(fit, case$x[26:70, ], y = case$y[26:70])
     graph <- naive_graph(case$bins[1:25, ], case$t[1:25, , drop = FALSE], 3, 1, 2)
     for (row in c(1, 30, 50, 70)) {
       expected <- naive_bayes(case$bins, case$t, graph, case$bins[row, ])$z

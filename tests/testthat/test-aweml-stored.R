@@ -1,8 +1,13 @@
-test_that("a fit and counts saved in format 1 still open", {
-  saved <- readRDS(test_path("fixtures", "aweml-format-1.rds"))
-  for (case in saved) {
+test_that("fits and counts saved in every format still open", {
+  files <- dir(test_path("fixtures"), "^aweml-format-", full.names = TRUE)
+  expect_length(files, aweml_format_version)
+  for (case in unlist(lapply(files, readRDS), recursive = FALSE)) {
     expect_equal(aweml_values(case$fit, case$data), case$predicted)
-    expect_equal(aweml_values(learn(case$fit, case$counts), case$data), case$after_counts)
+    grown <- quiet_learn(case$fit, case$counts)
+    expect_equal(aweml_values(grown, case$data), case$after_counts)
+    why <- explain(case$fit, case$data[1, ], by = "feature")
+    expect_equal(sum(why$contribution), why$prediction[1])
+    expect_output(print(summary(case$fit)), "Features by importance")
     expect_equal(sum(explain(case$fit, case$data[1, ])$weight), 1)
     expect_s3_class(refit(case$fit), "aweml")
   }
@@ -18,13 +23,15 @@ test_that("a fit holds no environment, function or call", {
     aweml(mpg ~ I(wt^power) + hp, mtcars, weights = cyl / power, control = aweml_quick())
   })
   expect_true(is_plain(fit))
+  expect_true(is_plain(aweml(mpg ~ ., mtcars)))
+  expect_true(is_plain(aweml(mpg ~ ., mtcars, "rulebook")))
   expect_true(is_plain(aweml_count(fit, mtcars)))
   expect_true(is_plain(explain(fit)))
 })
 
 test_that("newer formats and edited counts are errors", {
   fit <- aweml(Species ~ ., iris, control = aweml_quick())
-  newer <- function(x) utils::modifyList(x, list(format_version = 2L))
+  newer <- function(x) utils::modifyList(x, list(format_version = 3L))
   expect_error(predict(newer(fit), iris), class = "legible_error_newer_format")
   expect_error(learn(fit, newer(aweml_count(fit, iris))), class = "legible_error_newer_format")
   fit$graphs[[2]]$cell_stats[7] <- fit$graphs[[2]]$cell_stats[7] + 1
@@ -57,7 +64,7 @@ damage_value <- function(x) {
 fuzz_outcome <- function(expr) {
   tryCatch(
     {
-      suppressWarnings(expr)
+      suppressMessages(suppressWarnings(expr))
       "worked"
     },
     legible_error = function(cause) "refused",
@@ -80,10 +87,30 @@ fuzz_cases <- function() {
   }, c(0, 3, 3, 2), c("bayes", "bayes", "heuristic", "literal"), c(3, Inf, 3, Inf))
 }
 
+pool_fuzz_cases <- function() {
+  Map(function(classes, method) {
+    data <- aweml_mixed_data(1, classes, n = 60)
+    list(fit = aweml(y ~ ., data, method), data = data[1:8, ])
+  }, c(0, 3, 0, 2), c("bayes", "bayes", "rulebook", "rulebook"))
+}
+
+test_that("a pool's own validation holds when the checksum has been forged", {
+  withr::local_seed(5)
+  cases <- pool_fuzz_cases()
+  outcomes <- replicate(fuzz_rounds, {
+    case <- sample(cases, 1)[[1]]
+    pool <- damage_at_random(case$fit$pool)
+    try(pool$checksum <- awe_pool_checksum(pool), silent = TRUE)
+    case$fit["pool"] <- list(pool)
+    fuzz_outcome(sample(fuzz_verbs, 1)[[1]](case$fit, case$data))
+  })
+  expect_setequal(outcomes, c("worked", "refused"))
+})
+
 test_that("a fit damaged anywhere works or is refused", {
   withr::local_seed(1)
-  cases <- fuzz_cases()
-  outcomes <- replicate(fuzz_rounds, {
+  cases <- c(fuzz_cases(), pool_fuzz_cases())
+  outcomes <- replicate(2 * fuzz_rounds, {
     case <- sample(cases, 1)[[1]]
     fit <- structure(as.list(damage_at_random(unclass(case$fit))), class = "aweml")
     fuzz_outcome(sample(fuzz_verbs, 1)[[1]](fit, case$data))
@@ -106,7 +133,7 @@ test_that("the graph's own validation holds when the checksum has been forged", 
 
 test_that("damaged counts work or are refused", {
   withr::local_seed(3)
-  cases <- fuzz_cases()
+  cases <- c(fuzz_cases(), pool_fuzz_cases())
   outcomes <- replicate(fuzz_rounds, {
     case <- sample(cases, 1)[[1]]
     counts <- damage_at_random(unclass(aweml_count(case$fit, case$data)))

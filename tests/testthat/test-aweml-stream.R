@@ -5,11 +5,11 @@ test_that("the order and the batching of learning leave no trace, and unlearning
     data <- aweml_mixed_data(1, classes)
     fit <- aweml(y ~ ., data[1:40, ], control = aweml_quick())
     before <- serialize(fit, NULL)
-    at_once <- learn(fit, data[41:120, ])
-    in_parts <- Reduce(learn, split(data[120:41, ], 1:5), fit)
+    at_once <- quiet_learn(fit, data[41:120, ])
+    in_parts <- Reduce(quiet_learn, split(data[120:41, ], 1:5), fit)
     expect_equal(graph_arrays(in_parts), graph_arrays(at_once), tolerance = 1e-12)
     expect_equal(at_once$data, data[names(at_once$data)])
-    undone <- Reduce(unlearn, split(data[41:120, ], 1:2), in_parts)
+    undone <- Reduce(quiet_unlearn, split(data[41:120, ], 1:2), in_parts)
     expect_equal(graph_arrays(undone), graph_arrays(fit), tolerance = 1e-10)
     expect_equal(aweml_values(undone, data), aweml_values(fit, data), tolerance = 1e-10)
     expect_identical(undone$data, fit$data)
@@ -21,31 +21,31 @@ test_that("training rows can be unlearnt and learnt again", {
   for (classes in c(0, 2)) {
     data <- aweml_mixed_data(2, classes)
     fit <- aweml(y ~ ., data, control = aweml_quick(), keep_data = FALSE)
-    smaller <- unlearn(fit, data[1:100, ])
+    smaller <- quiet_unlearn(fit, data[1:100, ])
     expect_equal(nobs(smaller), 20)
     why <- explain(smaller, data[1, ], top = Inf)
     expect_equal(why$n, vapply(why$rule, function(rule) {
       nrow(rule_rows(fit, rule, data[101:120, ]))
     }, 0, USE.NAMES = FALSE))
-    expect_equal(aweml_values(learn(smaller, data[1:100, ]), data), aweml_values(fit, data))
+    expect_equal(aweml_values(quiet_learn(smaller, data[1:100, ]), data), aweml_values(fit, data))
   }
 })
 
 test_that("unlearning a huge outcome is exact if the rows were kept, and warns if not", {
   typo <- transform(mtcars[1, ], mpg = 1e12)
   fit <- aweml(mpg ~ ., mtcars, control = aweml_quick())
-  undone <- unlearn(learn(fit, typo), typo)
+  undone <- quiet_unlearn(quiet_learn(fit, typo), typo)
   expect_equal(predict(undone, mtcars, "sd"), predict(fit, mtcars, "sd"), tolerance = 1e-12)
   expect_equal(nobs(undone), 32)
   bare <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
-  expect_warning(unlearn(learn(bare, typo), typo), class = "legible_warning_lost_precision")
+  expect_warning(quiet_unlearn(quiet_learn(bare, typo), typo), class = "legible_warning_lost_precision")
 })
 
 test_that("weights stream too", {
   data <- aweml_mixed_data(3, 0)
   fit <- aweml(y ~ ., data[1:60, ], control = aweml_quick())
   new <- transform(data[61:120, ], times = rep(0:2, 20))
-  weighted <- learn(fit, new, weights = times)
+  weighted <- quiet_learn(fit, new, weights = times)
   repeated <- learn(fit, new[rep(1:60, new$times), ])
   expect_equal(predict(weighted, data), predict(repeated, data))
   expect_equal(predict(refit(weighted), data), predict(refit(repeated), data))
@@ -81,7 +81,10 @@ test_that("rows that cannot have been learnt cannot be unlearnt", {
     refused(fit, transform(iris[1, ], Species = "rose"))
     refused(fit, iris[rep(1, 60), ])
     expect_error(unlearn(fit, iris), "with none")
-    refused(aweml(mpg ~ ., mtcars, keep_data = keep), transform(mtcars[1, ], mpg = 21.5))
+    fit <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = keep)
+    refused(fit, transform(mtcars[1, ], mpg = 21.5))
+    fit <- aweml(mpg ~ ., mtcars, keep_data = keep)
+    refused(fit, transform(mtcars[1, ], mpg = 40))
   }
   expect_error(
     unlearn(aweml(Species ~ ., iris), transform(iris[1, ], Sepal.Width = 3.5001)),
@@ -98,8 +101,8 @@ test_that("shards counted on separate workers add up to one pass", {
   counts <- future::value(lapply(split(data[31:120, ], 1:2), function(shard) {
     future::future(legible::aweml_count(fit, shard, threads = 1))
   }))
-  sharded <- learn(fit, counts)
-  expect_identical(sharded$graphs, learn(fit, data[31:120, ])$graphs)
+  sharded <- quiet_learn(fit, counts)
+  expect_identical(sharded$graphs, quiet_learn(fit, data[31:120, ])$graphs)
   expect_equal(nobs(sharded), 120)
   expect_error(refit(sharded), "did not keep")
   expect_identical(unlearn(sharded, counts)$graphs, fit$graphs)
@@ -124,7 +127,7 @@ test_that("a refit equals a fresh fit", {
   formula <- log(mpg) ~ sqrt(wt) + factor(cyl) + hp
   fit <- aweml(formula, mtcars[1:12, ], "literal", aweml_control(depth = 2))
   fresh <- aweml(formula, mtcars, "literal", aweml_control(depth = 2))
-  expect_equal(refit(learn(fit, mtcars[13:32, ])), fresh)
+  expect_equal(refit(quiet_learn(fit, mtcars[13:32, ])), fresh)
   expect_equal(refit(fit, mtcars), fresh)
   x <- as.matrix(mtcars[-1])
   expect_equal(refit(aweml(x[1:9, ], mtcars$mpg[1:9]), x, mtcars$mpg), aweml(x, mtcars$mpg))

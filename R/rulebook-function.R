@@ -1,0 +1,186 @@
+#' A rulebook as a plain R function
+#'
+#' The function holds one line for each rule, and needs no package. Its code,
+#' from [dput()] or [print()], can be pasted into any script.
+#'
+#' @param x A fit from `aweml(method = "rulebook")`. The other methods have too
+#'   many rules to write out.
+#' @param type For a classifier, `"class"` (the default) or `"prob"`. For
+#'   regression, `"numeric"`.
+#' @param ... Must be empty.
+#' @return A function that gives what [predict.aweml()] gives. It takes one data
+#'   frame, or each column that the rules use as an argument of that name.
+#' @seealso [rulebook], [to_sql()]
+#' @examples
+#' book <- aweml(mpg ~ wt + hp, mtcars, method = "rulebook")
+#' mileage <- as.function(book)
+#' mileage
+#' mileage(wt = 3, hp = 110)
+#' all.equal(mileage(mtcars), predict(book, mtcars))
+#' @export
+as.function.aweml <- function(x, type = NULL, ...) {
+  rlang::check_dots_empty()
+  x <- open_rulebook(x, "become a function")
+  type <- check_exported_type(type, x)
+  entries <- rulebook_entries(x)
+  terms <- rulebook_terms(x, entries)
+  columns <- term_columns(terms)
+  own <- c("rule", "sums", "finite", "prob")
+  own <- stats::setNames(
+    lapply(utils::tail(make.unique(c(columns, own)), length(own)), as.name), own
+  )
+  lines <- c(
+    recycling_line(columns), double_lines(terms),
+    summing_lines(x, entries, columns, own),
+    result_lines(x, type, own)
+  )
+  lines <- c(
+    if (length(columns) > 0) unpacking_line(columns), conforming_lines(terms),
+    lapply(lines, qualify_calls, columns, "base")
+  )
+  arguments <- rep(list(rlang::missing_arg()), length(columns) + 1)
+  block <- qualify_calls(quote(`{`()), columns, "base")[[1]]
+  rlang::new_function(
+    stats::setNames(arguments, c(columns, "...")), as.call(c(block, lines)),
+    baseenv()
+  )
+}
+
+check_exported_type <- function(type, fit, call = caller_env()) {
+  types <- if (is.null(aweml_classes(fit))) "numeric" else c("class", "prob")
+  check_choice(type %||% types[1], types, "type", call)
+}
+
+# The terms that the rules read, directly or in a ratio.
+rulebook_terms <- function(fit, entries) {
+  conditions <- entries$members[!is.na(entries$members)]
+  used <- split_ratios(fit$pool$feature[conditions] + 1L, fit)$feature
+  aweml_terms(fit)[sort(unique(used))]
+}
+
+# Code that repeats short arguments, so that every rule sees the same rows.
+recycling_line <- function(columns) {
+  if (length(columns) > 1) {
+    names <- as.call(c(quote(c), columns))
+    bquote(list2env(
+      data.frame(mget(.(names)), check.names = FALSE), environment()
+    ))
+  }
+}
+
+# A product of integer columns would overflow at 2^31.
+double_lines <- function(terms) {
+  multiplying <- Filter(function(term) {
+    is_computed(term) && "*" %in% called_functions(parse_code(term$code))
+  }, terms)
+  lapply(lapply(term_columns(multiplying), as.name), function(column) {
+    bquote(if (is.integer(.(column))) .(column) <- as.double(.(column)))
+  })
+}
+
+# `sums` gathers, for each row, the weights and the weighted values. `own` holds
+# the names of the function's own variables, which differ from the columns'.
+summing_lines <- function(fit, entries, columns, own) {
+  rows <- if (length(columns) == 0) {
+    quote(if (nargs() == 0) 1 else nrow(data.frame(...)))
+  } else {
+    call("NROW", as.name(columns[1]))
+  }
+  conditions <- aweml_conditions(fit)
+  tests <- lapply(seq_along(entries$weight), function(r) {
+    members <- entries$members[!is.na(entries$members[, r]), r]
+    parts <- lapply(members, condition_call, conditions, fit, own$finite)
+    Reduce(function(a, b) call("&", a, b), unlist(parts))
+  })
+  tests[[1]] <- call("rep", TRUE, rows)
+  lines <- lapply(seq_along(tests), function(r) {
+    value <- entries$values[r, ]
+    if (length(value) > 1) value <- as.call(c(quote(c), as.list(value)))
+    added <- as.call(list(own$rule, entries$weight[r], value, tests[[r]]))
+    call("<-", own$sums, if (r == 1) added else call("+", own$sums, added))
+  })
+  needs_finite <- as.character(own$finite) %in% unlist(lapply(tests, all.names))
+  c(
+    if (needs_finite) {
+      call("<-", own$finite, str2lang(
+        "function(x) replace(x, !is.finite(x), NA)"
+      ))
+    },
+    call("<-", own$rule, str2lang(
+      "function(weight, value, met) outer(met %in% TRUE, weight * c(1, value))"
+    )),
+    lines
+  )
+}
+
+# A list of the calls that must all be TRUE.
+condition_call <- function(condition, conditions, fit, finite) {
+  feature <- conditions$feature[condition]
+  x <- feature_call(feature, fit, finite)
+  levels <- aweml_levels(fit)[[feature]]
+  values <- conditions$values[[condition]]
+  ends <- c(conditions$lower[condition], conditions$upper[condition])
+  test <- names(pool_tests)[conditions$test[condition] + 1L]
+  is_among <- function(set) {
+    call("%in%", x, if (length(set) == 1) set else as.call(c(quote(c), set)))
+  }
+  if (test == "among") {
+    if (is.null(levels)) {
+      list(call("==", x, exact_number(values)))
+    } else {
+      list(is_among(levels[values]))
+    }
+  } else if (test == "missing") {
+    # An unseen level counts as missing.
+    if (is.null(levels)) {
+      list(call("is.na", x))
+    } else {
+      list(call("(", call("!", is_among(levels))))
+    }
+  } else if (any(is.finite(ends))) {
+    Map(function(sign, end) {
+      call(sign, x, exact_number(end))
+    }, c(">", "<="), ends, USE.NAMES = FALSE)[is.finite(ends)]
+  } else {
+    list(if (is.null(levels)) call("is.finite", x) else is_among(levels))
+  }
+}
+
+# A computed number is missing where it is infinite.
+feature_call <- function(feature, fit, finite) {
+  ratio <- feature - length(fit$features)
+  if (ratio > 0) {
+    parts <- lapply(fit$ratios[, ratio], feature_call, fit, finite)
+    return(as.call(list(finite, call("/", parts[[1]], parts[[2]]))))
+  }
+  term <- aweml_terms(fit)[[feature]]
+  if (!is_computed(term)) {
+    return(as.name(term$columns))
+  }
+  from_stats <- setdiff(getNamespaceExports("stats"), ls(baseenv()))
+  code <- qualify_calls(parse_code(term$code), from_stats, "stats")
+  if (term$type == "numeric") as.call(list(finite, code)) else call("(", code)
+}
+
+# Printed code has 15 digits, so a cut that needs more is written as text.
+exact_number <- function(number) {
+  text <- format_cut(number)
+  if (text == sprintf("%.15g", number)) number else call("as.numeric", text)
+}
+
+result_lines <- function(fit, type, own) {
+  sums <- own$sums
+  if (type == "numeric") {
+    return(list(bquote(.(sums)[, 2] / .(sums)[, 1])))
+  }
+  prob <- own$prob
+  classes <- as.call(c(quote(c), aweml_classes(fit)))
+  shares <- bquote(.(prob) <- .(sums)[, -1, drop = FALSE] / .(sums)[, 1])
+  if (type == "prob") {
+    return(list(shares, bquote(colnames(.(prob)) <- .(classes)), prob))
+  }
+  list(shares, bquote(factor(
+    max.col(round(.(prob), 12), "first"), seq_len(ncol(.(prob))), .(classes),
+    ordered = .(isTRUE(fit$blueprint$outcome$ordered))
+  )))
+}

@@ -1,0 +1,47 @@
+# The default aweml() on the mixed tables: its skill, how much of a prediction its ten heaviest
+# rules hold, the importance that it gives to shuffled copies of the columns, its mean prediction
+# of a rare class, and the coverage of its intervals.
+#   Rscript inst/bench/aweml-skill.R
+library(legible)
+source("inst/bench/aweml-tabular.R")
+
+top_ten_weight <- function(fit, data) {
+  why <- quietly(explain(fit, utils::head(data$new_x, 500), top = 10))
+  mean(tapply(why$weight[!is.na(why$n)], why$row[!is.na(why$n)], function(weights) {
+    sum(utils::head(weights, 10))
+  }))
+}
+
+noise_importance <- function(data) {
+  set.seed(1)
+  noise <- stats::setNames(lapply(data$x, sample), paste0("noise_", names(data$x)))
+  fit <- quietly(aweml(cbind(data$x, noise), data$y))
+  features <- tidy(fit, cbind(data$x, noise)[1:10, ], by = "feature")
+  sum(features$importance[startsWith(features$feature, "noise_")])
+}
+
+coverage <- function(fit, data, level) {
+  if (is.factor(data$y)) {
+    return(NA_real_)
+  }
+  limits <- quietly(predict(fit, data$new_x, interval = "prediction", level = level))
+  mean(data$new_y >= limits[, "lwr"] & data$new_y <= limits[, "upr"])
+}
+
+# For the commonest class that makes up 1 to 5% of the training rows.
+rare_class_ratio <- function(data, predicted) {
+  rates <- if (is.factor(data$y)) c(table(data$y)) / length(data$y)
+  rare <- rates[rates >= 0.01 & rates <= 0.05]
+  if (length(rare) == 0) NA_real_ else mean(predicted[, names(which.max(rare))]) / max(rare)
+}
+
+write_result(over_tabular(function(data) {
+  fit <- quietly(aweml(data$x, data$y))
+  predicted <- predict_tabular(fit, data)
+  data.frame(
+    skill = skill(data, predicted), rules = glance(fit)$rules, top_ten = top_ten_weight(fit, data),
+    noise = noise_importance(data), rare_ratio = rare_class_ratio(data, predicted),
+    cover_50 = coverage(fit, data, 0.5), cover_80 = coverage(fit, data, 0.8),
+    cover_95 = coverage(fit, data, 0.95)
+  )
+}), "skill")

@@ -1,0 +1,47 @@
+# The 29 mixed tables and the Skill protocol, which the benchmarks of aweml() and of rulebooks
+# share. LEGIBLE_DATA_DIR names a folder that holds tabular/index.csv and tabular/<name>.csv.xz.
+source("inst/bench/aweml-protocol.R")
+options(legible.threads = 1)
+
+tabular_index <- function() {
+  index <- utils::read.csv(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "tabular", "index.csv"))
+  index <- index[order(index$name), ]
+  # Every third set played no part in choosing the defaults.
+  cbind(index, unseen = seq_len(nrow(index)) %% 3 == 0)
+}
+
+# Three tenths of the rows are for testing. The others are thinned evenly to 10,000.
+read_tabular <- function(name, task) {
+  path <- file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "tabular", paste0(name, ".csv.xz"))
+  data <- utils::read.csv(path, stringsAsFactors = TRUE)
+  x <- data[-ncol(data)]
+  y <- if (task == "regression") data[[ncol(data)]] else factor(data[[ncol(data)]])
+  is_test <- protocol_folds(nrow(data)) >= 7
+  train <- which(!is_test)
+  train <- train[round(seq(1, length(train), length.out = min(length(train), 10000)))]
+  list(x = x[train, ], y = y[train], new_x = x[is_test, ], new_y = y[is_test])
+}
+
+# One minus the squared error, of all class probabilities, over that of the training mean.
+skill <- function(data, predicted) {
+  as_numbers <- function(y) if (is.factor(y)) diag(nlevels(y))[y, ] else cbind(y)
+  truth <- as_numbers(data$new_y)
+  1 - sum((truth - predicted)^2) / sum(sweep(truth, 2, colMeans(as_numbers(data$y)))^2)
+}
+
+quietly <- function(expr) suppressWarnings(expr, "legible_warning")
+
+predict_tabular <- function(fit, data) {
+  quietly(predict(fit, data$new_x, if (is.factor(data$y)) "prob" else "numeric"))
+}
+
+# `measure(data)` returns a data frame for each set.
+over_tabular <- function(measure) {
+  index <- tabular_index()
+  do.call(rbind, Map(function(name, task, unseen) {
+    message(name)
+    found <- measure(read_tabular(name, task))
+    found[] <- lapply(found, function(x) if (is.double(x)) round(x, 4) else x)
+    cbind(dataset = name, task, unseen, found)
+  }, index$name, index$task, index$unseen))
+}

@@ -1,0 +1,151 @@
+#include "awe/pool/apply.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "awe/averager.h"
+#include "awe/moments.h"
+#include "awe/rule_limit.h"
+#include "support/random.h"
+
+namespace legible::awe {
+
+namespace {
+
+constexpr std::size_t kBlock = 128;
+
+class PoolFinder : public RuleFinder {
+ public:
+  PoolFinder(const Pool& pool, const Matcher& matcher, const Table& table, std::size_t most)
+      : pool_(pool), matcher_(matcher), table_(table), most_(most), place_(pool.size()) {}
+
+  const std::vector<Rule>& find(std::size_t row, int /*target*/) override {
+    rules_.clear();
+    links_.clear();
+    double total = 0.0;
+    for (const int number : matcher_.match(table_, row, scratch_)) {
+      const double count = pool_.outcome.count(pool_.stats_of(number));
+      const int parent = place_[pool_.parent[number]];
+      place_[number] = kEmpty;
+      if (number > 0 && (count == 0.0 || parent == kEmpty)) continue;
+      Rule rule = number == 0 ? Rule() : rules_[parent];
+      place_[number] = static_cast<int>(rules_.size());
+      if (number > 0) {
+        narrow(rule, pool_.condition[number]);
+        links_.push_back({parent, place_[number], pool_.feature_of(number)});
+      }
+      rule.key = scramble(number);
+      rule.stats = pool_.stats_of(number);
+      rule.count = count;
+      total += rule.weight = pool_.weight[number];
+      rules_.push_back(rule);
+    }
+    for (Rule& rule : rules_) rule.weight /= total;
+    std::reverse(links_.begin(), links_.end());
+    limit_rules(rules_, most_, pool_.outcome);
+    return rules_;
+  }
+
+  const std::vector<Link>& links() override { return links_; }
+
+ private:
+  static constexpr int kEmpty = -1;
+
+  void narrow(Rule& rule, int condition) const {
+    const int feature = pool_.conditions[condition].feature;
+    int at = 0;
+    while (at < rule.depth && pool_.conditions[rule.conditions[at]].feature != feature) ++at;
+    require(at < kMostDepth, "a rule is too long");
+    rule.conditions[at] = condition;
+    rule.depth = std::max(rule.depth, at + 1);
+  }
+
+  const Pool& pool_;
+  const Matcher& matcher_;
+  const Table& table_;
+  std::size_t most_;
+  Matcher::Scratch scratch_;
+  std::vector<int> place_;  // Of each rule met among `rules_`.
+  std::vector<Rule> rules_;
+  std::vector<Link> links_;
+};
+
+}  // namespace
+
+Finders pool_finders(const Pool& pool, const Matcher& matcher, const Table& table, std::size_t most,
+                     std::size_t workers) {
+  Finders finders{pool.outcome, table.rows, table.columns.size(), {}};
+  while (finders.of_worker.size() < workers) {
+    finders.of_worker.push_back(std::make_unique<PoolFinder>(pool, matcher, table, most));
+  }
+  return finders;
+}
+
+std::vector<double> predict_pool(const Pool& pool, const Table& table, std::size_t most, Job& job) {
+  const Outcome outcome = pool.outcome;
+  const Averager averager{outcome, false, outcome.regression() ? pool.stats[kMean] : 0.0};
+  const Matcher matcher(pool);
+  const Finders finders = pool_finders(pool, matcher, table, most, most > 0 ? job.threads() : 0);
+  std::vector<Matcher::Scratch> scratches(job.threads());
+  std::vector<double> sums(table.rows * averager.width(), 0.0);
+  const auto average = [&](std::size_t row, std::size_t worker) {
+    double* const own = &sums[row * averager.width()];
+    if (most > 0) {
+      for (const Rule& rule : finders.of_worker[worker]->find(row, 0)) {
+        averager.add(rule.stats, rule.count, rule.weight, 0, own);
+      }
+      return;
+    }
+    double total = 0.0;
+    for (const int rule : matcher.match(table, row, scratches[worker])) {
+      const double weight = pool.weight[rule];
+      const double count = outcome.count(pool.stats_of(rule));
+      if (weight == 0.0 || count == 0.0) continue;
+      averager.add(pool.stats_of(rule), count, weight, 0, own);
+      total += weight;
+    }
+    for (std::size_t k = 0; k < averager.width(); ++k) own[k] /= total;
+  };
+  job.for_each((table.rows + kBlock - 1) / kBlock, [&](std::size_t block, std::size_t worker) {
+    const std::size_t end = std::min(table.rows, (block + 1) * kBlock);
+    for (std::size_t row = block * kBlock; row < end; ++row) average(row, worker);
+  });
+  averager.finish(sums);
+  return sums;
+}
+
+// Rows are matched in parallel, a batch at a time, and added in order, so that the sums do not
+// depend on the threads.
+std::vector<double> count_pool(const Pool& pool, const Table& table, const Target& target,
+                               Job& job) {
+  const Matcher matcher(pool);
+  const std::size_t width = target.outcome.width();
+  std::vector<Matcher::Scratch> scratches(job.threads());
+  std::vector<std::vector<int>> batch(std::min(table.rows, 16 * kBlock));
+  std::vector<double> stats(pool.size() * width, 0.0);
+  for (std::size_t first = 0; first < table.rows; first += batch.size()) {
+    const std::size_t size = std::min(batch.size(), table.rows - first);
+    const double done = static_cast<double>(first) / static_cast<double>(table.rows);
+    job.set_stage(done, done);
+    job.for_each((size + kBlock - 1) / kBlock, [&](std::size_t block, std::size_t worker) {
+      for (std::size_t at = block * kBlock; at < std::min(size, (block + 1) * kBlock); ++at) {
+        const Span<int> met = matcher.match(table, first + at, scratches[worker]);
+        batch[at].assign(met.begin(), met.end());
+      }
+    });
+    for (std::size_t row = first; row < first + size; ++row) {
+      const double weight = target.weights[row];
+      if (target.outcome.regression()) {
+        const std::array<double, kRegressionWidth> own = {weight, target.responses[row], 0.0};
+        for (const int rule : batch[row - first]) add_moments(&stats[rule * width], own.data());
+      } else {
+        for (const int rule : batch[row - first])
+          stats[rule * width + target.labels[row] - 1] += weight;
+      }
+    }
+  }
+  return stats;
+}
+
+}  // namespace legible::awe

@@ -1,0 +1,28 @@
+#ifndef LEGIBLE_AWE_POOL_ASSESS_H
+#define LEGIBLE_AWE_POOL_ASSESS_H
+
+#include <vector>
+
+#include "awe/pool/held_out.h"
+
+namespace legible::awe {
+
+// How a model does on rows that it has not seen, in the sample's units.
+struct Assessment {
+  // For each row: its weight, its squared error, and in regression its signed error and the
+  // standard deviation of the outcomes behind its prediction.
+  std::vector<double> weights;
+  std::vector<double> squares;
+  std::vector<double> errors;
+  std::vector<double> spreads;
+  // For each feature, the rise in mean squared error when its contribution is taken away. It is
+  // shrunk, to nothing where it is within about 1.4 standard errors of that.
+  std::vector<double> importance;
+};
+
+Assessment assess(const HeldOut& held, const Pool& pool, const Sample& sample,
+                  const Strength& strength, Job& job);
+
+}  // namespace legible::awe
+
+#endif

@@ -1,0 +1,137 @@
+#include "awe/pool/thin.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "awe/pool/matcher.h"
+
+namespace legible::awe {
+
+namespace {
+
+// Which of the sample's first rows meet each rule that has weight.
+struct Cover {
+  static constexpr std::size_t kMostRows = 10000;
+
+  std::vector<std::vector<int>> rows_of;
+  std::size_t rows;
+
+  Cover(const Pool& pool, const Sample& sample, Job& job)
+      : rows_of(pool.size()), rows(std::min<std::size_t>(sample.rows(), kMostRows)) {
+    const Matcher matcher(pool);
+    Matcher::Scratch scratch;
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (row % 256 == 0) job.stop_if_asked();
+      for (const int rule : matcher.match(sample.row(row), scratch)) {
+        if (pool.weight[rule] > 0.0) rows_of[rule].push_back(static_cast<int>(row));
+      }
+    }
+  }
+};
+
+// The rules that have weight, heaviest first. Rounding must not decide a tie.
+std::vector<int> by_falling(const std::vector<double>& sizes) {
+  std::vector<std::pair<double, int>> ranked;
+  for (std::size_t rule = 1; rule < sizes.size(); ++rule) {
+    if (sizes[rule] > 0.0) ranked.emplace_back(-std::round(1e6 * std::log(sizes[rule])), rule);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<int> rules;
+  for (const auto& [size, rule] : ranked) rules.push_back(rule);
+  return rules;
+}
+
+// Whether the rows in common are at least this share of the rows in either. `marked` flags those of
+// the first rule, of which there are `count`.
+bool overlaps(const std::vector<char>& marked, std::size_t count, const std::vector<int>& rows,
+              double share) {
+  const auto own = static_cast<double>(rows.size());
+  const auto other = static_cast<double>(count);
+  const double needed = share * (own + other) / (1.0 + share) * (1.0 - 1e-9);
+  if (std::min(own, other) < needed) return false;
+  auto spare = static_cast<int>(own - needed);
+  for (const int row : rows) {
+    spare -= 1 - marked[row];
+    if (spare < 0) return false;
+  }
+  return true;
+}
+
+// Returns the heir of each rule, which may be itself.
+std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
+  constexpr double kOverlap = 0.8;
+  std::vector<int> heirs(pool.size());
+  std::iota(heirs.begin(), heirs.end(), 0);
+  // Rows are in random order, so a near copy is all but sure to hold one of a rule's first few.
+  constexpr std::size_t kProbes = 3;
+  std::vector<std::vector<int>> lighter_at(cover.rows);
+  const std::vector<int> order = by_falling(pool.weight);
+  for (const int rule : order) {
+    const std::vector<int>& rows = cover.rows_of[rule];
+    for (std::size_t at = 0; at < std::min(kProbes, rows.size()); ++at) {
+      lighter_at[rows[at]].push_back(rule);
+    }
+  }
+  std::vector<char> marked(cover.rows, 0);
+  std::vector<int> seen_by(pool.size(), 0);
+  std::vector<char> settled(pool.size(), 0);
+  for (const int heir : order) {
+    if (settled[heir] != 0) continue;
+    job.stop_if_asked();
+    settled[heir] = 1;
+    const std::vector<int>& rows = cover.rows_of[heir];
+    for (const int row : rows) marked[row] = 1;
+    for (const int row : rows) {
+      for (const int rule : lighter_at[row]) {
+        if (settled[rule] != 0 || std::exchange(seen_by[rule], heir) == heir) continue;
+        if (!overlaps(marked, rows.size(), cover.rows_of[rule], kOverlap)) continue;
+        heirs[rule] = heir;
+        pool.weight[heir] += std::exchange(pool.weight[rule], 0.0);
+        settled[rule] = 1;
+      }
+    }
+    for (const int row : rows) marked[row] = 0;
+  }
+  return heirs;
+}
+
+// Keeps the `most` rules with the largest shares of the rows' weight, but none whose mean share
+// where it applies is below `least`.
+void drop_slight_rules(Pool& pool, const Sample& sample, const Cover& cover, double least,
+                       std::size_t most) {
+  std::vector<double> totals(cover.rows, 0.0);
+  for (std::size_t rule = 0; rule < pool.size(); ++rule) {
+    for (const int row : cover.rows_of[rule]) totals[row] += pool.weight[rule];
+  }
+  std::vector<double> shares(pool.size(), 0.0);
+  for (std::size_t rule = 1; rule < pool.size(); ++rule) {
+    if (pool.weight[rule] == 0.0) continue;
+    double rows = 0.0;
+    for (const int row : cover.rows_of[rule]) {
+      shares[rule] += sample.weight(row) * pool.weight[rule] / totals[row];
+      rows += sample.weight(row);
+    }
+    if (shares[rule] <= least * rows) pool.weight[rule] = shares[rule] = 0.0;
+  }
+  const std::vector<int> order = by_falling(shares);
+  for (std::size_t at = most; at < order.size(); ++at) pool.weight[order[at]] = 0.0;
+}
+
+}  // namespace
+
+std::vector<char> thin_rules(Pool& pool, const Sample& sample, std::size_t most, Job& job) {
+  constexpr double kLeastShare = 0.002;
+  // Merging is slow, so the rules that could not matter even together go first.
+  constexpr std::size_t kLeeway = 6;
+  const Cover cover(pool, sample, job);
+  drop_slight_rules(pool, sample, cover, kLeastShare / kLeeway, most * kLeeway);
+  const std::vector<int> heirs = merge_near_copies(pool, cover, job);
+  drop_slight_rules(pool, sample, cover, kLeastShare, most);
+  std::vector<char> kept;
+  for (const int heir : heirs) kept.push_back(static_cast<char>(pool.weight[heir] > 0.0));
+  return kept;
+}
+
+}  // namespace legible::awe

@@ -1,0 +1,50 @@
+# What a reader does with the printed page and a calculator.
+predict_from_page <- function(lines, data) {
+  lines <- strsplit(gsub("&\n +", "& ", paste(lines, collapse = "\n")), "\n")[[1]]
+  rows <- regmatches(lines, regexec("^ *([0-9.,]+) +([-0-9.]+) +[0-9,]+  (.*)$", lines))
+  rows <- do.call(rbind, rows)
+  code <- sub("(baseline)", "TRUE", rows[, 4], fixed = TRUE)
+  code <- gsub("([-0-9.]+) < ([[:alpha:]. /]+) <=", "\\1 < \\2 & \\2 <=", code)
+  code <- gsub(" = (\\w+)", " in {\\1}", code)
+  code <- gsub(" in [{]([^}]*)[}]", " %in% strsplit('\\1', ', ')[[1]]", code)
+  meets <- sapply(code, function(one) rep_len(eval(str2lang(one), data), nrow(data)) %in% TRUE)
+  weight <- as.numeric(gsub(",", "", rows[, 2]))
+  drop(meets %*% (weight * as.numeric(rows[, 3])) / meets %*% weight)
+}
+
+test_that("the printed table alone gives the predictions", {
+  local_reproducible_output(width = 60)
+  data <- aweml_mixed_data(1, 0, n = 800)
+  data$y <- data$y + 1e4 + 2 * is.na(data$count)
+  book <- aweml(y ~ ., data, "rulebook")
+  expect_gt(glance(book)$rules, 10)
+  page <- capture.output(book)
+  expect_match(page, " 1000[0-9][.][0-9]{2} ", all = FALSE)
+  expect_lte(max(abs(predict_from_page(page, data) - predict(book, data))), 0.005)
+
+  data <- aweml_mixed_data(1, 2, n = 800)
+  book <- aweml(y ~ ., data, "rulebook")
+  read <- predict_from_page(capture.output(book), data)
+  expect_lte(max(abs(read - predict(book, data, "prob")[, "b"])), 0.0005)
+})
+
+test_that("a rulebook knits as one table, in which text stays text", {
+  skip_if_not_installed("knitr")
+  data <- data.frame(x = rep(c("<b>|_%", "plain"), 20), y = rep(1:2, 20))
+  book <- aweml(y ~ x, data, "rulebook")
+  knitted <- function(...) {
+    old <- knitr::opts_knit$get()
+    withr::defer(knitr::opts_knit$restore(old))
+    knitr::opts_knit$set(...)
+    strsplit(knitr::knit_print(book), "\n")[[1]]
+  }
+  rows <- nrow(as.data.frame(book))
+  markdown <- knitted(out.format = "markdown")
+  expect_equal(sum(startsWith(markdown, "| ")), rows + 2)
+  expect_match(markdown, "&#60;b&#62;&#124;", fixed = TRUE, all = FALSE)
+  expect_equal(sum(startsWith(knitted(out.format = "html"), "<tr>")), rows + 1)
+  latex <- knitted(out.format = "latex")
+  expect_equal(sum(endsWith(latex, "\\tabularnewline")), rows + 1)
+  expect_match(latex, "\\textbar{}\\_\\%", fixed = TRUE, all = FALSE)
+  expect_output(knitr::knit_print(aweml(y ~ x, data)), "AWE-ML regression")
+})
