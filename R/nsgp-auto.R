@@ -1,4 +1,102 @@
+# family = "auto" for a numeric outcome: constant or relative error, whichever is the likelier.
+
+pilot_generations <- 25
+pilot_rows <- 1000
+# Constant error is the convention, so relative error must lead by this many nats.
+relative_hurdle <- 3
+
+# Over a narrower range of sizes the two can hardly differ.
+may_be_relative <- function(y) all(y != 0) && max(abs(y)) > 3 * min(abs(y))
+
+# The engine's result, with the `family` that it was found under.
 search_with_likeliest_family <- function(setup, rows, run) {
-  setup$family <- new_family("gaussian", automatic = TRUE)
-  c(call_engine(setup, rows, run), list(family = setup$family))
+  search <- function(name, rows, run, state = NULL) {
+    setup$family <- new_family(name, automatic = TRUE)
+    c(call_engine(setup, rows, run, state), list(family = setup$family))
+  }
+  # Weights that are not counts already say how the error varies.
+  if (!may_be_relative(outcomes_of(rows)) || any(rows$training$weights %% 1 != 0)) {
+    return(search("gaussian", rows, run))
+  }
+  few <- with_few_rows(rows)
+  pilot <- run
+  pilot$control$generations <- min(run$control$generations, pilot_generations)
+  pilot$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
+  pilot$progress <- NULL
+  first <- search("gaussian", few, pilot)
+  second <- if (first$ending != "interrupt") {
+    pilot$control$max_time <- pilot$control$max_time + run$control$max_time / 10
+    search("relative", few, pilot, first)
+  }
+  if (is.null(second) || second$ending == "interrupt") {
+    return(replace(search("gaussian", rows, without_budget(run), first), "ending", "interrupt"))
+  }
+  is_relative <- relative_lead(first, second, few$training) > 0
+  result <- search(if (is_relative) "relative" else "gaussian", rows, run, if (is_relative) second else first)
+  if (result$ending %in% c("interrupt", "time limit")) {
+    return(result)
+  }
+  reconsider_family(result, search, rows, run)
+}
+
+# A better formula can change the verdict, since the first ones' misses were not noise.
+reconsider_family <- function(result, search, rows, run) {
+  is_relative <- result$family$name == "relative"
+  name <- if (is_relative) "gaussian" else "relative"
+  if (is_exact_result(result)) {
+    return(result)
+  }
+  few <- with_few_rows(rows)
+  if (!identical(few, rows)) {
+    return(result)
+  }
+  other <- search(name, rows, without_budget(run), result)
+  lead <- if (is_relative) -relative_lead(other, result, rows$training) else relative_lead(result, other, rows$training)
+  if (lead <= 0) {
+    return(result)
+  }
+  run$control$generations <- ceiling(run$control$generations / 8)
+  further <- search(name, rows, run, other)
+  further$nodes_evaluated <- further$nodes_evaluated + result$nodes_evaluated
+  further
+}
+
+is_exact_result <- function(result) min(result$candidates$training$share) < 1e-24
+
+without_budget <- function(run) {
+  run$control$generations <- 0
+  run
+}
+
+with_few_rows <- function(rows) {
+  part <- rows$training
+  if (length(part$rows) > pilot_rows) {
+    kept <- sort(sample.int(length(part$rows), pilot_rows))
+    part$observations <- part$observations * pilot_rows / length(part$rows)
+    part[c("rows", "weights")] <- list(part$rows[kept], part$weights[kept])
+    rows$training <- part
+  }
+  rows
+}
+
+# By how many nats relative error describes the rows better, beyond what it needs to be preferred.
+relative_lead <- function(constant, relative, part) {
+  sizes <- abs(part$y[part$rows])
+  # The outcome's variance itself can be too large or too small for a number.
+  log_spread <- log(constant$outcome_scale)
+  described <- function(result, per_row) {
+    found <- result$candidates
+    best <- which.min(found$description)
+    share <- max(found$training$share[best], 1e-24) * sqrt(found$optimism[best])
+    found$price[best] + part$observations * per_row(share, result)
+  }
+  normal <- function(share, result) (log(2 * pi * share) + 1) / 2 + log_spread
+  # Near enough to the likeliest shape of a gamma distribution with this mean deviance.
+  gamma <- function(share, result) {
+    deviance <- share * result$null_loss
+    shape <- (6 + 2 * deviance) / (deviance * (6 + deviance))
+    stirling <- if (shape > 100) log(2 * pi / shape) / 2 else lgamma(shape) + shape - shape * log(shape)
+    shape * deviance / 2 + stirling + stats::weighted.mean(log(sizes), part$weights)
+  }
+  described(constant, normal) - described(relative, gamma) - relative_hurdle
 }

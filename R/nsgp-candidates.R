@@ -1,6 +1,7 @@
 # The finished formulas of a search, as the table that a fit stores. Beside the columns of front():
 #   complexity   what the objective charges
 #   error        the training loss as a share of the constant formula's
+#   description  its description length in nats (see src/fit/description.h); NA if unknown
 #   label        `formula`, rounded for display
 #   predictor    `formula` without the inverse link
 #   model        `predictor` with a name for each fitted number
@@ -11,7 +12,8 @@ new_candidates <- function(found, setup, rows) {
   features <- found$features
   texts <- lapply(found[c("formula", "core", "label")], as_utf8)
   validated <- length(rows$validation$rows) > 0
-  held_out <- function(errors) replace(errors, !validated, NA)
+  if (isTRUE(setup$split$estimated)) found$validation <- estimated_errors(found, rows)
+  held_out <- function(errors) replace(errors, !validated && !isTRUE(setup$split$estimated), NA)
   loss <- function(errors) as_reported_loss(errors$loss, setup$family)
   numbers <- read_constants(found, setup)
   predictor <- with_offsets(texts$formula, setup$blueprint)
@@ -23,7 +25,7 @@ new_candidates <- function(found, setup, rows) {
       complexity = weigh_features(features, setup$objective$penalty) * (texts$core != "0"),
       train_mse = found$training$mse, validation_mse = held_out(found$validation$mse),
       train_loss = loss(found$training), validation_loss = held_out(loss(found$validation)),
-      error = found$training$share,
+      error = found$training$share, description = found$description,
       label = with_inverse_link(with_offsets(texts$label, setup$blueprint), setup$family),
       n_constants = found$n_constants, predictor = predictor,
       model = with_offsets(numbers$models, setup$blueprint), constants = numbers$tables,
@@ -62,13 +64,24 @@ for_raw_columns <- function(candidates, blueprint, data) {
   candidates
 }
 
-# The earlier front stays in the running, so that continuing a fit never worsens it.
-merge_candidates <- function(earlier, found, control) {
+# The `candidates` to store, and the `choice` among them. The earlier front stays in the running, so
+# that continuing a fit never worsens it.
+merge_candidates <- function(earlier, found, setup, rows) {
   if (!is.null(earlier)) {
-    found <- rbind(earlier[earlier$on_front, ], found)
+    found <- rbind(found, earlier[earlier$on_front, ])
     found <- found[!duplicated(found$formula), ]
   }
-  found$on_front <- seq_len(nrow(found)) %in% strict_front(found$error, found$complexity)
-  kept <- if (control$method == "paper") seq_len(nrow(found)) else which(found$on_front)
-  new_table(found[kept[order(found$complexity[kept])], ], length(kept))
+  found <- found[order(found$complexity, found$error), ]
+  # Errors that are only rounding are all alike.
+  error <- pmax(found$error, if (setup$control$method != "paper") 1e-24 else 0)
+  best <- strict_front(error, found$complexity)
+  if (setup$control$method != "paper") {
+    best <- union(best, strict_front(error, found$size * (found$core != "0")))
+  }
+  found$on_front <- seq_len(nrow(found)) %in% best
+  choice <- choose_formula(found, setup, rows)
+  found$on_front[choice$row] <- TRUE
+  choice$row <- sum(found$on_front[seq_len(choice$row)])
+  if (setup$control$method != "paper") found <- found[found$on_front, ]
+  list(candidates = new_table(found, nrow(found)), choice = choice)
 }

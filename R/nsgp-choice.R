@@ -1,14 +1,29 @@
 # Choosing one formula from the front. ?nsgp states the rules.
 
-choose_formula <- function(candidates, setup, rows, result) {
-  members <- candidates[candidates$on_front, ]
-  if (length(rows$validation$rows) == 0 || !any(is.finite(members$validation_loss))) {
-    return(list(row = shortest_description(members, setup, rows$training), rule = "description"))
+# The `row` is one of `candidates`, which are simplest first.
+choose_formula <- function(candidates, setup, rows) {
+  members <- which(candidates$on_front)
+  losses <- candidates$validation_loss[members]
+  if (length(rows$validation$rows) > 0 && any(is.finite(losses))) {
+    best <- members[which.min(losses)]
+    margin <- validation_margin(candidates[best, ], rows$validation, setup$family)
+    row <- members[which(losses <= candidates$validation_loss[best] + margin)[1]]
+    return(list(row = row, rule = "validation", standard_error = margin))
   }
-  best <- which.min(members$validation_loss)
-  margin <- validation_margin(members[best, ], rows$validation, setup$family)
-  row <- which(members$validation_loss <= members$validation_loss[best] + margin)[1]
-  list(row = row, rule = "validation", standard_error = margin)
+  if (setup$control$method == "paper") {
+    row <- members[shortest_description(candidates[members, ], setup, rows$training)]
+    return(list(row = row, rule = "description"))
+  }
+  lengths <- candidates$description
+  list(row = which(lengths <= min(lengths, na.rm = TRUE) + tied_nats)[1], rule = "description")
+}
+
+# The data cannot tell apart formulas whose descriptions are this close.
+tied_nats <- 0.3
+
+# Leaving one row out refits the constants but not the shape, so the search's freedom is added.
+estimated_errors <- function(found, rows) {
+  lapply(found$training, `*`, found$optimism * exp(found$freedom / rows$training$observations))
 }
 
 # Whole weights count rows; others say only how rows compare.

@@ -9,10 +9,10 @@
 #'
 #' The default search simplifies every formula, solves the coefficients of its terms by least
 #' squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
-#' the best formula at every complexity, and restarts its population when that has converged. It
+#' the best formula at every size and complexity, and restarts its population when that has converged. It
 #' screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
 #' row. It breeds no formula with more than one fitted number for every two rows, and stops early on
-#' an exact fit or a stall.
+#' an exact fit, a stall or a settled choice.
 #'
 #' @section Operators:
 #' `r operator_help()`
@@ -30,12 +30,14 @@
 #'   `formula` still takes raw columns.
 #' @param avoid_poles `TRUE` to reject a formula unless interval arithmetic shows that it is defined
 #'   and bounded while each predictor stays within its training range. A range has a margin of up
-#'   to 5% where its last rows are sparse. A sine or cosine is also rejected if it may pass through
-#'   more than 5 periods with fewer than three rows to each, since it could then fit anything.
+#'   to 5% where its last rows are sparse. A formula is also rejected if a term has a spike between
+#'   the rows, or a wave so fast that the rows miss over 40% of its quarter periods.
 #' @param patience Stop after this many generations in which the front has gained less than 0.1%.
 #' @param cache `TRUE` to remember the errors of formulas seen before, in at most 16 MB.
 #' @param demote_duplicates `TRUE` to rank a formula last if another has the same error and
 #'   complexity. The paper does not; the default search always does.
+#' @param settle `TRUE` to stop once the chosen formula has not improved for a quarter of the
+#'   generations, and at least 200. It does not apply when validation rows make the choice.
 #' @return A list of class `nsgp_control`, for the `control` argument of [nsgp()].
 #' @examples
 #' quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))
@@ -45,13 +47,15 @@
 #' @export
 nsgp_control <- function(population = 300, generations = 1000, max_time = Inf, max_size = 30,
                          operators = c(
-                           "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"
+                           "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^"
                          ),
-                         standardize = FALSE, avoid_poles = TRUE, patience = 500, cache = TRUE) {
+                         standardize = FALSE, avoid_poles = TRUE, patience = 500, cache = TRUE,
+                         settle = TRUE) {
   new_control(list(
     method = "default", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
-    avoid_poles = avoid_poles, patience = patience, cache = cache, demote_duplicates = TRUE
+    avoid_poles = avoid_poles, patience = patience, cache = cache, demote_duplicates = TRUE,
+    settle = settle
   ))
 }
 
@@ -63,11 +67,12 @@ nsgp_paper <- function(population = 1000, generations = 100, max_time = Inf, max
   new_control(list(
     method = "paper", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
-    avoid_poles = FALSE, patience = Inf, cache = cache, demote_duplicates = demote_duplicates
+    avoid_poles = FALSE, patience = Inf, cache = cache, demote_duplicates = demote_duplicates,
+    settle = FALSE
   ))
 }
 
-later_settings <- list()
+later_settings <- list(settle = FALSE)
 
 new_control <- function(x, call = caller_env()) {
   flag <- function(name) check_flag(x[[name]], name, call)
@@ -82,7 +87,8 @@ new_control <- function(x, call = caller_env()) {
     avoid_poles = flag("avoid_poles"),
     patience = check_number(x$patience, 1, Inf, finite = FALSE, arg = "patience", call = call),
     cache = flag("cache"),
-    demote_duplicates = flag("demote_duplicates")
+    demote_duplicates = flag("demote_duplicates"),
+    settle = flag("settle")
   ), class = "nsgp_control")
 }
 
@@ -120,6 +126,7 @@ check_control <- function(control, arg = caller_arg(control), call = caller_env(
 
 #' @export
 print.nsgp_control <- function(x, ...) {
+  local_default_numbers()
   cat(if (x$method == "paper") "The paper's NSGP\n" else "The default formula search\n")
   values <- vapply(x[names(x) != "method"], paste, "", collapse = " ")
   cat(sprintf("  %s %s\n", format(names(values)), values), sep = "")

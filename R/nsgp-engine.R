@@ -12,9 +12,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     result <- search_with_likeliest_family(setup, rows, run)
     setup$family <- result$family
   } else {
-    check_outcome_range(
-      c(rows$training$y, rows$validation$y), setup$family, setup$blueprint$outcome$name, call
-    )
+    check_outcome_range(outcomes_of(rows), setup$family, setup$blueprint$outcome$name, call)
     result <- call_engine(setup, rows, run, earlier)
   }
   fit <- new_nsgp(setup, read_result(result, setup, rows, earlier))
@@ -32,7 +30,8 @@ call_engine <- function(setup, rows, run, state = NULL) {
     explorations = state$explorations %||% 0
   )
   tables <- lapply(rows[c("training", "validation")], engine_table, setup)
-  result <- cpp_nsgp(tables, setup$variables, engine_settings(setup, run), given, run$progress)
+  settings <- engine_settings(setup, run, rows)
+  result <- cpp_nsgp(tables, setup$variables, settings, given, run$progress)
   refuse_starts(run$starts, result$objections, run$control, run$call)
   result
 }
@@ -47,7 +46,7 @@ engine_table <- function(part, setup) {
   )
 }
 
-engine_settings <- function(setup, run) {
+engine_settings <- function(setup, run, rows) {
   control <- run$control
   settings <- c(unclass(control), as.list(setup$objective$penalty))
   settings$family <- c(unclass(setup$family), intercept = setup$blueprint$intercept)
@@ -57,6 +56,8 @@ engine_settings <- function(setup, run) {
   # However long reading the data took, the search gets a moment to find something.
   left <- control$max_time - (elapsed_seconds() - run$began)
   settings$max_time <- max(left, min(control$max_time, 0.3), 1e-6)
+  settings$observations <- rows$training$observations
+  settings$settle <- control$settle && length(rows$validation$rows) == 0
   settings$threads <- run$threads
   settings$seed <- draw_seed()
   settings$kernels <- check_choice(
@@ -76,12 +77,13 @@ protect_operators <- function(symbols, control) {
 
 read_result <- function(result, setup, rows, earlier) {
   candidates <- new_candidates(result$candidates, setup, rows)
-  candidates <- merge_candidates(earlier$candidates, candidates, setup$control)
+  front <- merge_candidates(earlier$candidates, candidates, setup, rows)
   list(
     n_rows = lengths(lapply(rows[c("training", "validation")], `[[`, "rows")),
     outcome_variance = result$outcome_variance,
     null_loss = as_reported_loss(result$null_loss, setup$family),
-    candidates = candidates, choice = choose_formula(candidates, setup, rows, result),
+    candidates = front$candidates, choice = front$choice,
+    baseline = earlier[["baseline"]] %||% if (setup$control$method != "paper") linear_baseline(setup, rows),
     survivors = result$survivors, explorations = result$explorations,
     history = extend_history(earlier$history, new_history(result, setup$family)),
     nodes_evaluated = sum(earlier$nodes_evaluated, result$nodes_evaluated), ending = result$ending

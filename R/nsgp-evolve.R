@@ -26,7 +26,7 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
   threads <- check_threads(threads)
   input <- reread_training(fit, data)
   further <- NULL
-  if (has_validation(fit) && length(unpack_rows(fit$split$held_out)) == 0) {
+  if (has_validation_rows(fit) && length(unpack_rows(fit$split$held_out)) == 0) {
     validation <- data_or_kept(validation, fit$validation_data, "validation")
     further <- read_validation(fit$blueprint, validation)
   } else if (!is.null(validation)) {

@@ -24,8 +24,8 @@
 #'
 #' `"auto"` is `binomial()` for two classes or for successes and failures. For a numeric outcome it
 #' runs a short search under constant and under relative error, and goes on with the one whose best
-#' formula is the likelier. Relative error is tried only if the outcome has no zeros and its
-#' largest size is over three times its smallest.
+#' formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
+#' no zeros, its largest size is over three times its smallest, and any weights are whole numbers.
 #'
 #' @param p The quantile, a number between 0 and 1.
 #' @return A family for [nsgp()].
@@ -52,6 +52,7 @@ new_family <- function(name, link = "identity", quantile = 0.5, automatic = FALS
 
 #' @export
 print.legible_family <- function(x, ...) {
+  local_default_numbers()
   cat("A family for nsgp(): ", describe_family(x), "\n", sep = "")
   invisible(x)
 }

@@ -1,6 +1,8 @@
 #' The front of formulas
 #'
-#' Lists the formulas of a fit that no other beats on both error and complexity.
+#' Lists the most accurate formula at each value of the objective, the most accurate at each size,
+#' and the chosen one. The objective orders them. Phi finds a function hard to read, so a short law
+#' such as `exp(-x)` can come after longer and more accurate formulas.
 #'
 #' `formula` is complete R text in your own columns and units, at full precision. `core` is the same
 #' formula without its intercept and with its first term's coefficient factored out, since the paper
@@ -15,8 +17,9 @@
 #' @return A data frame, simplest first, with the columns `formula`, `core`, `size`, `n_ops`,
 #'   `n_nonarith`, `n_nested`, `phi`, `train_mse`, `validation_mse`, `chosen`, `train_loss` and
 #'   `validation_loss`. Mean squared errors are in the outcome's units, and a loss is the mean
-#'   that the fit's family minimises (see [legible_families]). `validation_mse` is `NA` without validation rows, and `Inf` for a formula that
-#'   is undefined on one of them.
+#'   that the fit's family minimises (see [legible_families]). [nsgp()] says how the validation
+#'   errors are estimated. They are `NA` with `validation = 0`, and `Inf` for a formula that is
+#'   undefined on a validation row.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
@@ -38,7 +41,10 @@ front <- function(fit, on = c("training", "validation")) {
   )]
 }
 
-has_validation <- function(fit) fit$n_rows[["validation"]] > 0
+has_validation_rows <- function(fit) fit$n_rows[["validation"]] > 0
+
+# Whether the validation errors are known, from rows of their own or by leaving one out.
+has_validation <- function(fit) has_validation_rows(fit) || isTRUE(fit$split$estimated)
 
 # The front with every column of the candidates, such as `label`, the rounded text for display.
 front_table <- function(fit, on = "training") {

@@ -3,11 +3,11 @@
 fewest_split_rows <- 5
 
 choose_held_out <- function(validation, n_rows, call = caller_env()) {
-  if (is.data.frame(validation) || is.matrix(validation)) {
+  if (is.null(validation) || is.data.frame(validation) || is.matrix(validation)) {
     return(integer())
   }
   if (!is_number(validation) || validation < 0 || validation > 0.9) {
-    fail_argument(validation, "a share from 0 to 0.9, or a data frame", "validation", call)
+    fail_argument(validation, "NULL, a share from 0 to 0.9, or a data frame", "validation", call)
   }
   count <- round(validation * n_rows)
   if (min(count, n_rows - count) < fewest_split_rows) integer() else sample.int(n_rows, count)
@@ -38,11 +38,11 @@ read_rows <- function(blueprint, data, arg, call) {
 }
 
 # Sets of rows are stored as bits, which keeps a fit without its data small.
-record_split <- function(input, held_out) {
+record_split <- function(input, held_out, estimated) {
   pack <- function(rows, n_rows) packBits(replace(logical(8 * ceiling(n_rows / 8)), rows, TRUE))
   list(
     n_input = input$n_input, used = pack(input$rows, input$n_input),
-    held_out = pack(held_out, length(input$rows)), weights = input$weights
+    held_out = pack(held_out, length(input$rows)), weights = input$weights, estimated = estimated
   )
 }
 
@@ -68,10 +68,11 @@ fitted_rows <- function(fit, data, call = caller_env()) {
 split_rows <- function(split, input, further) {
   part <- function(source, rows, weights) {
     weights <- if (is.null(weights)) rep(1, length(rows)) else weights[rows]
+    observations <- effective_rows(weights)
     if (!is.null(source$trials)) weights <- weights * source$trials[rows]
     list(
       x = source$x, y = source$y, offset = source$offset, data = source$data, rows = rows,
-      weights = weights
+      weights = weights, observations = observations
     )
   }
   held_out <- unpack_rows(split$held_out)
@@ -86,6 +87,10 @@ split_rows <- function(split, input, further) {
     },
     data = input$data
   )
+}
+
+outcomes_of <- function(rows) {
+  c(rows$training$y[rows$training$rows], rows$validation$y[rows$validation$rows])
 }
 
 reread_training <- function(fit, data, call = caller_env()) {

@@ -28,6 +28,8 @@ refuse_starts <- function(starts, objections, control, call) {
       "Its simplified form needs an operator that is not among {.arg operators}."
     },
     pole = "It may be undefined or unbounded within the data's ranges. See {.arg avoid_poles}.",
+    wave = "It has a wave that is faster than the rows can show. See {.arg avoid_poles}.",
+    spike = "It has a spike between the rows. See {.arg avoid_poles}.",
     constant = "It simplifies to a constant.",
     "It is not finite on every training row, or its predictions are outside the family's range."
   )

@@ -97,6 +97,7 @@ nsgp_part_checks <- list(
   history = function(x, fit) {
     has_columns(x, c("generation", "evaluations", "train_loss", "front_size"), is.numeric)
   },
+  baseline = function(x, fit) is.null(x) || (is_string(x$name) && is_number(x$loss)),
   null_loss = function(x, fit) is_number(x),
   explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
   ending = function(x, fit) is_string(x),

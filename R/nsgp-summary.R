@@ -1,6 +1,6 @@
 #' Summarise a fit
 #'
-#' Shows the whole front, then one formula's constants with their standard errors and 95%
+#' Shows the chosen formula, then one formula's constants with their standard errors and 95%
 #' intervals, and an account of the run. [confint.nsgp()] says how the errors are computed. There
 #' are no p-values, since the search chose the terms for fitting these very rows.
 #'
@@ -41,9 +41,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
     )
   }
   result$text <- c(
-    describe_front(object, members), "",
-    format_front(members, seq_len(nrow(members)), has_validation(object)), "",
-    describe_choice(object, members), "", constants, wrap_sentences(describe_run(result))
+    format_equation(object, members$label[members$chosen]), "",
+    wrap_sentences(describe_fit(object, members)), "", constants, wrap_sentences(c(describe_run(result), describe_front(object, members)))
   )
   structure(result, class = "summary.nsgp")
 }

@@ -6,6 +6,7 @@ upgrade_format_1 <- function(fit) {
   candidates$train_loss <- candidates$train_mse
   candidates$validation_loss <- candidates$validation_mse
   candidates$error <- candidates$train_mse / if (fit$outcome_variance > 0) fit$outcome_variance else 1
+  candidates$description <- rep(NA_real_, count)
   candidates$predictor <- candidates$formula
   # Reading every formula's numbers from its text is slow, so that waits for member_model().
   candidates$model <- rep(NA_character_, count)

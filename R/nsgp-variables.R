@@ -112,7 +112,7 @@ cast_texts <- function(texts, casts) {
   }
   vapply(texts, function(text) {
     expr <- parse_code(text)
-    if (any(all.vars(expr) %in% names(casts))) exact_code(cast_symbols(expr, casts)) else text
+    if (any(all.vars(expr) %in% names(casts))) with_unicode_escapes(exact_code(cast_symbols(expr, casts))) else text
   }, "", USE.NAMES = FALSE)
 }
 

@@ -5,17 +5,30 @@
 #' its predictions.
 #'
 #' @section The chosen formula:
-#' Validation rows only choose among formulas; nothing is refitted on them. The chosen formula is
-#' the simplest whose validation error is within one standard error of the lowest.
+#' By default every row is used both to fit and to choose. The chosen formula gives the shortest
+#' description of the data. A description is a message that spells out the formula and then the
+#' outcome's misses from it, and its length is measured in nats. It adds up:
 #'
-#' A share that would hold out fewer than 5 rows, or leave fewer than 5, holds out none. Without
-#' validation rows the chosen formula has the shortest description: with `n` rows, `k` fitted
-#' numbers, `v` variables and `o` operators to choose from, it minimises
-#' `(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + leaves * log(v + 1) + n_ops * log(o + 1)`.
+#' * the misses, by the family's likelihood. Beyond 300 rows, `n` rows count as `sqrt(300 * n)`, so
+#'   that a gain too small to matter cannot pay for a long formula;
+#' * each term and operator, with more for rare and nested ones (see [nsgp_control()]);
+#' * each variable, with more when there are many to choose from;
+#' * each fitted constant, by the precision that it needs;
+#' * leaning on single rows, and straying from the outcome's range just outside the data.
 #'
-#' Phi finds a function as hard to read as about nine more arithmetic operations, so on noisy data
-#' it prefers a short polynomial to an equally accurate `sin(x)`. To look for a law, try
-#' `objective = "size"` as well.
+#' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
+#' terms and intercepts that the data does not support are dropped, and an exponent becomes a
+#' simple fraction if its interval allows.
+#'
+#' @section Error on unseen rows:
+#' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
+#' formula, linearised in its constants, times `exp(s / n)`. Here `s` is the price in nats of its
+#' terms, operators and variables, which stands for the search's freedom to fit noise.
+#'
+#' If you give `validation` a share or a data frame, they are measured on those rows instead.
+#' Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within
+#' one standard error of the lowest. A share of 0, or one that would hold out or leave fewer than 5
+#' rows, holds out none and gives no validation error. [nsgp_paper()] holds out a fifth by default.
 #'
 #' @section Long runs:
 #' [set.seed()] fixes the result, whatever the number of threads. `max_time` and Ctrl-C both stop
@@ -34,8 +47,9 @@
 #'   matrix of successes and failures.
 #' @param objective What is traded against error: `"phi"` (see [phi_score()]), `"size"`, a model
 #'   from [fit_phi()], or named coefficients as in [phi_score()], none of them positive.
-#' @param validation The share of rows to hold out at random, from 0 to 0.9, or a data frame of
-#'   further rows, which count equally. With `x` and `y`, its outcome column is named `y`.
+#' @param validation `NULL` to use every row, the share of rows to hold out at random, from 0 to
+#'   0.9, or a data frame of further rows, which count equally.
+#'   With `x` and `y`, its outcome column is named `y`.
 #' @param control Settings from [nsgp_control()] or [nsgp_paper()].
 #' @param weights `NULL`, a non-negative number for each row, or the bare name of a column. A weight
 #'   of 2 counts a row twice, and 0 leaves it out.
@@ -57,7 +71,7 @@
 #' fit
 #' predict(fit, data.frame(Girth = 12, Height = 80))
 #' @export
-nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = 0.2, control = nsgp_control(),
+nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, control = nsgp_control(),
                  weights = NULL, start = NULL, threads = NULL, keep_data = TRUE,
                  formula = NULL, data = NULL, family = "auto") {
   began <- elapsed_seconds()
@@ -76,7 +90,8 @@ nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = 0.2, contro
 fit_nsgp <- function(input, objective, validation, family, run, keep_data, call = caller_env()) {
   family <- settle_family(family, input, run$control, call)
   input <- with_two_classes(input, call)
-  split <- record_split(input, choose_held_out(validation, nrow(input$x), call))
+  if (run$control$method == "paper") validation <- validation %||% 0.2
+  split <- record_split(input, choose_held_out(validation, nrow(input$x), call), is.null(validation))
   further <- if (is.data.frame(validation) || is.matrix(validation)) {
     read_validation(input$blueprint, validation, call)
   }

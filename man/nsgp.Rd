@@ -8,7 +8,7 @@ nsgp(
   x = NULL,
   y = NULL,
   objective = "phi",
-  validation = 0.2,
+  validation = NULL,
   control = nsgp_control(),
   weights = NULL,
   start = NULL,
@@ -28,8 +28,9 @@ matrix of successes and failures.}
 \item{objective}{What is traded against error: \code{"phi"} (see \code{\link[=phi_score]{phi_score()}}), \code{"size"}, a model
 from \code{\link[=fit_phi]{fit_phi()}}, or named coefficients as in \code{\link[=phi_score]{phi_score()}}, none of them positive.}
 
-\item{validation}{The share of rows to hold out at random, from 0 to 0.9, or a data frame of
-further rows, which count equally. With \code{x} and \code{y}, its outcome column is named \code{y}.}
+\item{validation}{\code{NULL} to use every row, the share of rows to hold out at random, from 0 to
+0.9, or a data frame of further rows, which count equally.
+With \code{x} and \code{y}, its outcome column is named \code{y}.}
 
 \item{control}{Settings from \code{\link[=nsgp_control]{nsgp_control()}} or \code{\link[=nsgp_paper]{nsgp_paper()}}.}
 
@@ -60,17 +61,33 @@ its predictions.
 }
 \section{The chosen formula}{
 
-Validation rows only choose among formulas; nothing is refitted on them. The chosen formula is
-the simplest whose validation error is within one standard error of the lowest.
+By default every row is used both to fit and to choose. The chosen formula gives the shortest
+description of the data. A description is a message that spells out the formula and then the
+outcome's misses from it, and its length is measured in nats. It adds up:
+\itemize{
+\item the misses, by the family's likelihood. Beyond 300 rows, \code{n} rows count as \code{sqrt(300 * n)}, so
+that a gain too small to matter cannot pay for a long formula;
+\item each term and operator, with more for rare and nested ones (see \code{\link[=nsgp_control]{nsgp_control()}});
+\item each variable, with more when there are many to choose from;
+\item each fitted constant, by the precision that it needs;
+\item leaning on single rows, and straying from the outcome's range just outside the data.
+}
 
-A share that would hold out fewer than 5 rows, or leave fewer than 5, holds out none. Without
-validation rows the chosen formula has the shortest description: with \code{n} rows, \code{k} fitted
-numbers, \code{v} variables and \code{o} operators to choose from, it minimises
-\code{(n - k) / 2 * log(mse / variance) + k / 2 * log(n) + leaves * log(v + 1) + n_ops * log(o + 1)}.
+Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
+terms and intercepts that the data does not support are dropped, and an exponent becomes a
+simple fraction if its interval allows.
+}
 
-Phi finds a function as hard to read as about nine more arithmetic operations, so on noisy data
-it prefers a short polynomial to an equally accurate \code{sin(x)}. To look for a law, try
-\code{objective = "size"} as well.
+\section{Error on unseen rows}{
+
+By default \code{validation_mse} and \code{validation_loss} are estimates: the leave-one-out error of the
+formula, linearised in its constants, times \code{exp(s / n)}. Here \code{s} is the price in nats of its
+terms, operators and variables, which stands for the search's freedom to fit noise.
+
+If you give \code{validation} a share or a data frame, they are measured on those rows instead.
+Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within
+one standard error of the lowest. A share of 0, or one that would hold out or leave fewer than 5
+rows, holds out none and gives no validation error. \code{\link[=nsgp_paper]{nsgp_paper()}} holds out a fifth by default.
 }
 
 \section{Long runs}{

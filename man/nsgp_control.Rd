@@ -10,11 +10,12 @@ nsgp_control(
   generations = 1000,
   max_time = Inf,
   max_size = 30,
-  operators = c("+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos"),
+  operators = c("+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^"),
   standardize = FALSE,
   avoid_poles = TRUE,
   patience = 500,
-  cache = TRUE
+  cache = TRUE,
+  settle = TRUE
 )
 
 nsgp_paper(
@@ -48,12 +49,15 @@ rows' means and population standard deviations. A front's \code{core} is then in
 
 \item{avoid_poles}{\code{TRUE} to reject a formula unless interval arithmetic shows that it is defined
 and bounded while each predictor stays within its training range. A range has a margin of up
-to 5\% where its last rows are sparse. A sine or cosine is also rejected if it may pass through
-more than 5 periods with fewer than three rows to each, since it could then fit anything.}
+to 5\% where its last rows are sparse. A formula is also rejected if a term has a spike between
+the rows, or a wave so fast that the rows miss over 40\% of its quarter periods.}
 
 \item{patience}{Stop after this many generations in which the front has gained less than 0.1\%.}
 
 \item{cache}{\code{TRUE} to remember the errors of formulas seen before, in at most 16 MB.}
+
+\item{settle}{\code{TRUE} to stop once the chosen formula has not improved for a quarter of the
+generations, and at least 200. It does not apply when validation rows make the choice.}
 
 \item{demote_duplicates}{\code{TRUE} to rank a formula last if another has the same error and
 complexity. The paper does not; the default search always does.}
@@ -72,10 +76,10 @@ one-point mutation, scales each formula linearly, protects division and the loga
 
 The default search simplifies every formula, solves the coefficients of its terms by least
 squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
-the best formula at every complexity, and restarts its population when that has converged. It
+the best formula at every size and complexity, and restarts its population when that has converged. It
 screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
 row. It breeds no formula with more than one fitted number for every two rows, and stops early on
-an exact fit or a stall.
+an exact fit, a stall or a settled choice.
 }
 \section{Operators}{
 \tabular{lllll}{
@@ -84,7 +88,7 @@ an exact fit or a stall.
    \code{"-"} \tab \code{a - b} \tab yes \tab yes \tab 2.5 \cr
    \code{"*"} \tab \code{a * b} \tab yes \tab yes \tab 1.5 \cr
    \code{"/"} \tab \code{a / b} \tab yes \tab yes \tab 1.8 \cr
-   \code{"^"} \tab \code{a^b} \tab no \tab no \tab 2.0 \cr
+   \code{"^"} \tab \code{a^b} \tab yes \tab no \tab 2.0 \cr
    \code{"square"} \tab \code{a^2} \tab yes \tab no \tab 1.8 \cr
    \code{"sqrt"} \tab \code{sqrt(a)} \tab yes \tab no \tab 2.5 \cr
    \code{"exp"} \tab \code{exp(a)} \tab yes \tab no \tab 2.0 \cr

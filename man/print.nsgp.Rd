@@ -2,30 +2,38 @@
 % Please edit documentation in R/nsgp-print.R
 \name{print.nsgp}
 \alias{print.nsgp}
-\title{Print a front}
+\title{Print a fit}
 \usage{
-\method{print}{nsgp}(x, n = 10, ...)
+\method{print}{nsgp}(x, n = NULL, ...)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=nsgp]{nsgp()}}.}
 
-\item{n}{The most formulas to show. Those with the largest gains are kept.}
+\item{n}{The most formulas to show, or \code{NULL} for the chosen one and a few rivals.}
 
 \item{...}{Not used.}
 }
 \value{
-\code{print()} returns its input, invisibly. \code{summary()} returns a list with the \code{front}, the
-\code{chosen} formula, its \code{r_squared} on the training rows, and the run's \code{n_rows}, \code{generations},
-\code{evaluations} and \code{ending}.
+\code{x}, invisibly.
 }
 \description{
-\code{print()} shows up to \code{n} members of the front, and \code{summary()} shows all of it with an account
-of the run. Numbers in formulas are rounded to the fewest digits that keep their accuracy;
-\code{\link[=front]{front()}} has them in full.
+Shows the chosen formula, its error on unseen rows beside that of a linear model, why it was
+chosen, and its closest rivals. \code{\link[=front]{front()}} has every formula, and \code{\link[=summary.nsgp]{summary.nsgp()}} the errors of
+the constants. Numbers are rounded to the fewest digits that keep the formula's accuracy.
+}
+\details{
+\code{error} is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
+classes. \code{\link[=nsgp]{nsgp()}} says how it is estimated. The linear model is \code{lm()} or \code{glm()} on all the
+predictors, and is scored by the same loss on each row left out in turn. It is fitted to at most
+20,000 rows, and not at all to 300 variables or more.
+
+\code{behind} is how much longer a formula's description is than the shortest, in nats. Each nat
+makes a formula about 2.7 times less probable, so one that is under 2 behind is a real
+alternative, and one that is over 5 behind is not.
 }
 \examples{
 set.seed(1)
 fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
-print(fit, n = 4)
-summary(fit)
+fit
+print(fit, n = 8)
 }

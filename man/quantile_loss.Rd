@@ -41,8 +41,8 @@ classes that is the probability of the second.
 
 \code{"auto"} is \code{binomial()} for two classes or for successes and failures. For a numeric outcome it
 runs a short search under constant and under relative error, and goes on with the one whose best
-formula is the likelier. Relative error is tried only if the outcome has no zeros and its
-largest size is over three times its smallest.
+formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
+no zeros, its largest size is over three times its smallest, and any weights are whole numbers.
 }
 \examples{
 set.seed(1)

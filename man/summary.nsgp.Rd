@@ -23,7 +23,7 @@ the training rows; all but \code{r_squared} are absent if the rows are. For the 
 \code{n_rows}, \code{generations}, \code{evaluations} and \code{ending}.
 }
 \description{
-Shows the whole front, then one formula's constants with their standard errors and 95\%
+Shows the chosen formula, then one formula's constants with their standard errors and 95\%
 intervals, and an account of the run. \code{\link[=confint.nsgp]{confint.nsgp()}} says how the errors are computed. There
 are no p-values, since the search chose the terms for fitting these very rows.
 }

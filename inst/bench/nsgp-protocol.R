@@ -6,7 +6,9 @@ library(legible)
 
 peer_operators <- c("+", "-", "*", "/", "sin", "cos", "exp", "log")
 
-read_outside <- function(path) utils::read.csv(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), path))
+read_outside <- function(path, ...) {
+  utils::read.csv(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), path), ...)
+}
 
 z_scored <- function(data) {
   as.data.frame(lapply(data, function(x) (x - mean(x)) / sqrt(mean((x - mean(x))^2))))
@@ -47,12 +49,27 @@ store_result <- function(result, name) {
   print(result, row.names = FALSE)
 }
 
+# `range` is a name, a low and a high end, and perhaps a distribution and a sign.
+draw_variable <- function(range, n_rows) {
+  ends <- as.numeric(range[2:3])
+  sizes <- switch(c(range, "uniform")[4],
+    uniform = stats::runif(n_rows, ends[1], ends[2]),
+    loguniform = exp(stats::runif(n_rows, log(ends[1]), log(ends[2]))),
+    integer = ends[1] - 1 + sample.int(ends[2] - ends[1] + 1, n_rows, replace = TRUE)
+  )
+  sizes * switch(c(range, "pos", "pos")[5], pos = 1, neg = -1, both = sample(c(-1, 1), n_rows, TRUE))
+}
+
+# Rows whose outcome is zero, undefined or beyond 1e200 either way are drawn again.
 draw_law <- function(law, n_rows) {
   ranges <- strsplit(strsplit(law$variables, " ")[[1]], ":")
-  data <- lapply(ranges, function(x) stats::runif(n_rows, as.numeric(x[2]), as.numeric(x[3])))
-  names(data) <- vapply(ranges, `[`, "", 1)
-  outcome <- eval(str2lang(law$formula), data)
-  # One law has a variable named y, which is the outcome's name here.
-  names(data) <- paste0("x_", names(data))
-  data.frame(data, y = outcome)
+  rows <- NULL
+  while (NROW(rows) < n_rows) {
+    data <- stats::setNames(lapply(ranges, draw_variable, n_rows), vapply(ranges, `[`, "", 1))
+    outcome <- suppressWarnings(eval(str2lang(law$formula), data))
+    # One law has a variable named y, which is the outcome's name here.
+    names(data) <- paste0("x_", names(data))
+    rows <- rbind(rows, data.frame(data, y = outcome)[which(abs(log10(abs(outcome))) <= 200), ])
+  }
+  rows[seq_len(n_rows), ]
 }

@@ -3,19 +3,28 @@
 
 #include <cstdint>
 
-#include "formula/algebra_writer.h"
+#include "formula/op.h"
 
 namespace legible {
 
 // What a formula may be.
 struct Rules {
   int max_size = 0;
-  Notation notation;  // With the operators.
+  OpSet operators;
   bool avoid_poles = false;
 };
 
 // Why the gate refuses a formula.
-enum class Objection : std::uint8_t { kNone, kTooLarge, kOperator, kPole, kUndefined, kConstant };
+enum class Objection : std::uint8_t {
+  kNone,
+  kTooLarge,
+  kOperator,
+  kPole,
+  kUndefined,
+  kConstant,
+  kWave,
+  kSpike
+};
 
 }  // namespace legible
 

@@ -127,7 +127,7 @@ std::vector<double> cpp_bounds(const Rcpp::List& tokens, const std::vector<doubl
   const legible::Tree tree = legible::trees_from_r(tokens, ranges.size()).at(0);
   legible::Algebra algebra(true);
   const legible::Algebra::Part whole = algebra.read(tree, tree.size() - 1);
-  const auto bounds = legible::bounds_of(algebra, whole.form, {ranges, R_PosInf});
+  const auto bounds = legible::bounds_of(algebra, whole.form, {ranges});
   if (!algebra.finite() || !bounds) return {};
   return {whole.weight * bounds->low, whole.weight * bounds->high};
 }

@@ -61,8 +61,8 @@ Specification specification_from_r(const Rcpp::List& list) {
   spec.penalty = {number_in(list, "size", 0, 1e100), number_in(list, "n_ops", 0, 1e100),
                   number_in(list, "n_nonarith", 0, 1e100), number_in(list, "n_nested", 0, 1e100)};
   spec.rules.max_size = static_cast<int>(count_in(list, "max_size", 1, 1000));
-  spec.rules.notation = {read_operators(list["operators"]),
-                         spec.penalty.n_nonarith + spec.penalty.n_nested > 0};
+  spec.rules.operators = read_operators(list["operators"]);
+  spec.observations = number_in(list, "observations", 0, 1e300);
   spec.rules.avoid_poles = spec.scaling.margins = Rcpp::as<bool>(list["avoid_poles"]);
   spec.scaling.standardize = Rcpp::as<bool>(list["standardize"]);
   spec.seed = static_cast<std::uint64_t>(number_in(list, "seed", 0, 0x1p53));

@@ -24,15 +24,17 @@ using legible::count_in;
 using Rcpp::Named;
 
 constexpr int kMostGivenTokens = 1000;
-constexpr std::array<const char*, 6> kEndings = {"budget",     "exact fit", "stall",
-                                                 "time limit", "interrupt", "nothing to search"};
-constexpr std::array kObjections = {"", "size", "operator", "pole", "undefined", "constant"};
+constexpr std::array kEndings = {"budget",    "exact fit",         "stall",         "time limit",
+                                 "interrupt", "nothing to search", "settled choice"};
+constexpr std::array kObjections = {"",          "size",     "operator", "pole",
+                                    "undefined", "constant", "wave",     "spike"};
 
 legible::Settings read_settings(const Rcpp::List& list) {
   legible::Settings settings;
   settings.population = count_in(list, "population", 2, 1e6);
   settings.generations = count_in(list, "generations", 0, 1e10);
   settings.patience = count_in(list, "patience", 1, 1e10);
+  settings.settles = Rcpp::as<bool>(list["settle"]);
   settings.cache = Rcpp::as<bool>(list["cache"]);
   settings.demote_duplicates = Rcpp::as<bool>(list["demote_duplicates"]);
   return settings;
@@ -102,6 +104,10 @@ Rcpp::List write_candidates(const std::vector<legible::Candidate>& candidates,
       Named("label") = column_of(candidates, label), Named("core") = column_of(candidates, core),
       Named("n_constants") = column_of(candidates, constants),
       Named("features") = legible::features_to_r(column_of(candidates, &Candidate::features)),
+      Named("description") = column_of(candidates, &Candidate::description),
+      Named("price") = column_of(candidates, &Candidate::price),
+      Named("freedom") = column_of(candidates, &Candidate::freedom),
+      Named("optimism") = column_of(candidates, &Candidate::optimism),
       Named("models") = legible::trees_to_r(column_of(candidates, model)),
       Named("constants") = write_constants(candidates, names),
       Named("training") = write_errors(column_of(candidates, &Candidate::training)),
@@ -145,7 +151,8 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
           write_candidates(outcome.candidates, variables["code"], variables["core_code"]),
       Named("survivors") = legible::trees_to_r(outcome.state.survivors),
       Named("explorations") = static_cast<double>(outcome.state.explorations),
-      Named("null_loss") = outcome.null_loss, Named("history") = write_history(outcome.history),
+      Named("null_loss") = outcome.null_loss, Named("outcome_scale") = outcome.outcome_scale,
+      Named("history") = write_history(outcome.history),
       Named("ending") = kEndings.at(static_cast<std::size_t>(outcome.ending)),
       Named("outcome_variance") = outcome.outcome_variance,
       Named("nodes_evaluated") = outcome.tally.nodes);
@@ -171,7 +178,7 @@ Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
                                  legible::specification_from_r(settings));
   const std::vector<legible::Tree> given = legible::trees_from_r(tokens, levels.size());
   const auto data = problem.search_data<float>(problem.sample.rows.size());
-  legible::Mutator mutator(data, problem.target, problem.spec.rules.notation.operators);
+  legible::Mutator mutator(data, problem.target, problem.spec.rules.operators);
   legible::TermSum parent;
   legible::TermSum donor;
   legible::raw_to_search(problem.scaling, legible::as_summands(given.at(0)), parent);

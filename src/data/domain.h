@@ -10,7 +10,6 @@ namespace legible {
 // Where a formula has to behave.
 struct Domain {
   std::vector<Interval> ranges;  // Of each variable.
-  double widest_angle;           // The most that the argument of a sine or cosine may vary.
 };
 
 }  // namespace legible

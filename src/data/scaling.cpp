@@ -14,14 +14,9 @@ constexpr Interval kTidyMagnitudes{1e-2, 1e3};
 constexpr double kLargeOffset = 20.0;
 constexpr double kOverwhelmingOffset = 1e3;
 
-// With fewer than three rows to a period, a wave can pass through any values at all.
-double widest_angle(std::size_t rows) {
-  constexpr double kPeriod = 6.283185307179586;
-  return kPeriod * std::max(5.0, static_cast<double>(rows) / 3);
-}
-
 // A pole just outside a range serves only to fit the last row or two, and new rows will hit it.
-// So each end moves out by its distance from the third row in, but never across zero.
+// So each end moves out by its distance from the third row in, or from the next value if that is
+// further, but never across zero.
 Interval with_margin(Interval range, const Column& column, const std::vector<WeightedRow>& rows) {
   constexpr double kWidestMargin = 0.05;
   std::vector<double> values;
@@ -31,7 +26,12 @@ Interval with_margin(Interval range, const Column& column, const std::vector<Wei
   const auto beyond = [&](double end, std::size_t rank) {
     std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
     const double widest = kWidestMargin * (range.high - range.low);
-    return end + std::clamp(end - values[rank], -widest, widest);
+    double next = range.middle();
+    for (const double value : values) {
+      if (value != end && std::abs(value - end) < std::abs(next - end)) next = value;
+    }
+    const double reach = std::max(std::abs(end - values[rank]), std::abs(end - next));
+    return end + std::copysign(std::min(reach, widest), end - range.middle());
   };
   const double low = beyond(range.low, inward);
   const double high = beyond(range.high, values.size() - 1 - inward);
@@ -51,9 +51,7 @@ double tidy_scale(double magnitude) {
 }  // namespace
 
 Scaling::Scaling(const Table& table, const Table& sample, const Options& options)
-    : search_is_core_(!options.rescale || options.standardize),
-      core_domain_{{}, widest_angle(table.rows.size())},
-      search_domain_(core_domain_) {
+    : search_is_core_(!options.rescale || options.standardize) {
   const bool sampled = sample.rows.size() < table.rows.size();
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool indicator = table.columns[column].codes != nullptr;

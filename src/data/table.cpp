@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "support/bits.h"
@@ -67,6 +68,34 @@ Table merge_and_sample(Table& table, std::size_t count, std::uint64_t seed) {
                                   [](const WeightedRow& row) { return row.weight == 0.0; }),
                    table.rows.end());
   return sample;
+}
+
+void include_rare_rows(const Table& table, Table& sample) {
+  constexpr std::size_t kEnough = 8;
+  const std::size_t drawn = sample.rows.size();
+  const double share = static_cast<double>(drawn) / static_cast<double>(table.rows.size());
+  std::unordered_set<std::uint32_t> taken;
+  for (const WeightedRow& row : sample.rows) taken.insert(row.index);
+  for (const Column& column : table.columns) {
+    const auto value_at = [&](std::size_t place) { return column[sample.rows[place].index]; };
+    const double usual = value_at(0) == value_at(1) ? value_at(0) : value_at(2);
+    std::size_t present = 0;
+    for (std::size_t place = 0; place < drawn && present < kEnough; ++place) {
+      present += value_at(place) != usual ? 1 : 0;
+    }
+    if (present == kEnough) continue;
+    std::vector<WeightedRow> absent;
+    for (const WeightedRow& row : table.rows) {
+      if (column[row.index] != usual && taken.count(row.index) == 0) absent.push_back(row);
+    }
+    const std::size_t added = std::min(kEnough, absent.size());
+    for (std::size_t count = 0; count < added; ++count) {
+      WeightedRow row = absent[count * absent.size() / added];
+      row.weight *= share * static_cast<double>(absent.size()) / static_cast<double>(added);
+      taken.insert(row.index);
+      sample.rows.push_back(row);
+    }
+  }
 }
 
 // Sums are taken about the first value and divided by the range, so they neither cancel nor

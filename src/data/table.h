@@ -38,6 +38,10 @@ struct Table {
 // at most `count` of them, in an order that is random but depends only on their contents.
 Table merge_and_sample(Table& table, std::size_t count, std::uint64_t seed);
 
+// Adds rows to a sample wherever a column nearly always has one value, and the sample has too few
+// of the exceptions. They are weighted to stand for all the exceptions.
+void include_rare_rows(const Table& table, Table& sample);
+
 struct Summary {
   double mean;
   double sd;

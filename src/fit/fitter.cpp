@@ -260,7 +260,12 @@ double Fitter<T>::squared_error(const TermSum& sum) {
 
 template <typename T>
 Tuner<T>& Fitter<T>::approximate(const TermSum& sum, std::size_t rows) {
-  if (loss_ != nullptr) assess(sum, rows);
+  if (loss_ == nullptr) return tuner_;
+  // The curvature of a kinked loss comes from the density of the rows near the kink.
+  const bool is_kinked = target_.family.noise == Noise::kQuantile;
+  const double usual = std::exchange(smoothing_, is_kinked ? 0.5 : smoothing_);
+  rate_ = assess(sum, rows).rate;
+  smoothing_ = usual;
   return tuner_;
 }
 

@@ -28,6 +28,8 @@ class Fitter {
   // Poses the least-squares problem that stands in for the loss near this formula, and returns the
   // Tuner that solves it.
   Tuner<T>& approximate(const TermSum& sum, std::size_t rows);
+  // The change in the error for a unit of that problem's mean sum of squares.
+  double rate() const { return rate_; }
 
  private:
   // The loss at a formula, and the working sum of squares there.
@@ -54,6 +56,7 @@ class Fitter {
   Evaluator<T> evaluator_;
   BlockArena<T> arena_;
   double smoothing_;
+  double rate_ = 1.0;
   AlignedBuffer<T> predictor_;
   AlignedBuffer<T> root_weights_;
   AlignedBuffer<T> working_target_;

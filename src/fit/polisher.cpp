@@ -3,178 +3,183 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fit/rounding.h"
+#include "fit/shortcuts.h"
 #include "formula/conversion.h"
+#include "formula/natural.h"
 
 namespace legible {
 
 namespace {
 
 constexpr int kSteps = 25;
-constexpr int kStepsAfterRounding = 6;
+constexpr int kStepsAfterShortcut = 8;
+constexpr double kTolerance = 1e-7;
+constexpr double kNearlyExact = 1e-12;
 
-// The round numbers near `value`, roundest first: short decimals, simple fractions, and simple
-// multiples of pi and 1 / pi.
-std::vector<double> round_numbers_near(double value) {
-  constexpr double kNear = 2e-3;
-  std::vector<double> found;
-  const auto offer = [&](double candidate) {
-    const bool near = std::abs(candidate - value) <= kNear * std::abs(value);
-    if (near && std::find(found.begin(), found.end(), candidate) == found.end()) {
-      found.push_back(candidate);
-    }
-  };
-  const auto offer_digits = [&](int digits) {
-    const double places = digits - 1 - std::floor(std::log10(std::abs(value)));
-    const double scale = std::pow(10.0, std::abs(places));
-    offer(places > 0 ? std::round(value * scale) / scale : std::round(value / scale) * scale);
-  };
-  offer_digits(1);
-  offer_digits(2);
-  for (const double unit : {kPi, 1.0, 1.0 / kPi}) {
-    for (const double denominator : {1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0}) {
-      const double numerator = std::round(value * denominator / unit);
-      if (std::abs(numerator) <= 16) offer(numerator * unit / denominator);
-    }
-  }
-  offer_digits(3);
-  offer_digits(4);
-  return found;
-}
-
-// "No cost" is a millionth of the error. A fit that is exact but for the rounding of the data may
-// give up what its constants gained by fitting that rounding.
-double allowed_error(double error, View outcome) {
-  const double variance = outcome.scale * outcome.scale;
-  const double rounding = 1e-28 * (variance + outcome.shift * outcome.shift);
-  return error + std::max(1e-6 * error, std::min(0.1 * error, 1e-13 * variance)) + rounding;
-}
-
-// From the search's outcome to the final one.
-View final_view(const Problem& problem) {
-  const double unit = problem.final_target.view.scale;
-  return {0, problem.target.view.shift / unit, problem.target.view.scale / unit};
+// Under a link, zero is no special value of the intercept. With two outcomes, it is what makes the
+// mean prediction equal the rate.
+bool needs_intercept(const Problem& problem) {
+  const Table& sample = problem.sample;
+  const Interval range = summarise(sample.outcome, sample.rows).range;
+  return problem.spec.family.link != Link::kIdentity ||
+         std::all_of(sample.rows.begin(), sample.rows.end(), [&](const WeightedRow& row) {
+           return sample.outcome[row.index] == range.low || sample.outcome[row.index] == range.high;
+         });
 }
 
 }  // namespace
 
-Polisher::Polisher(const Problem& problem, const Dataset<double>& search_data,
-                   const Dataset<double>& core_data, Cancellation& hurry)
+Polisher::Polisher(const Problem& problem, const PolishingData& data, Cancellation& hurry)
     : problem_(problem),
       hurry_(hurry),
-      rows_(core_data.rows),
-      search_fitter_(search_data, problem.target),
-      core_fitter_(core_data, problem.final_target),
-      gate_(problem.spec.rules, problem.scaling) {}
+      rows_(data.core.rows),
+      null_error_(problem.final_null_error()),
+      needs_intercept_(needs_intercept(problem)),
+      description_(problem),
+      search_fitter_(data.search, problem.target),
+      core_fitter_(data.core, problem.final_target),
+      meter_(data.core, problem.final_target, problem.spec.observations),
+      gate_(problem.grounds(data.rough)) {}
 
-double Polisher::refit(TermSum& sum, int steps) {
-  core_fitter_.fit(sum, {rows_, steps, 1e-8, kUnfit, true});
-  core_fitter_.fit(sum, {rows_, 0, 0.0, kUnfit, true});
-  return core_fitter_.error_of(sum, rows_);
+// It may give up what its constants gained by fitting the rounding of the data.
+std::optional<double> Polisher::exact_allowance(double error) const {
+  if (error > kNearlyExact * null_error_) return std::nullopt;
+  const View view = problem_.target.view;
+  return 1.1 * error + 1e-28 * null_error_ * (1.0 + std::pow(view.shift / view.scale, 2));
 }
 
-bool Polisher::accept(TermSum trial, TermSum& sum, double allowed) {
-  if (hurry_.requested()) return false;
-  core_fitter_.fit(trial, {rows_, kStepsAfterRounding, 1e-8, allowed, true});
-  if (!(core_fitter_.error_of(trial, rows_) <= allowed)) return false;
-  TermSum tidied = trial;
-  if (!tidy(tidied)) return false;
-  sum = std::move(trial);
+// A 1 can only have been put there on purpose.
+bool Polisher::tidy(TermSum& sum) {
+  if (!gate_.simplify(sum) || sum.terms.empty()) return false;
+  for (Node& node : sum.nodes)
+    node.fixed |= node.op == Op::kConstant && std::abs(node.value) == 1.0;
   return true;
 }
 
-void Polisher::drop_terms(TermSum& sum, double allowed) {
-  for (std::size_t dropped = sum.terms.size(); dropped-- > 0 && sum.terms.size() > 1;) {
-    TermSum trial;
-    trial.intercept = sum.intercept;
-    for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-      if (term != dropped)
-        trial.add_term(sum.nodes, sum.terms[term].root, sum.terms[term].coefficient);
-    }
-    accept(std::move(trial), sum, allowed);
+double Polisher::refit(TermSum& sum, int steps, double useless_above) {
+  core_fitter_.fit(sum, {rows_, steps, kTolerance, useless_above, true});
+  const double error = core_fitter_.error_of(sum, rows_);
+  if (!exact_allowance(error)) return error;
+  core_fitter_.fit(sum, {rows_, steps, kTolerance, kUnfit, true});
+  return core_fitter_.error_of(sum, rows_);
+}
+
+Polished Polisher::assess(TermSum sum) {
+  Polished one;
+  one.error = core_fitter_.error_of(sum, rows_) / null_error_;
+  one.sensitivity = meter_.measure(sum);
+  if (one.error > 0) one.optimism += one.sensitivity.leave_one_out / null_error_ / one.error;
+  TermSum on_search_scale;
+  core_to_search(problem_.scaling, sum, on_search_scale);
+  one.price = description_.of_structure(sum) +
+              description_.of_excursion(excursion(on_search_scale, problem_.probes));
+  if (sum.has_intercept) one.price += description_.of_number(1.0, one.error);
+  for (Sensitivity::Number& number : one.sensitivity.numbers) {
+    number.stiffness /= null_error_;
+    one.price += description_.of_number(number.stake / null_error_, one.error);
   }
+  one.description = one.price + description_.of_data(Description::guarded(one.error, one.optimism));
+  if (!std::isfinite(one.description)) one.description = kUnfit;
+  one.sum = std::move(sum);
+  return one;
 }
 
-// x / (x + k) and 1 / (x + k) differ only by a factor and an intercept, and are equally complex.
-// The one that leaves the smaller intercept is likelier to be the law.
-void Polisher::shrink_intercept(TermSum& sum, double allowed) {
-  constexpr std::size_t kFractionNodes = 5;
-  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-    const std::size_t root = sum.terms[term].root;
-    const Tree& nodes = sum.nodes;
-    if (nodes[root].op != Op::kDivide || nodes[root].length != kFractionNodes ||
-        !is_sum(nodes[root - 1].op))
-      continue;
-    TermSum trial = sum;
-    Node& numerator = trial.nodes[first_of(nodes, root)];
-    const Node& variable = nodes[nodes[root - 2].op == Op::kVariable ? root - 2 : root - 3];
-    numerator = numerator.op == Op::kVariable ? Node{1.0, 0, 1, Op::kConstant, true} : variable;
-    refit(trial, 0);
-    if (std::abs(trial.intercept) < std::abs(sum.intercept)) accept(std::move(trial), sum, allowed);
-  }
-}
-
-void Polisher::round_constants(TermSum& sum, double allowed) {
-  for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
-    if (sum.nodes[node].op != Op::kConstant || sum.nodes[node].fixed) continue;
-    std::vector<double> values = round_numbers_near(sum.nodes[node].value);
-    values.insert(values.begin(), 0.0);
-    for (const double value : values) {
-      TermSum trial = sum;
-      trial.nodes[node].value = value;
-      trial.nodes[node].fixed = true;
-      if (accept(std::move(trial), sum, allowed)) break;
-    }
-  }
-}
-
-void Polisher::round_coefficients(TermSum& sum, Fitter<double>& fitter, const Problem& problem) {
-  const std::size_t rows = problem.sample.rows.size();
-  const View outcome = final_view(problem);
-  const double error = fitter.error_of(sum, rows);
-  // Some of the rows can vouch for a rounding only if the fit is exact.
-  if (problem.is_sampled() && error > kExactError * outcome.scale * outcome.scale) return;
-  const double allowed = allowed_error(error, outcome);
-  const auto round = [&](double& number, const std::vector<double>& values) {
-    const double fitted = number;
-    for (const double value : values) {
-      number = value;
-      if (fitter.error_of(sum, rows) <= allowed) return;
-    }
-    number = fitted;
-  };
-  for (TermSum::Term& term : sum.terms)
-    round(term.coefficient, round_numbers_near(term.coefficient));
-  round(sum.intercept, {0.0});
-  if (sum.intercept != 0.0) round(sum.intercept, round_numbers_near(sum.intercept));
-}
-
-TermSum Polisher::in_core_units(const TermSum& found) {
+std::optional<TermSum> Polisher::on_core_scale(const TermSum& found) {
   TermSum sum;
   search_to_core(problem_.scaling, found, sum);
-  const View outcome = final_view(problem_);
-  sum.intercept = sum.intercept * outcome.scale + outcome.shift;
-  for (TermSum::Term& term : sum.terms) term.coefficient *= outcome.scale;
-  if (!tidy(sum)) sum.clear();
+  const View view = problem_.target.view;
+  const double unit = problem_.final_target.view.scale;
+  sum.intercept = (sum.intercept * view.scale + view.shift) / unit;
+  for (TermSum::Term& term : sum.terms) term.coefficient *= view.scale / unit;
+  if (!tidy(sum) || gate_.check_finished(sum) != Objection::kNone) return std::nullopt;
   return sum;
 }
 
-TermSum Polisher::polish(const TermSum& found) {
-  TermSum sum;
+std::optional<Polished> Polisher::polish(const TermSum& found) {
+  std::optional<TermSum> sum;
   if (!hurry_.requested()) {
     TermSum tuned = found;
-    search_fitter_.fit(tuned, {rows_, kSteps, 1e-8, kUnfit, true});
-    sum = in_core_units(tuned);
+    search_fitter_.fit(tuned, {rows_, kSteps, kTolerance, kUnfit, true});
+    sum = on_core_scale(tuned);
   }
-  if (sum.terms.empty()) sum = in_core_units(found);
-  const double error = refit(sum, 0);
-  if (hurry_.requested() || !std::isfinite(error)) return sum;
+  // Tuning may have moved a pole into range.
+  if (!sum) sum = on_core_scale(found);
+  if (!sum) return std::nullopt;
+  const double error = refit(*sum, 0);
+  if (!std::isfinite(error)) return std::nullopt;
+  if (exact_allowance(error) && !hurry_.requested()) {
+    TermSum rounded = *sum;
+    const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
+    round_constants(rounded, core_fitter_, rows_, allowed);
+    if (tidy(rounded) && gate_.check_finished(rounded) == Objection::kNone &&
+        refit(rounded, 0) <= 10 * allowed) {
+      sum = rounded;
+    }
+  }
+  const Polished whole = assess(*sum);
+  if (!sum->has_intercept || hurry_.requested()) return whole;
+  sum->has_intercept = false;
+  const std::optional<Polished> bare = try_shortcut(*sum, whole);
+  return bare && bare->description < whole.description && bare->error < 1.5 * whole.error + 1e-24
+             ? bare
+             : whole;
+}
 
-  const double allowed = allowed_error(error, final_view(problem_));
-  drop_terms(sum, allowed);
-  shrink_intercept(sum, allowed);
-  round_constants(sum, allowed);
-  tidy(sum);
-  refit(sum, 0);
+std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& best) {
+  const double most_error = best.error + best.price / description_.slope(best.error);
+  const bool is_exact = exact_allowance(best.error * null_error_).has_value();
+  const bool drops_intercept = best.sum.has_intercept && !trial.has_intercept;
+  if ((drops_intercept && needs_intercept_ && !(is_exact && problem_.spec.family.has_scale())) || !tidy(trial)) return std::nullopt;
+  // Rounded constants stay as they are, if they can.
+  double error = refit(trial, 0);
+  if (!is_exact || !exact_allowance(error)) {
+    error = refit(trial, kStepsAfterShortcut, 3 * most_error * null_error_);
+  }
+  if (!(description_.of_data(error / null_error_) < best.description)) return std::nullopt;
+  if (gate_.check_finished(trial) != Objection::kNone) return std::nullopt;
+  return assess(std::move(trial));
+}
+
+Polished Polisher::shorten(Polished best) {
+  for (bool improved = true; improved && !hurry_.requested();) {
+    std::vector<TermSum> trials =
+        shortcuts(best.sum, best.sensitivity, description_.slope(best.error));
+    std::vector<TermSum> others = other_fractions(best.sum);
+    for (TermSum& other : plainer_shapes(best.sum, problem_.scaling.core_domain()))
+      others.push_back(std::move(other));
+    for (TermSum& other : others) {
+      if (!tidy(other)) continue;
+      core_fitter_.fit(other, {rows_, 0, kTolerance, kUnfit, false});
+      trials.push_back(other);
+      trials.emplace_back(other).has_intercept = false;
+    }
+    improved = false;
+    const Polished before = best;
+    for (TermSum& trial : trials) {
+      const std::optional<Polished> shorter = try_shortcut(std::move(trial), before);
+      if (!shorter || !(shorter->description < best.description - 1e-3)) continue;
+      best = *shorter;
+      improved = true;
+    }
+  }
+  return best;
+}
+
+TermSum Polisher::present(const Polished& polished) {
+  TermSum sum = polished.sum;
+  const double allowed = (1.0001 * polished.error + 1e-26) * null_error_;
+  for (const bool may_grow : {true, false}) {
+    TermSum natural = natural_form(polished.sum, problem_.scaling.core_domain(), may_grow);
+    if (exact_hash(natural.nodes) == exact_hash(sum.nodes) || hurry_.requested()) break;
+    if (may_grow) core_fitter_.fit(natural, {rows_, 0, kTolerance, kUnfit, false});
+    if (refit(natural, 0) > allowed || gate_.check_finished(natural) != Objection::kNone) continue;
+    sum = std::move(natural);
+    break;
+  }
+  for (const Sensitivity::Number& number : meter_.measure(sum).numbers) {
+    if (number.is_inner && number.is_redundant) sum.nodes[number.node].fixed = true;
+  }
   return sum;
 }
 

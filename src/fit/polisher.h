@@ -1,44 +1,63 @@
 #ifndef LEGIBLE_FIT_POLISHER_H
 #define LEGIBLE_FIT_POLISHER_H
 
-#include <cstddef>
-#include <vector>
+#include <optional>
 
-#include "admit/gate.h"
-#include "fit/fitter.h"
-#include "fit/problem.h"
+#include "fit/description.h"
 #include "support/cancellation.h"
 
 namespace legible {
 
-// Finishes a formula in double precision: tunes it to convergence, converts it to core units,
-// and rounds constants and drops terms where that costs no accuracy. Each worker owns one.
+// A formula on the core scale that the gate has passed, fitted to the sample.
+struct Polished {
+  TermSum sum;
+  Sensitivity sensitivity;
+  double error = kUnfit;  // A share of the null model's.
+  double optimism = 1.0;  // The leave-one-out error over the error.
+  double price = 0.0;     // The description, without that of the data.
+  double description = kUnfit;
+};
+
+// The sample, as polishing needs it.
+struct PolishingData {
+  const Dataset<float>& rough;  // On the search scale.
+  Dataset<double> search;
+  Dataset<double> core;
+};
+
+// Finishes formulas in double precision. Each worker owns one. In a hurry it only converts the
+// scale and solves the coefficients.
 class Polisher {
  public:
-  // Both data sets hold the problem's sample; `core_data` has the outcome in its own units.
-  Polisher(const Problem& problem, const Dataset<double>& search_data,
-           const Dataset<double>& core_data, Cancellation& hurry);
+  Polisher(const Problem& problem, const PolishingData& data, Cancellation& hurry);
 
-  // In a hurry it only converts the units and solves the coefficients.
-  TermSum polish(const TermSum& found);
+  // Tunes a formula from the search, and rounds its numbers if it fits exactly.
+  std::optional<Polished> polish(const TermSum& found);
+  // Drops and rounds whatever the data does not support, one step at a time.
+  Polished shorten(Polished best);
+  // Rewrites it as a person would, and fixes the numbers that the data cannot tell from others.
+  TermSum present(const Polished& polished);
 
-  // Rounds the coefficients of a formula in raw units. `fitter` holds all the training rows.
-  static void round_coefficients(TermSum& sum, Fitter<double>& fitter, const Problem& problem);
+  Polished assess(TermSum sum);
+  bool admits(const TermSum& sum) { return gate_.check_finished(sum) == Objection::kNone; }
+  // The error that an exact fit may have, in the final target's units, or nothing if it is not one.
+  std::optional<double> exact_allowance(double error) const;
 
  private:
-  TermSum in_core_units(const TermSum& found);
-  bool tidy(TermSum& sum) { return gate_.check_finished(sum) == Objection::kNone; }
-  double refit(TermSum& sum, int steps);
-  bool accept(TermSum trial, TermSum& sum, double allowed);
-  void shrink_intercept(TermSum& sum, double allowed);
-  void drop_terms(TermSum& sum, double allowed);
-  void round_constants(TermSum& sum, double allowed);
+  std::optional<TermSum> on_core_scale(const TermSum& found);
+  bool tidy(TermSum& sum);
+  double refit(TermSum& sum, int steps, double useless_above = kUnfit);
+  std::optional<Polished> try_shortcut(TermSum trial, const Polished& best);
 
   const Problem& problem_;
   Cancellation& hurry_;
   std::size_t rows_;
+  double null_error_;
+  bool needs_intercept_;
+  Description description_;
   Fitter<double> search_fitter_;
   Fitter<double> core_fitter_;
+  SensitivityMeter meter_;
   Gate gate_;
 };
 

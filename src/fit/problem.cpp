@@ -15,6 +15,8 @@ Table draw_sample(Table& training, const Specification& spec) {
     training.rows = sample.rows;
   } else if (!spec.samples_rows || summarise(sample.outcome, sample.rows).sd == 0.0) {
     sample.rows = training.rows;
+  } else {
+    include_rare_rows(training, sample);
   }
   return sample;
 }
@@ -33,6 +35,7 @@ Problem::Problem(Table training_rows, Specification specification)
       training(std::move(training_rows)),
       sample(draw_sample(training, spec)),
       scaling(training, sample, spec.scaling),
+      probes(sample, scaling, spec.instruction_set),
       target(choose_target(spec.family, training, sample, spec.instruction_set)),
       final_target(in_outcome_units(target)) {}
 

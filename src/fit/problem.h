@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "admit/rules.h"
+#include "admit/gate.h"
 #include "data/scaling.h"
 #include "fit/target.h"
 #include "formula/complexity.h"
@@ -15,6 +15,7 @@ struct Specification {
   Family family;
   Rules rules;
   Penalty penalty;
+  double observations = 0.0;  // How many independent rows the data is worth.
   Scaling::Options scaling;
   bool samples_rows = true;  // Whether the search may see only a sample of many rows.
   std::uint64_t seed = 0;
@@ -27,6 +28,8 @@ struct Problem {
 
   bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
   bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
+
+  Grounds grounds(const Dataset<float>& rows) const { return {spec.rules, scaling, rows, probes}; }
 
   // The error of the null model, as a fit to the final target measures it.
   double final_null_error() const;
@@ -47,6 +50,7 @@ struct Problem {
   Table training;
   Table sample;  // The rows that the search sees.
   Scaling scaling;
+  Probes probes;
   Target target;  // For the search.
   // For finished formulas: the outcome itself, or in a power of ten if it is huge or tiny.
   Target final_target;

@@ -84,7 +84,7 @@ int Reporter::digits_to_show(const Tree& formula) const {
   const double allowed =
       1.005 * error_of(training_, formula, kRowsForDigits) + 1e-9 * null_error * share;
   constexpr int kMostDigits = 15;
-  for (int digits = null_error > 0 ? 2 : kMostDigits; digits < kMostDigits; ++digits) {
+  for (int digits = null_error > 0 ? 3 : kMostDigits; digits < kMostDigits; ++digits) {
     Tree rounded = formula;
     bool misleading = false;
     for (Node& node : rounded) {

@@ -24,6 +24,11 @@ struct Candidate {
   Features features;
   Errors training;
   Errors validation;
+  // For the default search: as in Polished, on every row.
+  double description = 0.0;
+  double price = 0.0;
+  double freedom = 0.0;  // The part of the price that is for the structure.
+  double optimism = 1.0;
   int digits = 17;  // The fewest that keep its accuracy.
 };
 

@@ -9,7 +9,6 @@ namespace legible {
 namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
-constexpr std::size_t kNoFocus = std::numeric_limits<std::size_t>::max();
 constexpr double kFirstDamping = 1e-4;
 constexpr double kDampingFall = 10.0;
 constexpr double kDampingRise = 30.0;

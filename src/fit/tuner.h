@@ -54,8 +54,14 @@ class Tuner {
 
   // Linearises the formula on one block of rows, and finds the slope of node `focus` too. Until
   // the next call, gain() then tells what adding a weighted column would bring.
-  bool linearise(TermSum& sum, std::size_t focus);
+  static constexpr std::size_t kNoFocus = std::numeric_limits<std::size_t>::max();
+  bool linearise(TermSum& sum, std::size_t focus = kNoFocus);
   NormalEquations::Gain gain(const T* column);
+  // After linearise(): the weighted columns of the intercept, the terms, the free constants and the
+  // residual. A constant's column is to be multiplied by its slope_factor().
+  const T* column(std::size_t index) const { return columns_[index]; }
+  double slope_factor(std::size_t constant) const { return pass_.constants[constant].slope_factor; }
+
   const Evaluator<T>& evaluator() const { return evaluator_; }
 
  private:

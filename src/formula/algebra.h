@@ -38,7 +38,11 @@ class Algebra {
 
   // With `hoist_constants`, constants move outwards until they merge, as in
   // exp(x + 1) = e * exp(x). That leaves the fewest to tune, but is not how people write.
-  explicit Algebra(bool hoist_constants) : hoist_constants_(hoist_constants) { clear(); }
+  // With `^` among the operators, it also collects the powers of a base: x * sqrt(x) = x^1.5.
+  explicit Algebra(bool hoist_constants, const OpSet& operators = {})
+      : hoist_constants_(hoist_constants), operators_(operators) {
+    clear();
+  }
 
   void clear();
   Part read(const Tree& tree, std::size_t root);
@@ -57,6 +61,15 @@ class Algebra {
   bool is_bare(Part part) const;
 
  private:
+  // A factor as a base to a constant power.
+  struct Raised {
+    Part base;
+    double exponent;
+  };
+
+  bool has_constant_exponent(Id id) const {
+    return forms_[id].op == Op::kPower && part(id, 1).form == kOne;
+  }
   static double unit_if_close(double weight);
   static double cancelling_sum(double first, double second);
   double times(double first, double second);
@@ -75,6 +88,8 @@ class Algebra {
   void push_factor(Part factor, double exponent, double& coefficient);
   bool merge_exponentials(std::size_t begin, double& coefficient);
   bool merge_roots(std::size_t begin, double& coefficient);
+  Raised as_raised(Part factor) const;
+  bool merge_powers(std::size_t begin, double& coefficient);
   Part finish_product(std::size_t begin, double coefficient);
 
   Part power(Part base, Part exponent);
@@ -85,6 +100,7 @@ class Algebra {
   Id call(Op op, Part argument, Part second = {0.0, kOne});
 
   bool hoist_constants_;
+  OpSet operators_;
   bool finite_ = true;
   std::vector<Form> forms_;
   std::vector<Part> parts_;

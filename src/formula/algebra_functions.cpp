@@ -33,12 +33,35 @@ Algebra::Part Algebra::power(Part base, Part exponent) {
       push_factor(base, value, coefficient);
       return finish_product(begin, coefficient);
     }
+    if (operators_.has(Op::kPower)) {
+      if (value < 0 && is_simple_exponent(value)) {
+        push_factor(power(base, {-value, kOne}), -1.0, coefficient);
+        return finish_product(begin, coefficient);
+      }
+      const Raised inner = as_raised({1.0, base.form});
+      if (base.weight > 0 && inner.base.form != base.form) {
+        const Part merged = power(inner.base, {inner.exponent * value, kOne});
+        return checked({std::pow(base.weight, value) * merged.weight, merged.form});
+      }
+      if (base.weight > 0 && forms_[base.form].op == Op::kExp) {
+        const Part argument = part(base.form, 0);
+        const Part merged = exponential(checked({value * argument.weight, argument.form}));
+        return checked({std::pow(base.weight, value) * merged.weight, merged.form});
+      }
+      if (base.weight == 1.0 && forms_[base.form].op == Op::kPower) {
+        const Part old = part(base.form, 1);
+        return power(part(base.form, 0), checked({value * old.weight, old.form}));
+      }
+      if (value == 0.5 && operators_.has(Op::kSqrt)) return function(Op::kSqrt, base);
+    }
     if (hoist_constants_) {
       coefficient = std::pow(std::abs(base.weight), value);
       base.weight = std::copysign(1.0, base.weight);
     }
   } else if (base.form == kOne && base.weight == 1.0) {
     return base;
+  } else if (base.form == kOne && base.weight > 0 && operators_.has(Op::kExp)) {
+    return exponential(checked({std::log(base.weight) * exponent.weight, exponent.form}));
   }
   return checked({coefficient, call(Op::kPower, base, exponent)});
 }
@@ -53,8 +76,9 @@ Algebra::Part Algebra::exponential(Part argument) {
     return Part{unit_if_close(argument.weight * term.weight), term.form};
   };
   const auto cancels = [&](Part term) {
-    return forms_[term.form].op == Op::kLog && term.weight == std::round(term.weight) &&
-           std::abs(term.weight) <= kLargestWholeExponent;
+    const bool whole =
+        term.weight == std::round(term.weight) && std::abs(term.weight) <= kLargestWholeExponent;
+    return forms_[term.form].op == Op::kLog && (whole || operators_.has(Op::kPower));
   };
   const double offset = argument.weight * inner.constant;
   const bool hoisted =
@@ -64,7 +88,8 @@ Algebra::Part Algebra::exponential(Part argument) {
   bool changed = hoisted;
   for (std::size_t index = 0; index < count; ++index) {
     if (!cancels(term_at(index))) continue;
-    push_factor(part(term_at(index).form, 0), term_at(index).weight, coefficient);
+    const Part term = term_at(index);
+    push_factor(power(part(term.form, 0), {term.weight, kOne}), 1.0, coefficient);
     changed = true;
   }
   if (!changed) return {1.0, call(Op::kExp, argument)};
@@ -78,6 +103,11 @@ Algebra::Part Algebra::exponential(Part argument) {
 
 Algebra::Part Algebra::logarithm(Part argument) {
   if (forms_[argument.form].op == Op::kExp && argument.weight == 1.0) return part(argument.form, 0);
+  if (const Raised inner = as_raised({1.0, argument.form});
+      hoist_constants_ && argument.weight == 1.0 && inner.base.form != argument.form) {
+    const Part of_base = logarithm(inner.base);
+    return checked({inner.exponent * of_base.weight, of_base.form});
+  }
   if (!hoist_constants_ || std::abs(argument.weight) == 1.0) return {1.0, call(Op::kLog, argument)};
   const std::size_t begin = pending_.size();
   double constant = std::log(std::abs(argument.weight));
@@ -131,6 +161,10 @@ Algebra::Part Algebra::function(Op op, Part argument, Part second) {
       return {magnitude, call(op, {1.0, argument.form})};
     case Identities::kRoot:
       if (!hoist_constants_) break;
+      if ((has_constant_exponent(argument.form) || inner == Op::kExp) && sign > 0 &&
+          operators_.has(Op::kPower)) {
+        return power(argument, {0.5, kOne});
+      }
       return {std::sqrt(magnitude), call(op, {sign, argument.form})};
     case Identities::kSymmetric:
       if (argument.form == second.form && argument.weight == second.weight) return argument;

@@ -91,10 +91,46 @@ bool Algebra::merge_roots(std::size_t begin, double& coefficient) {
   return true;
 }
 
+Algebra::Raised Algebra::as_raised(Part factor) const {
+  if (forms_[factor.form].op == Op::kSqrt) return {part(factor.form, 0), factor.weight / 2};
+  if (!has_constant_exponent(factor.form)) return {{1.0, factor.form}, factor.weight};
+  return {part(factor.form, 0), factor.weight * part(factor.form, 1).weight};
+}
+
+// x * x^a = x^(a + 1), and 1 / x^a = x^-a unless that puts a simple fraction above the line.
+bool Algebra::merge_powers(std::size_t begin, double& coefficient) {
+  if (!operators_.has(Op::kPower)) return false;
+  const std::size_t end = pending_.size();
+  for (std::size_t index = begin; index < end; ++index) {
+    const Part factor = pending_[index];
+    const bool is_power = has_constant_exponent(factor.form);
+    if (!is_power && forms_[factor.form].op != Op::kSqrt) continue;
+    Raised all = as_raised(factor);
+    bool changed = std::abs(factor.weight) != 1.0 ||
+                   (is_power && factor.weight < 0 && !is_simple_exponent(all.exponent));
+    for (std::size_t other = begin; other < end; ++other) {
+      const Raised one = as_raised(pending_[other]);
+      if (other == index || one.base.weight != all.base.weight ||
+          forms_[one.base.form].hash != forms_[all.base.form].hash) {
+        continue;
+      }
+      all.exponent += one.exponent;
+      pending_[other].weight = 0.0;
+      changed = true;
+    }
+    if (!changed) continue;
+    pending_[index].weight = 0.0;
+    push_factor(power(all.base, {all.exponent, kOne}), 1.0, coefficient);
+    return true;
+  }
+  return false;
+}
+
 Algebra::Part Algebra::finish_product(std::size_t begin, double coefficient) {
   do {
     collect_like_parts(begin);
-  } while (finite_ && (merge_exponentials(begin, coefficient) || merge_roots(begin, coefficient)));
+  } while (finite_ && (merge_exponentials(begin, coefficient) || merge_roots(begin, coefficient) ||
+                       merge_powers(begin, coefficient)));
   if (pending_.size() == begin) return checked({coefficient, kOne});
   const Part first = pending_[begin];
   if (pending_.size() == begin + 1 && first.weight == 1.0) {

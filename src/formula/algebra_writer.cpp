@@ -9,7 +9,6 @@ namespace legible {
 namespace {
 using Part = Algebra::Part;
 using Id = Algebra::Id;
-constexpr double kMostRepeats = 6.0;
 }  // namespace
 
 // a - b becomes b - a at no cost, but a + b would need a minus sign.
@@ -69,6 +68,9 @@ void AlgebraWriter::write_form(Id id, double sign, Tree& out) {
     for (std::size_t index = 0; index < form.part_count; ++index) {
       write(algebra_.part(id, index), out);
     }
+    Node& last = out.back();
+    if (form.op == Op::kPower && last.op == Op::kConstant)
+      last.fixed = is_simple_exponent(last.value);
     push_op(out, form.op);
   }
 }
@@ -94,27 +96,20 @@ void AlgebraWriter::write_sum(Id id, double scale, Tree& out) {
   for (std::size_t index = 0; index < count; ++index) {
     if (index == lead) continue;
     const Part term = term_at(index);
-    const bool subtract = term.weight < 0 ? notation_.operators.has(Op::kSubtract)
-                                          : !notation_.operators.has(Op::kAdd);
+    const bool subtract =
+        term.weight < 0 ? operators_.has(Op::kSubtract) : !operators_.has(Op::kAdd);
     write({subtract ? -term.weight : term.weight, term.form}, out);
     push_op(out, subtract ? Op::kSubtract : Op::kAdd);
   }
 }
 
-bool AlgebraWriter::is_multiplied_out(Part factor) const {
-  return notation_.multiply_out_variables && algebra_.form(factor.form).op == Op::kVariable &&
-         std::abs(factor.weight) <= kMostRepeats;
-}
-
 bool AlgebraWriter::is_raised(Part factor) const {
-  const double lowest = notation_.operators.has(Op::kSquare) ? 3.0 : 2.0;
-  return notation_.operators.has(Op::kPower) && std::abs(factor.weight) >= lowest &&
-         !is_multiplied_out(factor);
+  const double lowest = operators_.has(Op::kSquare) ? 3.0 : 2.0;
+  return operators_.has(Op::kPower) && std::abs(factor.weight) >= lowest;
 }
 
 bool AlgebraWriter::is_squared(Part factor) const {
-  return notation_.operators.has(Op::kSquare) && std::abs(factor.weight) >= 2.0 &&
-         !is_multiplied_out(factor) && !is_raised(factor);
+  return operators_.has(Op::kSquare) && std::abs(factor.weight) >= 2.0 && !is_raised(factor);
 }
 
 // Squared factors share one exponent, as in (a / b)^2, which sits above the line if any does.
@@ -160,7 +155,7 @@ void AlgebraWriter::write_factors(std::size_t begin, std::size_t end, double sid
     for (int copy = 0; copy < (raised ? 1 : static_cast<int>(repeats)); ++copy) {
       write_form(factor.form, factor.form == reversed_ ? -1.0 : 1.0, out);
       if (raised) {
-        push_constant(out, exponent);
+        push_fixed(out, exponent);
         push_op(out, Op::kPower);
       }
       if (std::exchange(started, true)) push_op(out, Op::kMultiply);

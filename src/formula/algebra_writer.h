@@ -8,17 +8,11 @@
 
 namespace legible {
 
-// The ways of writing that are open to the simplifier.
-struct Notation {
-  OpSet operators = OpSet::all();
-  bool multiply_out_variables = false;  // x * x for x^2, which phi finds easier.
-};
-
 // Writes a normal form back as a tree, in as few nodes as it can find.
 class AlgebraWriter {
  public:
-  AlgebraWriter(const Algebra& algebra, Notation notation)
-      : algebra_(algebra), notation_(notation) {}
+  AlgebraWriter(const Algebra& algebra, const OpSet& operators)
+      : algebra_(algebra), operators_(operators) {}
 
   void write(Algebra::Part part, Tree& out);
 
@@ -34,12 +28,11 @@ class AlgebraWriter {
   void write_squared(std::size_t begin, std::size_t end, double side, Tree& out);
   bool is_squared(Algebra::Part factor) const;
   bool is_raised(Algebra::Part factor) const;
-  bool is_multiplied_out(Algebra::Part factor) const;
   bool reverses_freely(Algebra::Id id) const;
   Algebra::Id reversible_factor(Algebra::Id id) const;
 
   const Algebra& algebra_;
-  Notation notation_;
+  OpSet operators_;
   std::vector<Algebra::Part> factors_;    // A stack, one range for each product being written.
   Algebra::Id reversed_ = Algebra::kOne;  // A difference that takes its product's minus sign.
 };

@@ -1,5 +1,7 @@
 #include "formula/bounds.h"
 
+#include <algorithm>
+
 namespace legible {
 
 namespace {
@@ -7,6 +9,23 @@ namespace {
 class Bounder {
  public:
   Bounder(const Algebra& algebra, const Domain& domain) : algebra_(algebra), domain_(domain) {}
+
+  // Halves the variables that occur more than once, in turn, since only they cause overestimates.
+  bool holds_in_parts(Algebra::Id id, int splits) {
+    sound_ = true;
+    of(id);
+    if (sound_ || splits == 0) return sound_;
+    if (!has_box_) find_repeated(id);
+    if (box_.empty()) return false;
+    const std::size_t side = static_cast<std::size_t>(splits) % box_.size();
+    const Interval whole = box_[side].range;
+    box_[side].range = {whole.low, whole.middle()};
+    const bool lower = holds_in_parts(id, splits - 1);
+    box_[side].range = {whole.middle(), whole.high};
+    const bool both = lower && holds_in_parts(id, splits - 1);
+    box_[side].range = whole;
+    return both;
+  }
 
   bool sound() const { return sound_; }
 
@@ -18,15 +37,49 @@ class Bounder {
   }
 
  private:
+  struct Side {
+    std::uint32_t variable;
+    Interval range;
+    bool repeated;
+  };
+
+  Interval range_of(std::uint32_t variable) const {
+    for (const Side& side : box_) {
+      if (side.variable == variable) return side.range;
+    }
+    return domain_.ranges[variable];
+  }
+
+  void count_variables(Algebra::Id id) {
+    const Algebra::Form& form = algebra_.form(id);
+    for (std::size_t index = 0; index < form.part_count; ++index) {
+      count_variables(algebra_.part(id, index).form);
+    }
+    if (form.op != Op::kVariable) return;
+    for (Side& side : box_) {
+      if (side.variable != form.variable) continue;
+      side.repeated = true;
+      return;
+    }
+    box_.push_back({form.variable, domain_.ranges[form.variable], false});
+  }
+
+  void find_repeated(Algebra::Id id) {
+    count_variables(id);
+    box_.erase(
+        std::remove_if(box_.begin(), box_.end(), [](const Side& side) { return !side.repeated; }),
+        box_.end());
+    has_box_ = true;
+  }
+
   Interval of(Algebra::Part part) { return of(part.form) * part.weight; }
 
   Interval compute(Algebra::Id id) {
     const Algebra::Form& form = algebra_.form(id);
     if (form.op == Op::kConstant) return {1.0, 1.0};
-    if (form.op == Op::kVariable) return domain_.ranges[form.variable];
+    if (form.op == Op::kVariable) return range_of(form.variable);
     if (form.op == Op::kAdd || form.op == Op::kMultiply) return combine(id);
     const Interval x = of(algebra_.part(id, 0));
-    if (is_periodic(form.op) && x.width() > domain_.widest_angle) return kWholeLine;
     const Interval y = is_binary(form.op) ? of(algebra_.part(id, 1)) : x;
     return sound_ ? entry_of(form.op).calculus.bounds(x, y) : kWholeLine;
   }
@@ -51,9 +104,15 @@ class Bounder {
   const Algebra& algebra_;
   const Domain& domain_;
   bool sound_ = true;
+  bool has_box_ = false;
+  std::vector<Side> box_;
 };
 
 }  // namespace
+
+bool stays_bounded(const Algebra& algebra, Algebra::Id form, const Domain& domain, int splits) {
+  return Bounder(algebra, domain).holds_in_parts(form, splits);
+}
 
 std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form, const Domain& domain) {
   Bounder bounder(algebra, domain);

@@ -9,8 +9,12 @@
 
 namespace legible {
 
-// Bounds on a form over the domain, or nothing if it may be undefined, unbounded or oscillate too
-// fast there. The normal form knows x * x for a square, which a tree would not.
+// Whether a form is sure to be defined and bounded over the domain. Where the bounds are too wide
+// to tell, the domain is halved, up to `splits` times over.
+bool stays_bounded(const Algebra& algebra, Algebra::Id form, const Domain& domain, int splits);
+
+// Bounds on a form over the domain, or nothing if it may be undefined or unbounded there. The
+// normal form knows x * x for a square, which a tree would not.
 std::optional<Interval> bounds_of(const Algebra& algebra, Algebra::Id form, const Domain& domain);
 
 }  // namespace legible

@@ -32,17 +32,38 @@ struct Loops {
 
   template <Op Operation>
   static LEGIBLE_TARGET void apply(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
+    if constexpr (Operation == Op::kPower) {
+      if (right.mask == 0 && raise_by_halves(out, left, right.data[0], rows)) return;
+    }
     constexpr bool kPeriodic = is_periodic(Operation);
     [[maybe_unused]] typename M::Words marks{};
     for (std::size_t row = 0; row < rows; row += kLanes) {
       const Vector a = at(left, row);
       M::store(out + row, compute<Operation>(a, is_binary(Operation) ? at(right, row) : a));
+      if constexpr (Operation == Op::kPower)
+        marks |= M::mark_beyond(M::load(out + row), M::kInfinity);
       if constexpr (kPeriodic) marks |= M::mark_beyond(a, Precision<T>::kLargestAngle);
     }
     if constexpr (kPeriodic) {
       if (M::any_marked(marks)) mend_huge_angles<Operation>(out, left, rows);
     }
-    if constexpr (Operation == Op::kPower) mend_special_powers(out, left, right, rows);
+    if constexpr (Operation == Op::kPower) {
+      if (M::any_marked(marks)) mend_special_powers(out, left, right, rows);
+    }
+  }
+
+  // Small whole and half powers need no logarithm. Returns false for any other.
+  static LEGIBLE_TARGET bool raise_by_halves(T* out, Operand<T> bases, T exponent,
+                                             std::size_t rows) {
+    if (!(exponent > 0 && exponent <= 8) || 2 * exponent != std::floor(2 * exponent)) return false;
+    const int halves = static_cast<int>(2 * exponent);
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector base = at(bases, row);
+      Vector result = halves % 2 == 0 ? M::all(1) : vector_sqrt(base);
+      for (int left = halves / 2; left > 0; --left) result *= base;
+      M::store(out + row, result);
+    }
+    return true;
   }
 
   static LEGIBLE_INLINE bool any_huge(Vector magnitudes) {
@@ -64,8 +85,14 @@ struct Loops {
 
   static void mend_special_powers(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
     for (std::size_t row = 0; row < rows; ++row) {
-      if (std::isnan(out[row])) {
-        out[row] = std::pow(left.data[row & left.mask], right.data[row & right.mask]);
+      if (!std::isnan(out[row])) continue;
+      const T base = left.data[row & left.mask];
+      const T exponent = right.data[row & right.mask];
+      // Zeros are common in data, and libm is slow to refuse a negative base.
+      if (base == 0 && exponent > 0) {
+        out[row] = 0;
+      } else if (!(base < 0) || exponent == std::floor(exponent) || std::isinf(base)) {
+        out[row] = std::pow(base, exponent);
       }
     }
   }

@@ -11,7 +11,7 @@ std::optional<Tree> simplify(const Tree& tree) {
   const Algebra::Part whole = algebra.read(tree, tree.size() - 1);
   if (!algebra.finite()) return std::nullopt;
   Tree out;
-  AlgebraWriter(algebra, {}).write(whole, out);
+  AlgebraWriter(algebra, OpSet::all()).write(whole, out);
   return out;
 }
 
@@ -47,9 +47,9 @@ std::uint64_t Simplifier::shape() const {
   return hash;
 }
 
-bool Simplifier::is_bounded(const Domain& domain) const {
+bool Simplifier::is_bounded(const Domain& domain, int splits) const {
   return std::all_of(terms_.begin(), terms_.end(), [&](const Algebra::Part& term) {
-    return bounds_of(algebra_, term.form, domain).has_value();
+    return stays_bounded(algebra_, term.form, domain, splits);
   });
 }
 

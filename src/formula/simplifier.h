@@ -17,7 +17,8 @@ std::optional<Tree> simplify(const Tree& tree);
 // Simplifies the formulas of a search, without allocating once it is warm. Each worker owns one.
 class Simplifier {
  public:
-  explicit Simplifier(Notation notation) : writer_(algebra_, notation) {}
+  explicit Simplifier(const OpSet& operators)
+      : algebra_(true, operators), writer_(algebra_, operators) {}
   Simplifier(const Simplifier&) = delete;
   Simplifier& operator=(const Simplifier&) = delete;
 
@@ -29,10 +30,11 @@ class Simplifier {
   std::uint64_t hash() const;
   std::uint64_t shape() const;
 
-  bool is_bounded(const Domain& domain) const;
+  // `splits` is as in stays_bounded().
+  bool is_bounded(const Domain& domain, int splits) const;
 
  private:
-  Algebra algebra_{true};
+  Algebra algebra_;
   AlgebraWriter writer_;
   std::vector<Algebra::Part> terms_;
   double intercept_ = 0.0;

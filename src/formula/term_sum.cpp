@@ -82,9 +82,30 @@ void TermSum::relocate_roots() {
   }
 }
 
+void TermSum::remove_term(std::size_t term) {
+  const auto root = static_cast<std::ptrdiff_t>(terms[term].root);
+  const auto end = nodes.begin() + root + 1;
+  nodes.erase(end - end[-1].length, end);
+  terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(term));
+  relocate_roots();
+}
+
 std::size_t TermSum::count_free() const {
   const auto inner = static_cast<std::size_t>(std::count_if(nodes.begin(), nodes.end(), is_free));
   return (has_intercept ? 1 : 0) + terms.size() + inner;
+}
+
+void copy_fitted_numbers(const TermSum& from, TermSum& to) {
+  to.intercept = from.intercept;
+  for (std::size_t term = 0; term < to.terms.size(); ++term) {
+    to.terms[term].coefficient = from.terms[term].coefficient;
+  }
+  auto source = from.nodes.begin();
+  for (Node& node : to.nodes) {
+    if (!is_free(node)) continue;
+    source = std::find_if(source, from.nodes.end(), is_free);
+    node.value = (source++)->value;
+  }
 }
 
 bool same_magnitude(double first, double second) {

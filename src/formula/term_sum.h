@@ -35,6 +35,7 @@ struct TermSum {
     close_term(coefficient);
   }
 
+  void remove_term(std::size_t term);
   // The numbers that fitting sets.
   std::size_t count_free() const;
   // Finds the roots again after a term's nodes were replaced.
@@ -47,6 +48,9 @@ void push_with_factor(Tree& out, const Tree& tree, std::size_t root, double fact
 TermSum as_one_term(const Tree& tree);
 // A term for each operand of the outermost sum.
 TermSum as_summands(const Tree& tree);
+
+// Between two forms of a formula that differ only in their variables and fixed numbers.
+void copy_fitted_numbers(const TermSum& from, TermSum& to);
 
 // Whether two numbers differ in magnitude by no more than rounding.
 bool same_magnitude(double first, double second);

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_FORMULA_TREE_H
 #define LEGIBLE_FORMULA_TREE_H
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -33,6 +34,11 @@ inline void push_constant(Tree& tree, double value) {
 }
 inline void push_fixed(Tree& tree, double value) {
   tree.push_back({value, 0, 1, Op::kConstant, true});
+}
+
+// A whole number, or a number of halves, thirds or quarters. Tuning never lands on one by chance.
+inline bool is_simple_exponent(double value) {
+  return std::abs(12.0 * value - std::round(12.0 * value)) < 1e-13;
 }
 
 inline bool is_free(const Node& node) { return node.op == Op::kConstant && !node.fixed; }

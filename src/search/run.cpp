@@ -41,6 +41,7 @@ Outcome run_nsgp(Request request) {
   const double sd = summarise(problem.training.outcome, problem.training.rows).sd;
   const double unit = problem.spec.family.is_additive() ? problem.target.view.scale : 1.0;
   outcome.outcome_variance = sd * sd;
+  outcome.outcome_scale = unit;
   outcome.null_loss = problem.target.null_error * unit * unit;
   if (problem.is_trivial()) {
     outcome.candidates = {Reporter(problem, request.validation, {}).constant()};

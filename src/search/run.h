@@ -29,7 +29,8 @@ struct Outcome {
   std::vector<Snapshot> history;
   Ending ending = Ending::kTrivial;
   double outcome_variance = 0.0;
-  double null_loss = 0.0;  // In the outcome's units.
+  double outcome_scale = 1.0;  // Of the search's view.
+  double null_loss = 0.0;      // In the outcome's units.
   Tally tally;
 };
 

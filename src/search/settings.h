@@ -11,6 +11,7 @@ struct Settings {
   std::size_t population = 0;
   std::size_t generations = 0;
   std::size_t patience = 0;
+  bool settles = false;
   bool cache = true;
   bool demote_duplicates = false;
 };

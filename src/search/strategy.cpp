@@ -15,7 +15,7 @@ Tree Strategy::as_core(const Problem& problem, const TermSum& found) {
   TermSum converted;
   search_to_core(problem.scaling, found, converted);
   if (is_rescaled(problem.scaling, found.nodes)) {
-    Simplifier simplifier(problem.spec.rules.notation);
+    Simplifier simplifier(problem.spec.rules.operators);
     if (simplifier.read(converted)) simplifier.write(converted);
   }
   Tree core;

@@ -9,7 +9,15 @@
 
 namespace legible {
 
-enum class Ending : std::uint8_t { kBudget, kExactFit, kStall, kTimeLimit, kInterrupt, kTrivial };
+enum class Ending : std::uint8_t {
+  kBudget,
+  kExactFit,
+  kStall,
+  kTimeLimit,
+  kInterrupt,
+  kTrivial,
+  kSettled
+};
 
 struct Snapshot {
   double evaluations;

@@ -21,7 +21,16 @@ law_data <- function(law, n = 200, noise = 0, low = 1, high = 5, seed = 1) {
 
 chosen_member <- function(fit) front(fit)[front(fit)$chosen, ]
 
-best_member <- function(fit) utils::tail(front(fit), 1)
+best_member <- function(fit) front(fit)[which.min(front(fit)$train_loss), ]
+
+# Each member but the chosen one is more accurate than all that are as simple, or all as small.
+expect_front <- function(members, errors, complexity) {
+  leads <- function(measure) {
+    measure[members$core == "0"] <- -Inf
+    vapply(seq_along(errors), function(i) all(errors[i] < errors[-i][measure[-i] <= measure[i] & !members$chosen[-i]]), NA)
+  }
+  testthat::expect_true(all(leads(complexity) | leads(members$size) | members$chosen))
+}
 
 # The promise that what you read is the model, for every member of a front.
 expect_true_text <- function(fit, data, outcome) {

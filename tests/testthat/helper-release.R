@@ -30,10 +30,6 @@ pinned_runs <- list(
     control <- nsgp_paper(200, 20, standardize = FALSE, demote_duplicates = TRUE)
     pinned_search(mpg ~ wt + hp + factor(cyl), mtcars, control, objective = "size")
   },
-  default = function() pinned_search(y ~ ., pinned_data(), nsgp_control(100, 250)),
-  default_by_size = function() {
-    pinned_search(mpg ~ wt + hp + factor(cyl), mtcars, nsgp_control(100, 250), objective = "size")
-  },
   literal = function() pinned_aweml("literal"),
   heuristic = function() pinned_aweml("heuristic"),
   bayes = function() pinned_aweml("bayes")

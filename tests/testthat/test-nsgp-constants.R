@@ -11,7 +11,7 @@ call_part <- function(part, texts, data, family = gaussian(), weights = NULL, of
   run <- list(control = nsgp_control(), threads = 1, began = elapsed_seconds())
   tokens <- variable_tokens(as_expressions(texts), setup$variables, "texts", NULL)
   table <- engine_table(rows$training, setup)
-  tokens <- part(table, setup$variables$level, engine_settings(setup, run), tokens, ...)
+  tokens <- part(table, setup$variables$level, engine_settings(setup, run, rows), tokens, ...)
   print_tokens(tokens, setup$variables$code)
 }
 

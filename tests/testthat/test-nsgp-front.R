@@ -10,7 +10,7 @@ test_that("every member's text is the model, for each search and objective", {
       fit <- quick_nsgp(y ~ ., data, objective = objective, control = control)
       expect_true_text(fit, data, data$y)
       members <- front(fit)
-      expect_true(all(diff(members$train_mse) < 0))
+      expect_front(members, members$train_mse, if (objective == "phi") -members$phi else members$size)
       expect_false(is.unsorted(if (objective == "phi") -members$phi else members$size))
       expect_equal(members$phi, phi_score(members$core))
       expect_equal(sum(members$chosen), 1)
@@ -72,7 +72,7 @@ test_that("eight planets give Kepler's third law, not a curve through the points
   )
   for (objective in c("phi", "size")) {
     fit <- quick_nsgp(period ~ axis, planets, objective = objective, control = quick_control(100))
-    expect_equal(chosen_member(fit)$core, "axis * sqrt(axis)")
+    expect_equal(chosen_member(fit)$core, "axis^1.5")
   }
 })
 

@@ -9,7 +9,7 @@ test_that("the text, the errors and the size limit all refer to the formula show
     expect_true_text(fit, mtcars, mtcars$mpg)
     expect_lte(max(front(fit)$size), 12)
     rescored <- colMeans(residuals(fit, which = seq_len(nrow(front(fit))))^2)
-    expect_true(all(diff(rescored) < 0))
+    expect_front(front(fit), rescored, front(fit)$size)
   }
 })
 

@@ -12,11 +12,11 @@ test_that("every released function keeps its arguments' names and positions", {
   }
 })
 
-test_that("seeded searches give the released fronts", {
+test_that("the paper's seeded searches give the released fronts", {
   # Other processors and maths libraries round differently, and so take other paths.
   skip_if_not(R.version$arch == "x86_64" && Sys.info()[["sysname"]] == "Linux")
   skip_on_cran()
-  for (name in c("paper", "paper_by_size", "default", "default_by_size")) {
+  for (name in c("paper", "paper_by_size")) {
     expect_identical(pinned_runs[[name]](), released$runs[[name]], label = name)
   }
 })

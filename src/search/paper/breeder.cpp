@@ -19,9 +19,9 @@ PaperBreeder::PaperBreeder(const Problem& problem, const Dataset<float>& data,
     : penalty_(problem.spec.penalty),
       data_(data),
       cache_(cache),
-      operators_(problem.spec.rules.notation.operators),
+      operators_(problem.spec.rules.operators),
       evaluator_(data, kBlockRows),
-      gate_(problem.spec.rules, problem.scaling) {}
+      gate_(problem.grounds(data)) {}
 
 // Children cost a single pass over the rows, which they share.
 std::size_t PaperBreeder::batch_size() const {

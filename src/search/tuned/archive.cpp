@@ -5,20 +5,75 @@
 
 namespace legible {
 
-void Archive::consider(const std::vector<Individual>& individuals) {
-  for (const Individual& one : individuals) {
-    if (!std::isfinite(one.error)) continue;
-    Individual& holder = best_[one.complexity];
-    if (one.error < holder.error) holder = one;
+namespace {
+
+constexpr std::size_t kShortestKept = 24;
+// Polishing seldom makes up more nats than this, and the price of a few numbers.
+constexpr double kHopelessLead = 30.0;
+
+// 0 for a linear formula, 1 for one without constants to tune, and else 2.
+int plainness_of(const TermSum& sum) {
+  if (sum.nodes.size() == sum.terms.size()) return 0;
+  return std::none_of(sum.nodes.begin(), sum.nodes.end(), is_free) ? 1 : 2;
+}
+
+}  // namespace
+
+void Archive::rank_by_description(const Individual& one, double length) {
+  if (shortest_.size() == kShortestKept && length >= shortest_.back().length) return;
+  auto place = std::find_if(shortest_.begin(), shortest_.end(),
+                            [&](const Described& kept) { return kept.one.shape == one.shape; });
+  if (place == shortest_.end()) {
+    if (shortest_.size() < kShortestKept) shortest_.emplace_back();
+    place = std::prev(shortest_.end());
+  }
+  if (length >= place->length) return;
+  *place = {one, length};
+  for (; place != shortest_.begin() && length < std::prev(place)->length; --place) {
+    std::swap(*place, *std::prev(place));
   }
 }
 
-std::vector<const Individual*> Archive::front() const {
+void Archive::consider(const std::vector<Individual>& individuals) {
+  for (const Individual& one : individuals) {
+    if (!std::isfinite(one.error)) continue;
+    for (Individual* holder :
+         {&by_size_[one.features.size], &by_complexity_[penalty_.of(one.features)]}) {
+      if (one.error < holder->error) *holder = one;
+    }
+    const double length = description_.roughly(one.model, one.error);
+    Described& holder = by_size_and_plainness_[{one.features.size, plainness_of(one.model)}];
+    if (length < holder.length) holder = {one, length};
+    rank_by_description(one, length);
+  }
+}
+
+std::vector<const Individual*> Archive::front_of(const std::map<double, Individual>& members) {
   std::vector<const Individual*> front;
-  for (const auto& [complexity, one] : best_) {
+  for (const auto& [complexity, one] : members) {
     if (front.empty() || one.error < front.back()->error) front.push_back(&one);
   }
   return front;
+}
+
+std::vector<const Individual*> Archive::finalists() const {
+  std::vector<const Individual*> all;
+  const auto add = [&](const Individual* one) {
+    const auto is_twin = [&](const Individual* other) {
+      return other->shape == one->shape && other->error <= 1.01 * one->error;
+    };
+    if (std::none_of(all.begin(), all.end(), is_twin)) all.push_back(one);
+  };
+  for (const Described& kept : shortest_) {
+    if (kept.length < shortest_description() + kHopelessLead) add(&kept.one);
+  }
+  for (const auto& [key, kept] : by_size_and_plainness_) {
+    if (kept.length < shortest_description() + kHopelessLead) add(&kept.one);
+  }
+  for (const auto* members : {&by_size_, &by_complexity_}) {
+    for (const Individual* one : front_of(*members)) add(one);
+  }
+  return all;
 }
 
 double front_quality(const std::vector<const Individual*>& front, int max_size) {

@@ -5,20 +5,45 @@
 #include <map>
 #include <vector>
 
+#include "fit/description.h"
 #include "search/individual.h"
 
 namespace legible {
 
-// The best formula ever seen at each complexity.
+// The best formulas ever seen: the most accurate of each size and of each complexity, and those
+// with the shortest descriptions.
 class Archive {
  public:
-  void consider(const std::vector<Individual>& individuals);
+  explicit Archive(const Problem& problem)
+      : penalty_(problem.spec.penalty), description_(problem) {}
 
-  // Its non-dominated members, simplest first.
-  std::vector<const Individual*> front() const;
+  void consider(const std::vector<Individual>& individuals);
+  // The members that no smaller one beats on error, smallest first.
+  std::vector<const Individual*> front() const { return front_of(by_size_); }
+  // By its rough description. There is none until something has been considered.
+  const Individual* best() const { return shortest_.empty() ? nullptr : &shortest_.front().one; }
+  double shortest_description() const {
+    return shortest_.empty() ? kUnfit : shortest_.front().length;
+  }
+  // Each shape that is worth polishing, best supported first.
+  std::vector<const Individual*> finalists() const;
 
  private:
-  std::map<double, Individual> best_;
+  struct Described {
+    Individual one;
+    double length = kUnfit;
+  };
+
+  static std::vector<const Individual*> front_of(const std::map<double, Individual>& members);
+  void rank_by_description(const Individual& one, double length);
+
+  Penalty penalty_;
+  Description description_;
+  std::map<double, Individual> by_size_;
+  std::map<double, Individual> by_complexity_;
+  // Rough descriptions miss what polishing sees, so plainer formulas have places of their own.
+  std::map<std::pair<int, int>, Described> by_size_and_plainness_;
+  std::vector<Described> shortest_;  // One of each shape, shortest first.
 };
 
 // The mean, over size limits up to `max_size`, of the log of the best error within the limit.

@@ -35,14 +35,14 @@ std::vector<std::size_t> choose_screens(std::size_t rows) {
 }  // namespace
 
 TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-                           const FitnessCache& cache)
-    : problem_(problem),
+                           const Penalty& penalty, const FitnessCache& cache)
+    : penalty_(penalty),
       data_(data),
       cache_(cache),
       screen_rows_(choose_screens(data.rows)),
-      mutator_(data, target, problem.spec.rules.notation.operators),
+      mutator_(data, target, problem.spec.rules.operators),
       fitter_(data, target),
-      gate_(problem.spec.rules, problem.scaling) {}
+      gate_(problem.grounds(data)) {}
 
 std::size_t TunedBreeder::batch_size() const {
   return std::clamp<std::size_t>(100000 / data_.rows, 1, 16);
@@ -50,7 +50,7 @@ std::size_t TunedBreeder::batch_size() const {
 
 void TunedBreeder::measure(Individual& one) const {
   one.features = gate_.features();
-  one.complexity = problem_.spec.penalty.of(one.features);
+  one.complexity = penalty_.of(one.features);
   one.shape = gate_.shape();
 }
 
@@ -110,7 +110,7 @@ Objection TunedBreeder::confirm(Individual& one) {
 Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
   for (int tries = 0; tries < kMostTries; ++tries) {
     mutator_.create(draft_, random);
-    if (tidy(out) != Objection::kNone || !behaves()) continue;
+    if (tidy(out) != Objection::kNone || !gate_.is_worth_fitting()) continue;
     race(out, nullptr, kUnfit, 2);
     if (std::isfinite(out.error)) break;
   }
@@ -133,7 +133,7 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
     const double limit = parents.admission_limit(out.complexity, out.shape);
     const std::uint64_t hash = gate_.hash();
     const std::optional<double> known = cache_.find(hash);
-    if (limit <= kExactError || (known && *known >= limit) || !behaves()) continue;
+    if (limit <= kExactError || (known && *known >= limit) || !gate_.is_worth_fitting()) continue;
     return {hash, race(out, &parent, limit, kStepsOnFirstScreen)};
   }
   return {};
@@ -143,7 +143,7 @@ Objection TunedBreeder::adopt(Individual& given) {
   std::swap(draft_, given.model);
   const Objection objection = tidy(given);
   if (objection != Objection::kNone) return objection;
-  verdict_ = gate_.check_behaviour();
+  verdict_ = gate_.is_worth_fitting() ? Objection::kNone : Objection::kPole;
   race(given, nullptr, kUnfit, kStepsForGiven);
   if (std::isfinite(given.error)) return Objection::kNone;
   return verdict_ == Objection::kNone ? Objection::kUndefined : verdict_;

@@ -17,7 +17,7 @@ namespace legible {
 class TunedBreeder final : public Breeder {
  public:
   TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-               const FitnessCache& cache);
+               const Penalty& penalty, const FitnessCache& cache);
 
   Lesson create(Individual& out, std::size_t index, Random& random) override;
   Lesson breed(Individual& out, const Population& parents, Random& random) override;
@@ -27,12 +27,11 @@ class TunedBreeder final : public Breeder {
  private:
   Objection tidy(Individual& out);
   void measure(Individual& one) const;
-  bool behaves() const { return gate_.check_behaviour() == Objection::kNone; }
   bool has_rows_enough(const TermSum& model) const;
   double race(Individual& one, const Individual* parent, double limit, int steps);
   Objection confirm(Individual& one);
 
-  const Problem& problem_;
+  Penalty penalty_;
   const Dataset<float>& data_;
   const FitnessCache& cache_;
   std::vector<std::size_t> screen_rows_;

@@ -15,13 +15,16 @@ Mutator::Mutator(const Dataset<float>& data, const Target& target, const OpSet& 
 void Mutator::create(TermSum& sum, Random& random) {
   sum.clear();
   for (std::size_t terms = 1 + random.below(2); terms > 0; --terms) {
-    parts_.push_random(sum.nodes, random.below(5), random);
-    sum.close_term(1.0);
+    piece_.clear();
+    const bool curved = random.chance(0.25);
+    parts_.push_random(piece_, random.below(curved ? 2 : 5), random);
+    if (curved) push_curve(random);
+    sum.add_term(piece_, piece_.size() - 1, 1.0);
   }
 }
 
 void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
-  static const std::array<Move, 20> kMoves = {{
+  static const std::array<Move, 22> kMoves = {{
       {6, &Mutator::add_term},          {2, &Mutator::drop_term},
       {5, &Mutator::swap_term},         {3, &Mutator::vary_term},
       {2, &Mutator::tie_terms},         {2, &Mutator::split_term},
@@ -32,6 +35,7 @@ void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
       {8, &Mutator::insert_function},   {7, &Mutator::remove_operation},
       {4, &Mutator::move_operand},      {2, &Mutator::jolt_constant},
       {20, &Mutator::follow_guide},     {4, &Mutator::reshape},
+      {5, &Mutator::apply_curve},       {3, &Mutator::change_exponent},
   }};
   static const double kTotal =
       std::accumulate(kMoves.begin(), kMoves.end(), 0.0,
@@ -75,8 +79,8 @@ Mutator::Spread Mutator::spread_of_piece() {
   }
   const double mean = sum / kRowMultiple;
   const double variance = squares / kRowMultiple - mean * mean;
-  if (!(variance > 1e-12 * mean * mean) || !std::isfinite(variance)) return {0.0, 1.0, 0.0};
-  return {mean, std::sqrt(variance), *std::min_element(values, values + kRowMultiple)};
+  if (!(variance > 1e-12 * mean * mean) || !std::isfinite(variance)) return {0.0, 1.0, 0.0, values};
+  return {mean, std::sqrt(variance), *std::min_element(values, values + kRowMultiple), values};
 }
 
 }  // namespace legible

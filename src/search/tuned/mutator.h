@@ -35,6 +35,7 @@ class Mutator {
     double mean;
     double sd;
     double low;
+    const float* values;  // kRowMultiple of them, until the next spread.
   };
 
   void add_term(Context& at);
@@ -57,10 +58,13 @@ class Mutator {
   void reshape(Context& at);
   void jolt_constant(Context& at);
   void follow_guide(Context& at);
+  void apply_curve(Context& at);
+  void change_exponent(Context& at);
+  void push_curve(Random& random);
+  void push_rate(double rate, double centre);
 
   void combine_at(Context& at, std::size_t node);
   void wrap_at(Context& at, std::size_t node);
-  void remove_term(TermSum& sum, std::size_t term);
   void replace(Context& at, std::size_t node) { replace_subtree(at.sum, node, piece_, scratch_); }
   void start_piece(const Tree& nodes, std::size_t root);
   void push_operation(Op op, double constant);

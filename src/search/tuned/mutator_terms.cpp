@@ -18,14 +18,6 @@ std::size_t random_factor(const Tree& nodes, std::size_t root, Random& random) {
 
 }  // namespace
 
-void Mutator::remove_term(TermSum& sum, std::size_t term) {
-  const auto root = static_cast<std::ptrdiff_t>(sum.terms[term].root);
-  const auto end = sum.nodes.begin() + root + 1;
-  sum.nodes.erase(end - end[-1].length, end);
-  sum.terms.erase(sum.terms.begin() + static_cast<std::ptrdiff_t>(term));
-  sum.relocate_roots();
-}
-
 void Mutator::add_term(Context& at) {
   if (at.random.chance(0.4)) {
     start_piece(at.donor.nodes, at.random.pick(at.donor.terms).root);
@@ -38,13 +30,13 @@ void Mutator::add_term(Context& at) {
 
 void Mutator::drop_term(Context& at) {
   if (at.sum.terms.size() < 2) return remove_operation(at);
-  remove_term(at.sum, at.random.below(at.sum.terms.size()));
+  at.sum.remove_term(at.random.below(at.sum.terms.size()));
 }
 
 void Mutator::swap_term(Context& at) {
   const std::size_t old_term = at.random.below(at.sum.terms.size());
   add_term(at);
-  remove_term(at.sum, old_term);
+  at.sum.remove_term(old_term);
 }
 
 // Adds a term's near relative, such as x * z beside x.
@@ -67,7 +59,7 @@ void Mutator::tie_terms(Context& at) {
   start_piece(at.sum.nodes, a.root);
   push_subtree(piece_, at.sum.nodes, b.root);
   push_op(piece_, a.coefficient * b.coefficient < 0 ? Op::kSubtract : Op::kAdd);
-  remove_term(at.sum, second);
+  at.sum.remove_term(second);
   replace(at, a.root);
 }
 
@@ -106,7 +98,7 @@ void Mutator::factor_terms(Context& at) {
   push_op(piece_, Op::kAdd);
   push_op(piece_, Op::kMultiply);
   replace(at, a.root);
-  remove_term(at.sum, second);
+  at.sum.remove_term(second);
 }
 
 // Makes the whole formula one operand of something larger.

@@ -6,7 +6,10 @@ Op Parts::random_binary(Random& random) const {
   if (operators_.binary.empty() || (allows(Op::kMultiply) && random.chance(0.2))) {
     return Op::kMultiply;
   }
-  return random.pick(operators_.binary);
+  // A variable exponent is rarely wanted, and constant ones have moves of their own.
+  Op op = random.pick(operators_.binary);
+  for (int tries = 0; tries < 2 && op == Op::kPower; ++tries) op = random.pick(operators_.binary);
+  return op;
 }
 
 void Parts::push_random(Tree& out, std::size_t operations, Random& random) const {

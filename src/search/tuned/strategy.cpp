@@ -7,6 +7,7 @@
 #include "search/tuned/archive.h"
 #include "search/tuned/breeder.h"
 #include "search/tuned/exactness.h"
+#include "search/tuned/seeder.h"
 #include "search/tuned/survival.h"
 #include "search/tuned/transform.h"
 
@@ -24,6 +25,18 @@ constexpr double kLeastGain = 0.01;
 constexpr std::size_t kPatienceOfPopulation = 25;
 constexpr std::size_t kFirstLifetime = 100;
 constexpr std::size_t kLifetimeGrowth = 10;
+// The choice has settled when the shortest description has not lost this many nats for a while.
+constexpr double kLeastShortening = 1.0;
+constexpr std::size_t kLeastPatienceToSettle = 200;
+constexpr std::size_t kRoomToGrow = 6;
+
+// The algebra and the tuner take a whole exponent or a 1 to be exact.
+Tree loosened(Tree tree) {
+  for (Node& node : tree) {
+    if (node.op == Op::kConstant && is_simple_exponent(node.value)) node.value *= 1.0001;
+  }
+  return tree;
+}
 
 bool may_only_mimic(const TermSum& sum) {
   const auto is_constant = [](const Node& node) { return node.op == Op::kConstant; };
@@ -35,7 +48,7 @@ class TunedStrategy final : public Strategy {
   explicit TunedStrategy(const Workplace& at);
 
   std::vector<Objection> resume(const SearchState& state, const std::vector<Tree>& starts) override;
-  void begin() override { evolution_.fill(); }
+  void begin() override;
   std::optional<Ending> step() override;
   SearchState suspend() override;
   Snapshot snapshot() const override;
@@ -44,7 +57,10 @@ class TunedStrategy final : public Strategy {
 
  private:
   void employ_breeders();
-  void aim_at(std::size_t transform);
+  void aim_at(std::size_t transform, const Penalty& penalty);
+  void sow_first_seeds();
+  void sow_on_best();
+  bool is_settled();
   bool has_converged();
   void renew_population();
   void rejoin_elders();
@@ -53,7 +69,7 @@ class TunedStrategy final : public Strategy {
   Workers& workers_;
   Dataset<float> data_;
   ExactnessCheck exactness_;
-  std::optional<double> exact_complexity_;  // Of the simplest exact fit.
+  std::optional<int> exact_size_;  // Of the smallest exact fit.
   TunedSurvival survival_;
   Evolution evolution_;
   Population& population_;
@@ -61,10 +77,12 @@ class TunedStrategy final : public Strategy {
   std::vector<Individual> elders_;  // The best of earlier populations, while a new one explores.
   std::vector<Transform> transforms_;
   std::size_t transform_ = 0;  // What the population is fitting; 0 is the outcome itself.
+  Penalty penalty_;            // What the population trades against error.
   std::size_t explorations_ = 0;
   std::size_t age_ = 0;  // Generations since the population was last renewed.
   StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
   StallWatch stall_;
+  std::optional<StallWatch> settling_;
   StallWatch simplest_exact_{0.0, kPatienceWhenExact};
   StallWatch simplest_doubtful_{0.0, kPatienceWhenDoubtful};
 };
@@ -77,8 +95,13 @@ TunedStrategy::TunedStrategy(const Workplace& at)
       survival_(at.settings.population, problem_.spec.rules.max_size),
       evolution_(at.settings, problem_.spec.seed, survival_, at.workers, at.cancellation),
       population_(evolution_.population()),
+      archive_(problem_),
       transforms_(Transform::all_for(problem_)),
       stall_(1e-3, at.settings.patience) {
+  if (at.settings.settles) {
+    settling_.emplace(kLeastShortening,
+                      std::max(kLeastPatienceToSettle, at.settings.generations / 4));
+  }
   employ_breeders();
 }
 
@@ -86,7 +109,7 @@ void TunedStrategy::employ_breeders() {
   evolution_.employ(
       [&](const FitnessCache& cache) {
         return std::make_unique<TunedBreeder>(problem_, data_, transforms_[transform_].target(),
-                                              cache);
+                                              penalty_, cache);
       },
       transform_,
       [&](const std::vector<Individual>& offspring) {
@@ -94,7 +117,7 @@ void TunedStrategy::employ_breeders() {
       });
 }
 
-// A start joins twice: as written, and with a coefficient for every summand.
+// A start joins as written, with a coefficient for every summand, and with every number free.
 std::vector<Objection> TunedStrategy::resume(const SearchState& state,
                                              const std::vector<Tree>& starts) {
   std::vector<TermSum> given;
@@ -102,6 +125,9 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
     for (const Tree& start : starts) {
       raw_to_search(problem_.scaling, split(start), given.emplace_back());
     }
+  }
+  for (const Tree& start : starts) {
+    raw_to_search(problem_.scaling, as_summands(loosened(start)), given.emplace_back());
   }
   for (const Tree& core : state.survivors) given.push_back(on_search_scale(problem_, core));
   explorations_ = state.explorations;
@@ -123,18 +149,70 @@ bool TunedStrategy::has_converged() {
   return true;
 }
 
-void TunedStrategy::aim_at(std::size_t transform) {
-  if (transform == transform_) return;
+void TunedStrategy::aim_at(std::size_t transform, const Penalty& penalty) {
+  if (transform != transform_) transforms_[transform].aim(data_);
   transform_ = transform;
-  transforms_[transform].aim(data_);
+  penalty_ = penalty;
   employ_breeders();
 }
 
+// Linear and additive models, and products of powers, which are linear in logarithms.
+void TunedStrategy::sow_first_seeds() {
+  const Rules& rules = problem_.spec.rules;
+  const std::size_t steps = std::min<std::size_t>((rules.max_size + 3) / 4, data_.rows / 2);
+  std::vector<TermSum> seeds;
+  for (const Transform& transform : transforms_) {
+    if (transform.kind() != Transform::Kind::kLog) continue;
+    transform.aim(data_);
+    std::vector<TermSum> fitted;
+    Seeder seeder(data_, transform.target(), rules.operators);
+    for (const auto terms : {Seeder::Terms::kLogarithms, Seeder::Terms::kCurves}) {
+      seeder.extend({}, terms, steps, fitted);
+    }
+    for (const TermSum& sum : fitted) transform.undo(sum, seeds);
+    transforms_.front().aim(data_);
+  }
+  Seeder seeder(data_, problem_.target, rules.operators);
+  for (const auto terms : {Seeder::Terms::kLinear, Seeder::Terms::kCurves}) {
+    seeder.extend({}, terms, steps, seeds);
+  }
+  evolution_.adopt(seeds);
+}
+
+void TunedStrategy::sow_on_best() {
+  if (archive_.best() == nullptr) return;
+  std::vector<TermSum> seeds;
+  Seeder seeder(data_, problem_.target, problem_.spec.rules.operators);
+  seeder.extend(archive_.best()->model, Seeder::Terms::kCurves, 2, seeds);
+  if (explorations_ < 3) seeder.add_waves(archive_.best()->model, seeds);
+  evolution_.adopt(seeds);
+}
+
+void TunedStrategy::begin() {
+  sow_first_seeds();
+  sow_on_best();
+  evolution_.fill();
+}
+
+// While the best-supported formula is nearly as long as it may be, the data has more to say.
+bool TunedStrategy::is_settled() {
+  if (!settling_ || !settling_->is_stalled_at(archive_.shortest_description())) return false;
+  const Individual* const best = archive_.best();
+  return best != nullptr &&
+         best->features.size + static_cast<int>(kRoomToGrow) <= problem_.spec.rules.max_size;
+}
+
 void TunedStrategy::renew_population() {
-  if (!elders_.empty()) return rejoin_elders();
+  if (!elders_.empty()) {
+    rejoin_elders();
+    return sow_on_best();
+  }
   elders_ = population_.members();
   population_.clear();
-  aim_at(++explorations_ % transforms_.size());
+  // Phi prices a function so high that laws are found sooner by size, so it has one turn in three.
+  ++explorations_;
+  aim_at(explorations_ % transforms_.size(),
+         explorations_ % 3 == 2 ? problem_.spec.penalty : Penalty{});
 }
 
 void TunedStrategy::rejoin_elders() {
@@ -146,9 +224,11 @@ void TunedStrategy::rejoin_elders() {
       transforms_[transform_].undo(population_.members()[place].model, undone);
     }
     population_.clear();
-    aim_at(0);
+    aim_at(0, penalty_);
     evolution_.adopt(undone);
   }
+  for (const Individual* one : archive_.front()) elders_.push_back(*one);
+  for (Individual& elder : elders_) elder.complexity = penalty_.of(elder.features);
   population_.absorb(elders_);
   elders_.clear();
 }
@@ -157,14 +237,16 @@ std::optional<Ending> TunedStrategy::step() {
   evolution_.breed();
   const std::vector<const Individual*> front = archive_.front();
   if (const Individual* exact = exactness_.simplest_exact(front)) {
-    exact_complexity_ = exact->complexity;
+    exact_size_ = exact->features.size;
     const bool doubtful = may_only_mimic(exact->model);
-    if ((doubtful ? simplest_doubtful_ : simplest_exact_).is_stalled_at(exact->complexity)) {
+    if ((doubtful ? simplest_doubtful_ : simplest_exact_).is_stalled_at(*exact_size_)) {
       return Ending::kExactFit;
     }
     if (!doubtful) return std::nullopt;
   } else if (stall_.is_stalled_at(front_quality(front, problem_.spec.rules.max_size))) {
     return Ending::kStall;
+  } else if (is_settled()) {
+    return Ending::kSettled;
   }
   if (has_converged()) renew_population();
   return std::nullopt;
@@ -173,7 +255,7 @@ std::optional<Ending> TunedStrategy::step() {
 SearchState TunedStrategy::suspend() {
   if (!elders_.empty()) rejoin_elders();
   SearchState state{{}, explorations_};
-  for (const Individual* one : archive_.front()) {
+  for (const Individual* one : archive_.finalists()) {
     state.survivors.push_back(as_core(problem_, one->model));
   }
   for (const Individual& one : population_.members()) {
@@ -189,10 +271,12 @@ Snapshot TunedStrategy::snapshot() const {
 
 std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellation& hurry) {
   std::vector<TermSum> finalists;
-  for (const Individual* one : archive_.front()) {
-    if (one->complexity <= exact_complexity_.value_or(kUnfit)) finalists.push_back(one->model);
+  for (const Individual* one : archive_.finalists()) {
+    // An exact fit that is a little longer may still be the plainer one.
+    const int spare = one->error < 1e-9 ? 4 : 0;
+    if (!exact_size_ || one->features.size <= *exact_size_ + spare) finalists.push_back(one->model);
   }
-  return finish_formulas(problem_, validation, finalists, workers_, hurry);
+  return finish_formulas(problem_, data_, validation, finalists, workers_, hurry);
 }
 
 }  // namespace

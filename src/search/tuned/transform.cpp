@@ -1,5 +1,6 @@
 #include "search/tuned/transform.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace legible {
@@ -21,6 +22,12 @@ double transform(Transform::Kind kind, double value) {
     default:
       return value;
   }
+}
+
+std::size_t count_logs(const TermSum& sum) {
+  return static_cast<std::size_t>(std::count_if(
+      sum.terms.begin(), sum.terms.end(),
+      [&](const TermSum::Term& term) { return sum.nodes[term.root].op == Op::kLog; }));
 }
 
 }  // namespace
@@ -53,7 +60,7 @@ std::vector<Transform> Transform::all_for(const Problem& problem) {
   for (const auto& [kind, inverse] :
        {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
         std::pair(Kind::kSquare, Op::kSqrt)}) {
-    if (!problem.spec.rules.notation.operators.has(inverse)) continue;
+    if (!problem.spec.rules.operators.has(inverse)) continue;
     const double unit = family.noise == Noise::kRelative
                             ? std::copysign(problem.target.view.scale, outcome.mean)
                             : outcome.mean;
@@ -75,6 +82,16 @@ void Transform::aim(Dataset<float>& data) const {
 void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
   TermSum inner = fitted;
   for (TermSum::Term& term : inner.terms) term.coefficient *= target_.view.scale;
+  if (kind_ == Kind::kLog && inner.terms.size() == count_logs(inner)) {
+    // A product of powers, whose exponents are most often halves.
+    TermSum rounded = inner;
+    for (TermSum::Term& term : rounded.terms)
+      term.coefficient = std::round(2 * term.coefficient) / 2;
+    rounded.intercept = 0.0;
+    write_formula(rounded, out.emplace_back().nodes);
+    push_op(out.back().nodes, Op::kExp);
+    out.back().close_term(1.0);
+  }
   for (const double intercept : {fitted.intercept * target_.view.scale + target_.view.shift, 0.0}) {
     inner.intercept = intercept;
     TermSum& outer = out.emplace_back();

@@ -17,6 +17,7 @@ class Transform {
   // The identity, and then those that suit the outcome and that the operators can undo.
   static std::vector<Transform> all_for(const Problem& problem);
 
+  Kind kind() const { return kind_; }
   const Target& target() const { return target_; }
   // Makes the transformed outcome that of `data`.
   void aim(Dataset<float>& data) const;

@@ -1,0 +1,73 @@
+# The linear model that a formula's error is shown beside.
+
+# Beyond these the model would take longer to fit than it is worth.
+most_baseline_variables <- 300
+most_baseline_work <- 2e8
+
+# Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if it
+# cannot be fitted.
+linear_baseline <- function(setup, rows) {
+  count <- nrow(setup$variables) + 1
+  if (count > most_baseline_variables || length(rows$training$rows) <= count) {
+    return(NULL)
+  }
+  most_rows <- min(2e4, most_baseline_work / count^2)
+  family <- setup$family
+  is_glm <- !is_additive(family) && family$name != "relative"
+  link <- if (is_glm) getExportedValue("stats", family$name)(family$link) else stats::gaussian()
+  training <- design_of(rows$training, setup, most_rows)
+  model <- fit_linear(training, link, is_glm)
+  if (is.null(model)) {
+    return(NULL)
+  }
+  if (length(rows$validation$rows) > 0) {
+    unseen <- design_of(rows$validation, setup, most_rows)
+    eta <- unseen$offset + drop(unseen$x %*% replace(model$coefficients, is.na(model$coefficients), 0))
+  } else {
+    unseen <- training
+    leverages <- rowSums(qr.Q(model$qr)[, seq_len(model$rank), drop = FALSE]^2)
+    eta <- model$eta - model$residuals * leverages / pmax(1 - leverages, 1e-3)
+  }
+  if (family$name == "quantile") eta <- eta + stats::quantile(model$residuals, family$quantile)
+  loss <- mean_loss(family, unseen$y, link$linkinv(eta), unseen$weights)
+  if (is.finite(loss)) list(name = if (is_glm) "glm()" else "lm()", loss = loss)
+}
+
+design_of <- function(part, setup, most_rows) {
+  count <- length(part$rows)
+  kept <- round(seq(1, count, length.out = min(count, most_rows)))
+  rows <- part$rows[kept]
+  columns <- Map(function(term, level) {
+    values <- unclass(part$x[[term]][rows])
+    if (level == 0) as.double(values) else as.double(values == level)
+  }, setup$variables$term, setup$variables$level)
+  if (setup$blueprint$intercept) columns <- c(list(rep(1, length(rows))), columns)
+  list(
+    x = matrix(as.double(unlist(columns)), length(rows)), y = part$y[rows],
+    weights = part$weights[kept], offset = part$offset[rows] %||% double(length(rows))
+  )
+}
+
+# The fit, with its linear predictor `eta`. glm() fails where its first step leaves the family's range.
+fit_linear <- function(design, link, is_glm) {
+  model <- tryCatch(
+    suppressWarnings(if (is_glm) {
+      stats::glm.fit(design$x, design$y, design$weights, offset = design$offset, family = link)
+    } else {
+      stats::lm.wfit(design$x, design$y, design$weights, offset = design$offset)
+    }),
+    error = function(cause) NULL
+  )
+  if (!is.null(model$qr) && nrow(model$qr$qr) == length(design$y)) {
+    c(model, list(eta = model$linear.predictors %||% model$fitted.values))
+  }
+}
+
+# The loss as front() reports it.
+mean_loss <- function(family, observed, predicted, weights) {
+  loss <- stats::weighted.mean(suppressWarnings(row_losses(family, observed, predicted, weights)), weights)
+  if (family$name != "robust") {
+    return(loss)
+  }
+  as_reported_loss(robust_scale(observed - predicted, weights)^2 * exp(loss), family)
+}

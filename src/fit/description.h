@@ -1,0 +1,44 @@
+#ifndef LEGIBLE_FIT_DESCRIPTION_H
+#define LEGIBLE_FIT_DESCRIPTION_H
+
+#include "fit/problem.h"
+#include "fit/sensitivity.h"
+
+namespace legible {
+
+// The length, in nats, of a message that gives a formula and then the outcome, less that of the
+// outcome about a constant. The shortest is the best supported. Errors are shares of the null
+// model's.
+class Description {
+ public:
+  explicit Description(const Problem& problem);
+
+  // The outcome, given the formula.
+  double of_data(double error) const;
+  // Its change for a unit of error.
+  double slope(double error) const;
+  // The error to describe. `optimism` is the leave-one-out error over the error.
+  static double guarded(double error, double optimism);
+  // The choice of operators and variables, without the values of fitted numbers.
+  double of_structure(const TermSum& sum) const;
+  // A fitted number, to the precision that the data needs. `stake` is as in Sensitivity.
+  double of_number(double stake, double error) const;
+  // Straying from the outcome's range near the rows, by this many of its widths.
+  double of_excursion(double widths) const;
+
+  // The whole, guessed from the error alone.
+  double roughly(const TermSum& sum, double error) const;
+
+ private:
+  double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
+
+  double rows_;
+  double per_variable_;
+  bool has_scale_;
+  bool may_be_overdispersed_;
+  double null_deviance_;  // Of one observation.
+};
+
+}  // namespace legible
+
+#endif

@@ -1,0 +1,113 @@
+#include "search/tuned/seeder.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+// A scan for waves may evaluate this many rows in all, over this many variables.
+constexpr double kMostWaveWork = 1.2e7;
+constexpr std::size_t kMostWaveVariables = 6;
+constexpr double kStepsInPeriod = 3.0;
+
+Tree function_of(std::size_t variable, Op op) {
+  Tree term;
+  if (op == Op::kDivide) push_constant(term, 1.0);
+  push_variable(term, variable);
+  if (op != Op::kVariable) push_op(term, op);
+  return term;
+}
+
+Tree wave_of(std::size_t variable, Op op, double frequency, double shift) {
+  Tree term;
+  push_constant(term, frequency);
+  push_variable(term, variable);
+  push_constant(term, shift);
+  push_op(term, Op::kAdd);
+  push_op(term, Op::kMultiply);
+  push_op(term, op);
+  return term;
+}
+
+}  // namespace
+
+Seeder::Seeder(const Dataset<float>& data, const Target& target, const OpSet& operators)
+    : data_(data),
+      operators_(operators),
+      fitter_(data, target, data.rows),
+      evaluator_(data, data.rows) {
+  column_.make_room(evaluator_.block_rows());
+}
+
+bool Seeder::linearise(TermSum& sum) {
+  if (!std::isfinite(fitter_.fit(sum, {data_.rows, 0, 1e-3, kUnfit, false}).error)) return false;
+  tuner_ = &fitter_.approximate(sum, data_.rows);
+  return tuner_->linearise(sum);
+}
+
+NormalEquations::Gain Seeder::gain_of(const Tree& term) {
+  evaluator_.load(term);
+  evaluator_.forward(0, evaluator_.block_rows());
+  kernels_of(data_).weigh(column_.data(), evaluator_.values(term.size() - 1), 0.0F,
+                          tuner_->root_weights(), evaluator_.block_rows());
+  return tuner_->gain(column_.data());
+}
+
+void Seeder::extend(TermSum sum, Terms terms, std::size_t steps, std::vector<TermSum>& out) {
+  std::vector<Op> functions{terms == Terms::kLogarithms ? Op::kLog : Op::kVariable};
+  for (const Op op : {Op::kLog, Op::kSquare, Op::kSqrt, Op::kDivide}) {
+    if (terms == Terms::kCurves && operators_.has(op)) functions.push_back(op);
+  }
+  for (; steps > 0 && linearise(sum); --steps) {
+    Tree best;
+    double best_gain = 0.0;
+    for (std::size_t variable = 0; variable < data_.columns.size(); ++variable) {
+      for (const Op op : functions) {
+        const Tree term = function_of(variable, op);
+        // A curve has to earn its nodes.
+        const double gain = gain_of(term).error * (op == Op::kVariable ? 1.0 : 0.9);
+        if (gain <= best_gain) continue;
+        best_gain = gain;
+        best = term;
+      }
+    }
+    if (best.empty()) return;
+    sum.add_term(best, best.size() - 1, 1.0);
+    if (std::isfinite(fitter_.fit(sum, {data_.rows, 0, 1e-3, kUnfit, false}).error))
+      out.push_back(sum);
+  }
+}
+
+void Seeder::add_waves(TermSum sum, std::vector<TermSum>& out) {
+  const Op op = operators_.has(Op::kSin) ? Op::kSin : Op::kCos;
+  if (!operators_.has(op) || !linearise(sum)) return;
+  const std::size_t variables = std::min(kMostWaveVariables, data_.columns.size());
+  for (std::size_t variable = 0; variable < variables; ++variable) {
+    const float* const values = data_.columns[variable].data();
+    std::vector<float> sorted(values, values + data_.rows);
+    std::sort(sorted.begin(), sorted.end());
+    const auto distinct =
+        static_cast<double>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
+    const auto [low, high] = std::minmax_element(values, values + data_.rows);
+    const double step = 2 * kPi / (static_cast<double>(*high) - *low) / kStepsInPeriod;
+    const double affordable =
+        kMostWaveWork / static_cast<double>(data_.rows * variables * variables);
+    const auto steps = static_cast<int>(std::min(kStepsInPeriod * distinct / 3.5, affordable));
+    Tree best;
+    double best_gain = 0.0;
+    for (int index = 4; index <= steps; ++index) {
+      const double frequency = index * step;
+      const auto sine = gain_of(wave_of(variable, op, frequency, 0.0));
+      const auto quarter_on = gain_of(wave_of(variable, op, frequency, kPi / 2 / frequency));
+      if (sine.error + quarter_on.error <= best_gain) continue;
+      best_gain = sine.error + quarter_on.error;
+      best = wave_of(variable, op, frequency,
+                     std::atan2(quarter_on.coefficient, sine.coefficient) / frequency);
+    }
+    if (!best.empty()) out.emplace_back(sum).add_term(best, best.size() - 1, 1.0);
+  }
+}
+
+}  // namespace legible

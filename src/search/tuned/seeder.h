@@ -1,0 +1,37 @@
+#ifndef LEGIBLE_SEARCH_TUNED_SEEDER_H
+#define LEGIBLE_SEARCH_TUNED_SEEDER_H
+
+#include <vector>
+
+#include "fit/fitter.h"
+
+namespace legible {
+
+// Formulas that a statistician would try first, found by forward selection. Mutation would reach
+// them only slowly where there are many variables, or where a wave has many periods.
+class Seeder {
+ public:
+  enum class Terms : std::uint8_t { kLinear, kLogarithms, kCurves };
+
+  Seeder(const Dataset<float>& data, const Target& target, const OpSet& operators);
+
+  // Adds to `out` the formula with one term more, then two, and so on.
+  void extend(TermSum sum, Terms terms, std::size_t steps, std::vector<TermSum>& out);
+  // Adds the formula with the strongest wave in its residuals, for each of a few variables.
+  void add_waves(TermSum sum, std::vector<TermSum>& out);
+
+ private:
+  bool linearise(TermSum& sum);
+  NormalEquations::Gain gain_of(const Tree& term);
+
+  const Dataset<float>& data_;
+  OpSet operators_;
+  Fitter<float> fitter_;
+  Tuner<float>* tuner_ = nullptr;
+  Evaluator<float> evaluator_;
+  AlignedBuffer<float> column_;
+};
+
+}  // namespace legible
+
+#endif
