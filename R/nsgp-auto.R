@@ -22,6 +22,7 @@ search_with_likeliest_family <- function(setup, rows, run) {
   pilot <- run
   pilot$control$generations <- min(run$control$generations, pilot_generations)
   pilot$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
+  pilot$control$islands <- 1
   pilot$progress <- NULL
   first <- search("gaussian", few, pilot)
   second <- if (first$ending != "interrupt") {
@@ -56,6 +57,7 @@ reconsider_family <- function(result, search, rows, run) {
     return(result)
   }
   run$control$generations <- ceiling(run$control$generations / 8)
+  run$control$islands <- 1
   further <- search(name, rows, run, other)
   further$nodes_evaluated <- further$nodes_evaluated + result$nodes_evaluated
   further

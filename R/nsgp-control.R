@@ -14,6 +14,21 @@
 #' row. It breeds no formula with more than one fitted number for every two rows, and stops early on
 #' an exact fit, a stall or a settled choice.
 #'
+#' @section Islands:
+#' With `islands = 8`, eight populations search side by side, each with the whole budget. They run
+#' in rounds of up to 400 generations, and between rounds each receives the best formulas of
+#' another. The fit has the best of them all.
+#'
+#' Islands run on the current `future::plan()`, whether its workers are cores, hosts or a
+#' scheduler's jobs, and in turn if there is none. Each worker needs this version of legible, and
+#' uses one thread unless you set `threads`. The workers of a `multisession` or `cluster` plan
+#' receive the data once; on other plans it goes with every round.
+#'
+#' [set.seed()] fixes the result for any plan, if the workers have the same kind of processor. When
+#' a worker is lost, its island repeats the round elsewhere, with a warning and the same result.
+#' Ctrl-C keeps the front and stops the workers. Those on other hosts need future 1.49 for that, and
+#' otherwise finish their round.
+#'
 #' @section Operators:
 #' `r operator_help()`
 #'
@@ -38,6 +53,7 @@
 #'   complexity. The paper does not; the default search always does.
 #' @param settle `TRUE` to stop once the chosen formula has not improved for a quarter of the
 #'   generations, and at least 200. It does not apply when validation rows make the choice.
+#' @param islands The number of populations, from 1 to 1,024. See below.
 #' @return A list of class `nsgp_control`, for the `control` argument of [nsgp()].
 #' @examples
 #' quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))
@@ -50,12 +66,12 @@ nsgp_control <- function(population = 300, generations = 1000, max_time = Inf, m
                            "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^"
                          ),
                          standardize = FALSE, avoid_poles = TRUE, patience = 500, cache = TRUE,
-                         settle = TRUE) {
+                         settle = TRUE, islands = 1) {
   new_control(list(
     method = "default", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
     avoid_poles = avoid_poles, patience = patience, cache = cache, demote_duplicates = TRUE,
-    settle = settle
+    settle = settle, islands = islands
   ))
 }
 
@@ -68,11 +84,11 @@ nsgp_paper <- function(population = 1000, generations = 100, max_time = Inf, max
     method = "paper", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
     avoid_poles = FALSE, patience = Inf, cache = cache, demote_duplicates = demote_duplicates,
-    settle = FALSE
+    settle = FALSE, islands = 1
   ))
 }
 
-later_settings <- list(settle = FALSE)
+later_settings <- list(settle = FALSE, islands = 1)
 
 new_control <- function(x, call = caller_env()) {
   flag <- function(name) check_flag(x[[name]], name, call)
@@ -88,7 +104,8 @@ new_control <- function(x, call = caller_env()) {
     patience = check_number(x$patience, 1, Inf, finite = FALSE, arg = "patience", call = call),
     cache = flag("cache"),
     demote_duplicates = flag("demote_duplicates"),
-    settle = flag("settle")
+    settle = flag("settle"),
+    islands = check_count(x$islands, 1, if (x$method == "paper") 1 else 1024, "islands", call)
   ), class = "nsgp_control")
 }
 

@@ -23,7 +23,7 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
   control$generations <- generations %||% control$generations
   control$max_time <- max_time %||% control$max_time
   control <- check_control(control)
-  threads <- check_threads(threads)
+  threads <- search_threads(threads, control)
   input <- reread_training(fit, data)
   further <- NULL
   if (has_validation_rows(fit) && length(unpack_rows(fit$split$held_out)) == 0) {

@@ -116,7 +116,7 @@ repeat_searches <- function(job, seeds, call = caller_env()) {
   pool <- open_pool(job)
   on.exit(close_pool(pool))
   seed_of <- function(k) seeds[k]
-  members <- run_tasks(pool, search_subsample, seed_of, times, report)
+  members <- run_tasks(pool, "search_subsample", seed_of, times, report)
   members <- Filter(function(member) !is.null(member$formula), members)
   if (length(members) == 0) {
     fail("Interrupted before any search had finished.", "interrupted", call)

@@ -31,8 +31,8 @@ update.nsgp <- function(object, formula = NULL, ..., data = NULL, weights = NULL
   start <- as_expressions(changes$start %||% list(), "start")
   if (!is.null(which)) start <- c(start, member_starts(object, which))
   run <- list(
-    control = arguments$control, start = start, threads = check_threads(changes$threads),
-    began = began
+    control = arguments$control, start = start, began = began,
+    threads = search_threads(changes$threads, arguments$control)
   )
   weights <- if (!missing(weights)) rlang::enquo(weights)
   source <- updated_source(object, formula, data, weights, rlang::current_env())

@@ -71,9 +71,12 @@ run_task_here <- function(pool, queue, k) {
   progress <- if (!is.null(queue$report)) {
     function(share) report_tasks(queue, share)
   }
-  result <- queue$work(pool$shared, queue$make_task(k), progress)
+  result <- do_work(queue$work, pool$shared, queue$make_task(k), progress)
   record_result(pool, queue, k, result)
 }
+
+# A function goes by its name, since each worker has its own copy.
+do_work <- function(work, shared, task, progress) get(work)(shared, task, progress)
 
 record_result <- function(pool, queue, k, result) {
   queue$results[[k]] <- result
@@ -102,9 +105,9 @@ send_task <- function(pool, queue, k) {
 send_order <- function(order) {
   tryCatch(
     future::future(
-      quote(obey(order)),
+      quote(asNamespace("legible")$obey_order(order)),
       substitute = FALSE, envir = new.env(parent = baseenv()), seed = NULL,
-      globals = list(obey = obey_order, order = order), packages = "legible"
+      globals = list(order = order)
     ),
     FutureError = identity
   )
@@ -170,7 +173,7 @@ obey_order <- function(order) {
   }
   if (identical(worker_store$key, order$lease)) {
     tryCatch(
-      order$work(worker_store$shared, order$task, lease_watcher(order$lease)),
+      do_work(order$work, worker_store$shared, order$task, lease_watcher(order$lease)),
       interrupt = function(condition) list(ending = "interrupt")
     )
   }

@@ -78,7 +78,8 @@ nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, contr
   objective <- check_objective(objective)
   control <- check_control(control)
   family <- check_family(family)
-  run <- list(control = control, start = start, threads = check_threads(threads), began = began)
+  threads <- search_threads(threads, control)
+  run <- list(control = control, start = start, threads = threads, began = began)
   keep_data <- check_flag(keep_data)
   input <- read_training(x, y, formula, data, rlang::enquo(weights),
     classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data

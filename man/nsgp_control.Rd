@@ -15,7 +15,8 @@ nsgp_control(
   avoid_poles = TRUE,
   patience = 500,
   cache = TRUE,
-  settle = TRUE
+  settle = TRUE,
+  islands = 1
 )
 
 nsgp_paper(
@@ -59,6 +60,8 @@ the rows, or a wave so fast that the rows miss over 40\% of its quarter periods.
 \item{settle}{\code{TRUE} to stop once the chosen formula has not improved for a quarter of the
 generations, and at least 200. It does not apply when validation rows make the choice.}
 
+\item{islands}{The number of populations, from 1 to 1,024. See below.}
+
 \item{demote_duplicates}{\code{TRUE} to rank a formula last if another has the same error and
 complexity. The paper does not; the default search always does.}
 }
@@ -81,6 +84,23 @@ screens formulas on samples of up to 16,384 rows, and then solves and scores the
 row. It breeds no formula with more than one fitted number for every two rows, and stops early on
 an exact fit, a stall or a settled choice.
 }
+\section{Islands}{
+
+With \code{islands = 8}, eight populations search side by side, each with the whole budget. They run
+in rounds of up to 400 generations, and between rounds each receives the best formulas of
+another. The fit has the best of them all.
+
+Islands run on the current \code{future::plan()}, whether its workers are cores, hosts or a
+scheduler's jobs, and in turn if there is none. Each worker needs this version of legible, and
+uses one thread unless you set \code{threads}. The workers of a \code{multisession} or \code{cluster} plan
+receive the data once; on other plans it goes with every round.
+
+\code{\link[=set.seed]{set.seed()}} fixes the result for any plan, if the workers have the same kind of processor. When
+a worker is lost, its island repeats the round elsewhere, with a warning and the same result.
+Ctrl-C keeps the front and stops the workers. Those on other hosts need future 1.49 for that, and
+otherwise finish their round.
+}
+
 \section{Operators}{
 \tabular{lllll}{
    operator \tab written \tab by default \tab arithmetic, for phi \tab cost in nats \cr

@@ -29,6 +29,7 @@ struct Snapshot {
 struct SearchState {
   std::vector<Tree> survivors;   // Cores.
   std::size_t explorations = 0;  // The populations that have been started anew.
+  std::size_t n_best = 0;        // How many of the first survivors are the best found so far.
 };
 
 // What a run hands to its strategy.

@@ -258,6 +258,7 @@ SearchState TunedStrategy::suspend() {
   for (const Individual* one : archive_.finalists()) {
     state.survivors.push_back(as_core(problem_, one->model));
   }
+  state.n_best = state.survivors.size();
   for (const Individual& one : population_.members()) {
     state.survivors.push_back(as_core(problem_, one.model));
   }
