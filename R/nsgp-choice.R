@@ -3,6 +3,11 @@
 # The `row` is one of `candidates`, which are simplest first.
 choose_formula <- function(candidates, setup, rows) {
   members <- which(candidates$on_front)
+  unit <- max(abs(rows$validation$y[rows$validation$rows]), 0)
+  if (unit > 0 && unit < 1e-140 && is_additive(setup$family)) {
+    rows$validation$y <- rows$validation$y / unit
+    candidates <- in_units_of(unit, candidates, rows$validation, setup$family)
+  }
   losses <- candidates$validation_loss[members]
   if (length(rows$validation$rows) > 0 && any(is.finite(losses))) {
     best <- members[which.min(losses)]
@@ -31,12 +36,25 @@ effective_rows <- function(weights) {
   if (all(weights == round(weights))) sum(weights) else sum(weights)^2 / sum(weights^2)
 }
 
-# The standard error of a formula's validation loss.
-validation_margin <- function(member, part, family) {
+# The squared errors of a tiny outcome would all be zero.
+in_units_of <- function(unit, candidates, part, family) {
+  candidates$formula <- sprintf("(%s) / %.17g", candidates$formula, unit)
+  candidates$validation_loss <- vapply(seq_len(nrow(candidates)), function(row) {
+    stats::weighted.mean(validation_losses(candidates[row, ], part, family), part$weights)
+  }, 0)
+  candidates
+}
+
+validation_losses <- function(member, part, family) {
   columns <- intersect(all.vars(parse_code(member$formula)), names(part$data))
   columns <- as_doubles(lapply(as.list(part$data)[columns], `[`, part$rows))
   predicted <- rep_len(evaluate_text(member$formula, columns), length(part$rows))
-  losses <- row_losses(family, part$y[part$rows], predicted, part$weights)
+  row_losses(family, part$y[part$rows], predicted, part$weights)
+}
+
+# The standard error of a formula's validation loss.
+validation_margin <- function(member, part, family) {
+  losses <- validation_losses(member, part, family)
   shares <- part$weights / sum(part$weights)
   relative <- losses - sum(shares * losses)
   if (family$name != "robust") relative <- relative / sum(shares * losses)

@@ -3,8 +3,8 @@
 #' Runs more generations from where a fit stopped, on the same rows and with the same settings. The
 #' fit may have been saved and reloaded. Its training front never gets worse.
 #'
-#' @inheritParams front
 #' @inheritParams nsgp
+#' @param fit A fit from [nsgp()].
 #' @param generations How many more generations to run. By default, as many as the fit's control.
 #' @param max_time Seconds after which to stop. By default, that of the fit's control.
 #' @param data,validation The data frames that the fit was made from, if it did not keep them.

@@ -17,7 +17,7 @@
 #' happen with the untuned constants of [nsgp_paper()], use `inner = FALSE`. For an exact fit, add
 #' `control = nls.control(scaleOffset = 1)`.
 #'
-#' @inheritParams front
+#' @param fit A fit from [nsgp()].
 #' @param which One row number of `front(fit)`. By default, the chosen formula.
 #' @param data The rows to refit on. By default, the training rows without the validation share.
 #' @param inner `FALSE` to fix the constants inside the terms too.

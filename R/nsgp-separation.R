@@ -2,6 +2,9 @@
 
 # Tries each coefficient alone, and all of them in their fitted proportions.
 separates_classes <- function(model, columns, y) {
+  if (has_one_class(y)) {
+    return(TRUE)
+  }
   constants <- model$constants[model$constants$role != "fixed", ]
   is_linear <- constants$kind == "coefficient"
   if (!any(is_linear)) {
@@ -26,9 +29,15 @@ separates_classes <- function(model, columns, y) {
   any(is_below(failures, successes) | is_below(successes, failures), na.rm = TRUE)
 }
 
-warn_separation <- function() {
+has_one_class <- function(y) all(y == 0) || all(y == 1)
+
+warn_separation <- function(y) {
   caution(c(
-    "The chosen formula separates the classes perfectly, on all or some of the training rows.",
+    if (has_one_class(y)) {
+      "All the training rows have the same class, so the formula is a constant."
+    } else {
+      "The chosen formula separates the classes perfectly, on all or some of the training rows."
+    },
     i = "The size of its constants is then arbitrary, and its probabilities are too sure."
   ), "separation")
 }

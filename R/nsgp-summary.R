@@ -23,7 +23,7 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   member <- select_member(object, which)
   result <- list(
     front = front(object), chosen = members$formula[members$chosen],
-    r_squared = 1 - member$train_mse / object$outcome_variance, n_rows = object$n_rows,
+    r_squared = r_squared(object, member), n_rows = object$n_rows,
     ending = object$ending, generations = max(0, object$history$generation),
     evaluations = max(0, object$history$evaluations)
   )
@@ -42,7 +42,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   }
   result$text <- c(
     format_equation(object, members$label[members$chosen]), "",
-    wrap_sentences(describe_fit(object, members)), "", constants, wrap_sentences(c(describe_run(result), describe_front(object, members)))
+    wrap_sentences(describe_fit(object, members)), "", constants,
+    wrap_sentences(c(describe_run(result), describe_front(object, members)))
   )
   structure(result, class = "summary.nsgp")
 }
@@ -51,6 +52,15 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
 print.summary.nsgp <- function(x, ...) {
   cat(x$text, sep = "\n")
   invisible(x)
+}
+
+# The variance of a tiny outcome is zero to a computer, but the share of it that is left is not.
+r_squared <- function(fit, member) {
+  if (fit$outcome_variance > 1e-280) {
+    return(1 - member$train_mse / fit$outcome_variance)
+  }
+  is_known <- is_least_squares(fit$family) && fit$ending != "nothing to search"
+  if (is_known) 1 - member$error else NA_real_
 }
 
 wrap_sentences <- function(sentences) strwrap(sentences, max(40, cli::console_width()))

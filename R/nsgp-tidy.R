@@ -58,7 +58,7 @@ glance.nsgp <- function(x, which = NULL, data = NULL, ...) {
   data.frame(
     formula = member$formula, which = member$row,
     member[c("size", "phi", "train_mse", "validation_mse")],
-    r.squared = if (x$outcome_variance > 0) 1 - member$train_mse / x$outcome_variance else NA_real_,
+    r.squared = r_squared(x, member),
     objective = x$objective$name, n_formulas = nrow(front(x)),
     generations = max(0, x$history$generation), evaluations = max(0, x$history$evaluations),
     nobs = nobs(x), family = describe_family(x$family), member[c("train_loss", "validation_loss")],

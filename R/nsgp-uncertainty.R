@@ -48,7 +48,7 @@ with_row_summaries <- function(fit, part) {
     model <- member_model(fit, member)
     separates_classes(model, model_inputs(model, part$data, part$rows), part$y[part$rows])
   }
-  if (separated) warn_separation()
+  if (separated) warn_separation(part$y[part$rows])
   fit
 }
 

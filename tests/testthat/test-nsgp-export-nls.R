@@ -70,3 +70,26 @@ test_that("an exact law converges as the help page says", {
   estimates <- nls_estimates(model, control = stats::nls.control(scaleOffset = 1))
   expect_equal(estimates[, 1], c(0, 1))
 })
+
+test_that("nls() converges from a fit whose values span decades", {
+  fit <- quick_nsgp(pressure ~ temperature, pressure, control = quick_control(100))
+  refit <- do.call(stats::nls, nls_formula(fit))
+  expect_equal(as.vector(fitted(refit)), fitted(fit), tolerance = 1e-3)
+})
+
+test_that("fitted numbers are freed, and the 1 of a reciprocal is not", {
+  fit <- fit_of_shape("1 / conc", rate ~ conc, Puromycin, operators = c("+", "/"), max_size = 3)
+  expect_named(nls_formula(fit)$start, c("b0", "b1"))
+  data <- law_data(log(8.7 + 40 / a), noise = 0.001)
+  fit <- quick_nsgp(y ~ a, data, start = "log(0.2 + 1 / a)", control = quick_control(0))
+  for (row in seq_len(nrow(front(fit)))) {
+    model <- nls_formula(fit, row)
+    numbers <- Filter(is.numeric, flatten_expression(model$formula[[3]], is.atomic)$nodes)
+    expect_true(all((6 * unlist(numbers)) %% 1 == 0), label = deparse1(model$formula))
+  }
+})
+
+test_that("the refit of a constant formula predicts one value for each new row", {
+  refit <- do.call(stats::nls, nls_formula(fit_with_front("20")))
+  expect_equal(predict(refit, verbs_cars()[1:3, -1]), rep(mean(mtcars$mpg), 3))
+})

@@ -49,3 +49,26 @@ test_that("perfect separation gives finite constants and a warning", {
   data$y[200] <- FALSE
   expect_silent(quick_nsgp(y ~ flag, data))
 })
+
+test_that("outcomes and families that do not go together are refused", {
+  data <- data.frame(x = 1:6, y = c(-1, 0, 2, 3, 5, 8))
+  expect_snapshot(error = TRUE, {
+    nsgp(Species ~ ., iris)
+    nsgp(y ~ x, data, family = poisson())
+    nsgp(abs(y) ~ x, data, family = Gamma())
+    nsgp(y ~ x, data, family = binomial())
+    nsgp(y > 2 ~ x, data, family = binomial("cauchit"))
+    nsgp(y ~ x, data, family = quasipoisson())
+  })
+})
+
+test_that("a tiny outcome gets the formula that it would get in larger units", {
+  data <- law_data(3 * a / b, n = 100, noise = 0.1)
+  for (validation in list(NULL, 0.2)) {
+    plain <- quick_nsgp(y ~ ., data, validation = validation)
+    tiny <- quick_nsgp(y * 1e-300 ~ ., data, validation = validation)
+    expect_identical(chosen_member(tiny)$core, "a / b")
+    expect_equal(coef(summary(tiny)) * 1e300, coef(summary(plain)), tolerance = 1e-4)
+    expect_equal(glance(tiny)$r.squared, glance(plain)$r.squared, tolerance = 1e-6)
+  }
+})

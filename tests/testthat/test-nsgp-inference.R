@@ -1,3 +1,68 @@
+expect_like_glm <- function(fit, reference, new, label) {
+  same <- function(ours, theirs, what) {
+    expect_equal(ours, theirs, tolerance = 1e-6, label = paste(label, what))
+  }
+  terms <- names(coef(reference))
+  same(coef(fit, inner = TRUE)[terms], coef(reference), "constants")
+  same(vcov(fit)[terms, terms] / vcov(reference), vcov(reference) / vcov(reference), "vcov")
+  same(c(logLik(fit), AIC(fit), BIC(fit)), c(logLik(reference), AIC(reference), BIC(reference)), "")
+  same(deviance(fit), deviance(reference), "deviance")
+  same(sigma(fit), sigma(reference), "sigma")
+  same(df.residual(fit), df.residual(reference), "df")
+  link <- predict(reference, new, se.fit = TRUE)
+  df <- if (reference$family$family %in% c("binomial", "poisson")) Inf else df.residual(reference)
+  ends <- unname(link$fit + outer(link$se.fit, c(0, -1, 1) * stats::qt(0.95, df)))
+  same(unname(predict(fit, new, type = "link", interval = "confidence", level = 0.9)), ends, "link")
+  band <- predict(fit, new, interval = "confidence", level = 0.9)
+  ends <- t(apply(reference$family$linkinv(ends), 1, sort))
+  same(unname(band[, c("lwr", "fit", "upr")]), ends, "band")
+}
+
+test_that("a linear formula equals glm() under each family and link, with weights and offsets", {
+  data <- family_data()
+  for (name in c("gaussian", "binomial", "poisson", "Gamma")) {
+    outcome <- if (name == "binomial") "cbind(wins, losses)" else name
+    model <- stats::as.formula(paste(outcome, "~ a + b + offset(shift)"))
+    for (link in family_links[[name]]) {
+      family <- do.call(name, list(link))
+      fit <- fit_of_shape("a + b", model, data, weights = w, family = family)
+      reference <- stats::glm(model, family, data, w, control = list(epsilon = 1e-15, maxit = 200))
+      expect_like_glm(fit, reference, data[1:5, ], paste(name, link))
+    }
+  }
+})
+
+test_that("classes, shares, relative error and no intercept equal glm() too", {
+  data <- transform(family_data(), won = factor(ifelse(binomial > 0.5, "yes", "no")))
+  fit <- fit_of_shape("a + b", won ~ a + b, data, family = "auto")
+  expect_like_glm(fit, exact_glm(won ~ a + b, binomial(), data), data[1:5, ], "classes")
+  fit <- fit_of_shape("a + b", binomial ~ a + b, data, weights = trials, family = binomial())
+  reference <- stats::glm(binomial ~ a + b, "binomial", data, trials, epsilon = 1e-15)
+  expect_like_glm(fit, reference, data[1:5, ], "shares")
+  fit <- fit_of_shape("a + b", gaussian ~ 0 + a + b, data)
+  expect_like_glm(fit, exact_glm(gaussian ~ 0 + a + b, data = data), data[1:5, ], "no intercept")
+
+  reference <- exact_glm(Gamma ~ a + b, Gamma("identity"), data)
+  fit <- fit_of_shape("a + b", Gamma ~ a + b, data, family = "relative")
+  expect_like_glm(fit, reference, data[1:5, ], "relative")
+  negated <- fit_of_shape("a + b", -Gamma ~ a + b, data, family = "relative")
+  expect_equal(c(logLik(negated), vcov(negated)), c(logLik(fit), vcov(fit)), tolerance = 1e-6)
+})
+
+test_that("quantiles agree with quantreg", {
+  skip_if_not_installed("quantreg")
+  data <- law_data(3 + a + b + a * stats::rnorm(4001), n = 4001)
+  for (p in c(0.25, 0.5, 0.9)) {
+    fit <- fit_of_shape("a + b", y ~ a + b, data, family = quantile_loss(p))
+    reference <- quantreg::rq(y ~ a + b, p, data)
+    theirs <- coef(summary(reference, se = "nid"))
+    ours <- coef(summary(fit))[rownames(theirs), ]
+    expect_equal(ours[, 1], theirs[, 1], tolerance = 1e-4)
+    expect_between(ours[, 2] / theirs[, 2], 0.8, 1.25)
+    expect_equal(AIC(fit), AIC(reference)[[1]], tolerance = 1e-6)
+  }
+})
+
 test_that("a nonlinear formula equals nls()", {
   data <- law_data(2 + 3 * exp(-0.8 * a), noise = 0.05)
   data$w <- rep(1:4, 50)

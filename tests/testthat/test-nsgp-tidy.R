@@ -23,3 +23,28 @@ test_that("augment() keeps every row and column, and adds residuals when it can"
   skip_if_not_installed("tibble")
   expect_s3_class(augment(fit, tibble::as_tibble(verbs_cars())), "tbl_df")
 })
+
+test_that("the tidiers give constants, likelihood and intervals as lm() has them", {
+  fit <- fit_of_shape("speed", dist ~ speed, cars)
+  line <- stats::lm(dist ~ speed, cars)
+  constants <- tidy(fit, constants = TRUE, level = 0.9)
+  expect_identical(constants$term, names(coef(line)))
+  expect_equal(
+    as.matrix(constants[c("estimate", "std.error", "conf.low", "conf.high")]),
+    cbind(coef(summary(line))[, 1:2], confint(line, level = 0.9)),
+    ignore_attr = TRUE
+  )
+  expect_equal(
+    unlist(glance(fit)[c("sigma", "logLik", "AIC", "BIC", "deviance", "df.residual")]),
+    c(sigma(line), logLik(line), AIC(line), BIC(line), deviance(line), 48),
+    ignore_attr = TRUE
+  )
+  expect_equal(
+    as.matrix(augment(fit, interval = "confidence")[c(".fitted", ".lower", ".upper")]),
+    predict(line, interval = "confidence"),
+    ignore_attr = TRUE
+  )
+  expect_identical(glance(fit_with_front(verbs_formulas, keep_data = FALSE))$AIC, NA_real_)
+  expect_error(tidy(fit, which = 1), "need `constants = TRUE`")
+  expect_error(tidy(fit, "validation", constants = TRUE), "`on` is for the front")
+})
