@@ -113,6 +113,14 @@ cpp_mutate <- function(table, levels, settings, tokens, count) {
     .Call(`_legible_cpp_mutate`, table, levels, settings, tokens, count)
 }
 
+cpp_prove_shapes <- function(tokens, shapes) {
+    .Call(`_legible_cpp_prove_shapes`, tokens, shapes)
+}
+
+cpp_constant_units <- function(tokens, units) {
+    .Call(`_legible_cpp_constant_units`, tokens, units)
+}
+
 cpp_rank <- function(error, complexity) {
     .Call(`_legible_cpp_rank`, error, complexity)
 }

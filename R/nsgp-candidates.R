@@ -32,13 +32,19 @@ new_candidates <- function(found, setup, rows) {
       on_front = rep(TRUE, length(predictor))
     )
   ), length(predictor))
-  usable <- is.finite(candidates$error) & is.finite(candidates$train_mse) &
+  usable <- found$admitted & is.finite(candidates$error) & is.finite(candidates$train_mse) &
     vapply(candidates$formula, is_parsable, NA) & features$size <= setup$control$max_size
   if (!any(usable)) fail_without_formulas(setup)
   for_raw_columns(take_rows(candidates, which(usable)), setup$blueprint, rows$data)
 }
 
 fail_without_formulas <- function(setup) {
+  if (!is.null(setup$constraints)) {
+    fail(c(
+      "The search found no formula that meets the {.arg constraints}.",
+      i = "Loosen them, give a {.arg start} that meets them, or raise {.arg max_size}."
+    ), "unmet_constraints", call = NULL)
+  }
   if (setup$blueprint$intercept) fail("The outcome is too large to square. Rescale it.", call = NULL)
   fail("No formula without an intercept stays within the range of this family.", call = NULL)
 }

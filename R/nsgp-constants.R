@@ -5,6 +5,7 @@
 #   place   its position among the nodes of the formula's `model`, in postfix order
 #   term    for a coefficient, R code for what it multiplies
 #   value
+#   unit    as text; only for a fit with units
 
 parameter_prefix <- function(columns) {
   prefix <- "b"
@@ -28,6 +29,7 @@ read_constants <- function(found, setup) {
     role = ifelse(all$fitted, "fitted", "fixed"), place = all$place, term = as_utf8(all$term),
     value = all$value
   )
+  columns$unit <- constant_units(found, setup$settled)
   tokens <- found$models
   names <- unique(columns$name[all$fitted])
   named <- (c(0, cumsum(tokens$length))[all$formula] + all$place)[all$fitted]

@@ -7,6 +7,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   run$starts <- as_expressions(run$start %||% list(), "start", call)
   run$start_tokens <- start_tokens(run$starts, setup$variables, run$control, call)
   run$progress <- run$progress %||% progress_reporter("Searching")
+  setup$settled <- settle_constraints(setup, rows$training, call)
   run$call <- call
   if (is.null(setup$family)) {
     result <- search_with_likeliest_family(setup, rows, run)
@@ -59,6 +60,7 @@ engine_settings <- function(setup, run, rows) {
   settings$max_time <- max(left, min(control$max_time, 0.3), 1e-6)
   settings$observations <- rows$training$observations
   settings$settle <- control$settle && length(rows$validation$rows) == 0
+  settings["constraints"] <- list(setup$settled)
   settings$threads <- run$threads
   settings$seed <- draw_seed()
   settings$kernels <- check_choice(

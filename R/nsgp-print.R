@@ -33,6 +33,7 @@ print.nsgp <- function(x, n = NULL, ...) {
   lines <- c(
     format_equation(x, members$label[members$chosen]), "",
     wrap_sentences(describe_fit(x, members)),
+    wrap_sentences(c(describe_shapes(x), describe_units(members[members$chosen, ]))),
     if (length(rows) > 1) c("", format_rivals(x, members, rows)),
     "", wrap_sentences(describe_front(x, members))
   )

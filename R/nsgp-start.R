@@ -30,6 +30,9 @@ refuse_starts <- function(starts, objections, control, call) {
     pole = "It may be undefined or unbounded within the data's ranges. See {.arg avoid_poles}.",
     wave = "It has a wave that is faster than the rows can show. See {.arg avoid_poles}.",
     spike = "It has a spike between the rows. See {.arg avoid_poles}.",
+    shape = "Once fitted, it lacks a shape that {.arg constraints} asks for.",
+    units = "It is not dimensionally sound. Where units clash, multiply by a number such as 0.5.",
+    uses = "It lacks a predictor that {.arg uses} asks for.",
     constant = "It simplifies to a constant.",
     "It is not finite on every training row, or its predictions are outside the family's range."
   )

@@ -9,7 +9,8 @@ new_nsgp <- function(setup, findings) {
 }
 
 nsgp_setup_parts <- c(
-  "blueprint", "variables", "objective", "control", "family", "split", "data", "validation_data"
+  "blueprint", "variables", "objective", "control", "family", "split", "data", "validation_data",
+  "constraints"
 )
 
 nsgp_setup <- function(parts) {
@@ -98,6 +99,7 @@ nsgp_part_checks <- list(
     has_columns(x, c("generation", "evaluations", "train_loss", "front_size"), is.numeric)
   },
   baseline = function(x, fit) is.null(x) || (is_string(x$name) && is_number(x$loss)),
+  constraints = function(x, fit) is.null(x) || is.list(check_constraints(x)),
   null_loss = function(x, fit) is_number(x),
   explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
   ending = function(x, fit) is_string(x),

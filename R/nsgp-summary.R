@@ -42,8 +42,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   }
   result$text <- c(
     format_equation(object, members$label[members$chosen]), "",
-    wrap_sentences(describe_fit(object, members)), "", constants,
-    wrap_sentences(c(describe_run(result), describe_front(object, members)))
+    wrap_sentences(c(describe_fit(object, members), describe_shapes(object))),
+    "", constants, wrap_sentences(c(describe_run(result), describe_front(object, members)))
   )
   structure(result, class = "summary.nsgp")
 }
@@ -78,6 +78,7 @@ describe_constants <- function(fit, member, estimates) {
     `2.5 %` = format_to_error(estimates$conf.low, errors),
     `97.5 %` = format_to_error(estimates$conf.high, errors)
   )
+  columns$Unit <- estimates[["unit"]]
   c(
     sprintf("The constants of formula %d:", member$row),
     paste0("  ", paste(lines, collapse = "\n    ")), "", paste0("  ", align_columns(columns))

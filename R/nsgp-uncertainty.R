@@ -111,8 +111,10 @@ constant_estimates <- function(fit, member, uncertainty, level = 0.95) {
   constants <- fitted_constants(fit, member)
   errors <- standard_errors(uncertainty)
   reach <- errors * critical_value(level, uncertainty, fit$family)
-  new_table(list(
+  estimates <- new_table(list(
     term = constant_labels(constants), name = constants$name, estimate = constants$value,
     std.error = errors, conf.low = constants$value - reach, conf.high = constants$value + reach
   ), nrow(constants))
+  estimates$unit <- constants[["unit"]]
+  estimates
 }

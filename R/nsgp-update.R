@@ -52,6 +52,7 @@ search_arguments <- function(fit, changes, call = caller_env()) {
     family = argument(
       "family", if (!fit$family$automatic) fit$family, function(x) check_family(x, call)
     ),
+    constraints = argument("constraints", fit$constraints, function(x) check_constraints(x, call)),
     validation = argument("validation", kept_validation(fit, call)),
     keep_data = argument("keep_data", !is.null(fit$data), function(x) {
       check_flag(x, "keep_data", call)

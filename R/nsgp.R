@@ -61,6 +61,7 @@
 #' @param formula,data Other names for `x` and `y` when they are a formula and its data.
 #' @param family How the outcome scatters about the formula: `"auto"`, [gaussian()], [binomial()],
 #'   [poisson()], [Gamma()], `"relative"`, `"robust"` or [quantile_loss()]. See [legible_families].
+#' @param constraints `NULL`, or shapes and units from [nsgp_constraints()].
 #' @return A fit of class `nsgp`. It is plain data, which [saveRDS()] can store. Its `history` is a
 #'   data frame with the best training error after each generation.
 #' @seealso [front()], [predict.nsgp()], [evolve()]
@@ -73,22 +74,24 @@
 #' @export
 nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, control = nsgp_control(),
                  weights = NULL, start = NULL, threads = NULL, keep_data = TRUE,
-                 formula = NULL, data = NULL, family = "auto") {
+                 formula = NULL, data = NULL, family = "auto", constraints = NULL) {
   began <- elapsed_seconds()
   objective <- check_objective(objective)
   control <- check_control(control)
   family <- check_family(family)
   threads <- search_threads(threads, control)
   run <- list(control = control, start = start, threads = threads, began = began)
+  constraints <- check_constraints(constraints)
   keep_data <- check_flag(keep_data)
   input <- read_training(x, y, formula, data, rlang::enquo(weights),
     classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data
   )
-  fit_nsgp(input, objective, validation, family, run, keep_data)
+  fit_nsgp(input, objective, validation, family, run, keep_data, constraints)
 }
 
 # `input` is from read_training(), and `run` is as in run_search().
-fit_nsgp <- function(input, objective, validation, family, run, keep_data, call = caller_env()) {
+fit_nsgp <- function(input, objective, validation, family, run, keep_data, constraints = NULL,
+                     call = caller_env()) {
   family <- settle_family(family, input, run$control, call)
   input <- with_two_classes(input, call)
   if (run$control$method == "paper") validation <- validation %||% 0.2
@@ -99,9 +102,12 @@ fit_nsgp <- function(input, objective, validation, family, run, keep_data, call 
   setup <- nsgp_setup(list(
     blueprint = input$blueprint, variables = search_variables(input$blueprint$predictors, input$x),
     objective = objective, control = run$control, family = family, split = split,
+    constraints = constraints,
     data = if (keep_data) input$data, validation_data = if (keep_data) further$data
   ))
-  run_search(setup, split_rows(split, input, further), run, call = call)
+  rows <- split_rows(split, input, further)
+  warn_of_contrary_rows(setup, rows$training, call)
+  run_search(setup, rows, run, call = call)
 }
 
 elapsed_seconds <- function() proc.time()[["elapsed"]]

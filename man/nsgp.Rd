@@ -16,7 +16,8 @@ nsgp(
   keep_data = TRUE,
   formula = NULL,
   data = NULL,
-  family = "auto"
+  family = "auto",
+  constraints = NULL
 )
 }
 \arguments{
@@ -49,6 +50,8 @@ constants are refitted.}
 
 \item{family}{How the outcome scatters about the formula: \code{"auto"}, \code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}},
 \code{\link[=poisson]{poisson()}}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or \code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
+
+\item{constraints}{\code{NULL}, or shapes and units from \code{\link[=nsgp_constraints]{nsgp_constraints()}}.}
 }
 \value{
 A fit of class \code{nsgp}. It is plain data, which \code{\link[=saveRDS]{saveRDS()}} can store. Its \code{history} is a

@@ -348,6 +348,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_prove_shapes
+std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& shapes);
+RcppExport SEXP _legible_cpp_prove_shapes(SEXP tokensSEXP, SEXP shapesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type shapes(shapesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_prove_shapes(tokens, shapes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_constant_units
+Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units);
+RcppExport SEXP _legible_cpp_constant_units(SEXP tokensSEXP, SEXP unitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type units(unitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_constant_units(tokens, units));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rank
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity);
 RcppExport SEXP _legible_cpp_rank(SEXP errorSEXP, SEXP complexitySEXP) {
@@ -413,6 +435,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_nsgp", (DL_FUNC) &_legible_cpp_nsgp, 5},
     {"_legible_cpp_fit_constants", (DL_FUNC) &_legible_cpp_fit_constants, 4},
     {"_legible_cpp_mutate", (DL_FUNC) &_legible_cpp_mutate, 5},
+    {"_legible_cpp_prove_shapes", (DL_FUNC) &_legible_cpp_prove_shapes, 2},
+    {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 2},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},

@@ -53,6 +53,15 @@ Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& le
 Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
                       const Rcpp::List& settings, const Rcpp::List& tokens, int count);
 
+// Lets the tests compare proofs of shapes with sampled values.
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& shapes);
+
+// For each formula, a matrix whose columns hold the units of its constants, in the places of their
+// nodes. NULL for a formula that no units would make sound.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units);
+
 // Lets the tests compare the fast sort with the naive one.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity);

@@ -1,5 +1,7 @@
 #include "admit/gate.h"
 
+#include <algorithm>
+
 #include "formula/conversion.h"
 
 namespace legible {
@@ -8,15 +10,49 @@ namespace {
 
 constexpr int kMostSplits = 9;
 
+bool uses_all(const Rules& rules, const Tree& nodes) {
+  return std::all_of(rules.uses.begin(), rules.uses.end(), [&](const auto& columns) {
+    return std::any_of(nodes.begin(), nodes.end(), [&](const Node& node) {
+      return node.op == Op::kVariable &&
+             std::find(columns.begin(), columns.end(), node.variable) != columns.end();
+    });
+  });
+}
+
 }  // namespace
 
-Gate::Gate(const Grounds& grounds)
+Objection check_printed(const Rules& rules, const Tree& formula, double miss) {
+  if (!uses_all(rules, formula)) return Objection::kUnused;
+  return proves_shapes(rules.shapes, formula, miss) ? Objection::kNone : Objection::kShape;
+}
+
+Gate::Gate(const Grounds& grounds, const Outlook& outlook)
     : rules_(grounds.rules),
       scaling_(grounds.scaling),
+      outcome_unit_(grounds.outcome_unit),
+      outlook_(outlook),
       operators_(rules_.operators),
       simplifier_(rules_.operators),
       converter_(rules_.operators),
-      surprises_(grounds.rows, grounds.probes) {}
+      surprises_(grounds.rows, grounds.probes),
+      dimensions_(rules_.units) {
+  if (!rules_.shapes.bends.empty()) screen_.emplace(rules_.shapes, grounds.rows);
+}
+
+Objection Gate::check_meaning(const TermSum& on_core_scale) {
+  if (!uses_all(rules_, on_core_scale.nodes)) return Objection::kUnused;
+  if (!rules_.units.any()) return Objection::kNone;
+  const std::optional<int> count =
+      dimensions_.count(on_core_scale, rules_.units.outcome.power(outlook_.power));
+  numbers_with_units_ = count.value_or(0);
+  return count ? Objection::kNone : Objection::kUnits;
+}
+
+int Gate::count_units(const TermSum& sum) {
+  if (!rules_.units.any()) return 0;
+  const bool in_intercept = sum.has_intercept && !rules_.units.outcome.is_pure();
+  return dimensions_.count(sum, rules_.units.outcome).value_or(0) + (in_intercept ? 1 : 0);
+}
 
 Objection Gate::check_as_written(const Tree& core) {
   features_ = counter_.count(core);
@@ -40,7 +76,8 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
     converted_.terms[term].coefficient = static_cast<double>(term + 1);
   }
   write_core(converted_, core_);
-  return check_as_written(core_);
+  const Objection objection = check_as_written(core_);
+  return objection != Objection::kNone ? objection : check_meaning(converted_);
 }
 
 // Most formulas that intervals refuse do have a pole, so only one in four gets a closer look.
@@ -57,7 +94,11 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
 
 Objection Gate::check_fitted(const TermSum& fitted, TermSum& out) {
   const Objection objection = check_form(fitted, out);
-  return objection != Objection::kNone ? objection : check_behaviour(scaling_.search_domain(), out);
+  if (objection != Objection::kNone) return objection;
+  if (screen_ && screen_->refutes(out, outlook_.direction, outlook_.power == 1.0)) {
+    return Objection::kShape;
+  }
+  return check_behaviour(scaling_.search_domain(), out);
 }
 
 bool Gate::simplify(TermSum& sum) {
@@ -66,7 +107,23 @@ bool Gate::simplify(TermSum& sum) {
   return true;
 }
 
+bool Gate::has_shapes(const TermSum& sum) {
+  if (!rules_.shapes.any()) return true;
+  core_to_raw(scaling_, sum, converted_);
+  converted_.intercept *= outcome_unit_;
+  for (TermSum::Term& term : converted_.terms) term.coefficient *= outcome_unit_;
+  write_formula(converted_, core_);
+  return check_printed(rules_, core_) == Objection::kNone;
+}
+
 Objection Gate::check_finished(const TermSum& sum) {
+  const Objection objection = check_unfinished(sum);
+  return objection != Objection::kNone || has_shapes(sum) ? objection : Objection::kShape;
+}
+
+Objection Gate::check_unfinished(const TermSum& sum) {
+  if (const Objection objection = check_meaning(sum); objection != Objection::kNone)
+    return objection;
   write_core(sum, core_);
   if (const Objection objection = check_as_written(core_); objection != Objection::kNone) {
     return objection;

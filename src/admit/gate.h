@@ -1,6 +1,11 @@
 #ifndef LEGIBLE_ADMIT_GATE_H
 #define LEGIBLE_ADMIT_GATE_H
 
+#include <optional>
+
+#include "admit/dimension_check.h"
+#include "admit/shape_proof.h"
+#include "admit/shape_screen.h"
 #include "admit/surprises.h"
 #include "formula/complexity.h"
 #include "formula/operator_lists.h"
@@ -14,13 +19,18 @@ struct Grounds {
   const Scaling& scaling;
   const Dataset<float>& rows;  // On the search scale.
   const Probes& probes;
+  double outcome_unit;  // A finished formula times this is the linear predictor.
 };
+
+// The last word on a whole formula on the raw scale, exactly as it is printed. `miss` is as in
+// proves_shapes().
+Objection check_printed(const Rules& rules, const Tree& formula, double miss = kExactMiss);
 
 // The one judge of what a formula may be. It is asked before fitting, after fitting, and last about
 // the formula as it will be printed. Each worker owns one.
 class Gate {
  public:
-  explicit Gate(const Grounds& grounds);
+  explicit Gate(const Grounds& grounds, const Outlook& outlook = {});
 
   // Judges the size and operators of a core, exactly as it is written.
   Objection check_as_written(const Tree& core);
@@ -35,21 +45,33 @@ class Gate {
   // These take a formula on the core scale. simplify() fails if a constant is not finite.
   bool simplify(TermSum& sum);
   Objection check_finished(const TermSum& sum);
+  // The same without the proof of its shapes, for a formula whose coefficients will change.
+  Objection check_unfinished(const TermSum& sum);
+  bool has_shapes(const TermSum& sum);
+  // How many of its numbers have units.
+  int count_units(const TermSum& sum);
 
   // These describe the formula last checked.
   const Features& features() const { return features_; }
+  int numbers_with_units() const { return numbers_with_units_; }  // The intercept aside.
   std::uint64_t hash() const { return simplifier_.hash(); }
   std::uint64_t shape() const { return simplifier_.shape(); }
 
  private:
+  Objection check_meaning(const TermSum& on_core_scale);
   Objection check_behaviour(const Domain& domain, const TermSum& on_search_scale);
 
   const Rules& rules_;
   const Scaling& scaling_;
+  double outcome_unit_;
+  Outlook outlook_;
   OperatorLists operators_;
   Simplifier simplifier_;
   Simplifier converter_;
   Surprises surprises_;
+  DimensionCheck dimensions_;
+  std::optional<ShapeScreen> screen_;
+  int numbers_with_units_ = 0;
   FeatureCounter counter_;
   Features features_;
   TermSum converted_;

@@ -1,8 +1,12 @@
 #ifndef LEGIBLE_ADMIT_RULES_H
 #define LEGIBLE_ADMIT_RULES_H
 
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
+#include "admit/dimension.h"
+#include "admit/shapes.h"
 #include "formula/op.h"
 
 namespace legible {
@@ -12,6 +16,15 @@ struct Rules {
   int max_size = 0;
   OpSet operators;
   bool avoid_poles = false;
+  Shapes shapes;
+  Units units;
+  std::vector<std::vector<std::size_t>> uses;  // From each list, some column must appear.
+};
+
+// How what a search is fitting relates to the linear predictor.
+struct Outlook {
+  double power = 1.0;      // 0 for the logarithm.
+  double direction = 1.0;  // -1 if it falls as the predictor rises.
 };
 
 // Why the gate refuses a formula.
@@ -23,7 +36,10 @@ enum class Objection : std::uint8_t {
   kUndefined,
   kConstant,
   kWave,
-  kSpike
+  kSpike,
+  kShape,
+  kUnits,
+  kUnused
 };
 
 }  // namespace legible

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bind/r_constraints.h"
 #include "bind/r_host.h"
 #include "bind/r_problem.h"
 #include "exports_formula.h"
@@ -26,8 +27,8 @@ using Rcpp::Named;
 constexpr int kMostGivenTokens = 1000;
 constexpr std::array kEndings = {"budget",    "exact fit",         "stall",         "time limit",
                                  "interrupt", "nothing to search", "settled choice"};
-constexpr std::array kObjections = {"",          "size",     "operator", "pole",
-                                    "undefined", "constant", "wave",     "spike"};
+constexpr std::array kObjections = {"",     "size",  "operator", "pole",  "undefined", "constant",
+                                    "wave", "spike", "shape",    "units", "uses"};
 
 legible::Settings read_settings(const Rcpp::List& list) {
   legible::Settings settings;
@@ -107,6 +108,7 @@ Rcpp::List write_candidates(const std::vector<legible::Candidate>& candidates,
       Named("description") = column_of(candidates, &Candidate::description),
       Named("price") = column_of(candidates, &Candidate::price),
       Named("freedom") = column_of(candidates, &Candidate::freedom),
+      Named("admitted") = column_of(candidates, &Candidate::is_admitted),
       Named("optimism") = column_of(candidates, &Candidate::optimism),
       Named("models") = legible::trees_to_r(column_of(candidates, model)),
       Named("constants") = write_constants(candidates, names),
@@ -130,6 +132,7 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   request.spec = legible::specification_from_r(settings);
   request.settings = read_settings(settings);
   choose_strategy(settings, request);
+  legible::read_constraints(settings["constraints"], levels.size(), request.spec);
   request.training = legible::table_from_r(tables["training"], levels);
   request.validation = legible::table_from_r(tables["validation"], levels);
   request.starts = legible::trees_from_r(given["starts"], levels.size(), kMostGivenTokens);

@@ -39,11 +39,21 @@ class AlignedBuffer {
   std::size_t offset_ = 0;
 };
 
+// A column as (value - shift) / scale.
+struct View {
+  std::size_t column = 0;
+  double shift = 0.0;
+  double scale = 1.0;
+
+  double of(double value) const { return (value - shift) / scale; }
+};
+
 // Rows laid out for the kernels. Padding rows repeat the last row and have no weight.
 template <typename T>
 struct Dataset {
   std::size_t rows = 0;  // Without padding.
   std::vector<AlignedBuffer<T>> columns;
+  std::vector<View> views;        // What each column shows.
   AlignedBuffer<T> root_weights;  // Their squares sum to 1.
   AlignedBuffer<T> target;        // The outcome times the root weights.
   // Only for losses other than squared error.

@@ -61,6 +61,8 @@ Scaling::Scaling(const Table& table, const Table& sample, const Options& options
     if (varies && options.margins && !indicator) {
       summary.range = with_margin(summary.range, table.columns[column], sample.rows);
     }
+    if (varies && !options.reach.empty())
+      summary.range = hull(summary.range, options.reach[column]);
     const bool z_scored = options.standardize && varies && !indicator;
     const View core = z_scored ? View{column, summary.mean, summary.sd} : View{column};
     core_views_.push_back(core);

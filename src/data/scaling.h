@@ -18,8 +18,9 @@ class Scaling {
  public:
   struct Options {
     bool standardize = false;
-    bool rescale = true;  // Otherwise the search scale is the core scale.
-    bool margins = true;  // Ranges reach a little beyond their last rows.
+    bool rescale = true;          // Otherwise the search scale is the core scale.
+    bool margins = true;          // Ranges reach a little beyond their last rows.
+    std::vector<Interval> reach;  // Empty, or for each column what its range must also cover.
   };
 
   Scaling(const Table& table, const Table& sample, const Options& options);

@@ -143,6 +143,8 @@ Dataset<T> make_dataset(const Table& table, View outcome, InstructionSet instruc
 template <typename T>
 void add_view(Dataset<T>& data, std::size_t variable, const Table& table, View view) {
   if (data.columns.size() <= variable) data.columns.resize(variable + 1);
+  data.views.resize(data.columns.size());
+  data.views[variable] = view;
   copy_rows(data.columns[variable], table, table.columns[view.column], view);
 }
 

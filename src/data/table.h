@@ -50,15 +50,6 @@ struct Summary {
 
 Summary summarise(const Column& column, const std::vector<WeightedRow>& rows);
 
-// A column as (value - shift) / scale.
-struct View {
-  std::size_t column = 0;
-  double shift = 0.0;
-  double scale = 1.0;
-
-  double of(double value) const { return (value - shift) / scale; }
-};
-
 // Copies the outcome and weights; add_view() then copies the variables that are needed.
 template <typename T>
 Dataset<T> make_dataset(const Table& table, View outcome, InstructionSet instruction_set);

@@ -10,6 +10,7 @@ namespace {
 // Beyond this many rows the evidence counts as their geometric mean with it. Otherwise a gain too
 // small to matter would pay for any formula, however long.
 constexpr double kRowsInFull = 300.0;
+constexpr double kPriceOfUnit = 3.0;
 // Smaller errors are rounding.
 constexpr double kLeastError = 1e-24;
 
@@ -131,6 +132,8 @@ double Description::of_structure(const TermSum& sum) const {
 double Description::of_number(double stake, double error) const {
   return 0.5 * std::log1p(0.6 * slope(error) * (stake + 0.2));
 }
+
+double Description::of_units(int numbers) { return kPriceOfUnit * numbers; }
 
 double Description::of_excursion(double widths) const {
   return 1.8 * std::min(std::log1p(std::max(0.0, widths - 0.5)), 2.5);

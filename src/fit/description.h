@@ -23,6 +23,8 @@ class Description {
   double of_structure(const TermSum& sum) const;
   // A fitted number, to the precision that the data needs. `stake` is as in Sensitivity.
   double of_number(double stake, double error) const;
+  // The units of this many numbers. A law has few constants of nature, so each is a surprise.
+  static double of_units(int numbers);
   // Straying from the outcome's range near the rows, by this many of its widths.
   double of_excursion(double widths) const;
 

@@ -12,6 +12,7 @@ constexpr double kRoughSmoothing = 0.03;
 constexpr double kFinestSmoothing = 1e-9;
 constexpr int kRoundsBeyondSteps = 3;
 constexpr int kMostHalvings = 4;
+constexpr int kMostPins = 4;
 // Reweighting gains less than its parabola promises, or for a few rounds more.
 constexpr double kHopeOfLaterRounds = 1.5;
 
@@ -37,6 +38,10 @@ Fitter<T>::Fitter(const Dataset<T>& data, const Target& target, std::size_t bloc
       evaluator_(data, BlockArena<T>::kMostRows),
       arena_(kernels_of(data)),
       smoothing_(std::is_same_v<T, float> ? kRoughSmoothing : 1e-4) {
+  if (target.shapes != nullptr) {
+    pins_ = std::make_unique<Pins<T>>(*target.shapes, data, target.view);
+    tuner_.respect(*pins_);
+  }
   if (target.family.is_least_squares()) return;
   loss_ = make_loss<T>(target.family);
   for (AlignedBuffer<T>* buffer : {&predictor_, &root_weights_, &working_target_}) {
@@ -192,8 +197,29 @@ typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assess
   return now.error <= worst ? now : move_to(0.0);
 }
 
+// A formula that leaves its bounds is fitted again, pinned to them where it left them furthest.
 template <typename T>
 typename Fitter<T>::Result Fitter<T>::fit(TermSum& sum, const Effort& effort) {
+  Result result = fit_through_pins(sum, effort);
+  if (pins_ == nullptr || !target_.shapes->is_bounded()) return result;
+  Effort again = effort;
+  again.warm = true;
+  for (int pinned = 0; result.error < effort.useless_above && pins_->pin_excess(sum); ++pinned) {
+    result = pinned < kMostPins ? fit_through_pins(sum, again) : Result{kUnfit, kUnfit};
+  }
+  pins_->release();
+  return result;
+}
+
+// A line search would turn this step down, since it may raise the loss.
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::return_to_pins(TermSum& sum, std::size_t rows) {
+  const bool is_met = std::isfinite(tuner_.tune(sum, {rows, 0, 0.0, kUnfit, true}).error);
+  return is_met ? assess(sum, rows) : Assessment{kUnfit, 0.0, 0.0};
+}
+
+template <typename T>
+typename Fitter<T>::Result Fitter<T>::fit_through_pins(TermSum& sum, const Effort& effort) {
   sum.has_intercept = sum.has_intercept && target_.family.intercept;
   if (loss_ == nullptr) return tuner_.tune(sum, effort);
   if (!sum.has_intercept) sum.intercept = 0.0;
@@ -205,6 +231,8 @@ typename Fitter<T>::Result Fitter<T>::fit(TermSum& sum, const Effort& effort) {
     now = assess(sum, effort.rows);
     if (!std::isfinite(now.error) && sum.has_intercept) now = retreat_to_null(sum, effort.rows);
   }
+  const bool is_pinned = pins_ != nullptr && !pins_->empty();
+  if (is_pinned && std::isfinite(now.error)) now = return_to_pins(sum, effort.rows);
   Effort step{effort.rows, std::min(effort.steps, 1), effort.tolerance, kUnfit, true};
   const int rounds = effort.tolerance > 0 ? effort.steps + kRoundsBeyondSteps : 50 + effort.steps;
   for (int round = 0; round < rounds && std::isfinite(now.error); ++round) {
@@ -221,6 +249,7 @@ typename Fitter<T>::Result Fitter<T>::fit(TermSum& sum, const Effort& effort) {
     now = next;
     if (gain <= effort.tolerance * now.error) break;
   }
+  if (is_pinned && std::isfinite(now.error)) now = return_to_pins(sum, effort.rows);
   return {now.error, now.error};
 }
 

@@ -39,6 +39,8 @@ class Fitter {
     double squares;
   };
 
+  Result fit_through_pins(TermSum& sum, const Effort& effort);
+  Assessment return_to_pins(TermSum& sum, std::size_t rows);
   template <typename Visit>
   void for_each_block(std::size_t rows, const Visit& visit);
   void predict(const TermSum& sum, std::size_t rows);
@@ -53,6 +55,7 @@ class Fitter {
   Target target_;
   Tuner<T> tuner_;
   std::unique_ptr<Loss<T>> loss_;  // Null for squared error.
+  std::unique_ptr<Pins<T>> pins_;  // Null without points or bounds.
   Evaluator<T> evaluator_;
   BlockArena<T> arena_;
   double smoothing_;

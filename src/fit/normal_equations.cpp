@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace legible {
 
@@ -27,6 +28,42 @@ void NormalEquations::reset(std::size_t unknowns, std::size_t linear) {
   linear_ = linear;
   products_.assign((unknowns + 1) * (unknowns + 1), 0.0);
   scales_.assign(unknowns, 1.0);
+  requirements_.clear();
+}
+
+void NormalEquations::require(const std::vector<double>& equation, double rounding, double slack) {
+  requirements_.push_back({equation, rounding, slack});
+}
+
+// Where the factor has made the columns orthonormal, the best solution that meets the requirements
+// is the nearest. Moves `projection` there, and returns what that adds to the sum of squares.
+double NormalEquations::meet_requirements(std::size_t count,
+                                          std::vector<double>& projection) const {
+  const Eigen::Map<const Eigen::MatrixXd> factor(factor_.data(), extent(unknowns_),
+                                                 extent(unknowns_));
+  std::vector<Eigen::VectorXd> basis;
+  double added = 0.0;
+  for (const Requirement& requirement : requirements_) {
+    Eigen::VectorXd normal(extent(count));
+    for (std::size_t index = 0; index < count; ++index) {
+      normal[extent(index)] = requirement.equation[index] * scales_[index];
+    }
+    factor.topLeftCorner(extent(count), extent(count))
+        .triangularView<Eigen::Lower>()
+        .solveInPlace(normal);
+    const double miss = requirement.equation.back() - normal.dot(as_vector(projection));
+    const double whole = normal.norm();
+    for (const Eigen::VectorXd& earlier : basis) normal -= earlier * earlier.dot(normal);
+    const double novel = normal.norm();
+    if (novel > requirement.rounding * whole) {
+      basis.emplace_back(normal / novel);
+      as_vector(projection) += basis.back() * (miss / novel);
+      added += (miss / novel) * (miss / novel);
+    } else if (!(std::abs(miss) <= requirement.slack)) {
+      return std::numeric_limits<double>::infinity();
+    }
+  }
+  return added;
 }
 
 bool NormalEquations::factorise(double ridge, double damping) {
@@ -56,11 +93,14 @@ double NormalEquations::remaining(std::size_t count) const {
   double left = square(unknowns_);
   for (std::size_t index = 0; index < count; ++index)
     left -= projection_[index] * projection_[index];
-  return std::max(left, 0.0);
+  if (requirements_.empty()) return std::max(left, 0.0);
+  std::vector<double> moved(projection_.data(), projection_.data() + count);
+  return std::max(left, 0.0) + meet_requirements(count, moved);
 }
 
 const std::vector<double>& NormalEquations::solve(std::size_t count) {
   solution_.assign(projection_.data(), projection_.data() + count);
+  if (!requirements_.empty()) meet_requirements(count, solution_);
   Vector solution = as_vector(solution_);
   as_matrix(factor_, unknowns_)
       .topLeftCorner(extent(count), extent(count))

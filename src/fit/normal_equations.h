@@ -25,10 +25,15 @@ class NormalEquations {
   // Leaves a column out: its unknown solves to zero.
   void ignore(std::size_t index) { scales_[index] = 0.0; }
 
+  // An equation that the solution must meet exactly: a factor for each unknown, and then their
+  // total. One that repeats others to within `rounding` of its size may be missed by `slack`.
+  void require(const std::vector<double>& equation, double rounding, double slack);
+
   // `ridge` and `damping` are relative to each column's own square.
   bool factorise(double ridge, double damping);
 
-  // The sum of squares left by, and the solution for, the first `count` unknowns.
+  // The sum of squares left by, and the solution for, the first `count` unknowns. It is infinite
+  // if they cannot meet the requirements.
   double remaining(std::size_t count) const;
   const std::vector<double>& solve(std::size_t count);
 
@@ -36,6 +41,15 @@ class NormalEquations {
   Gain gain(const double* column_products, double ridge);
 
  private:
+  struct Requirement {
+    std::vector<double> equation;
+    double rounding;
+    double slack;
+  };
+
+  double meet_requirements(std::size_t count, std::vector<double>& projection) const;
+
+  std::vector<Requirement> requirements_;
   std::size_t unknowns_ = 0;
   std::size_t linear_ = 0;
   std::vector<double> products_;

@@ -72,7 +72,7 @@ Polished Polisher::assess(TermSum sum) {
   if (one.error > 0) one.optimism += one.sensitivity.leave_one_out / null_error_ / one.error;
   TermSum on_search_scale;
   core_to_search(problem_.scaling, sum, on_search_scale);
-  one.price = description_.of_structure(sum) +
+  one.price = description_.of_structure(sum) + Description::of_units(gate_.count_units(sum)) +
               description_.of_excursion(excursion(on_search_scale, problem_.probes));
   if (sum.has_intercept) one.price += description_.of_number(1.0, one.error);
   for (Sensitivity::Number& number : one.sensitivity.numbers) {
@@ -92,7 +92,7 @@ std::optional<TermSum> Polisher::on_core_scale(const TermSum& found) {
   const double unit = problem_.final_target.view.scale;
   sum.intercept = (sum.intercept * view.scale + view.shift) / unit;
   for (TermSum::Term& term : sum.terms) term.coefficient *= view.scale / unit;
-  if (!tidy(sum) || gate_.check_finished(sum) != Objection::kNone) return std::nullopt;
+  if (!tidy(sum) || gate_.check_unfinished(sum) != Objection::kNone) return std::nullopt;
   return sum;
 }
 
@@ -112,11 +112,12 @@ std::optional<Polished> Polisher::polish(const TermSum& found) {
     TermSum rounded = *sum;
     const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
     round_constants(rounded, core_fitter_, rows_, allowed);
-    if (tidy(rounded) && gate_.check_finished(rounded) == Objection::kNone &&
-        refit(rounded, 0) <= 10 * allowed) {
+    if (tidy(rounded) && gate_.check_unfinished(rounded) == Objection::kNone &&
+        refit(rounded, 0) <= 10 * allowed && gate_.has_shapes(rounded)) {
       sum = rounded;
     }
   }
+  if (!gate_.has_shapes(*sum)) return std::nullopt;
   const Polished whole = assess(*sum);
   if (!sum->has_intercept || hurry_.requested()) return whole;
   sum->has_intercept = false;
@@ -130,7 +131,9 @@ std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& be
   const double most_error = best.error + best.price / description_.slope(best.error);
   const bool is_exact = exact_allowance(best.error * null_error_).has_value();
   const bool drops_intercept = best.sum.has_intercept && !trial.has_intercept;
-  if ((drops_intercept && needs_intercept_ && !(is_exact && problem_.spec.family.has_scale())) || !tidy(trial)) return std::nullopt;
+  if ((drops_intercept && needs_intercept_ && !(is_exact && problem_.spec.family.has_scale())) ||
+      !tidy(trial))
+    return std::nullopt;
   // Rounded constants stay as they are, if they can.
   double error = refit(trial, 0);
   if (!is_exact || !exact_allowance(error)) {

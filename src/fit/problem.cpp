@@ -37,7 +37,9 @@ Problem::Problem(Table training_rows, Specification specification)
       scaling(training, sample, spec.scaling),
       probes(sample, scaling, spec.instruction_set),
       target(choose_target(spec.family, training, sample, spec.instruction_set)),
-      final_target(in_outcome_units(target)) {}
+      final_target(in_outcome_units(target)) {
+  if (spec.rules.shapes.limits_values()) target.shapes = final_target.shapes = &spec.rules.shapes;
+}
 
 double Problem::final_null_error() const {
   const double ratio = target.view.scale / final_target.view.scale;

@@ -29,7 +29,9 @@ struct Problem {
   bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
   bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
 
-  Grounds grounds(const Dataset<float>& rows) const { return {spec.rules, scaling, rows, probes}; }
+  Grounds grounds(const Dataset<float>& rows) const {
+    return {spec.rules, scaling, rows, probes, final_target.view.scale};
+  }
 
   // The error of the null model, as a fit to the final target measures it.
   double final_null_error() const;

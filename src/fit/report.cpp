@@ -97,6 +97,18 @@ int Reporter::digits_to_show(const Tree& formula) const {
   return kMostDigits;
 }
 
+// Rounded for display it cannot hit a point exactly, but it keeps every other shape.
+void Reporter::judge_as_printed(Candidate& candidate) const {
+  constexpr double kMissOnDisplay = 1e-3;
+  const Rules& rules = problem_.spec.rules;
+  candidate.is_admitted = check_printed(rules, candidate.formula) == Objection::kNone;
+  for (; candidate.is_admitted && rules.shapes.any() && candidate.digits < 17; ++candidate.digits) {
+    Tree rounded = candidate.formula;
+    for (Node& node : rounded) node.value = round_to_digits(node.value, candidate.digits);
+    if (check_printed(rules, rounded, kMissOnDisplay) == Objection::kNone) return;
+  }
+}
+
 Candidate Reporter::score(TermSum raw, Tree core) const {
   Candidate candidate;
   write_formula(raw, candidate.formula);
@@ -110,6 +122,7 @@ Candidate Reporter::score(TermSum raw, Tree core) const {
     }
     write_formula(raw, candidate.formula);
   }
+  judge_as_printed(candidate);
   candidate.model = model_of(raw);
   candidate.core = std::move(core);
   candidate.features = FeatureCounter().count(candidate.core);
@@ -120,8 +133,18 @@ Candidate Reporter::constant() const {
   TermSum sum;
   sum.has_intercept = problem_.spec.family.intercept;
   if (sum.has_intercept) sum.intercept = problem_.final_target.null_intercept;
+  Target target = problem_.final_target;
+  target.shapes = nullptr;
   if (!problem_.spec.family.is_least_squares() && problem_.target.varies()) {
-    Fitter<double>(training_, problem_.final_target).fit_fully(sum, true);
+    Fitter<double>(training_, target).fit_fully(sum, true);
+  }
+  // With one number to set, points and bounds can be met exactly.
+  const Shapes& shapes = problem_.spec.rules.shapes;
+  if (sum.has_intercept && shapes.limits_values()) {
+    sum.intercept = shapes.points.empty()
+                        ? std::clamp(sum.intercept, target.view.of(shapes.bounds.low),
+                                     target.view.of(shapes.bounds.high))
+                        : target.view.of(shapes.points.front().value);
   }
   return score(sum, {Node{}});
 }

@@ -29,7 +29,8 @@ struct Candidate {
   double price = 0.0;
   double freedom = 0.0;  // The part of the price that is for the structure.
   double optimism = 1.0;
-  int digits = 17;  // The fewest that keep its accuracy.
+  int digits = 17;          // The fewest that keep its accuracy and its shapes.
+  bool is_admitted = true;  // Whether the gate passes the formula as printed.
 };
 
 using ColumnSet = std::set<std::size_t>;
@@ -49,6 +50,7 @@ class Reporter {
  private:
   double error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const;
   Errors errors_of(const Dataset<double>& data, const Tree& formula) const;
+  void judge_as_printed(Candidate& candidate) const;
   int digits_to_show(const Tree& formula) const;
 
   const Problem& problem_;

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_FIT_TARGET_H
 #define LEGIBLE_FIT_TARGET_H
 
+#include "admit/rules.h"
 #include "data/table.h"
 #include "fit/family.h"
 
@@ -13,6 +14,8 @@ struct Target {
   // Of the best constant, in the view. Errors are shares of its error.
   double null_intercept = 0.0;
   double null_error = 1.0;
+  Outlook outlook{};
+  const Shapes* shapes = nullptr;  // If they hold points or bounds, which a fit must respect.
 
   // Whether a constant leaves anything to explain.
   bool varies() const { return view.scale > 0 && null_error > 0; }

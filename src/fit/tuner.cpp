@@ -102,6 +102,9 @@ typename Tuner<T>::Result Tuner<T>::solve(TermSum& sum, std::size_t rows, bool w
     const double least = rounding * rounding + 1e9 * std::numeric_limits<T>::min();
     if (equations.square(term + 1) <= least * weight) equations.ignore(term + 1);
   }
+  if (pins_ != nullptr && !pins_->require(equations, sum, pass_.shifts, wanted_)) {
+    return {kInfinite, kInfinite};
+  }
   if (!std::isfinite(equations.square(unknowns)) || !equations.factorise(kRidge<T>, damping)) {
     return {kInfinite, kInfinite};
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fit/normal_equations.h"
+#include "fit/pins.h"
 #include "formula/evaluator.h"
 #include "formula/term_sum.h"
 
@@ -45,6 +46,8 @@ class Tuner {
         evaluator_(data, block_rows) {}
 
   void aim(const Aim& aim) { aim_ = aim; }
+  // Fits will pass through these points, as they are at the time.
+  void respect(Pins<T>& pins) { pins_ = &pins; }
   const T* root_weights() const { return aim_.root_weights; }
 
   Result tune(TermSum& sum, const Effort& effort);
@@ -85,6 +88,7 @@ class Tuner {
   void take_step(TermSum& sum, Pass& pass);
 
   Aim aim_;
+  Pins<T>* pins_ = nullptr;
   const Kernels<T>& kernels_;
   Evaluator<T> evaluator_;
   Pass pass_;

@@ -20,6 +20,7 @@ struct Individual {
   double error = kUnfit;  // A share of the null model's.
   double complexity = 0.0;
   Features features;
+  int numbers_with_units = 0;
   std::uint64_t shape = 0;  // Equal for formulas that differ only in their constants.
   std::array<double, kMostScreens> screen_errors{};
 };

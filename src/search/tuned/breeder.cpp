@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace legible {
 
@@ -35,14 +36,17 @@ std::vector<std::size_t> choose_screens(std::size_t rows) {
 }  // namespace
 
 TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-                           const Penalty& penalty, const FitnessCache& cache)
-    : penalty_(penalty),
+                           const Penalty& penalty, const FitnessCache& cache,
+                           std::optional<DimensionRepair> repair)
+    : problem_(problem),
+      penalty_(penalty),
       data_(data),
       cache_(cache),
       screen_rows_(choose_screens(data.rows)),
-      mutator_(data, target, problem.spec.rules.operators),
+      repair_(std::move(repair)),
+      mutator_(data, target, problem.spec.rules.operators, repair_ ? &*repair_ : nullptr),
       fitter_(data, target),
-      gate_(problem.grounds(data)) {}
+      gate_(problem.grounds(data), target.outlook) {}
 
 std::size_t TunedBreeder::batch_size() const {
   return std::clamp<std::size_t>(100000 / data_.rows, 1, 16);
@@ -51,6 +55,7 @@ std::size_t TunedBreeder::batch_size() const {
 void TunedBreeder::measure(Individual& one) const {
   one.features = gate_.features();
   one.complexity = penalty_.of(one.features);
+  one.numbers_with_units = gate_.numbers_with_units();
   one.shape = gate_.shape();
 }
 
@@ -59,6 +64,30 @@ Objection TunedBreeder::tidy(Individual& out) {
   const Objection objection = gate_.check_form(draft_, out.model);
   if (objection == Objection::kNone) measure(out);
   return objection;
+}
+
+// Gives the draft a term for each variable that it must use and lacks.
+void TunedBreeder::add_unused(Random& random) {
+  const std::vector<View>& views = problem_.scaling.search_views();
+  for (const std::vector<std::size_t>& columns : problem_.spec.rules.uses) {
+    const auto is_one = [&](const Node& node) {
+      return node.op == Op::kVariable &&
+             std::count(columns.begin(), columns.end(), views[node.variable].column) > 0;
+    };
+    const std::optional<std::size_t> view = problem_.scaling.first_view(random.pick(columns));
+    if (!view || std::any_of(draft_.nodes.begin(), draft_.nodes.end(), is_one)) continue;
+    push_variable(draft_.nodes, *view);
+    draft_.close_term(1e-3);
+  }
+}
+
+// As tidy(), for a draft that may first be changed to suit the constraints.
+Objection TunedBreeder::mend(Individual& out, Random& random) {
+  add_unused(random);
+  if (repair_) repair_->repair(draft_, random);
+  const Objection objection = tidy(out);
+  const bool is_impure = repair_ && repair_->is_purist() && gate_.numbers_with_units() > 0;
+  return objection == Objection::kNone && is_impure ? Objection::kUnits : objection;
 }
 
 // With under two rows for each of its numbers a formula can thread the points, and would push
@@ -109,8 +138,9 @@ Objection TunedBreeder::confirm(Individual& one) {
 
 Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
   for (int tries = 0; tries < kMostTries; ++tries) {
+    if (repair_) repair_->choose_manner(random, random.chance(0.5));
     mutator_.create(draft_, random);
-    if (tidy(out) != Objection::kNone || !gate_.is_worth_fitting()) continue;
+    if (mend(out, random) != Objection::kNone || !gate_.is_worth_fitting()) continue;
     race(out, nullptr, kUnfit, 2);
     if (std::isfinite(out.error)) break;
   }
@@ -122,12 +152,13 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
     const Individual& parent = parents.select(random);
     const TermSum& donor = parents.select(random).model;
     draft_ = parent.model;
+    if (repair_) repair_->choose_manner(random, parent.numbers_with_units == 0);
     mutator_.mutate(draft_, donor, random);
     if (random.chance(kSecondMutationRate)) mutator_.mutate(draft_, donor, random);
-    Objection objection = tidy(out);
+    Objection objection = mend(out, random);
     for (int cuts = 0; objection == Objection::kTooLarge && cuts < kMostCuts; ++cuts) {
       mutator_.shrink(draft_, random);
-      objection = tidy(out);
+      objection = mend(out, random);
     }
     if (objection != Objection::kNone || !has_rows_enough(out.model)) continue;
     const double limit = parents.admission_limit(out.complexity, out.shape);

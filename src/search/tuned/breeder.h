@@ -2,6 +2,7 @@
 #define LEGIBLE_SEARCH_TUNED_BREEDER_H
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "admit/gate.h"
@@ -16,8 +17,10 @@ namespace legible {
 // tuned only for as long as it promises to earn a place in the population.
 class TunedBreeder final : public Breeder {
  public:
+  // `repair` is given if the problem has units.
   TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-               const Penalty& penalty, const FitnessCache& cache);
+               const Penalty& penalty, const FitnessCache& cache,
+               std::optional<DimensionRepair> repair);
 
   Lesson create(Individual& out, std::size_t index, Random& random) override;
   Lesson breed(Individual& out, const Population& parents, Random& random) override;
@@ -25,16 +28,20 @@ class TunedBreeder final : public Breeder {
   std::size_t batch_size() const override;
 
  private:
+  Objection mend(Individual& out, Random& random);
+  void add_unused(Random& random);
   Objection tidy(Individual& out);
   void measure(Individual& one) const;
   bool has_rows_enough(const TermSum& model) const;
   double race(Individual& one, const Individual* parent, double limit, int steps);
   Objection confirm(Individual& one);
 
+  const Problem& problem_;
   Penalty penalty_;
   const Dataset<float>& data_;
   const FitnessCache& cache_;
   std::vector<std::size_t> screen_rows_;
+  std::optional<DimensionRepair> repair_;
   Mutator mutator_;
   Fitter<float> fitter_;
   Gate gate_;

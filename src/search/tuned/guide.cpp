@@ -37,7 +37,17 @@ double Guide::prepare_multiplier(const TermSum& sum, Site site, std::size_t node
   return factor;
 }
 
-void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, Random& random) {
+// What an insertion needs for its coefficient to be a pure number.
+Unit Guide::unit_at(const Tree& nodes, Site site, std::size_t node) const {
+  const DimensionRepair* const repair = parts_.repair();
+  if (repair == nullptr || site == Site::kFactor) return {};
+  if (site == Site::kNewTerm) return repair->outcome();
+  const Unit own = repair->unit_of(nodes, node);
+  return site == Site::kAddend ? own : repair->outcome() / own;
+}
+
+void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
+                 Random& random) {
   const std::size_t rows = evaluator_.block_rows();
   const std::size_t variables = std::min<std::size_t>(parts_.variables(), kVariablesTried);
   const std::size_t first_variable = random.below(parts_.variables());
@@ -56,6 +66,7 @@ void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, Random& ra
       parts_.push_any(piece_, own, donor, random);
     }
     if (inverted) push_op(piece_, Op::kDivide);
+    if (DimensionRepair* const repair = parts_.repair()) repair->conform(piece_, wanted, random);
     evaluator_.load(piece_);
     evaluator_.forward(0, rows);
     kernels_of(data_).weigh(column_.data(), evaluator_.values(piece_.size() - 1), 0.0F,
@@ -98,7 +109,7 @@ bool Guide::extend(TermSum& sum, const Tree& donor, Random& random) {
   tuner_ = &fitter_.approximate(sum, evaluator_.block_rows());
   if (!tuner_->linearise(sum, node)) return false;
   const double factor = prepare_multiplier(sum, site, node);
-  scan(sum.nodes, donor, parts_.allows(Op::kDivide), random);
+  scan(sum.nodes, donor, parts_.allows(Op::kDivide), unit_at(sum.nodes, site, node), random);
   const double coefficient = best_.gain.coefficient / factor;
   if (coefficient == 0.0 || !std::isfinite(coefficient)) return false;
 

@@ -33,7 +33,9 @@ class Guide {
   };
 
   double prepare_multiplier(const TermSum& sum, Site site, std::size_t node);
-  void scan(const Tree& own, const Tree& donor, bool may_divide, Random& random);
+  void scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
+            Random& random);
+  Unit unit_at(const Tree& nodes, Site site, std::size_t node) const;
   void insert_factor(const Tree& nodes, std::size_t node, double coefficient, Random& random);
 
   const Dataset<float>& data_;

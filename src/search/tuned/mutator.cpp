@@ -7,8 +7,9 @@
 
 namespace legible {
 
-Mutator::Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators)
-    : parts_(operators, data.columns.size()),
+Mutator::Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators,
+                 DimensionRepair* repair)
+    : parts_(operators, data.columns.size(), repair),
       guide_(data, target, parts_),
       probe_(data, kRowMultiple) {}
 

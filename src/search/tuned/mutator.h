@@ -12,7 +12,8 @@ namespace legible {
 // The default search's variation. Its results need not be tidy: the simplifier comes next.
 class Mutator {
  public:
-  Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators);
+  Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators,
+          DimensionRepair* repair = nullptr);
 
   void create(TermSum& sum, Random& random);
 

@@ -13,7 +13,11 @@ Op Parts::random_binary(Random& random) const {
 }
 
 void Parts::push_random(Tree& out, std::size_t operations, Random& random) const {
-  if (operations == 0) {
+  if (operations == 0 && repair() != nullptr && !repair_->groups().groups().empty() &&
+      random.chance(0.5)) {
+    const Tree& group = random.pick(repair_->groups().groups());
+    push_subtree(out, group, group.size() - 1);
+  } else if (operations == 0) {
     push_variable(out, random.below(variables_));
   } else if (!operators_.unary.empty() && (operators_.binary.empty() || random.chance(0.3))) {
     push_random(out, operations - 1, random);

@@ -5,6 +5,7 @@
 
 #include "formula/operator_lists.h"
 #include "formula/term_sum.h"
+#include "search/tuned/dimension_repair.h"
 #include "support/random.h"
 
 namespace legible {
@@ -12,8 +13,14 @@ namespace legible {
 // The supply of small subtrees from which variation builds.
 class Parts {
  public:
-  Parts(const OpSet& allowed, std::size_t variables) : operators_(allowed), variables_(variables) {}
+  // `repair` is null for a problem without units.
+  Parts(const OpSet& allowed, std::size_t variables, DimensionRepair* repair)
+      : operators_(allowed), variables_(variables), repair_(repair) {}
 
+  // Null unless the formula in hand is to be made sound with variables.
+  DimensionRepair* repair() const {
+    return repair_ != nullptr && repair_->uses_variables() ? repair_ : nullptr;
+  }
   const OperatorLists& operators() const { return operators_; }
   std::size_t variables() const { return variables_; }
   bool allows(Op op) const { return operators_.set.has(op); }
@@ -21,7 +28,7 @@ class Parts {
   // Arithmetic, and above all multiplication, is likelier than the rest.
   Op random_binary(Random& random) const;
 
-  // A new tree with this many operations, and variables for leaves.
+  // A new tree with this many operations, and for leaves variables or their pure groups.
   void push_random(Tree& out, std::size_t operations, Random& random) const;
 
   // A variable, a small new tree, or a piece of a formula that has proved itself.
@@ -30,6 +37,7 @@ class Parts {
  private:
   OperatorLists operators_;
   std::size_t variables_;
+  DimensionRepair* repair_;
 };
 
 // Replaces the subtree at `node` with the last subtree of `piece`.

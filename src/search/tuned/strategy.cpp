@@ -1,6 +1,7 @@
 #include "search/tuned/strategy.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "fit/finisher.h"
 #include "formula/conversion.h"
@@ -60,6 +61,7 @@ class TunedStrategy final : public Strategy {
   void aim_at(std::size_t transform, const Penalty& penalty);
   void sow_first_seeds();
   void sow_on_best();
+  bool may_be_purist() const;
   bool is_settled();
   bool has_converged();
   void renew_population();
@@ -78,6 +80,8 @@ class TunedStrategy final : public Strategy {
   std::vector<Transform> transforms_;
   std::size_t transform_ = 0;  // What the population is fitting; 0 is the outcome itself.
   Penalty penalty_;            // What the population trades against error.
+  std::optional<DimensionGroups> groups_;  // If the problem has units.
+  bool is_purist_ = false;                 // Whether all the population's numbers must be pure.
   std::size_t explorations_ = 0;
   std::size_t age_ = 0;  // Generations since the population was last renewed.
   StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
@@ -102,14 +106,21 @@ TunedStrategy::TunedStrategy(const Workplace& at)
     settling_.emplace(kLeastShortening,
                       std::max(kLeastPatienceToSettle, at.settings.generations / 4));
   }
+  const Rules& rules = problem_.spec.rules;
+  if (rules.units.any()) groups_.emplace(rules.units, problem_.scaling, rules.operators);
   employ_breeders();
 }
 
 void TunedStrategy::employ_breeders() {
+  const Target& target = transforms_[transform_].target();
+  std::optional<DimensionRepair> repair;
+  if (groups_) {
+    repair.emplace(*groups_, problem_.spec.rules.units.outcome.power(target.outlook.power),
+                   is_purist_);
+  }
   evolution_.employ(
       [&](const FitnessCache& cache) {
-        return std::make_unique<TunedBreeder>(problem_, data_, transforms_[transform_].target(),
-                                              penalty_, cache);
+        return std::make_unique<TunedBreeder>(problem_, data_, target, penalty_, cache, repair);
       },
       transform_,
       [&](const std::vector<Individual>& offspring) {
@@ -188,9 +199,20 @@ void TunedStrategy::sow_on_best() {
   evolution_.adopt(seeds);
 }
 
+// Whether the variables alone can make the outcome's dimension.
+bool TunedStrategy::may_be_purist() const {
+  return groups_ && groups_->reaches(problem_.spec.rules.units.outcome);
+}
+
 void TunedStrategy::begin() {
   sow_first_seeds();
   sow_on_best();
+  if (may_be_purist() && explorations_ == 0) {
+    elders_ = population_.members();
+    population_.clear();
+    is_purist_ = true;
+    employ_breeders();
+  }
   evolution_.fill();
 }
 
@@ -211,11 +233,15 @@ void TunedStrategy::renew_population() {
   population_.clear();
   // Phi prices a function so high that laws are found sooner by size, so it has one turn in three.
   ++explorations_;
-  aim_at(explorations_ % transforms_.size(),
-         explorations_ % 3 == 2 ? problem_.spec.penalty : Penalty{});
+  std::size_t transform = explorations_ % transforms_.size();
+  is_purist_ = may_be_purist() && explorations_ % 5 != 2;
+  // The logarithm of the outcome has no dimension to guide a purist.
+  if (is_purist_ && transforms_[transform].kind() == Transform::Kind::kLog) transform = 0;
+  aim_at(transform, explorations_ % 3 == 2 ? problem_.spec.penalty : Penalty{});
 }
 
 void TunedStrategy::rejoin_elders() {
+  if (std::exchange(is_purist_, false)) employ_breeders();
   if (transform_ != 0) {
     std::vector<TermSum> undone;
     const std::size_t best =

@@ -46,6 +46,9 @@ Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kin
   target_ = kind == Kind::kIdentity
                 ? problem.target
                 : choose_target(family, table(), table(), problem.spec.instruction_set);
+  if (kind == Kind::kIdentity) return;
+  const double power = kind == Kind::kLog ? 0.0 : kind == Kind::kSquare ? 2.0 : -1.0;
+  target_.outlook = {power, std::copysign(1.0, power < 0 ? -unit : unit)};
 }
 
 std::vector<Transform> Transform::all_for(const Problem& problem) {

@@ -1,0 +1,62 @@
+# The units of a formula's constants, in the symbols that the user wrote.
+
+# One text for each row of the engine's table of constants, or NULL without units.
+constant_units <- function(found, settled) {
+  if (length(settled$units) == 0) {
+    return(NULL)
+  }
+  by_node <- cpp_constant_units(found$models, settled$units)
+  vectors <- Map(function(formula, place) {
+    by_node[[formula]][, place]
+  }, found$constants$formula, found$constants$place)
+  distinct <- unique(vectors)
+  vapply(distinct, unit_text, "", settled$symbols)[match(vectors, distinct)]
+}
+
+most_symbol_sets <- 300
+
+# The fewest symbols that make the unit, and of those the lowest powers. Earlier symbols win ties.
+unit_text <- function(vector, symbols) {
+  if (is.null(vector)) {
+    return(NA_character_)
+  }
+  if (all(abs(vector) < 1e-9)) {
+    return("1")
+  }
+  solve_in <- function(set) {
+    decomposition <- qr(symbols[, set, drop = FALSE], tol = 1e-10)
+    exponents <- qr.coef(decomposition, vector)
+    if (all(abs(qr.resid(decomposition, vector)) < 1e-7)) replace(exponents, is.na(exponents), 0)
+  }
+  counts <- seq_len(ncol(symbols))
+  for (count in counts[cumsum(choose(ncol(symbols), counts)) <= most_symbol_sets]) {
+    found <- Filter(length, utils::combn(ncol(symbols), count, solve_in, simplify = FALSE))
+    if (length(found) > 0) {
+      return(power_text(found[[which.min(round(vapply(lapply(found, abs), sum, 0), 6))]]))
+    }
+  }
+  power_text(solve_in(counts))
+}
+
+# What print() says of a member's units.
+describe_units <- function(member) {
+  constants <- member$constants[[1]]
+  if (is.null(constants$unit)) {
+    return(NULL)
+  }
+  has_unit <- which(constants$unit != "1" & constants$value != 0)
+  if (length(has_unit) == 0) {
+    return("It is dimensionally sound, and none of its numbers needs a unit.")
+  }
+  has_unit <- has_unit[order(constants$place[has_unit])]
+  numbers <- vapply(abs(constants$value[has_unit]), as_in_label, "", member$label)
+  phrases <- paste(numbers, "in", constants$unit[has_unit])
+  paste0("It is dimensionally sound with ", cli::pluralize("{phrases}"), ".")
+}
+
+# A number as the rounded formula spells it.
+as_in_label <- function(value, label) {
+  shown <- regmatches(label, gregexpr("\\b[0-9]+([.][0-9]+)?(e[-+]?[0-9]+)?", label))[[1]]
+  distance <- abs(as.double(shown) / value - 1)
+  if (any(distance < 0.01)) shown[which.min(distance)] else sprintf("%.3g", value)
+}
