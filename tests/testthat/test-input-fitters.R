@@ -56,7 +56,7 @@ test_that("accents read as bytes in the C locale match those in UTF-8, either wa
   bytes <- data
   Encoding(bytes$a_text) <- "unknown"
   for (fitter in fitters) {
-    for (formula in c(y ~ a_text, y ~ I(a_text == "\u00fcber"))) {
+    for (formula in c(y ~ a_text, y ~ I(a_text == "\u00e9t\u00e9"))) {
       fit <- fitter(formula, data)
       expected <- fullest_prediction(fit, data)
       expect_gt(length(unique(expected)), 1)
@@ -70,4 +70,22 @@ test_that("accents read as bytes in the C locale match those in UTF-8, either wa
       expect_equal(fullest_prediction(fit, data), fullest_prediction(fit, bytes))
     })
   }
+})
+
+test_that("centimetres are converted wherever a fit in metres meets them", {
+  skip_if_not_installed("units")
+  data <- typed_table("units")
+  other <- data
+  other$a_units <- units::set_units(data$a_units, "cm/s", mode = "standard")
+  formulas <- fitters$nsgp(y ~ ., data)
+  expect_equal(predict(formulas, other), predict(formulas, data))
+  expect_equal(as.function(formulas)(other), predict(formulas, data))
+  rules <- fitters$aweml(y ~ ., data)
+  expect_equal(learn(rules, other)$data, learn(rules, data)$data)
+  for (fit in list(rules, refit(rules))) expect_equal(predict(fit, other), predict(fit, data))
+})
+
+test_that("rules show dates", {
+  rules <- rule_table(fitters$aweml(y ~ ., typed_table("date")))$rule
+  expect_match(grep("a_date", rules, value = TRUE), "a_date [<>]=? 202[12]-[0-9]{2}-[0-9]{2}")
 })
