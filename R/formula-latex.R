@@ -13,6 +13,9 @@
 #' @param which For a fit: row numbers of `front(x)`. By default, the chosen formula.
 #' @param digits Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 #'   rounded as they are printed, and other numbers are left as they are.
+#' @param names For a fit: `TRUE` to write every fitted constant by its name, as in [summary.nsgp()],
+#'   or `FALSE` to write numbers. By default, only a template's constants have names. A constant
+#'   that differs by group always has one, with the group as a subscript.
 #' @return A character vector of class `Latex`, with mathematics for each formula and no dollar
 #'   signs around it. A fit's formulas are equations for its outcome or, with classes, for the
 #'   probability of the second.
@@ -25,13 +28,15 @@
 #' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))
 #' formula_latex(fit)
 #' @export
-formula_latex <- function(x, which = NULL, digits = NULL) {
+formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
   if (inherits(x, "nsgp")) {
     x <- open_nsgp(x)
     members <- select_members(x, which)
     outcome <- outcome_latex(x$blueprint$outcome)
-    return(structure(paste(outcome, "=", members_latex(members, digits)), class = "Latex"))
+    latex <- members_latex(x, members, digits, if (!is.null(names)) check_flag(names))
+    return(structure(paste(outcome, "=", latex), class = "Latex"))
   }
+  if (!is.null(names)) fail("{.arg names} applies only to a fit from {.fn nsgp}.", "argument")
   if (!is.null(which)) fail("{.arg which} applies only to a fit from {.fn nsgp}.", "argument")
   if (is.call(x) || is.name(x)) x <- list(x)
   latex <- typeset_formulas(as_expressions(x), digits, columns = FALSE)
@@ -55,8 +60,34 @@ outcome_latex <- function(outcome, call = caller_env()) {
   if (outcome$type == "numeric") latex else sprintf("\\Pr(%s)", latex)
 }
 
-members_latex <- function(members, digits, call = caller_env()) {
-  typeset_formulas(if (is.null(digits)) members$label else members$formula, digits, TRUE, call)
+members_latex <- function(fit, members, digits, names, call = caller_env()) {
+  vapply(seq_len(nrow(members)), function(row) {
+    member <- members[row, ]
+    model <- member_model(fit, member)
+    is_named <- model$constants$role != "fixed" & (names %||% (model$constants$kind == "named"))
+    if (!any(is_named) && is.null(model$group) && is.null(fit[["template"]])) {
+      text <- if (is.null(digits)) member$label else member$formula
+      return(typeset_formulas(text, digits, TRUE, call))
+    }
+    expr <- hold_constants(model, !is_named & !is_by_group(model$constants))$expr
+    text <- with_group_subscripts(exact_code(with_plain_signs(expr)), model)
+    typeset_formulas(with_inverse_link(text, fit$family), digits %||% 4, TRUE, call)
+  }, "")
+}
+
+# Writes a + -2 * x as a - 2 * x.
+with_plain_signs <- function(expr) {
+  negated <- function(node) {
+    if (is.numeric(node)) {
+      return(if (node < 0) -node)
+    }
+    first <- if (rlang::is_call(node, c("*", "/"))) negated(node[[2]])
+    if (!is.null(first)) as.call(list(node[[1]], first, node[[3]]))
+  }
+  rewrite_calls(expr, function(node) {
+    right <- if (rlang::is_call(node, c("+", "-"), n = 2)) negated(node[[3]])
+    if (is.null(right)) node else call(setdiff(c("+", "-"), call_head(node)), node[[2]], right)
+  })
 }
 
 # With `columns`, every name is a column, so `pi` is not the constant.
@@ -151,6 +182,9 @@ fenced <- function(piece, fences = c("(", ")")) {
 
 typeset_call <- function(expr, style) {
   head <- call_head(expr)
+  if (head == "[" && length(expr) == 3 && is.name(expr[[2]]) && is.name(expr[[3]])) {
+    return(typeset_subscript(typeset(expr[[2]], style), typeset(expr[[3]], style)))
+  }
   operands <- lapply(as.list(expr)[-1], typeset, style)
   piece <- if (length(operands) == 1) {
     typeset_unary(head, operands[[1]])
@@ -177,6 +211,13 @@ typeset_unary <- function(head, operand) {
       typeset_power(operand, latex_piece("1/2", "product", 2))
     }
   )
+}
+
+# A name such as b1 has a subscript already, which the index joins.
+typeset_subscript <- function(name, index) {
+  has_own <- grepl("_[{][0-9]+[}]$", name$text)
+  start <- if (has_own) sub("[}]$", ",", name$text) else paste0(name$text, "_{")
+  latex_piece(paste0(start, index$text, "}"), "atom", name$width + index$width)
 }
 
 typeset_power <- function(base, exponent) {

@@ -48,7 +48,8 @@ member_model <- function(fit, member) {
     return(model_from_text(fit, member$formula))
   }
   constants <- member$constants[[1]]
-  list(expr = parse_code(member$model), constants = new_table(constants, length(constants$value)))
+  constants <- new_table(constants, length(constants$value))
+  with_group(list(expr = parse_code(member$model), constants = constants), fit)
 }
 
 fitted_values_of <- function(constants) {

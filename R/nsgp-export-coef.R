@@ -4,6 +4,9 @@
 #' name, at full precision, so each name is R code for that term. [confint.nsgp()] gives
 #' intervals for both kinds of constant.
 #'
+#' A template's constants have their own names. A constant that differs by group has a value for
+#' each, named like `b1[A]`.
+#'
 #' @param object A fit from [nsgp()].
 #' @param which One row number of `front(object)`. By default, the chosen formula.
 #' @param inner `TRUE` to add the fitted constants inside the terms, under the names that they have
@@ -18,20 +21,28 @@ coef.nsgp <- function(object, which = NULL, inner = FALSE, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   constants <- fitted_constants(object, select_member(object, which))
-  if (!check_flag(inner)) constants <- constants[constants$kind != "inner", ]
+  if (!check_flag(inner)) constants <- constants[constants$kind != "inner" | is_by_group(constants), ]
   stats::setNames(constants$value, constant_labels(constants))
 }
 
-fitted_constants <- function(fit, member) {
-  constants <- member_model(fit, member)$constants
-  constants[constants$role != "fixed", ]
+fitted_constants <- function(fit, member) model_parameters(member_model(fit, member))
+
+# The `lower` and `upper` bounds that a template sets for the constants with these names.
+constant_bounds <- function(fit, names) {
+  given <- fit[["template"]]$constants
+  rows <- match(names, given$name)
+  list(
+    lower = pmax(as.double(given$lower)[rows], -Inf, na.rm = TRUE),
+    upper = pmin(as.double(given$upper)[rows], Inf, na.rm = TRUE)
+  )
 }
 
 constant_labels <- function(constants) {
   labels <- replace(constants$name, constants$kind == "intercept", "(Intercept)")
   has_term <- constants$term != ""
   labels[has_term] <- vapply(lapply(constants$term[has_term], parse_code), exact_code, "")
-  labels
+  differs <- is_by_group(constants)
+  replace(labels, differs, sprintf("%s[%s]", constants$name, constants[["group"]] %||% "")[differs])
 }
 
 # Code at full precision that still writes 0.306, and not 0.30599999999999999.

@@ -8,7 +8,8 @@
 #' predictors, and ignores further arguments. It also takes all the columns at once, as a data
 #' frame, a list or one named vector. A level not seen in training gives `NA`, and a value outside
 #' the formula's domain gives `NaN` or `Inf`. A constant formula gives one value for each row.
-#' Offsets and the inverse of a link are included, so for two classes it gives a probability.
+#' Offsets and the inverse of a link are included, so for two classes it gives a probability. A new
+#' or missing group gets the typical constants.
 #'
 #' @param x A fit from [nsgp()].
 #' @param which One row number of `front(x)`. By default, the chosen formula.
@@ -34,7 +35,7 @@ as.function.nsgp <- function(x, which = NULL, ...) {
     list(call("rep", expr, quote(if (nargs() == 0) 1 else nrow(data.frame(...)))))
   } else {
     c(
-      unpacking_line(columns), conforming_lines(terms), level_lines(terms),
+      unpacking_line(columns), conforming_lines(terms), level_lines(without_group_term(terms, x)),
       standalone_lines(expr, columns)
     )
   }

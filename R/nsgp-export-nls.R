@@ -9,6 +9,9 @@
 #' `log(wt + 1)`, the means and standard deviations of z-scores, and any constant that the rows
 #' cannot tell apart from earlier ones.
 #'
+#' A constant that differs by group is a vector, indexed by the group. A template's constants keep
+#' their names, and their bounds become `lower` and `upper` under the `"port"` algorithm.
+#'
 #' The formula includes its offsets and the inverse of its link, and classes become 0 and 1. Under
 #' a family other than [gaussian()], the weights are those for which least squares has the family's
 #' own optimum. No weights do that for a quantile, so pass its arguments to `quantreg::nlrq()`.
@@ -37,7 +40,10 @@ nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
   inner <- check_flag(inner)
   rows <- nls_rows(fit, member$formula, data)
   model <- member_model(fit, member)
-  if (!inner) model <- hold_constants(model, model$constants$kind == "inner")
+  if (!is.null(model$group)) model <- with_groups_of(model, rows$data)
+  if (!inner) {
+    model <- hold_constants(model, model$constants$kind == "inner" & !is_by_group(model$constants))
+  }
   model <- without_redundant_constants(model, rows)
   if (nrow(model$constants) == 0) fail("Formula {member$row} has no constant to refit.", "argument")
   if (fit$family$name == "quantile") {
@@ -49,7 +55,24 @@ nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
     formula = stats::as.formula(cast_symbols(expr, lapply(renamed, as.name)), caller_env()),
     data = stats::setNames(rows$data, unname(renamed)), start = nls_start(model, rows)
   )
-  c(arguments, if (any(rows$weight != 1)) list(weights = rows$weight))
+  c(arguments, if (any(rows$weight != 1)) list(weights = rows$weight), nls_bounds(fit, model))
+}
+
+# A model for just the groups of `data`, where new ones start from the typical constants.
+with_groups_of <- function(model, data) {
+  levels <- unique(group_labels(model$group, data))
+  levels <- levels[order(match(levels, model$group$levels))]
+  listed <- model
+  listed$group$code <- levels
+  values <- row_constants(listed, list())[names(group_values(model))]
+  model$constants$groups[is_by_group(model$constants)] <- unname(values)
+  model$group$levels <- levels
+  model
+}
+
+nls_bounds <- function(fit, model) {
+  bounds <- constant_bounds(fit, model_parameters(model)$name)
+  if (any(is.finite(unlist(bounds)))) c(list(algorithm = "port"), bounds)
 }
 
 nls_rows <- function(fit, formula, data, call = caller_env()) {
@@ -95,6 +118,11 @@ outcome_as_number <- function(outcome) {
 
 nls_side <- function(model, fit, data) {
   expr <- cast_symbols(parse_code(with_inverse_link("x", fit$family)), list(x = model$expr))
+  if (!is.null(model$group)) {
+    position <- call("match", model$group$code, vector_call(model$group$levels))
+    names <- stats::setNames(nm = names(group_values(model)))
+    expr <- cast_symbols(expr, lapply(names, function(name) call("[", as.name(name), position)))
+  }
   if (!any(all.vars(expr) %in% names(data))) {
     # A constant needs a value for each row, and new rows have predictors but no outcome.
     counted <- c(intersect(term_columns(fit$blueprint$predictors), names(data)), names(data))[1]
@@ -106,10 +134,9 @@ nls_side <- function(model, fit, data) {
 # Writes the constants that are `held` into the model as numbers.
 hold_constants <- function(model, held) {
   values <- fitted_values_of(model$constants[held, ])
-  list(
-    expr = cast_symbols(model$expr, as.list(values)),
-    constants = model$constants[!held & model$constants$role != "fixed", ]
-  )
+  model$expr <- cast_symbols(model$expr, as.list(values))
+  model$constants <- model$constants[!held & model$constants$role != "fixed", ]
+  model
 }
 
 # nls() stops at a singular gradient, and its own slopes are good to about seven digits.
@@ -118,15 +145,18 @@ without_redundant_constants <- function(model, rows) {
   if (nrow(model$constants) == 0) {
     return(model)
   }
-  root <- inverse_root(slope_triangle(model, as.list(rows$data), sqrt(rows$weight)), 1e-6)
-  hold_constants(model, rowSums(root != 0) == 0)
+  root <- information_root(model, as.list(rows$data), sqrt(rows$weight), 1e-6)
+  held <- model_parameters(model)$name[rowSums(root != 0) == 0]
+  hold_constants(model, model$constants$name %in% held & !is_by_group(model$constants))
 }
 
 # nls() steps in proportion to a value, so it could never move an intercept that is only rounding.
 nls_start <- function(model, rows) {
   size <- max(abs(model_values(model, as.list(rows$data), nrow(rows$data))))
   start <- fitted_values_of(model$constants)
-  replace(start, model$constants$kind == "intercept" & abs(start) < 1e-9 * size, 0)
+  start[model$constants$kind == "intercept" & abs(start) < 1e-9 * size] <- 0
+  own <- group_values(model)
+  if (is.null(model$group)) start else replace(as.list(start), names(own), own)
 }
 
 nls_column_names <- function(columns) {

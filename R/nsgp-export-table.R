@@ -33,7 +33,7 @@ toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE,
   # Stacked headings leave more of the line to the formulas.
   names(numbers) <- sub("(.+) (.+)", "\\\\shortstack[r]{\\\\strut \\1\\\\\\\\\\2}", names(numbers))
   formulas <- sprintf(
-    "\\raggedright\\lineskip=3pt $\\displaystyle %s$", members_latex(members, digits)
+    "\\raggedright\\lineskip=3pt $\\displaystyle %s$", members_latex(object, members, digits, FALSE)
   )
   heading <- paste("Formula for", escape_latex(predicted_name(object)))
   taken <- 9 + sum(ifelse(grepl("times", numbers[-(1:3)], fixed = TRUE), 6.5, 5.3))

@@ -20,6 +20,10 @@
 #' from earlier ones, or a threshold, is held at its value and has the error `NA`. The inner
 #' constants of [nsgp_paper()] are not tuned, so refit them with [nls_formula()] first.
 #'
+#' A constant that differs by group has an estimate for each, named like `b1[A]`. The groups share
+#' one `sigma()` and, for a quantile, one density. Only `vcov()` takes more than linear time in the
+#' groups.
+#'
 #' @param object A fit from [nsgp()].
 #' @param which One row number of `front(object)`. By default, the chosen formula.
 #' @param data The data of the fit, if it was made with `keep_data = FALSE`. The chosen formula
@@ -54,7 +58,7 @@ confint.nsgp <- function(object, parm = NULL, level = 0.95, which = NULL, data =
 vcov.nsgp <- function(object, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
   found <- open_uncertainty(object, which, data)
-  covariance <- tcrossprod(found$root)
+  covariance <- root_covariance(member_model(found$fit, found$member), found$root)
   covariance[found$held, ] <- covariance[, found$held] <- NA
   labels <- constant_labels(fitted_constants(found$fit, found$member))
   structure(covariance, dimnames = list(labels, labels))
@@ -104,7 +108,10 @@ as_log_lik <- function(uncertainty) {
 pick_constants <- function(parm, estimates, call = caller_env()) {
   all <- seq_len(nrow(estimates))
   picked <- if (is.character(parm)) {
-    c(all, all)[match(parm, c(estimates$term, estimates$name))]
+    unlist(lapply(parm, function(one) {
+      rows <- which(estimates$term == one | estimates$name == one)
+      if (length(rows) > 0) rows else NA
+    }))
   } else {
     parm %||% all
   }

@@ -3,13 +3,15 @@
 # The standard error of the linear predictor on each of `n` rows, given the covariance's `root`.
 predictor_errors <- function(model, columns, n, root) {
   as.double(unlist(map_slopes(model, columns, n, function(slopes, rows) {
-    slopes[, rowSums(root != 0) %in% 0] <- 0
-    row_norms(slopes %*% root)
+    row_norms(root_moves(model, lapply(columns, `[`, rows), slopes, root))
   })))
 }
 
 confidence_ends <- function(eta, errors, level, uncertainty, family, type = "response") {
-  reach <- errors * critical_value(level, uncertainty, family)
+  band_ends(eta, errors * critical_value(level, uncertainty, family), family, type)
+}
+
+band_ends <- function(eta, reach, family, type) {
   ends <- cbind(eta - reach, eta + reach)
   if (type == "link") {
     return(ends)
@@ -68,13 +70,18 @@ predict_interval <- function(fit, member, predicted, inputs, request, call = cal
   columns <- model_inputs(model, inputs$columns, known)
   eta <- model_values(model, columns, length(known))
   result <- cbind(fit = predicted, lwr = NA * predicted, upr = NA * predicted)
-  result[known, -1] <- if (is_prediction) {
+  ends <- if (is_prediction) {
     trials <- new_trials(fit, uncertainty$noise, request$newdata, call)[known] %||% 1
     prediction_ends(model, columns, eta, trials, request$level, uncertainty, fit$family)
   } else {
     errors <- predictor_errors(model, columns, length(known), uncertainty$root)
     confidence_ends(eta, errors, request$level, uncertainty, fit$family, request$type)
   }
+  if (!is.null(model$group)) {
+    bounds <- (if (is_prediction) uncertainty$noise$bounds) %||% c(-Inf, Inf)
+    ends <- widen_for_new_groups(ends, model, columns, eta, fit$family, request, bounds)
+  }
+  result[known, -1] <- ends
   result
 }
 

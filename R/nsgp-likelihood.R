@@ -28,6 +28,12 @@ training_spread <- function(rows, family) {
   rows$y * pmax(rows$predicted / rows$y, 0.01)
 }
 
+# What each row's slopes are multiplied by in the information.
+information_scales <- function(rows, family) {
+  rows$predicted <- inverse_link(rows$eta, family)
+  sqrt(rows$weights) * abs(link_slope(rows$eta, family) / training_spread(rows, family))
+}
+
 root_mean_square <- function(x, n = length(x)) row_norms(t(x)) / sqrt(n)
 
 # The `deviance`, `log_lik`, `sigma`, the number of further parameters `n_scales`, and the `scale`

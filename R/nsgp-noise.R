@@ -14,7 +14,7 @@ learn_noise <- function(fit, member, model, columns, rows, root, uncertainty) {
   family <- fit$family
   kind <- noise_kind(fit, rows, uncertainty)
   if (kind != "residuals") {
-    return(list(kind = kind))
+    return(list(kind = kind, bounds = outcome_bounds(rows$y, family)))
   }
   picked <- noise_sample(rows$weights / rows$trials)
   rows <- lapply(rows, `[`, picked$rows)
@@ -34,7 +34,7 @@ learn_noise <- function(fit, member, model, columns, rows, root, uncertainty) {
   local <- learn_local_scale(scaled[usable] - centre * (family$name != "quantile"), features, usable)
   scaled <- scaled[usable] / local$scales
   spent <- freedom_per_node * (member$size - 1) + local$freedom
-  df <- max(length(usable) - ncol(root), 1)
+  df <- max(length(usable) - root_rank(root), 1)
   c(
     list(kind = kind, root = root, steps = local$steps, bounds = outcome_bounds(rows$y, family)),
     noise_distribution(scaled, df, inflation = sqrt((df + spent) / max(df - spent, df / 4)))

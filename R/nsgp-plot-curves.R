@@ -5,7 +5,8 @@ most_curve_points <- 4000
 # `all` the complete rows with their `weight`, and the positions of those `sampled` to average over.
 effect_rows <- function(fit, terms, given, call) {
   columns <- read_columns(terms, given$data, "data", call)
-  complete <- which(stats::complete.cases(read_predictors(terms, columns, arg = "data", call = call)))
+  values <- read_predictors(without_group_term(terms, fit), columns, arg = "data", call = call)
+  complete <- which(stats::complete.cases(values))
   if (length(complete) == 0) fail("{.arg data} has no complete row.", call = call)
   has_outcome <- all(fit$blueprint$outcome$columns %in% names(given$data))
   trials <- if (has_outcome) read_trials(fit$blueprint$outcome, given$data, arg = "data", call = call)
@@ -72,8 +73,9 @@ category_axis <- function(seen, terms, formulas) {
 }
 
 # Applies `f(columns, n)` to the sampled rows with the axis's column at each of `positions`, and
-# averages its columns over those rows. The result has a row for each position.
-average_over_rows <- function(f, axis, positions, data) {
+# averages its columns over those rows. The result has a row for each position. With `by`, each
+# group of the sampled rows has columns of its own, with its part in the average.
+average_over_rows <- function(f, axis, positions, data, by = NULL) {
   n <- length(data$sampled)
   blocks <- lapply(row_blocks(length(positions), 50000 %/% n), function(block) {
     columns <- lapply(data$all, function(values) rep(values[data$sampled], length(block)))
@@ -81,7 +83,7 @@ average_over_rows <- function(f, axis, positions, data) {
     values <- matrix(f(columns, n * length(block)), n)
     weights <- data$weight[data$sampled] * is.finite(values)
     values[weights == 0] <- 0
-    matrix(colSums(values * weights) / colSums(weights), length(block))
+    matrix(t(rowsum(values * weights, by %||% integer(n))) / colSums(weights), length(block))
   })
   do.call(rbind, blocks)
 }
@@ -115,12 +117,17 @@ trace_curve <- function(formula, axis, data) {
 
 # The 95% band of the mean prediction, by the delta method on the scale of the link.
 curve_band <- function(curve, model, uncertainty, family, axis, data) {
-  moves <- function(columns, n) {
-    found <- model_slopes(model, columns, n)
-    found$slopes[, uncertainty$held] <- 0
-    found$slopes %*% uncertainty$root * link_slope(found$value, family)
+  mean_moves <- function(kept, by = NULL) {
+    moves <- function(columns, n) {
+      found <- model_slopes(model, columns, n)
+      root <- uncertainty$root[, kept, drop = FALSE]
+      root_moves(model, columns, found$slopes, root) * link_slope(found$value, family)
+    }
+    if (any(kept)) average_over_rows(moves, axis, curve$value, data, by)
   }
-  errors <- if (ncol(uncertainty$root) > 0) row_norms(average_over_rows(moves, axis, curve$value, data))
+  own <- own_columns(model, uncertainty$root)
+  groups <- if (any(own)) addNA(group_labels(model$group, data$all)[data$sampled], ifany = TRUE)
+  errors <- if (length(own) > 0) row_norms(cbind(mean_moves(!own), mean_moves(own, groups)))
   eta <- stats::make.link(family$link)$linkfun(pmin(curve$mean, upper_mean(family)))
   confidence_ends(eta, (errors %||% 0) / abs(link_slope(eta, family)), 0.95, uncertainty, family)
 }

@@ -4,14 +4,15 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
   members <- select_members(fit, rows)
   terms <- formula_predictors(fit, members$formula, call)
   title <- "The effect of each variable"
-  if (length(terms) == 0) {
+  varied <- term_columns(without_group_term(terms, fit))
+  if (length(varied) == 0) {
     return(plot_without_variables(title))
   }
   given <- rows_with_sets(fit, data, call)
   is_alone <- length(term_columns(terms)) == 1
   uncertainty <- band_uncertainty(fit, members, given, noise = is_alone, call)
   data <- effect_rows(fit, terms, given, call)
-  axes <- lapply(stats::setNames(nm = term_columns(terms)), effect_axis, terms, members$formula, data$all)
+  axes <- lapply(stats::setNames(nm = varied), effect_axis, terms, members$formula, data$all)
   panels <- lapply(unname(axes), effect_panel, fit, members, uncertainty, data)
   stack <- function(part) {
     table <- do.call(rbind, lapply(panels, `[[`, part))

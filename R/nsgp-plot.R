@@ -15,11 +15,14 @@
 #'   waves, within its 95% confidence band. Points are up to 2,000 rows, each at the curve plus its
 #'   residual; with one column, they are the data, and a paler band is the 95% prediction interval.
 #' * `"variables"`: which variables each formula of the front uses.
+#' * `"groups"`: for a fit with a `group`, a panel for each of up to 24 groups. If one number varies
+#'   within groups, it shows the rows with their own curve and the typical one, and otherwise the
+#'   outcome against its prediction. Pick groups by giving their rows as `data`.
 #' @param which Row numbers of `front(object)`. For `"front"` they are the formulas to label, most
 #'   important first; by default the chosen one and those with the largest gains. For `"variables"`
 #'   the default is every formula, and for the other types the chosen one. `"history"` ignores it.
-#' @param data For `"observed"`, `"residuals"` and `"effects"`: the rows to draw, such as a test
-#'   set. By default, the training and validation rows that the fit kept.
+#' @param data For `"observed"`, `"residuals"`, `"effects"` and `"groups"`: the rows to draw, such
+#'   as a test set. By default, the training and validation rows that the fit kept.
 #' @param ... `plot()` passes its arguments on to `autoplot()`, whose dots must be empty.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @examples
@@ -31,7 +34,8 @@
 #' @export
 autoplot.nsgp <- function(object,
                           type = c(
-                            "front", "history", "observed", "residuals", "effects", "variables"
+                            "front", "history", "observed", "residuals", "effects", "variables",
+                            "groups"
                           ),
                           which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
@@ -46,7 +50,8 @@ autoplot.nsgp <- function(object,
     observed = plot_nsgp_observed(object, rows, data),
     residuals = plot_nsgp_residuals(object, rows, data),
     effects = plot_nsgp_effects(object, rows, data),
-    variables = plot_nsgp_variables(object, given_rows)
+    variables = plot_nsgp_variables(object, given_rows),
+    groups = plot_nsgp_groups(object, rows, data)
   )
 }
 

@@ -20,6 +20,15 @@
 #' successes and failures the interval is a share, and `newdata` must hold the outcome's columns,
 #' whose total gives the trials. Two classes have only confidence intervals.
 #'
+#' @section New groups:
+#' In a fit with a `group`, a group that was not in the training rows gets the typical (median)
+#' value of each constant that differs, with a warning. Its intervals include the spread between the
+#' known groups.
+#'
+#' Given some of its rows as `calibrate`, a new group gets constants of its own, while the shared
+#' ones are held. The spread of the known groups serves as a normal prior, so one row moves the
+#' constants a little, and many rows decide them.
+#'
 #' @param object A fit from [nsgp()].
 #' @param newdata A data frame or matrix. By default, the rows that the fit kept.
 #' @param which Row numbers of `front(object)`. By default, the chosen formula.
@@ -30,7 +39,8 @@
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
 #' @param level The share that an interval should cover, between 0 and 1.
 #' @param data The data of the fit, if it was made with `keep_data = FALSE`. `predict()` needs it
-#'   only for the intervals of a formula other than the chosen one.
+#'   only for the intervals or the calibration of a formula other than the chosen one.
+#' @param calibrate A data frame of rows of new groups, with their outcomes. Each counts once.
 #' @param ... Must be empty.
 #' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a
 #'   column for each of several formulas. The last two cover the training and the validation share
@@ -49,7 +59,7 @@
 predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
                          type = c("response", "link", "class", "prob"),
                          interval = c("none", "confidence", "prediction"), level = 0.95,
-                         data = NULL, ...) {
+                         data = NULL, calibrate = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
@@ -60,8 +70,15 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     newdata = data_or_kept(newdata %||% if (!is.null(data)) own_rows(object, data), object$data, "newdata")
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
-  inputs <- formula_inputs(object, formulas, request$newdata)
   rows <- as.integer(names(formulas))
+  if (!is.null(calibrate)) {
+    object <- calibrated_fit(object, rows, calibrate, data)
+    formulas <- select_formulas(object, rows)
+    # The calibrated fit has the uncertainty that `data` would give.
+    if (can_measure(object["uncertainty"], select_member(object, rows))) request$data <- NULL
+  }
+  inputs <- formula_inputs(object, formulas, request$newdata)
+  note_new_groups(object, inputs$groups)
   if (request$type == "link") formulas[] <- front_table(object)$predictor[rows]
   predicted <- report_undefined(evaluate_formulas(formulas, inputs))
   if (!is.null(newdata)) note_extrapolation(object, inputs)
@@ -179,17 +196,22 @@ formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = 
 }
 
 # What formulas read from `n` new rows: the `columns`, and the `values` of the terms at `positions`
-# of formula_terms(). For each formula, `absent` has the rows that lack a value.
+# of formula_terms(). For each formula, `absent` has the rows that lack a value. `groups` has each
+# row's group, if that is read.
 formula_inputs <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
   used <- terms_used(fit, formulas, call)
   needed <- sort(unique(unlist(used)))
   terms <- formula_terms(fit)[needed]
   data <- read_columns(terms, newdata, arg, call)
-  values <- read_predictors(terms, data, arg = arg, call = call)
+  is_group <- needed %in% fit[["group"]]$term
+  values <- vector("list", length(terms))
+  values[!is_group] <- read_predictors(terms[!is_group], data, arg = arg, call = call)
+  values[is_group] <- read_predictors(terms[is_group], data, "add", arg, call)
   gaps <- Map(missing_rows, terms, values, list(data))
   list(
     n = nrow(data), columns = as_doubles(as.list(data)[term_columns(terms)]), values = values,
-    positions = needed, absent = lapply(used, function(own) unique(unlist(gaps[match(own, needed)])))
+    groups = unlist(lapply(values[is_group], as.character)), positions = needed,
+    absent = lapply(used, function(own) unique(unlist(gaps[match(own, needed)])))
   )
 }
 

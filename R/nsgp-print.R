@@ -71,7 +71,11 @@ format_equation <- function(fit, text) {
 }
 
 describe_fit <- function(fit, members) {
-  paste(describe_rows(fit), describe_error(fit, members[members$chosen, ]), describe_rule(fit))
+  star <- members[members$chosen, ]
+  c(
+    describe_groups(fit, star),
+    paste(describe_rows(fit), describe_error(fit, star), describe_rule(fit))
+  )
 }
 
 describe_front <- function(fit, members) {

@@ -2,7 +2,7 @@
 
 # Tries each coefficient alone, and all of them in their fitted proportions.
 separates_classes <- function(model, columns, y) {
-  if (has_one_class(y)) {
+  if (has_one_class(y) || has_group_of_one_class(model, columns, y)) {
     return(TRUE)
   }
   constants <- model$constants[model$constants$role != "fixed", ]
@@ -30,6 +30,11 @@ separates_classes <- function(model, columns, y) {
 }
 
 has_one_class <- function(y) all(y == 0) || all(y == 1)
+
+has_group_of_one_class <- function(model, columns, y) {
+  any(is_by_group(model$constants) & model$constants$kind == "intercept") &&
+    any(tapply(y, group_labels(model$group, columns), has_one_class))
+}
 
 warn_separation <- function(y) {
   caution(c(

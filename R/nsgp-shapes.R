@@ -30,22 +30,36 @@ shape_probes <- function(fit, part) {
   }, columns, names(columns))
 }
 
+# Formulas by group are compared with their typical constants.
 same_shape <- function(a, b, columns) {
-  if (identical(a$expr, b$expr)) {
+  if (identical(a$expr, b$expr) && identical(differing_slopes(a), differing_slopes(b))) {
     return(TRUE)
   }
+  a$group <- b$group <- NULL
   n <- max(lengths(columns), 1)
   found <- lapply(list(a, b), model_slopes, columns, n)
   defined <- which(is.finite(rowSums(do.call(cbind, unlist(found, recursive = FALSE)))))
   ranks <- vapply(found, function(one) qr(one$slopes[defined, , drop = FALSE])$rank, 0L)
   columns <- lapply(columns, `[`, defined)
   length(defined) > 0 && ranks[1] == ranks[2] &&
-    can_become(a, found[[2]]$value[defined], columns) &&
-    can_become(b, found[[1]]$value[defined], columns)
+    can_become(a, b, columns, length(defined)) && can_become(b, a, columns, length(defined))
+}
+
+can_become <- function(model, other, columns, n) {
+  target <- model_slopes(other, columns, n)
+  reached <- refit_to(model, target$value, columns)
+  if (is.null(reached)) {
+    return(FALSE)
+  }
+  # Its groups must also be free to differ in the other's ways.
+  own <- reached$slopes[, differing_slopes(model), drop = FALSE]
+  both <- cbind(own, target$slopes[, differing_slopes(other), drop = FALSE])
+  qr(both, tol = 1e-5)$rank == qr(own, tol = 1e-5)$rank
 }
 
 # Gauss-Newton steps, halved until they help. Both formulas fit the same data, so the way is short.
-can_become <- function(model, target, columns) {
+# The result is that of model_slopes(), or NULL if the `target` is out of reach.
+refit_to <- function(model, target, columns) {
   values <- fitted_values_of(model$constants)
   at <- function(values) model_slopes(model, columns, length(target), values)
   miss <- function(found) {
@@ -62,5 +76,5 @@ can_become <- function(model, target, columns) {
     values <- values + size * step
     current <- at(values)
   }
-  miss(current) <= close
+  if (miss(current) <= close) current
 }

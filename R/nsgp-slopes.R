@@ -4,7 +4,7 @@
 # `model` is from member_model(). The result has the `value` on each of `n` rows, and the matrix of
 # `slopes`, with a column for each fitted constant.
 model_slopes <- function(model, columns, n, values = fitted_values_of(model$constants)) {
-  scope <- list2env(c(as.list(values), columns), parent = formula_scope())
+  scope <- list2env(c(row_constants(model, columns, values), columns), parent = formula_scope())
   slopes <- matrix(0, n, length(values), dimnames = list(NULL, names(values)))
   descend <- function(node, slope) {
     if (is.name(node$expr)) {
@@ -80,14 +80,15 @@ map_slopes <- function(model, columns, n, f) {
   })
 }
 
-model_values <- function(model, columns, n) {
-  values <- c(as.list(fitted_values_of(model$constants)), columns)
+model_values <- function(model, columns, n, values = fitted_values_of(model$constants)) {
+  values <- c(row_constants(model, columns, values), columns)
   rep_len(as.double(suppressWarnings(eval(model$expr, values, formula_scope()))), n)
 }
 
 # The columns that a model reads, on some rows of conformed data.
 model_inputs <- function(model, data, rows) {
-  as_doubles(lapply(.subset(data, intersect(all.vars(model$expr), names(data))), `[`, rows))
+  names <- intersect(c(all.vars(model$expr), all.vars(model$group$code)), names(data))
+  as_doubles(lapply(.subset(data, names), `[`, rows))
 }
 
 # A triangular R for which R'R is the sum over rows of `scales`^2 times the slopes' outer product.
@@ -106,6 +107,20 @@ slope_triangle <- function(model, columns, scales) {
   stacked[, unusable] <- 0
   triangle(stacked)
 }
+
+# The root of the inverse information, with a row for each of model_parameters().
+information_root <- function(model, columns, scales, tolerance = 1e-9) {
+  if (all(model$constants$role == "fixed")) {
+    diag(0)
+  } else if (is.null(model$group)) {
+    inverse_root(slope_triangle(model, columns, scales), tolerance)
+  } else {
+    grouped_root(model, columns, scales, tolerance)
+  }
+}
+
+# The number of constants that are not held.
+root_rank <- function(root) sum(rowSums(root != 0) > 0)
 
 # A matrix M for which MM' inverts R'R. As in lm(), a constant that adds no direction to the earlier
 # ones is held, and has a row of zeros.

@@ -6,7 +6,7 @@
 #'
 #' Two formulas have the same shape if each becomes the other when its fitted constants change,
 #' however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
-#' more evidence, and two classes keep their shares. Each search has the fit's settings, family and
+#' more evidence, and two classes, or groups, keep their shares. Each search has the fit's settings, family and
 #' validation rows. With fewer rows it may choose a simpler formula than the fit did.
 #'
 #' The searches run on the current `future::plan()`, or in turn. [set.seed()] fixes the result for
@@ -74,10 +74,12 @@ rows_to_resample <- function(fit, data, validation, call = caller_env()) {
   split_rows(fit$split, input, further)
 }
 
-# Positions among the training rows, by class if there are two.
+# Positions among the training rows, by class if there are two, and by group.
 subsample_strata <- function(job) {
-  y <- job$rows$training$y[job$rows$training$rows]
-  split(seq_along(y), if (is_binary(job$setup, y)) y else 0L)
+  part <- job$rows$training
+  y <- part$y[part$rows]
+  groups <- lapply(unclass(part$x)[job$setup[["group"]]$term], `[`, part$rows)
+  split(seq_along(y), c(list(if (is_binary(job$setup, y)) y else 0L), groups), drop = TRUE)
 }
 
 subsample_sizes <- function(strata, share) pmax(floor(share * lengths(strata)), 1)

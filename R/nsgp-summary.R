@@ -37,7 +37,10 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
     result$log_lik <- as_log_lik(uncertainty)
     constants <- c(
       describe_constants(object, member, estimates), "",
-      wrap_sentences(c(describe_doubts(object, uncertainty), describe_noise(object, uncertainty)))
+      wrap_sentences(c(
+        describe_doubts(object, uncertainty), describe_bounds(object, estimates),
+        describe_noise(object, uncertainty)
+      ))
     )
   }
   result$text <- c(
@@ -71,6 +74,16 @@ describe_constants <- function(fit, member, estimates) {
   }
   equation <- paste(predicted_name(fit), "=", model_text(fit, member))
   lines <- wrap_formula(equation, max(30, cli::console_width() - 4))
+  differs <- !is.na(estimates[["group"]] %||% NA)
+  c(
+    sprintf("The constants of formula %d:", member$row),
+    paste0("  ", paste(lines, collapse = "\n    ")),
+    if (!all(differs)) c("", shared_constant_lines(estimates[!differs, ])),
+    if (any(differs)) c("", group_constant_lines(fit, estimates[differs, ]))
+  )
+}
+
+shared_constant_lines <- function(estimates) {
   errors <- estimates$std.error
   columns <- list(
     estimates$name,
@@ -79,10 +92,27 @@ describe_constants <- function(fit, member, estimates) {
     `97.5 %` = format_to_error(estimates$conf.high, errors)
   )
   columns$Unit <- estimates[["unit"]]
-  c(
-    sprintf("The constants of formula %d:", member$row),
-    paste0("  ", paste(lines, collapse = "\n    ")), "", paste0("  ", align_columns(columns))
-  )
+  paste0("  ", align_columns(columns))
+}
+
+group_constant_lines <- function(fit, estimates, most = 12) {
+  levels <- fit$group$levels
+  shown <- utils::head(levels, most)
+  estimates <- estimates[estimates$group %in% shown, ]
+  columns <- lapply(unique(estimates$name), function(name) {
+    own <- estimates[estimates$name == name, ]
+    digits <- digits_to_error(min(abs(own$estimate)), stats::median(own$std.error, na.rm = TRUE))
+    cells <- list(format(own$estimate, digits = digits), format(own$std.error, digits = 2))
+    heading <- paste(c(name, sprintf("(%s)", setdiff(own[["unit"]], c("", NA)))), collapse = " ")
+    stats::setNames(cells, c(heading, "Std. Error"))
+  })
+  labels <- stats::setNames(list(encodeString(shorten_label(shown, 24))), group_term(fit)$columns[1])
+  paste0("  ", c(
+    align_columns(c(labels, unlist(columns, recursive = FALSE))),
+    if (length(levels) > most) {
+      sprintf("... and %s more: see tidy(constants = TRUE)", format_count(length(levels) - most))
+    }
+  ))
 }
 
 align_columns <- function(columns) {
@@ -92,17 +122,21 @@ align_columns <- function(columns) {
 
 # A formula with names for its constants, and its other numbers rounded.
 model_text <- function(fit, member) {
-  text <- if (is.na(member$model)) exact_code(member_model(fit, member)$expr) else member$model
+  model <- member_model(fit, member)
+  text <- if (is.na(member$model)) exact_code(model$expr) else member$model
+  if (!is.null(model$group)) text <- with_group_subscripts(text, model)
   long <- gregexpr("(\"([^\"\\\\]|\\\\.)*\"|`[^`]*`)(*SKIP)(*F)|\\b[0-9]+[.][0-9]{7,}", text, perl = TRUE)
   regmatches(text, long) <- lapply(regmatches(text, long), function(x) sprintf("%.6g", as.double(x)))
   with_inverse_link(text, fit$family)
 }
 
 # At least four digits, and as many as reach the second digit of the error.
-format_to_error <- function(values, errors) {
+digits_to_error <- function(values, errors) {
   digits <- floor(log10(abs(values))) - floor(log10(errors)) + 2
-  sprintf("%.*g", as.integer(pmin(pmax(digits, 4, na.rm = TRUE), 10)), values)
+  as.integer(pmin(pmax(digits, 4, na.rm = TRUE), 10))
 }
+
+format_to_error <- function(values, errors) sprintf("%.*g", digits_to_error(values, errors), values)
 
 describe_doubts <- function(fit, uncertainty) {
   is_counted <- fit$family$name == "poisson" || isTRUE(fit$blueprint$outcome$trials)
@@ -118,6 +152,13 @@ describe_doubts <- function(fit, uncertainty) {
       )
     }
   )
+}
+
+describe_bounds <- function(fit, estimates) {
+  at <- function(ends) abs(estimates$estimate - ends) <= 1e-6 * estimates$std.error
+  bounds <- constant_bounds(fit, estimates$name)
+  names <- unique(estimates$name[which(at(bounds$lower) | at(bounds$upper))])
+  sprintf("%s is at its bound, so its interval does not hold.", names)
 }
 
 describe_noise <- function(fit, uncertainty) {

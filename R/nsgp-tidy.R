@@ -95,6 +95,7 @@ augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL,
   )
   check_request(request, x$family, 1, has_level = !missing(level))
   inputs <- formula_inputs(x, member$formula, data, arg)
+  note_new_groups(x, inputs$groups)
   predicted <- report_undefined(evaluate_formulas(member$formula, inputs))
   outcome <- x$blueprint$outcome
   observed <- if (all(outcome$columns %in% names(data))) observed_outcome(x$blueprint, data, arg)

@@ -1,7 +1,8 @@
 # A formula's uncertainty, from its slopes on the training rows. It is a list of:
 #   formula     the text that it belongs to
 #   n, df       the rows, and what the constants leave of them
-#   root        a matrix M for which MM' is the covariance of the constants
+#   root        a matrix M for which MM' is the covariance of the constants (for groups, see
+#               grouped_root())
 #   held        which constants the rows cannot tell from earlier ones
 #   separated   whether the formula separates two classes
 #   noise       what prediction intervals need, if it was asked for (see learn_noise())
@@ -22,7 +23,7 @@ can_measure <- function(fit, member) {
 
 is_uncertainty <- function(x, model) {
   numbers <- x[c("n", "df", "deviance", "log_lik", "sigma", "n_scales")]
-  count <- length(fitted_values_of(model$constants))
+  count <- nrow(model_parameters(model))
   all(
     vapply(numbers, is.numeric, NA), lengths(numbers) == 1, is.matrix(x$root), is.numeric(x$root),
     NROW(x$root) == count, is.logical(x$held), length(x$held) == count, is.list(x$noise)
@@ -60,15 +61,19 @@ measure_uncertainty <- function(fit, member, part, noise) {
   rows <- list(y = part$y[part$rows], weights = part$weights, eta = model_values(model, columns, n))
   rows$predicted <- inverse_link(rows$eta, family)
   rows$trials <- part$weights / (fit$split$weights[part$rows] %||% 1)
-  scales <- sqrt(rows$weights) * abs(link_slope(rows$eta, family) / training_spread(rows, family))
-  has_constants <- any(model$constants$role != "fixed")
-  root <- if (has_constants) inverse_root(slope_triangle(model, columns, scales)) else diag(0)
+  root <- information_root(model, columns, information_scales(rows, family))
   found <- list(
-    formula = member$formula, n = n, df = n - ncol(root), held = rowSums(root != 0) == 0,
+    formula = member$formula, n = n, df = n - root_rank(root), held = rowSums(root != 0) == 0,
     separated = family$name == "binomial" && separates_classes(model, columns, rows$y)
   )
   found <- c(found, family_likelihood(rows, family, found$df))
   is_sandwich <- family$name == "quantile" && ncol(root) > 0
+  if (is_sandwich && !is.null(model$group)) {
+    # A group has too few rows for a density of its own.
+    densities <- quantile_densities(rows$y - rows$predicted, family$quantile, root_rank(root))
+    found$scale <- found$scale * sqrt(mean(rows$weights)) / mean(densities)
+    is_sandwich <- FALSE
+  }
   found$root <- found$scale *
     if (is_sandwich) sandwich_root(model, columns, rows, family, root) else root
   if (noise) found$noise <- learn_noise(fit, member, model, columns, rows, root, found)
@@ -111,10 +116,13 @@ constant_estimates <- function(fit, member, uncertainty, level = 0.95) {
   constants <- fitted_constants(fit, member)
   errors <- standard_errors(uncertainty)
   reach <- errors * critical_value(level, uncertainty, fit$family)
-  estimates <- new_table(list(
-    term = constant_labels(constants), name = constants$name, estimate = constants$value,
-    std.error = errors, conf.low = constants$value - reach, conf.high = constants$value + reach
-  ), nrow(constants))
+  groups <- if (!is.null(fit[["group"]])) {
+    list(group = constants[["group"]] %||% rep(NA_character_, nrow(constants)))
+  }
+  estimates <- new_table(c(list(term = constant_labels(constants), name = constants$name), groups, list(
+    estimate = constants$value, std.error = errors, conf.low = constants$value - reach,
+    conf.high = constants$value + reach
+  )), nrow(constants))
   estimates$unit <- constants[["unit"]]
   estimates
 }

@@ -85,7 +85,9 @@ kept_validation <- function(fit, call) {
 # The members' linear predictors, without the offsets that end them.
 member_starts <- function(fit, which, call = caller_env()) {
   members <- select_members(fit, which, call)
-  lapply(members$predictor[members$core != "0"], function(text) {
+  lapply(which(members$core != "0"), function(row) {
+    model <- member_model(fit, members[row, ])
+    text <- if (is.null(model$group)) members$predictor[row] else typical_text(model)
     Reduce(function(expr, offset) expr[[2]], fit$blueprint$offsets, parse_code(text))
   })
 }

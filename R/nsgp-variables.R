@@ -72,7 +72,9 @@ terms_used <- function(fit, formulas, call = caller_env()) {
   formula <- factor(rep(seq_along(formulas), tokens$length), seq_along(formulas))
   is_variable <- tokens$symbol == "variable"
   terms <- split(variables$term[tokens$value[is_variable]], formula[is_variable])
-  unname(lapply(terms, function(used) c(sort(unique(used)), offsets)))
+  unname(Map(function(used, text) {
+    c(sort(unique(c(used, group_used(fit, text)))), offsets)
+  }, terms, formulas))
 }
 
 # The variables that may be written in these columns, so that the others cost no time.

@@ -73,7 +73,7 @@ formula_sql <- function(fit, which, con, call) {
   terms <- formula_predictors(fit, formula, call)
   context <- sql_context(con, terms, fit$data, call)
   value <- sql_number(parse_code(formula), context)
-  factors <- Filter(function(term) term$type == "factor", terms)
+  factors <- Filter(function(term) term$type == "factor", without_group_term(terms, fit))
   known <- vapply(factors, function(term) {
     sql_among(parse_code(term$code), term$levels, context)
   }, "")

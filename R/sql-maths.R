@@ -46,6 +46,7 @@ maths_sql <- function(key, operands, context) {
     `pnorm 1` = sql_normal(a, context),
     `pmin 2` = sql_pick(a, b, "<="),
     `pmax 2` = sql_pick(a, b, ">="),
+    `[ 2` = sql_lookup(operands[[1]], operands[[2]], context),
     `ifelse 3` = sprintf(
       "(CASE WHEN %1$s THEN %2$s WHEN NOT %1$s THEN %3$s END)",
       sql_logical(operands[[1]], context), b, number(3)
@@ -59,6 +60,21 @@ sql_function <- function(name, context, ...) {
   expr <- as.call(c(as.name(name), lapply(list(...), dbplyr::sql)))
   con <- context$con %||% dbplyr::simulate_dbi()
   as.character(dbplyr::translate_sql(!!expr, con = con))
+}
+
+# A constant by group: c(1.2, 3.4, 2.3)[match(g, c("a", "b"), 3L)].
+sql_lookup <- function(values, position, context) {
+  if (!rlang::is_call(values, "c") || !rlang::is_call(position, "match", n = 3)) {
+    return(NULL)
+  }
+  values <- vapply(as.list(values)[-1], sql_number, "", context)
+  levels <- unlist(as.list(position[[3]])[-1]) %||% position[[3]]
+  tests <- vapply(levels, sql_among, "", expr = position[[2]], context = context)
+  sprintf(
+    "(CASE %s WHEN %s IS NOT NULL THEN %s END)",
+    paste("WHEN", tests, "THEN", values[seq_along(tests)], collapse = " "),
+    translate_to_sql(position[[2]], context, "text")$text, values[position[[4]]]
+  )
 }
 
 sql_only_if <- function(x, test) {

@@ -26,7 +26,8 @@ The function has an argument for each column that the formula reads, in the orde
 predictors, and ignores further arguments. It also takes all the columns at once, as a data
 frame, a list or one named vector. A level not seen in training gives \code{NA}, and a value outside
 the formula's domain gives \code{NaN} or \code{Inf}. A constant formula gives one value for each row.
-Offsets and the inverse of a link are included, so for two classes it gives a probability.
+Offsets and the inverse of a link are included, so for two classes it gives a probability. A new
+or missing group gets the typical constants.
 }
 \examples{
 set.seed(1)

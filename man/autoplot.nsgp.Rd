@@ -7,7 +7,7 @@
 \usage{
 \method{autoplot}{nsgp}(
   object,
-  type = c("front", "history", "observed", "residuals", "effects", "variables"),
+  type = c("front", "history", "observed", "residuals", "effects", "variables", "groups"),
   which = NULL,
   data = NULL,
   ...
@@ -32,14 +32,17 @@ evenly spaced rows (partial dependence). The curve is drawn finely enough to sho
 waves, within its 95\% confidence band. Points are up to 2,000 rows, each at the curve plus its
 residual; with one column, they are the data, and a paler band is the 95\% prediction interval.
 \item \code{"variables"}: which variables each formula of the front uses.
+\item \code{"groups"}: for a fit with a \code{group}, a panel for each of up to 24 groups. If one number varies
+within groups, it shows the rows with their own curve and the typical one, and otherwise the
+outcome against its prediction. Pick groups by giving their rows as \code{data}.
 }}
 
 \item{which}{Row numbers of \code{front(object)}. For \code{"front"} they are the formulas to label, most
 important first; by default the chosen one and those with the largest gains. For \code{"variables"}
 the default is every formula, and for the other types the chosen one. \code{"history"} ignores it.}
 
-\item{data}{For \code{"observed"}, \code{"residuals"} and \code{"effects"}: the rows to draw, such as a test
-set. By default, the training and validation rows that the fit kept.}
+\item{data}{For \code{"observed"}, \code{"residuals"}, \code{"effects"} and \code{"groups"}: the rows to draw, such
+as a test set. By default, the training and validation rows that the fit kept.}
 
 \item{...}{\code{plot()} passes its arguments on to \code{autoplot()}, whose dots must be empty.}
 }

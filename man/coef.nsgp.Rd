@@ -24,6 +24,10 @@ Reads a formula as a sum of terms, as \code{\link[=lm]{lm()}} would report it. C
 name, at full precision, so each name is R code for that term. \code{\link[=confint.nsgp]{confint.nsgp()}} gives
 intervals for both kinds of constant.
 }
+\details{
+A template's constants have their own names. A constant that differs by group has a value for
+each, named like \code{b1[A]}.
+}
 \examples{
 set.seed(1)
 coef(nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30)))

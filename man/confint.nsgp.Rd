@@ -61,6 +61,10 @@ the constants, whatever the weights.\tabular{llll}{
 A quantile's likelihood is the asymmetric Laplace. A constant that the rows cannot tell apart
 from earlier ones, or a threshold, is held at its value and has the error \code{NA}. The inner
 constants of \code{\link[=nsgp_paper]{nsgp_paper()}} are not tuned, so refit them with \code{\link[=nls_formula]{nls_formula()}} first.
+
+A constant that differs by group has an estimate for each, named like \code{b1[A]}. The groups share
+one \code{sigma()} and, for a quantile, one density. Only \code{vcov()} takes more than linear time in the
+groups.
 }
 \examples{
 set.seed(1)

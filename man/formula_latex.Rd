@@ -4,7 +4,7 @@
 \alias{formula_latex}
 \title{Write formulas in LaTeX}
 \usage{
-formula_latex(x, which = NULL, digits = NULL)
+formula_latex(x, which = NULL, digits = NULL, names = NULL)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=nsgp]{nsgp()}}, or formulas as text or calls. A model formula such as \code{y ~ a / b}
@@ -14,6 +14,10 @@ becomes an equation.}
 
 \item{digits}{Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 rounded as they are printed, and other numbers are left as they are.}
+
+\item{names}{For a fit: \code{TRUE} to write every fitted constant by its name, as in \code{\link[=summary.nsgp]{summary.nsgp()}},
+or \code{FALSE} to write numbers. By default, only a template's constants have names. A constant
+that differs by group always has one, with the group as a subscript.}
 }
 \value{
 A character vector of class \code{Latex}, with mathematics for each formula and no dollar

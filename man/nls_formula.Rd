@@ -31,6 +31,9 @@ formula's structure, such as the 2 of a square or the 1 of \code{1 / x}, numbers
 \code{log(wt + 1)}, the means and standard deviations of z-scores, and any constant that the rows
 cannot tell apart from earlier ones.
 
+A constant that differs by group is a vector, indexed by the group. A template's constants keep
+their names, and their bounds become \code{lower} and \code{upper} under the \code{"port"} algorithm.
+
 The formula includes its offsets and the inverse of its link, and classes become 0 and 1. Under
 a family other than \code{\link[=gaussian]{gaussian()}}, the weights are those for which least squares has the family's
 own optimum. No weights do that for a quantile, so pass its arguments to \code{quantreg::nlrq()}.

@@ -16,6 +16,7 @@
   interval = c("none", "confidence", "prediction"),
   level = 0.95,
   data = NULL,
+  calibrate = NULL,
   ...
 )
 
@@ -43,7 +44,9 @@ second, or \code{"link"} for the linear predictor. A binomial fit also has \code
 \item{level}{The share that an interval should cover, between 0 and 1.}
 
 \item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}. \code{predict()} needs it
-only for the intervals of a formula other than the chosen one.}
+only for the intervals or the calibration of a formula other than the chosen one.}
+
+\item{calibrate}{A data frame of rows of new groups, with their outcomes. Each counts once.}
 
 \item{...}{Must be empty.}
 }
@@ -77,6 +80,17 @@ prediction and the formula's columns, where the rows show that it varies.
 Counts get the quantiles of their own distribution, unless they scatter more than it allows. For
 successes and failures the interval is a share, and \code{newdata} must hold the outcome's columns,
 whose total gives the trials. Two classes have only confidence intervals.
+}
+
+\section{New groups}{
+
+In a fit with a \code{group}, a group that was not in the training rows gets the typical (median)
+value of each constant that differs, with a warning. Its intervals include the spread between the
+known groups.
+
+Given some of its rows as \code{calibrate}, a new group gets constants of its own, while the shared
+ones are held. The spread of the known groups serves as a normal prior, so one row moves the
+constants a little, and many rows decide them.
 }
 
 \examples{

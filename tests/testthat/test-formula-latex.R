@@ -58,3 +58,11 @@ test_that("a formula beyond the stated limit is refused, whatever its shape", {
   }
   expect_length(formula_latex(rep(paste(rep("x", 900), collapse = " + "), 6)), 6)
 })
+
+test_that("`names` writes a fit's constants as the summary does", {
+  fit <- fit_with_front(verbs_formulas)
+  expect_identical(
+    latex_of(fit, which = 2, names = TRUE), "\\mathit{mpg} = b_{0} + b_{1} \\cdot \\mathit{wt}"
+  )
+  expect_error(formula_latex("a", names = TRUE), "only to a fit")
+})
