@@ -21,7 +21,9 @@ settle_units <- function(given, setup, call) {
   distinct <- !duplicated(texts)
   powers <- Map(parse_unit, texts[distinct], term_names(terms)[distinct], list(call))
   symbols <- symbol_vectors(unique(unlist(lapply(rev(unname(powers)), names))), call)
-  vectors <- lapply(powers, function(own) drop(symbols[, names(own), drop = FALSE] %*% own))
+  vectors <- lapply(powers, function(own) {
+    drop(symbols[, match(names(own), colnames(symbols)), drop = FALSE] %*% own)
+  })
   vectors <- unname(vectors[match(texts, texts[distinct])])
   link <- setup$family$link %||% "identity"
   outcome <- vectors[[length(terms)]] * switch(link, identity = 1, inverse = -1, sqrt = 0.5, 0)

@@ -148,7 +148,8 @@ Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Ran
 }
 
 Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, Random& random) {
-  for (int tries = 0; tries < kMostTries; ++tries) {
+  // A repair often undoes a move, and retrying that costs more than the children are worth.
+  for (int tries = 0; tries < (repair_ ? kMostTries / 2 : kMostTries); ++tries) {
     const Individual& parent = parents.select(random);
     const TermSum& donor = parents.select(random).model;
     draft_ = parent.model;

@@ -6,13 +6,15 @@
 namespace legible {
 
 namespace {
-constexpr std::size_t kRows = 1024;
 constexpr std::size_t kVariablesTried = 16;
 constexpr std::size_t kSubtreesTried = 12;
+
+// Insertions that carry a product of variables take several times as long on each row.
+std::size_t rows_to_scan(const Parts& parts) { return parts.repair() == nullptr ? 1024 : 256; }
 }  // namespace
 
 Guide::Guide(const Dataset<float>& data, const Target& target, const Parts& parts)
-    : data_(data), parts_(parts), fitter_(data, target, kRows), evaluator_(data, kRows) {
+    : data_(data), parts_(parts), fitter_(data, target, rows_to_scan(parts)), evaluator_(data, rows_to_scan(parts)) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }
