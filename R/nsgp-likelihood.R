@@ -124,7 +124,8 @@ quantile_likelihood <- function(rows, family) {
 
 # Each row's part in the density of the residuals at zero. The normal kernel has the variance of
 # Hall and Sheather's window. The `n_constants` rows that the formula passes through say nothing of
-# that density, so their weight is taken off.
+# that density, so their weight is taken off. A density from few rows is itself in doubt, and is
+# lowered by about the ratio of the normal quantile to Student's.
 quantile_densities <- function(residuals, p, n_constants) {
   n <- length(residuals)
   z <- stats::qnorm(p)
@@ -133,5 +134,6 @@ quantile_densities <- function(residuals, p, n_constants) {
   window <- diff(stats::quantile(residuals, p + c(-half, half), names = FALSE))
   width <- max(window / sqrt(12), sort(abs(residuals))[min(n, 2 * n_constants + 1)])
   kernel <- stats::dnorm(residuals / width)
-  kernel / width * max(1 - n_constants * stats::dnorm(0) / sum(kernel), 0.5)
+  doubt <- 1 + 2 * sum(kernel^2) / sum(kernel)^2
+  kernel / width * max(1 - n_constants * stats::dnorm(0) / sum(kernel), 0.5) / doubt
 }
