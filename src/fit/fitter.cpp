@@ -12,6 +12,9 @@ constexpr double kRoughSmoothing = 0.03;
 constexpr double kFinestSmoothing = 1e-9;
 constexpr int kRoundsBeyondSteps = 3;
 constexpr int kMostHalvings = 4;
+// Few enough that the many steps of a loss stay in the fastest cache.
+constexpr std::size_t kLossBlockRows = 128;
+static_assert(kLossBlockRows <= BlockArena<float>::kMostRows);
 constexpr int kMostPins = 4;
 // Reweighting gains less than its parabola promises, or for a few rounds more.
 constexpr double kHopeOfLaterRounds = 1.5;
@@ -35,7 +38,7 @@ Fitter<T>::Fitter(const Dataset<T>& data, const Target& target, std::size_t bloc
     : data_(data),
       target_(target),
       tuner_(data, block_rows),
-      evaluator_(data, BlockArena<T>::kMostRows),
+      evaluator_(data, kLossBlockRows),
       arena_(kernels_of(data)),
       smoothing_(std::is_same_v<T, float> ? kRoughSmoothing : 1e-4) {
   if (target.shapes != nullptr) {
@@ -243,6 +246,12 @@ typename Fitter<T>::Result Fitter<T>::fit_through_pins(TermSum& sum, const Effor
     if (!std::isfinite(working.error) || working.promise > step.useless_above) {
       sum = before_;
       return {now.error, now.error - std::max(0.0, now.rate * (now.squares - working.promise))};
+    }
+    // The search takes a small gain on trust, since it scores the formulas that it keeps again.
+    const double expected = now.rate * (now.squares - working.error);
+    if (std::is_same_v<T, float> && !is_pinned && expected <= effort.tolerance * now.error) {
+      now.error -= std::max(expected, 0.0);
+      break;
     }
     const Assessment next = search_line(sum, now, effort);
     const double gain = now.error - next.error;

@@ -43,8 +43,9 @@ class Exponential : public Loss<T> {
 
   typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const final {
     const auto [mean, slope] = inverse(predictor);
-    const Block<T> sd = root_variance(mean);
-    return {deviance(mean, outcome), slope / sd, (outcome - mean) / sd};
+    const bool is_plain = slope_is_variance(link_);
+    const Block<T> sd = is_plain ? slope.sqrt() : root_variance(mean);
+    return {deviance(mean, outcome), is_plain ? sd : slope / sd, (outcome - mean) / sd};
   }
 
  protected:
@@ -59,6 +60,7 @@ class Exponential : public Loss<T> {
 
   virtual Block<T> first_mean(Block<T> outcome) const = 0;
   virtual Block<T> root_variance(Block<T> mean) const = 0;
+  virtual bool slope_is_variance(Link /*link*/) const { return false; }
   virtual Block<T> deviance(Block<T> mean, Block<T> outcome) const = 0;
 
   // Probabilities stop just short of 0 and 1, as in glm().
@@ -120,8 +122,12 @@ class Binomial final : public Exponential<T> {
  private:
   Block<T> first_mean(Block<T> outcome) const override { return outcome * 0.5 + 0.25; }
   Block<T> root_variance(Block<T> mean) const override { return (mean * (1.0 - mean)).sqrt(); }
+  bool slope_is_variance(Link link) const override { return link == Link::kLogit; }
   Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
-    return (this->entropy(outcome, mean) + this->entropy(1.0 - outcome, 1.0 - mean)) * 2.0;
+    const Block<T> failures = 1.0 - outcome;
+    const bool are_classes = failures.total(outcome) == 0;
+    if (are_classes) return (mean * outcome + (1.0 - mean) * failures).log() * -2.0;
+    return (this->entropy(outcome, mean) + this->entropy(failures, 1.0 - mean)) * 2.0;
   }
 };
 
@@ -134,6 +140,7 @@ class Poisson final : public Exponential<T> {
  private:
   Block<T> first_mean(Block<T> outcome) const override { return outcome + 0.5; }
   Block<T> root_variance(Block<T> mean) const override { return mean.sqrt(); }
+  bool slope_is_variance(Link link) const override { return link == Link::kLog; }
   Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
     return (this->entropy(outcome, mean) - (outcome - mean)) * 2.0;
   }
