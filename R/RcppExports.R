@@ -85,6 +85,10 @@ cpp_print_formulas <- function(tokens, names, digits) {
     .Call(`_legible_cpp_print_formulas`, tokens, names, digits)
 }
 
+cpp_write_formulas <- function(tokens, names, digits) {
+    .Call(`_legible_cpp_write_formulas`, tokens, names, digits)
+}
+
 cpp_simplify <- function(tokens, variables) {
     .Call(`_legible_cpp_simplify`, tokens, variables)
 }

@@ -1,14 +1,15 @@
 # The two calling conventions, and case weights. A source holds the `data`, its `weights`, and terms
 # that have not yet met their values.
 
-resolve_source <- function(x, y, formula, data, weights, call) {
+# `also` names columns to keep, if the data has them, though a model formula does not list them.
+resolve_source <- function(x, y, formula, data, weights, call, also = NULL) {
   if (is_string(x) && grepl("~", x, fixed = TRUE)) {
     fail("{.arg x} is text. Turn it into a formula with {.fn as.formula}.", "argument", call)
   }
   given <- Filter(Negate(is.null), list(x, y, formula, data))
   is_formula <- vapply(given, inherits, NA, "formula")
   if (sum(is_formula) == 1 && length(given) <= 2) {
-    formula_source(given[is_formula][[1]], c(given[!is_formula], list(NULL))[[1]], weights, call)
+    formula_source(given[is_formula][[1]], c(given[!is_formula], list(NULL))[[1]], weights, call, also)
   } else if (!is.null(x) && !is.null(y) && length(given) == 2) {
     xy_source(x, y, weights, call)
   } else {
@@ -30,7 +31,7 @@ blueprint_source <- function(blueprint, data, weights, call) {
   )
 }
 
-formula_source <- function(formula, data, weights, call) {
+formula_source <- function(formula, data, weights, call, also = NULL) {
   if (length(formula) != 3) {
     fail("{.arg formula} needs an outcome on its left, as in {.code y ~ .}.", call = call)
   }
@@ -38,7 +39,7 @@ formula_source <- function(formula, data, weights, call) {
   outcome <- formula[[2]]
   named <- c(all.vars(formula), all.vars(rlang::quo_get_expr(weights)))
   data <- data %||% blank_table(outcome, env, call)
-  data <- as_table(data, "data", call, if (!"." %in% named) named)
+  data <- as_table(data, "data", call, if (!"." %in% named) c(named, also))
   dot <- if ("." %in% named) setdiff(names(data), c(all.vars(outcome), weight_column(weights)))
   check_column_names(as.character(dot), call)
   side <- expand_formula(formula[[3]], dot, call)

@@ -7,6 +7,7 @@ most_baseline_work <- 2e8
 # Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if it
 # cannot be fitted.
 linear_baseline <- function(setup, rows) {
+  if (!is.null(setup$group)) setup$variables <- search_variables(setup$blueprint$predictors, rows$training$x)
   count <- nrow(setup$variables) + 1
   if (count > most_baseline_variables || length(rows$training$rows) <= count) {
     return(NULL)

@@ -16,6 +16,7 @@ new_candidates <- function(found, setup, rows) {
   held_out <- function(errors) replace(errors, !validated && !isTRUE(setup$split$estimated), NA)
   loss <- function(errors) as_reported_loss(errors$loss, setup$family)
   numbers <- read_constants(found, setup)
+  if (has_structure(setup)) texts[c("formula", "label")] <- structured_texts(found, numbers$names, setup)
   predictor <- with_offsets(texts$formula, setup$blueprint)
   candidates <- new_table(c(
     list(formula = with_inverse_link(predictor, setup$family), core = texts$core), features,
@@ -29,11 +30,11 @@ new_candidates <- function(found, setup, rows) {
       label = with_inverse_link(with_offsets(texts$label, setup$blueprint), setup$family),
       n_constants = found$n_constants, predictor = predictor,
       model = with_offsets(numbers$models, setup$blueprint), constants = numbers$tables,
-      on_front = rep(TRUE, length(predictor))
+      on_front = rep(TRUE, length(predictor)), start = found$start
     )
   ), length(predictor))
   usable <- found$admitted & is.finite(candidates$error) & is.finite(candidates$train_mse) &
-    vapply(candidates$formula, is_parsable, NA) & features$size <= setup$control$max_size
+    vapply(candidates$formula, is_parsable, NA) & (features$size <= setup$control$max_size | !is.null(setup$template))
   if (!any(usable)) fail_without_formulas(setup)
   for_raw_columns(take_rows(candidates, which(usable)), setup$blueprint, rows$data)
 }
@@ -75,7 +76,12 @@ for_raw_columns <- function(candidates, blueprint, data) {
 merge_candidates <- function(earlier, found, setup, rows) {
   if (!is.null(earlier)) {
     found <- rbind(found, earlier[earlier$on_front, ])
-    found <- found[!duplicated(found$formula), ]
+  }
+  if (setup$control$method != "paper" || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
+  # Without a hole, the others are only local optima.
+  if (!is.null(setup$template) && length(setup$template$holes) == 0) {
+    if (is.null(setup$group)) found <- found[found$error <= min(found$error) * (1 + 1e-8), ]
+    found <- found[which.min(found$description), ]
   }
   found <- found[order(found$complexity, found$error), ]
   # Errors that are only rounding are all alike.

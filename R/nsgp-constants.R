@@ -1,11 +1,13 @@
 # The numbers of a formula. Their table is a list of columns:
-#   name    b0 for the intercept, then b1, b2, ... for the coefficients and the fitted inner numbers
-#   kind    "intercept", "coefficient" or "inner"
-#   role    "fitted" or "fixed"; a fixed number has no name
+#   name    b0 for the intercept, then b1, b2, ... for the coefficients and the fitted inner numbers;
+#           a template's constants keep their own
+#   kind    "intercept", "coefficient", "inner" or "named"
+#   role    "fitted", "fixed" or "by group"; a fixed number has no name
 #   place   its position among the nodes of the formula's `model`, in postfix order
 #   term    for a coefficient, R code for what it multiplies
-#   value
 #   unit    as text; only for a fit with units
+#   value   for a constant that differs by group, the median
+#   groups  only in a fit with groups: for each constant, its value in each group, or NULL
 
 parameter_prefix <- function(columns) {
   prefix <- "b"
@@ -17,27 +19,32 @@ model_columns <- function(blueprint) {
   term_columns(c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets))
 }
 
-# The `tables` of constants and the `models` of the formulas that the engine found.
+# The `tables` of constants and the `models` of the formulas that the engine found, and the `names`
+# of all its numbers.
 read_constants <- function(found, setup) {
   all <- found$constants
   count <- length(found$formula)
-  numbered <- all$fitted & all$kind != "intercept"
+  is_repeat <- all$slot > 0 & duplicated(paste(all$formula, all$slot))
+  is_named <- all$kind == "named"
+  numbered <- all$fitted & all$kind != "intercept" & !is_named
   number <- stats::ave(as.integer(numbered), all$formula, FUN = cumsum)
-  prefix <- parameter_prefix(model_columns(setup$blueprint))
+  given <- if (!is.null(setup$template)) fitted_template_constants(setup$template)$name
+  prefix <- parameter_prefix(c(model_columns(setup$blueprint), given))
   columns <- list(
-    name = ifelse(all$fitted, paste0(prefix, number), NA_character_), kind = all$kind,
-    role = ifelse(all$fitted, "fitted", "fixed"), place = all$place, term = as_utf8(all$term),
-    value = all$value
+    name = ifelse(is_named, c(NA, given)[1 + all$slot], ifelse(all$fitted, paste0(prefix, number), NA_character_)),
+    kind = all$kind, role = ifelse(lengths(all$groups) > 0, "by group", ifelse(all$fitted, "fitted", "fixed")),
+    place = all$place, term = as_utf8(all$term), value = all$value
   )
   columns$unit <- constant_units(found, setup$settled)
+  if (!is.null(setup$group)) columns$groups <- lapply(all$groups, function(values) if (length(values) > 0) values)
   tokens <- found$models
   names <- unique(columns$name[all$fitted])
   named <- (c(0, cumsum(tokens$length))[all$formula] + all$place)[all$fitted]
   tokens$symbol[named] <- "variable"
   tokens$value[named] <- nrow(setup$variables) + match(columns$name[all$fitted], names)
-  rows <- unname(split(seq_along(all$formula), factor(all$formula, seq_len(count))))
+  rows <- unname(split(which(!is_repeat), factor(all$formula[!is_repeat], seq_len(count))))
   list(
-    models = print_tokens(tokens, c(setup$variables$code, names)),
+    names = columns$name, models = print_tokens(tokens, c(setup$variables$code, quote_name(names))),
     tables = lapply(rows, function(own) lapply(columns, `[`, own))
   )
 }

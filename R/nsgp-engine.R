@@ -9,6 +9,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   run$progress <- run$progress %||% progress_reporter("Searching")
   setup$settled <- settle_constraints(setup, rows$training, call)
   run$call <- call
+  check_group_rows(setup, rows, call)
   if (is.null(setup$family)) {
     result <- search_with_likeliest_family(setup, rows, run)
     setup$family <- result$family
@@ -16,7 +17,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     check_outcome_range(outcomes_of(rows), setup$family, setup$blueprint$outcome$name, call)
     result <- call_engine(setup, rows, run, earlier)
   }
-  fit <- new_nsgp(setup, read_result(result, setup, rows, earlier))
+  fit <- new_nsgp(setup, read_result(result, setup, rows, earlier, written_starts(run$start, run$starts)))
   fit <- with_row_summaries(fit, rows$training)
   if (fit$ending == "interrupt") {
     notify("Interrupted. This is the front so far; {.fn evolve} continues it.", "interrupted")
@@ -44,7 +45,8 @@ engine_table <- function(part, setup) {
   list(
     columns = unname(unclass(part$x))[setup$variables$term],
     outcome = if (absorbed) part$y - part$offset else part$y,
-    offset = if (!absorbed) part$offset, rows = part$rows, weights = part$weights
+    offset = if (!absorbed) part$offset, rows = part$rows, weights = part$weights,
+    groups = if (!is.null(setup$group)) part$x[[setup$group$term]]
   )
 }
 
@@ -61,6 +63,9 @@ engine_settings <- function(setup, run, rows) {
   settings$observations <- rows$training$observations
   settings$settle <- control$settle && length(rows$validation$rows) == 0
   settings["constraints"] <- list(setup$settled)
+  settings$columns <- nrow(setup$variables)
+  settings$groups <- max(length(setup$group$levels), 1)
+  settings["template"] <- list(engine_template(setup$template))
   settings$threads <- run$threads
   settings$seed <- draw_seed()
   settings$kernels <- check_choice(
@@ -78,14 +83,20 @@ protect_operators <- function(symbols, control) {
   symbols
 }
 
-read_result <- function(result, setup, rows, earlier) {
+read_result <- function(result, setup, rows, earlier, starts) {
+  if (has_structure(setup) && (all(result$candidates$start > 0) || result$ending == "nothing to search")) {
+    fail_without_structure(setup, result$ending)
+  }
   candidates <- new_candidates(result$candidates, setup, rows)
-  front <- merge_candidates(earlier$candidates, candidates, setup, rows)
+  rivals <- new_rivals(candidates, starts, earlier[["rivals"]])
+  # A rival need not fit the template.
+  own <- candidates[is.null(setup$template) | candidates$start == 0, names(candidates) != "start"]
+  front <- merge_candidates(earlier$candidates, own, setup, rows)
   list(
     n_rows = lengths(lapply(rows[c("training", "validation")], `[[`, "rows")),
     outcome_variance = result$outcome_variance,
     null_loss = as_reported_loss(result$null_loss, setup$family),
-    candidates = front$candidates, choice = front$choice,
+    candidates = front$candidates, choice = front$choice, rivals = rivals,
     baseline = earlier[["baseline"]] %||% if (setup$control$method != "paper") linear_baseline(setup, rows),
     survivors = result$survivors, explorations = result$explorations,
     history = extend_history(earlier$history, new_history(result, setup$family)),

@@ -31,11 +31,12 @@ print.nsgp <- function(x, n = NULL, ...) {
   if (!is.null(n)) n <- check_number(n, min = 1, finite = FALSE)
   rows <- if (is_described(x, members)) rival_rows(members, n) else notable_rows(members, n %||% 6)
   lines <- c(
-    format_equation(x, members$label[members$chosen]), "",
+    format_equation(x, members$label[members$chosen]), describe_named(x, members[members$chosen, ]), "",
     wrap_sentences(describe_fit(x, members)),
     wrap_sentences(c(describe_shapes(x), describe_units(members[members$chosen, ]))),
+    describe_rivals(x),
     if (length(rows) > 1) c("", format_rivals(x, members, rows)),
-    "", wrap_sentences(describe_front(x, members))
+    if (nrow(members) > 1 || is.null(x[["template"]])) c("", wrap_sentences(describe_front(x, members)))
   )
   cat(lines, sep = "\n")
   invisible(given)
@@ -68,6 +69,13 @@ notable_rows <- function(members, n) {
 format_equation <- function(fit, text) {
   lines <- wrap_formula(paste(predicted_name(fit), "=", text), max(30, cli::console_width() - 4))
   paste(lines, collapse = "\n    ")
+}
+
+describe_named <- function(fit, star) {
+  constants <- star$constants[[1]]
+  shown <- which(constants$kind == "named" & constants$role == "fitted")
+  values <- sprintf("%s = %.4g", constants$name[shown], constants$value[shown])
+  if (length(shown) > 0) paste0("  ", strwrap(paste("where", toString(values)), max(40, cli::console_width() - 2)))
 }
 
 describe_fit <- function(fit, members) {
@@ -137,7 +145,9 @@ describe_baseline <- function(baseline, family, star) {
 }
 
 describe_rule <- function(fit) {
-  if (fit$choice$rule == "validation") {
+  if (!is.null(fit[["template"]]) && length(fit$template$holes) == 0) {
+    "Its constants are the best that a global search found."
+  } else if (fit$choice$rule == "validation") {
     "It is the simplest formula within one standard error of the best on those rows."
   } else {
     "It gives the shortest description of the data: nothing longer gains enough to pay for its length."

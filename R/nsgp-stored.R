@@ -10,7 +10,7 @@ new_nsgp <- function(setup, findings) {
 
 nsgp_setup_parts <- c(
   "blueprint", "variables", "objective", "control", "family", "split", "data", "validation_data",
-  "constraints"
+  "template", "group", "constraints"
 )
 
 nsgp_setup <- function(parts) {
@@ -100,6 +100,9 @@ nsgp_part_checks <- list(
   },
   baseline = function(x, fit) is.null(x) || (is_string(x$name) && is_number(x$loss)),
   constraints = function(x, fit) is.null(x) || is.list(check_constraints(x)),
+  template = function(x, fit) is.null(x) || is_template(x),
+  group = function(x, fit) is.null(x) || is_group(x, fit),
+  rivals = function(x, fit) is.null(x) || is_rivals(x),
   null_loss = function(x, fit) is_number(x),
   explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
   ending = function(x, fit) is_string(x),

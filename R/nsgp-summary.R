@@ -9,7 +9,8 @@
 #' @return A list with the `front` and the `chosen` formula. For the formula that `which` picks, it
 #'   has the matrix of `coefficients`, and `r_squared`, `sigma`, `df`, `deviance` and `log_lik` on
 #'   the training rows; all but `r_squared` are absent if the rows are. For the run, it has
-#'   `n_rows`, `generations`, `evaluations` and `ending`.
+#'   `n_rows`, `generations`, `evaluations` and `ending`. `rivals` is a data frame of the formulas
+#'   that were given as `start`, or `NULL`.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
@@ -24,7 +25,7 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   result <- list(
     front = front(object), chosen = members$formula[members$chosen],
     r_squared = r_squared(object, member), n_rows = object$n_rows,
-    ending = object$ending, generations = max(0, object$history$generation),
+    rivals = rivals_table(object), ending = object$ending, generations = max(0, object$history$generation),
     evaluations = max(0, object$history$evaluations)
   )
   constants <- "The fit did not keep its rows. Pass `data` for the errors of the constants."
@@ -46,7 +47,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   result$text <- c(
     format_equation(object, members$label[members$chosen]), "",
     wrap_sentences(c(describe_fit(object, members), describe_shapes(object))),
-    "", constants, wrap_sentences(c(describe_run(result), describe_front(object, members)))
+    describe_rivals(object), "", constants,
+    wrap_sentences(c(describe_run(result), describe_front(object, members)))
   )
   structure(result, class = "summary.nsgp")
 }

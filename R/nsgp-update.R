@@ -28,17 +28,17 @@ update.nsgp <- function(object, formula = NULL, ..., data = NULL, weights = NULL
   object <- open_nsgp(object)
   changes <- check_changes(list(...))
   arguments <- search_arguments(object, changes)
-  start <- as_expressions(changes$start %||% list(), "start")
+  known <- updated_knowledge(object, changes)
+  start <- as_expressions(known$formulas %||% list(), "start")
   if (!is.null(which)) start <- c(start, member_starts(object, which))
   run <- list(
     control = arguments$control, start = start, began = began,
     threads = search_threads(changes$threads, arguments$control)
   )
   weights <- if (!missing(weights)) rlang::enquo(weights)
-  source <- updated_source(object, formula, data, weights, rlang::current_env())
-  input <- read_source(source, TRUE, TRUE, TRUE, arguments$keep_data, rlang::current_env())
+  source <- updated_source(object, formula, data, weights, known$names, rlang::current_env())
   arguments$control <- NULL
-  rlang::exec(fit_nsgp, input, !!!arguments, run = run, call = rlang::current_env())
+  rlang::exec(fit_nsgp, source, known, !!!arguments, run = run, call = rlang::current_env())
 }
 
 # The checked arguments of fit_nsgp() that repeat a fit, apart from the `changes`.
@@ -58,6 +58,12 @@ search_arguments <- function(fit, changes, call = caller_env()) {
       check_flag(x, "keep_data", call)
     })
   )
+}
+
+updated_knowledge <- function(fit, changes, call = caller_env()) {
+  kept <- list(template = fit[["template"]]$text, group = fit[["group"]]$column)
+  kept[names(changes)] <- changes
+  what_is_known(check_template(kept$template, call), kept$group, kept$start)
 }
 
 check_changes <- function(changes, call = caller_env()) {
@@ -93,7 +99,7 @@ member_starts <- function(fit, which, call = caller_env()) {
 }
 
 # `weights` is a quosure, or NULL for the fit's own.
-updated_source <- function(fit, formula, data, weights, call) {
+updated_source <- function(fit, formula, data, weights, also, call) {
   if (is.null(weights) && !is.null(fit$split$weights)) {
     if (!is.null(data) && !is_own_data(fit, as_table(data, "data", call))) {
       fail(c(
@@ -108,7 +114,7 @@ updated_source <- function(fit, formula, data, weights, call) {
   if (is.null(formula)) {
     return(blueprint_source(fit$blueprint, data, weights, call))
   }
-  source <- formula_source(updated_formula(fit$blueprint, formula, call), data, weights, call)
+  source <- formula_source(updated_formula(fit$blueprint, formula, call), data, weights, call, also)
   # The kept columns are plain, so only the old terms know their units and labels.
   source$outcome$forms <- term_forms(c(list(fit$blueprint$outcome), formula_terms(fit)))
   source

@@ -23,7 +23,7 @@
 #' @section Error on unseen rows:
 #' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
 #' formula, linearised in its constants, times `exp(s / n)`. Here `s` is the price in nats of its
-#' terms, operators and variables, which stands for the search's freedom to fit noise.
+#' terms, operators and variables, less that of one term, which stands for the search's freedom to fit noise.
 #'
 #' If you give `validation` a share or a data frame, they are measured on those rows instead.
 #' Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within
@@ -54,13 +54,17 @@
 #' @param weights `NULL`, a non-negative number for each row, or the bare name of a column. A weight
 #'   of 2 counts a row twice, and 0 leaves it out.
 #' @param start `NULL`, or formulas to start from, as text or calls in the predictors. Their
-#'   constants are refitted.
+#'   constants are refitted, and each is reported beside the chosen formula. With a `template`, it
+#'   may be named numbers instead, as for [nls()].
 #' @param threads The number of threads: by default the option `legible.threads`, or at most 2.
 #' @param keep_data `TRUE` to keep the rows in the fit. Otherwise the functions that need them take
 #'   `data`.
 #' @param formula,data Other names for `x` and `y` when they are a formula and its data.
 #' @param family How the outcome scatters about the formula: `"auto"`, [gaussian()], [binomial()],
 #'   [poisson()], [Gamma()], `"relative"`, `"robust"` or [quantile_loss()]. See [legible_families].
+#' @param template `NULL`, or a one-sided formula of what is known, with named constants to fit and
+#'   `hole()`s to search. See [legible_templates].
+#' @param group `NULL`, or the name of a column whose groups share the formula's shape.
 #' @param constraints `NULL`, or shapes and units from [nsgp_constraints()].
 #' @return A fit of class `nsgp`. It is plain data, which [saveRDS()] can store. Its `history` is a
 #'   data frame with the best training error after each generation.
@@ -74,25 +78,34 @@
 #' @export
 nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, control = nsgp_control(),
                  weights = NULL, start = NULL, threads = NULL, keep_data = TRUE,
-                 formula = NULL, data = NULL, family = "auto", constraints = NULL) {
+                 formula = NULL, data = NULL, family = "auto", template = NULL, group = NULL,
+                 constraints = NULL) {
   began <- elapsed_seconds()
   objective <- check_objective(objective)
   control <- check_control(control)
   family <- check_family(family)
   threads <- search_threads(threads, control)
-  run <- list(control = control, start = start, threads = threads, began = began)
+  known <- what_is_known(check_template(template), group, start)
+  run <- list(control = control, start = known$formulas, threads = threads, began = began)
   constraints <- check_constraints(constraints)
   keep_data <- check_flag(keep_data)
-  input <- read_training(x, y, formula, data, rlang::enquo(weights),
-    classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data
-  )
-  fit_nsgp(input, objective, validation, family, run, keep_data, constraints)
+  call <- rlang::current_env()
+  source <- resolve_source(x, y, formula, data, rlang::enquo(weights), call, known$names)
+  fit_nsgp(source, known, objective, validation, family, run, keep_data, constraints)
 }
 
-# `input` is from read_training(), and `run` is as in run_search().
-fit_nsgp <- function(input, objective, validation, family, run, keep_data, constraints = NULL,
-                     call = caller_env()) {
+# `source` is from resolve_source(), `known` from what_is_known(), and `run` is as in run_search().
+fit_nsgp <- function(source, known, objective, validation, family, run, keep_data,
+                     constraints = NULL, call = caller_env()) {
+  input <- read_source(with_group_term(source, known$group, call),
+    classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data, call = call
+  )
+  structure <- read_structure(input, known, names(source$data), run$control, call)
   family <- settle_family(family, input, run$control, call)
+  # Without a hole a template stands in for nls().
+  if (!is.null(known$template) && length(structure$template$holes) == 0) {
+    family <- family %||% new_family("gaussian", automatic = TRUE)
+  }
   input <- with_two_classes(input, call)
   if (run$control$method == "paper") validation <- validation %||% 0.2
   split <- record_split(input, choose_held_out(validation, nrow(input$x), call), is.null(validation))
@@ -100,7 +113,8 @@ fit_nsgp <- function(input, objective, validation, family, run, keep_data, const
     read_validation(input$blueprint, validation, call)
   }
   setup <- nsgp_setup(list(
-    blueprint = input$blueprint, variables = search_variables(input$blueprint$predictors, input$x),
+    blueprint = input$blueprint, variables = structure$variables,
+    template = structure$template, group = structure$group,
     objective = objective, control = run$control, family = family, split = split,
     constraints = constraints,
     data = if (keep_data) input$data, validation_data = if (keep_data) further$data

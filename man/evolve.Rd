@@ -22,7 +22,8 @@ evolve(
 \item{max_time}{Seconds after which to stop. By default, that of the fit's control.}
 
 \item{start}{\code{NULL}, or formulas to start from, as text or calls in the predictors. Their
-constants are refitted.}
+constants are refitted, and each is reported beside the chosen formula. With a \code{template}, it
+may be named numbers instead, as for \code{\link[=nls]{nls()}}.}
 
 \item{threads}{The number of threads: by default the option \code{legible.threads}, or at most 2.}
 

@@ -17,6 +17,8 @@ nsgp(
   formula = NULL,
   data = NULL,
   family = "auto",
+  template = NULL,
+  group = NULL,
   constraints = NULL
 )
 }
@@ -39,7 +41,8 @@ With \code{x} and \code{y}, its outcome column is named \code{y}.}
 of 2 counts a row twice, and 0 leaves it out.}
 
 \item{start}{\code{NULL}, or formulas to start from, as text or calls in the predictors. Their
-constants are refitted.}
+constants are refitted, and each is reported beside the chosen formula. With a \code{template}, it
+may be named numbers instead, as for \code{\link[=nls]{nls()}}.}
 
 \item{threads}{The number of threads: by default the option \code{legible.threads}, or at most 2.}
 
@@ -50,6 +53,11 @@ constants are refitted.}
 
 \item{family}{How the outcome scatters about the formula: \code{"auto"}, \code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}},
 \code{\link[=poisson]{poisson()}}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or \code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
+
+\item{template}{\code{NULL}, or a one-sided formula of what is known, with named constants to fit and
+\code{hole()}s to search. See \link{legible_templates}.}
+
+\item{group}{\code{NULL}, or the name of a column whose groups share the formula's shape.}
 
 \item{constraints}{\code{NULL}, or shapes and units from \code{\link[=nsgp_constraints]{nsgp_constraints()}}.}
 }
@@ -85,7 +93,7 @@ simple fraction if its interval allows.
 
 By default \code{validation_mse} and \code{validation_loss} are estimates: the leave-one-out error of the
 formula, linearised in its constants, times \code{exp(s / n)}. Here \code{s} is the price in nats of its
-terms, operators and variables, which stands for the search's freedom to fit noise.
+terms, operators and variables, less that of one term, which stands for the search's freedom to fit noise.
 
 If you give \code{validation} a share or a data frame, they are measured on those rows instead.
 Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within

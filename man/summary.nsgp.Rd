@@ -20,7 +20,8 @@ does not need it.}
 A list with the \code{front} and the \code{chosen} formula. For the formula that \code{which} picks, it
 has the matrix of \code{coefficients}, and \code{r_squared}, \code{sigma}, \code{df}, \code{deviance} and \code{log_lik} on
 the training rows; all but \code{r_squared} are absent if the rows are. For the run, it has
-\code{n_rows}, \code{generations}, \code{evaluations} and \code{ending}.
+\code{n_rows}, \code{generations}, \code{evaluations} and \code{ending}. \code{rivals} is a data frame of the formulas
+that were given as \code{start}, or \code{NULL}.
 }
 \description{
 Shows the chosen formula, then one formula's constants with their standard errors and 95\%

@@ -262,6 +262,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_write_formulas
+std::vector<std::string> cpp_write_formulas(const Rcpp::List& tokens, const std::vector<std::string>& names, const std::vector<int>& digits);
+RcppExport SEXP _legible_cpp_write_formulas(SEXP tokensSEXP, SEXP namesSEXP, SEXP digitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type digits(digitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_write_formulas(tokens, names, digits));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_simplify
 Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables);
 RcppExport SEXP _legible_cpp_simplify(SEXP tokensSEXP, SEXP variablesSEXP) {
@@ -428,6 +440,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_operators", (DL_FUNC) &_legible_cpp_operators, 0},
     {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},
     {"_legible_cpp_print_formulas", (DL_FUNC) &_legible_cpp_print_formulas, 3},
+    {"_legible_cpp_write_formulas", (DL_FUNC) &_legible_cpp_write_formulas, 3},
     {"_legible_cpp_simplify", (DL_FUNC) &_legible_cpp_simplify, 2},
     {"_legible_cpp_evaluate", (DL_FUNC) &_legible_cpp_evaluate, 4},
     {"_legible_cpp_bounds", (DL_FUNC) &_legible_cpp_bounds, 3},

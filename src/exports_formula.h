@@ -20,6 +20,12 @@ Rcpp::List cpp_count_features(const std::vector<int>& arities, const std::vector
 std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens,
                                             const std::vector<std::string>& names, int digits);
 
+// The same, with each formula's own digits, and a - 2 * b for a + -2 * b.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_write_formulas(const Rcpp::List& tokens,
+                                            const std::vector<std::string>& names,
+                                            const std::vector<int>& digits);
+
 // A formula that cannot be simplified comes back as it was.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_simplify(const Rcpp::List& tokens, int variables);

@@ -8,6 +8,7 @@
 #include "data/table.h"
 #include "exports_formula.h"
 #include "formula/evaluator.h"
+#include "formula/natural.h"
 #include "formula/printer.h"
 #include "formula/simplifier.h"
 
@@ -90,6 +91,17 @@ std::vector<std::string> cpp_print_formulas(const Rcpp::List& tokens,
   std::vector<std::string> texts;
   for (const legible::Tree& tree : legible::trees_from_r(tokens, names.size())) {
     texts.push_back(legible::print_formula(tree, names, digits));
+  }
+  return texts;
+}
+
+std::vector<std::string> cpp_write_formulas(const Rcpp::List& tokens,
+                                            const std::vector<std::string>& names,
+                                            const std::vector<int>& digits) {
+  std::vector<std::string> texts;
+  for (legible::Tree& tree : legible::trees_from_r(tokens, names.size())) {
+    legible::move_signs_out(tree);
+    texts.push_back(legible::print_formula(tree, names, digits.at(texts.size())));
   }
   return texts;
 }

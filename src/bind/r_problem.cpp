@@ -43,6 +43,32 @@ OpSet read_operators(const std::vector<std::string>& symbols) {
   return operators;
 }
 
+// `given` is NULL for a search without a template.
+Template read_template(SEXP given, const Specification& spec, std::size_t columns) {
+  if (Rf_isNull(given))
+    return spec.groups > 1 ? Template::open(columns, spec.rules.operators, spec.rules.max_size)
+                           : Template{};
+  const Rcpp::List list(given);
+  Template pattern{{}, columns, {}, {}, spec.rules.operators, spec.rules.max_size};
+  const auto starts = Rcpp::as<std::vector<double>>(list["start"]);
+  const auto lows = Rcpp::as<std::vector<double>>(list["lower"]);
+  const auto highs = Rcpp::as<std::vector<double>>(list["upper"]);
+  for (std::size_t index = 0; index < starts.size(); ++index) {
+    if (!(lows.at(index) <= highs.at(index))) Rcpp::stop("malformed template");
+    pattern.named.push_back({starts[index], {lows[index], highs[index]}});
+  }
+  for (const std::vector<int>& hole : Rcpp::as<std::vector<std::vector<int>>>(list["holes"])) {
+    std::vector<std::size_t>& own = pattern.holes.emplace_back();
+    for (const int column : hole) {
+      if (column < 1 || static_cast<std::size_t>(column) > columns)
+        Rcpp::stop("malformed template");
+      own.push_back(static_cast<std::size_t>(column) - 1);
+    }
+  }
+  pattern.tree = trees_from_r(list["tokens"], columns + starts.size() + pattern.holes.size()).at(0);
+  return pattern;
+}
+
 }  // namespace
 
 double number_in(const Rcpp::List& list, const char* name, double low, double high) {
@@ -67,6 +93,17 @@ Specification specification_from_r(const Rcpp::List& list) {
   spec.scaling.standardize = Rcpp::as<bool>(list["standardize"]);
   spec.seed = static_cast<std::uint64_t>(number_in(list, "seed", 0, 0x1p53));
   spec.instruction_set = instruction_set_named(Rcpp::as<std::string>(list["kernels"]));
+  if (list.containsElementNamed("groups")) {
+    spec.groups = count_in(list, "groups", 1, 1e6);
+    spec.pattern = read_template(list["template"], spec, count_in(list, "columns", 0, 1e9));
+  }
+  // The limits are for the holes. The user's own part may be any size, and use any operator.
+  if (!spec.pattern.tree.empty() && !spec.pattern.is_open()) {
+    spec.rules.operators = OpSet::all();
+    spec.rules.max_size = static_cast<int>(2 * spec.pattern.tree.size() +
+                                           spec.pattern.holes.size() *
+                                               (static_cast<std::size_t>(spec.rules.max_size) + 4));
+  }
   return spec;
 }
 
@@ -81,6 +118,9 @@ Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels) {
   Table table;
   table.outcome = read_column(list["outcome"], 0, length);
   if (!Rf_isNull(list["offset"])) table.offset = read_column(list["offset"], 0, length).numbers;
+  if (list.containsElementNamed("groups") && !Rf_isNull(list["groups"])) {
+    table.groups = read_column(list["groups"], 0, length).codes;
+  }
   for (const int level : levels) {
     table.columns.push_back(
         read_column(columns[static_cast<R_xlen_t>(table.columns.size())], level, length));

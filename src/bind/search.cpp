@@ -15,6 +15,7 @@
 #include "formula/printer.h"
 #include "search/paper/strategy.h"
 #include "search/run.h"
+#include "search/template/strategy.h"
 #include "search/tuned/mutator.h"
 #include "search/tuned/strategy.h"
 
@@ -45,13 +46,27 @@ legible::Settings read_settings(const Rcpp::List& list) {
 void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
   const bool published = Rcpp::as<std::string>(settings["method"]) == "paper";
   request.make_strategy = published ? legible::make_paper_strategy : legible::make_tuned_strategy;
+  if (!request.spec.pattern.tree.empty()) request.make_strategy = legible::make_template_strategy;
   request.spec.samples_rows = request.spec.scaling.rescale = !published;
+}
+
+// A stored fit may have been edited.
+void check_structure(const legible::Request& request) {
+  const legible::Specification& spec = request.spec;
+  if (spec.pattern.tree.empty()) return;
+  if (spec.pattern.columns != request.training.columns.size()) Rcpp::stop("malformed template");
+  for (const legible::Table* table : {&request.training, &request.validation}) {
+    for (const legible::WeightedRow& row : table->rows) {
+      const int group = table->groups == nullptr ? 1 : table->groups[row.index];
+      if (group < 1 || static_cast<std::size_t>(group) > spec.groups) Rcpp::stop("unknown group");
+    }
+  }
 }
 
 // A row for each number of each formula.
 Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
                            const std::vector<std::string>& names) {
-  constexpr std::array<const char*, 3> kKinds = {"intercept", "coefficient", "inner"};
+  constexpr std::array kKinds = {"intercept", "coefficient", "inner", "named"};
   std::vector<int> formulas;
   std::vector<legible::Constant> constants;
   std::vector<double> values;
@@ -75,7 +90,9 @@ Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
   return Rcpp::List::create(
       Named("formula") = formulas, Named("place") = column_of(constants, place),
       Named("term") = terms, Named("kind") = column_of(constants, kind),
-      Named("fitted") = column_of(constants, &Constant::fitted), Named("value") = values);
+      Named("fitted") = column_of(constants, &Constant::fitted), Named("value") = values,
+      Named("slot") = column_of(constants, &Constant::slot),
+      Named("groups") = column_of(constants, &Constant::by_group));
 }
 
 Rcpp::List write_errors(const std::vector<legible::Errors>& errors) {
@@ -106,6 +123,8 @@ Rcpp::List write_candidates(const std::vector<legible::Candidate>& candidates,
       Named("n_constants") = column_of(candidates, constants),
       Named("features") = legible::features_to_r(column_of(candidates, &Candidate::features)),
       Named("description") = column_of(candidates, &Candidate::description),
+      Named("start") = column_of(candidates, &Candidate::start),
+      Named("digits") = column_of(candidates, &Candidate::digits),
       Named("price") = column_of(candidates, &Candidate::price),
       Named("freedom") = column_of(candidates, &Candidate::freedom),
       Named("admitted") = column_of(candidates, &Candidate::is_admitted),
@@ -143,6 +162,7 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   request.max_seconds = legible::number_in(settings, "max_time", 1e-6, R_PosInf);
   request.host = legible::r_host(progress);
   if (request.training.rows.empty()) Rcpp::stop("no training rows");
+  check_structure(request);
 
   const legible::Outcome outcome = legible::run_nsgp(std::move(request));
   const auto objection = [](legible::Objection one) {

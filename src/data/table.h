@@ -32,6 +32,7 @@ struct Table {
   Column outcome;
   std::vector<WeightedRow> rows;
   const double* offset = nullptr;  // Added to the linear predictor.
+  const int* groups = nullptr;     // From 1.
 };
 
 // Merges equal rows by adding their weights, so a weight of 2 is exactly a repeated row. Returns

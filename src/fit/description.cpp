@@ -53,6 +53,7 @@ int count_repeats(const Tree& nodes) {
 Description::Description(const Problem& problem)
     : rows_(
           std::min(problem.spec.observations, std::sqrt(problem.spec.observations * kRowsInFull))),
+      discount_(rows_ / problem.spec.observations),
       has_scale_(problem.spec.family.has_scale()) {
   std::size_t variables = 0;
   for (std::size_t column = 0; column < problem.training.columns.size(); ++column) {
@@ -108,7 +109,7 @@ double Description::of_tree(const Tree& nodes, std::size_t root, int nesting) co
     const Node& exponent = nodes[root - 1];
     own += exponent.op == Op::kConstant
                ? kPowerBeyondCube * std::clamp(std::abs(exponent.value) - 3, 0.0, 15.0)
-               : 2 * kPerRarity * entry.rarity;
+               : 4 * kPerRarity * entry.rarity;
   }
   if (!entry.arithmetic && !is_power) own += kNesting * nesting++;
   own += of_tree(nodes, root - 1, nesting);
@@ -128,12 +129,20 @@ double Description::of_structure(const TermSum& sum) const {
   return length + kRepeat * count_repeats(sum.nodes);
 }
 
+double Description::freedom_of(const TermSum& sum) const {
+  return std::max(0.0, of_structure(sum) - kAnyTerms - kTerm);
+}
+
 // A number that changes little still had to be looked for over a wider range.
 double Description::of_number(double stake, double error) const {
   return 0.5 * std::log1p(0.6 * slope(error) * (stake + 0.2));
 }
 
 double Description::of_units(int numbers) { return kPriceOfUnit * numbers; }
+double Description::of_numbers(std::size_t count, double error) const {
+  const auto numbers = static_cast<double>(count);
+  return count == 0 ? 0.0 : numbers * of_number(std::max(error, 1.0 - error) / numbers, error);
+}
 
 double Description::of_excursion(double widths) const {
   return 1.8 * std::min(std::log1p(std::max(0.0, widths - 0.5)), 2.5);
@@ -141,9 +150,8 @@ double Description::of_excursion(double widths) const {
 
 double Description::roughly(const TermSum& sum, double error) const {
   const auto numbers = static_cast<double>(sum.count_free());
-  const double stake = std::max(error, 1.0 - error) / numbers;
   const double optimism = 1.0 / std::max(0.1, 1.0 - numbers / rows_);
-  return of_data(error * optimism) + of_structure(sum) + numbers * of_number(stake, error);
+  return of_data(error * optimism) + of_structure(sum) + of_numbers(sum.count_free(), error);
 }
 
 }  // namespace legible

@@ -27,7 +27,7 @@ Features features_of(const TermSum& sum) {
 
 class Finisher {
  public:
-  Finisher(const Problem& problem, const Dataset<float>& rows, const std::vector<TermSum>& found,
+  Finisher(const Problem& problem, const Dataset<float>& rows, const std::vector<Finalist>& found,
            Workers& workers, Cancellation& hurry)
       : problem_(problem),
         workers_(workers),
@@ -37,7 +37,10 @@ class Finisher {
               target_data<double>(problem.sample, problem.target, problem.spec.instruction_set),
               target_data<double>(problem.sample, problem.final_target,
                                   problem.spec.instruction_set)} {
-    for (const std::size_t variable : columns_of(found)) {
+    std::vector<TermSum> sums;
+    sums.reserve(found.size());
+    for (const Finalist& one : found) sums.push_back(one.sum);
+    for (const std::size_t variable : columns_of(sums)) {
       const View view = problem.scaling.search_views()[variable];
       add_view(data_.search, variable, problem.sample, view);
       add_view(data_.core, view.column, problem.sample, problem.scaling.core_view(view.column));
@@ -81,10 +84,11 @@ class Finisher {
     });
   }
 
-  void polish(const std::vector<TermSum>& found) {
+  void polish(const std::vector<Finalist>& found) {
     pool_.resize(found.size());
     for_each(found.size(), [&](std::size_t index, Polisher& polisher) {
-      pool_[index] = polisher.polish(found[index]).value_or(Polished{});
+      pool_[index] = polisher.polish(found[index].sum).value_or(Polished{});
+      pool_[index].start = found[index].start;
     });
     sort_pool();
     while (!pool_.empty() && !std::isfinite(pool_.back().description)) pool_.pop_back();
@@ -108,6 +112,7 @@ class Finisher {
     }
     for_each(best.size(), [&](std::size_t index, Polisher& polisher) {
       best[index] = polisher.shorten(best[index]);
+      best[index].start = 0;
     });
     pool_.insert(pool_.end(), best.begin(), best.end());
     sort_pool();
@@ -130,7 +135,7 @@ class Finisher {
     };
     std::vector<Polished> useful;
     for (std::size_t index = 0; index < pool_.size(); ++index) {
-      if (is_contender(pool_[index]) || !is_beaten(index, {}) ||
+      if (pool_[index].start != 0 || is_contender(pool_[index]) || !is_beaten(index, {}) ||
           !is_beaten(index, problem_.spec.penalty)) {
         useful.push_back(pool_[index]);
       }
@@ -143,8 +148,9 @@ class Finisher {
   }
 
   void describe(Candidate& candidate, const Polished& polished) const {
+    candidate.start = polished.start;
     candidate.price = polished.price;
-    candidate.freedom = description_.of_structure(polished.sum);
+    candidate.freedom = description_.freedom_of(polished.sum);
     candidate.optimism = polished.optimism;
     candidate.description = polished.price + description_.of_data(Description::guarded(
                                                  candidate.training.share, polished.optimism));
@@ -206,7 +212,7 @@ class Finisher {
 }  // namespace
 
 std::vector<Candidate> finish_formulas(const Problem& problem, const Dataset<float>& rows,
-                                       const Table& validation, const std::vector<TermSum>& found,
+                                       const Table& validation, const std::vector<Finalist>& found,
                                        Workers& workers, Cancellation& hurry) {
   return Finisher(problem, rows, found, workers, hurry).report(validation);
 }

@@ -16,6 +16,7 @@ struct Polished {
   double optimism = 1.0;  // The leave-one-out error over the error.
   double price = 0.0;     // The description, without that of the data.
   double description = kUnfit;
+  std::size_t start = 0;  // As in Finalist.
 };
 
 // The sample, as polishing needs it.

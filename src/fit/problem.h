@@ -7,6 +7,7 @@
 #include "data/scaling.h"
 #include "fit/target.h"
 #include "formula/complexity.h"
+#include "formula/template.h"
 
 namespace legible {
 
@@ -16,6 +17,8 @@ struct Specification {
   Rules rules;
   Penalty penalty;
   double observations = 0.0;  // How many independent rows the data is worth.
+  std::size_t groups = 1;
+  Template pattern;  // Its tree is empty unless there is a template, or groups.
   Scaling::Options scaling;
   bool samples_rows = true;  // Whether the search may see only a sample of many rows.
   std::uint64_t seed = 0;
@@ -26,11 +29,17 @@ struct Specification {
 struct Problem {
   Problem(Table training_rows, Specification specification);
 
+  const Template& pattern() const { return spec.pattern; }
   bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
   bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
 
   Grounds grounds(const Dataset<float>& rows) const {
     return {spec.rules, scaling, rows, probes, final_target.view.scale};
+  }
+
+  // For formulas that give the predictor itself, and not in the final target's unit.
+  Grounds raw_grounds(const Dataset<float>& rows) const {
+    return {spec.rules, scaling, rows, probes, 1.0};
   }
 
   // The error of the null model, as a fit to the final target measures it.
@@ -41,9 +50,14 @@ struct Problem {
   Dataset<T> search_data(std::size_t most_rows) const {
     Table first = sample;
     first.rows.resize(std::min(most_rows, sample.rows.size()));
-    Dataset<T> data = target_data<T>(first, target, spec.instruction_set);
+    return search_data<T>(first);
+  }
+
+  template <typename T>
+  Dataset<T> search_data(const Table& table) const {
+    Dataset<T> data = target_data<T>(table, target, spec.instruction_set);
     for (std::size_t view = 0; view < scaling.search_views().size(); ++view) {
-      add_view(data, view, first, scaling.search_views()[view]);
+      add_view(data, view, table, scaling.search_views()[view]);
     }
     return data;
   }

@@ -29,6 +29,7 @@ struct Candidate {
   double price = 0.0;
   double freedom = 0.0;  // The part of the price that is for the structure.
   double optimism = 1.0;
+  std::size_t start = 0;    // Which of the user's starts it is, from 1.
   int digits = 17;          // The fewest that keep its accuracy and its shapes.
   bool is_admitted = true;  // Whether the gate passes the formula as printed.
 };

@@ -127,16 +127,18 @@ std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain) {
       const Interval range = domain.ranges[one.variable];
       if (range.width() < 0.7 * std::abs(range.middle())) offer(node, {Node{range.middle()}});
     }
+    if (is_sum(one.op)) {
+      offer(node, subtree_of(sum.nodes, left_of(sum.nodes, node)));
+      offer(node, subtree_of(sum.nodes, node - 1));
+    }
     if (one.op == Op::kLogistic || one.op == Op::kNormal) {
-      Tree mirrored;
-      push_subtree(mirrored, sum.nodes, node - 1);
+      Tree mirrored = subtree_of(sum.nodes, node - 1);
       push_op(mirrored, Op::kNegate);
       offer(node - 1, mirrored);
     }
     const bool is_power = one.op == Op::kPower && sum.nodes[node - 1].op == Op::kConstant;
     if (!is_power && one.op != Op::kSqrt) continue;
-    Tree base;
-    push_subtree(base, sum.nodes, left_of(sum.nodes, node));
+    Tree base = subtree_of(sum.nodes, left_of(sum.nodes, node));
     offer(node, base);
     push_op(base, Op::kLog);
     if (is_power && std::abs(sum.nodes[node - 1].value) < 0.4) offer(node, base);

@@ -12,8 +12,9 @@ namespace legible {
 // a rise in the error into nats; steps that would plainly lose too many are left out.
 std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivity, double evidence);
 
-// Formulas that lack one power, or a variable that hardly varies, or that have a logarithm for a
-// small power, or a sigmoid turned round. Their coefficients have to be solved again.
+// Formulas that lack one power or summand, or a variable that hardly varies, or that have a
+// logarithm for a small power, or a sigmoid turned round. Their coefficients have to be solved
+// again.
 std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain);
 
 }  // namespace legible

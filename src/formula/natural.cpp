@@ -25,12 +25,6 @@ std::vector<Factor> factors_of(const Tree& nodes, std::size_t root) {
   return {factors.rbegin(), factors.rend()};
 }
 
-Tree subtree(const Tree& nodes, std::size_t root) {
-  Tree tree;
-  push_subtree(tree, nodes, root);
-  return tree;
-}
-
 void replace(Tree& tree, std::size_t root, const Tree& piece) {
   splice(tree, Tree(tree), root, piece, piece.size() - 1);
 }
@@ -141,7 +135,8 @@ std::optional<Tree> natural_logistic(const Tree& nodes, std::size_t root) {
   const Affine exponent = affine_of(nodes, sum.inner - 1);
   if (std::abs(exponent.scale) == 1.0) return std::nullopt;
   const double middle = (std::log(level) - exponent.shift) / exponent.scale;
-  const Tree rising = exponential(exponent.scale, subtree(nodes, exponent.inner), {middle}, false);
+  const Tree rising =
+      exponential(exponent.scale, subtree_of(nodes, exponent.inner), {middle}, false);
   Tree tree;
   push_fixed(tree, 1.0);
   push_subtree(tree, rising, rising.size() - 1);
@@ -151,7 +146,8 @@ std::optional<Tree> natural_logistic(const Tree& nodes, std::size_t root) {
 
 bool has_factor(const Tree& nodes, const std::vector<Factor>& factors, const Tree& wanted) {
   for (const Factor& factor : factors) {
-    if (!factor.below && exact_hash(subtree(nodes, factor.root)) == exact_hash(wanted)) return true;
+    if (!factor.below && exact_hash(subtree_of(nodes, factor.root)) == exact_hash(wanted))
+      return true;
   }
   return false;
 }
@@ -175,7 +171,7 @@ Tree natural_term(Tree tree, const Domain& domain, bool may_grow) {
   for (std::size_t node = 0; node < tree.size(); ++node) {
     if (tree[node].op != Op::kAdd || tree[node - 1].op != Op::kConstant) continue;
     const std::size_t left = left_of(tree, node);
-    const bool saturates = has_factor(tree, factors, subtree(tree, left));
+    const bool saturates = has_factor(tree, factors, subtree_of(tree, left));
     if ((tree[node - 1].value == 1.0 && !is_sum(tree[left].op)) || saturates) {
       put_constant_first(tree, node);
     }
@@ -190,10 +186,10 @@ void list_fractions(const Tree& tree, std::vector<Tree>& fractions) {
     if (!factor.below || !is_sum(tree[factor.root].op)) continue;
     const Affine sum = affine_of(tree, factor.root);
     if (sum.shift == 0.0) continue;
-    const Tree inner = subtree(tree, sum.inner);
+    const Tree inner = subtree_of(tree, sum.inner);
     if (inner.back().op == Op::kDivide &&
         inner[left_of(inner, inner.size() - 1)].op == Op::kConstant) {
-      Tree cleared = subtree(inner, inner.size() - 2);
+      Tree cleared = subtree_of(inner, inner.size() - 2);
       push_constant(cleared, sum.scale * inner.front().value / sum.shift);
       push_op(cleared, Op::kAdd);
       push_subtree(cleared, inner, inner.size() - 2);
@@ -214,7 +210,7 @@ std::vector<TermSum> other_fractions(const TermSum& sum) {
   std::vector<TermSum> others;
   for (const TermSum::Term& term : sum.terms) {
     std::vector<Tree> fractions;
-    list_fractions(subtree(sum.nodes, term.root), fractions);
+    list_fractions(subtree_of(sum.nodes, term.root), fractions);
     for (const Tree& fraction : fractions) {
       TermSum& other = others.emplace_back(sum);
       replace(other.nodes, term.root, fraction);
@@ -228,7 +224,7 @@ TermSum natural_form(const TermSum& sum, const Domain& domain, bool may_grow) {
   TermSum natural = sum;
   natural.nodes.clear();
   for (const TermSum::Term& term : sum.terms) {
-    const Tree tree = natural_term(subtree(sum.nodes, term.root), domain, may_grow);
+    const Tree tree = natural_term(subtree_of(sum.nodes, term.root), domain, may_grow);
     push_subtree(natural.nodes, tree, tree.size() - 1);
   }
   natural.relocate_roots();

@@ -67,6 +67,10 @@ inline void push_subtree(Tree& tree, const Tree& source, std::size_t root) {
   tree.insert(tree.end(), source.data() + first_of(source, root), source.data() + root + 1);
 }
 
+inline Tree subtree_of(const Tree& tree, std::size_t root) {
+  return {tree.data() + first_of(tree, root), tree.data() + root + 1};
+}
+
 // Sets `out` to `tree` with the subtree at `root` replaced by that of `donor` at `donor_root`.
 void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
             std::size_t donor_root);

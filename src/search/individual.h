@@ -8,7 +8,7 @@
 
 #include "fit/family.h"
 #include "formula/complexity.h"
-#include "formula/term_sum.h"
+#include "formula/template.h"
 
 namespace legible {
 
@@ -23,6 +23,8 @@ struct Individual {
   int numbers_with_units = 0;
   std::uint64_t shape = 0;  // Equal for formulas that differ only in their constants.
   std::array<double, kMostScreens> screen_errors{};
+  // With a template: its holes, on the search scale. The model is then the whole, on the raw scale.
+  Filling filling;
 };
 
 }  // namespace legible

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "fit/template_finisher.h"
+
 namespace legible {
 
 namespace {
@@ -12,6 +14,19 @@ constexpr double kSecondsOfGrace = 0.25;
 
 // Roughly what it takes to polish a front on the sample and score it on every row.
 double seconds_to_finish(double rows) { return 0.02 + std::min(8e-6 * rows, 0.15) + 3e-7 * rows; }
+
+// A template needs a column that varies in each hole, and one in all.
+bool has_nothing_to_fill(const Problem& problem) {
+  const auto is_flat = [&](const std::vector<std::size_t>& columns) {
+    return std::none_of(columns.begin(), columns.end(), [&](std::size_t column) {
+      return problem.scaling.first_view(column).has_value();
+    });
+  };
+  const Template& pattern = problem.pattern();
+  return !pattern.tree.empty() &&
+         (is_flat(columns_of(pattern)) ||
+          std::any_of(pattern.holes.begin(), pattern.holes.end(), is_flat));
+}
 
 Ending search(Strategy& strategy, std::size_t generations, Cancellation& cancellation,
               std::vector<Snapshot>& history) {
@@ -43,7 +58,7 @@ Outcome run_nsgp(Request request) {
   outcome.outcome_variance = sd * sd;
   outcome.outcome_scale = unit;
   outcome.null_loss = problem.target.null_error * unit * unit;
-  if (problem.is_trivial()) {
+  if (problem.is_trivial() || has_nothing_to_fill(problem)) {
     outcome.candidates = {Reporter(problem, request.validation, {}).constant()};
     return outcome;
   }

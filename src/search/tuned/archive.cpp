@@ -41,8 +41,9 @@ void Archive::consider(const std::vector<Individual>& individuals) {
          {&by_size_[one.features.size], &by_complexity_[penalty_.of(one.features)]}) {
       if (one.error < holder->error) *holder = one;
     }
-    const double length =
-        description_.roughly(one.model, one.error) + Description::of_units(one.numbers_with_units);
+    const double length = description_.roughly(one.model, one.error) +
+                          Description::of_units(one.numbers_with_units) +
+                          per_number_ * static_cast<double>(one.model.count_free());
     Described& holder = by_size_and_plainness_[{one.features.size, plainness_of(one.model)}];
     if (length < holder.length) holder = {one, length};
     rank_by_description(one, length);

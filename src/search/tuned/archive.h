@@ -14,8 +14,11 @@ namespace legible {
 // with the shortest descriptions.
 class Archive {
  public:
+  // With groups, a number may have to be given for each.
   explicit Archive(const Problem& problem)
-      : penalty_(problem.spec.penalty), description_(problem) {}
+      : penalty_(problem.spec.penalty),
+        description_(problem),
+        per_number_(description_.discount() * static_cast<double>(problem.spec.groups - 1)) {}
 
   void consider(const std::vector<Individual>& individuals);
   // The members that no smaller one beats on error, smallest first.
@@ -39,6 +42,7 @@ class Archive {
 
   Penalty penalty_;
   Description description_;
+  double per_number_;
   std::map<double, Individual> by_size_;
   std::map<double, Individual> by_complexity_;
   // Rough descriptions miss what polishing sees, so plainer formulas have places of their own.

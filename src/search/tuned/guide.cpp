@@ -14,7 +14,10 @@ std::size_t rows_to_scan(const Parts& parts) { return parts.repair() == nullptr 
 }  // namespace
 
 Guide::Guide(const Dataset<float>& data, const Target& target, const Parts& parts)
-    : data_(data), parts_(parts), fitter_(data, target, rows_to_scan(parts)), evaluator_(data, rows_to_scan(parts)) {
+    : data_(data),
+      parts_(parts),
+      fitter_(data, target, rows_to_scan(parts)),
+      evaluator_(data, rows_to_scan(parts)) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }
@@ -51,8 +54,8 @@ Unit Guide::unit_at(const Tree& nodes, Site site, std::size_t node) const {
 void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
                  Random& random) {
   const std::size_t rows = evaluator_.block_rows();
-  const std::size_t variables = std::min<std::size_t>(parts_.variables(), kVariablesTried);
-  const std::size_t first_variable = random.below(parts_.variables());
+  const std::size_t variables = std::min<std::size_t>(parts_.variables().size(), kVariablesTried);
+  const std::size_t first_variable = random.below(parts_.variables().size());
   const std::size_t others = random.chance(0.3) ? 0 : kSubtreesTried;
   best_.gain = {0.0, 0.0};
   double best_merit = 0.0;
@@ -61,7 +64,8 @@ void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit
     const bool inverted = may_divide && attempt >= variables && random.chance(0.15);
     if (inverted) push_constant(piece_, 1.0);
     if (attempt < variables) {
-      push_variable(piece_, (first_variable + attempt) % parts_.variables());
+      push_variable(piece_,
+                    parts_.variables()[(first_variable + attempt) % parts_.variables().size()]);
     } else if (random.chance(0.5)) {
       parts_.push_random(piece_, 1 + random.below(2), random);
     } else {

@@ -15,6 +15,12 @@ class Mutator {
   Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators,
           DimensionRepair* repair = nullptr);
 
+  // For a hole, which has variables of its own. The outcome can guide only a whole formula.
+  void confine(const std::vector<std::size_t>& variables, bool is_whole) {
+    parts_.confine(variables);
+    is_guided_ = is_whole;
+  }
+
   void create(TermSum& sum, Random& random);
 
   // One random change. `sum` and `donor` must each have a term, and `sum` keeps at least one.
@@ -73,6 +79,7 @@ class Mutator {
 
   Parts parts_;
   Guide guide_;
+  bool is_guided_ = true;
   Evaluator<float> probe_;
   Tree piece_;
   Tree moved_;

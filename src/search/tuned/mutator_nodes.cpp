@@ -63,7 +63,7 @@ void Mutator::replace_part(Context& at) {
 void Mutator::change_node(Context& at) {
   Node& node = at.sum.nodes[at.random.below(at.sum.nodes.size())];
   if (is_leaf(node.op)) {
-    node = {0.0, static_cast<std::uint32_t>(at.random.below(parts_.variables())), 1, Op::kVariable};
+    node = {0.0, static_cast<std::uint32_t>(at.random.pick(parts_.variables())), 1, Op::kVariable};
   } else if (is_binary(node.op)) {
     node.op = parts_.random_binary(at.random);
   } else if (!parts_.operators().unary.empty()) {
@@ -221,7 +221,7 @@ void Mutator::jolt_constant(Context& at) {
 
 void Mutator::follow_guide(Context& at) {
   if (at.random.chance(0.2)) shrink(at.sum, at.random);
-  if (!guide_.extend(at.sum, at.donor.nodes, at.random)) insert_operation(at);
+  if (!is_guided_ || !guide_.extend(at.sum, at.donor.nodes, at.random)) insert_operation(at);
 }
 
 }  // namespace legible

@@ -1,6 +1,13 @@
 #include "search/tuned/parts.h"
 
+#include <numeric>
+
 namespace legible {
+
+Parts::Parts(const OpSet& allowed, std::size_t variables, DimensionRepair* repair)
+    : operators_(allowed), variables_(variables), repair_(repair) {
+  std::iota(variables_.begin(), variables_.end(), 0);
+}
 
 Op Parts::random_binary(Random& random) const {
   if (operators_.binary.empty() || (allows(Op::kMultiply) && random.chance(0.2))) {
@@ -18,7 +25,7 @@ void Parts::push_random(Tree& out, std::size_t operations, Random& random) const
     const Tree& group = random.pick(repair_->groups().groups());
     push_subtree(out, group, group.size() - 1);
   } else if (operations == 0) {
-    push_variable(out, random.below(variables_));
+    push_variable(out, random.pick(variables_));
   } else if (!operators_.unary.empty() && (operators_.binary.empty() || random.chance(0.3))) {
     push_random(out, operations - 1, random);
     push_op(out, random.pick(operators_.unary));

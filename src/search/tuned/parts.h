@@ -14,15 +14,16 @@ namespace legible {
 class Parts {
  public:
   // `repair` is null for a problem without units.
-  Parts(const OpSet& allowed, std::size_t variables, DimensionRepair* repair)
-      : operators_(allowed), variables_(variables), repair_(repair) {}
+  Parts(const OpSet& allowed, std::size_t variables, DimensionRepair* repair);
+
+  void confine(const std::vector<std::size_t>& variables) { variables_ = variables; }
 
   // Null unless the formula in hand is to be made sound with variables.
   DimensionRepair* repair() const {
     return repair_ != nullptr && repair_->uses_variables() ? repair_ : nullptr;
   }
   const OperatorLists& operators() const { return operators_; }
-  std::size_t variables() const { return variables_; }
+  const std::vector<std::size_t>& variables() const { return variables_; }
   bool allows(Op op) const { return operators_.set.has(op); }
 
   // Arithmetic, and above all multiplication, is likelier than the rest.
@@ -36,7 +37,7 @@ class Parts {
 
  private:
   OperatorLists operators_;
-  std::size_t variables_;
+  std::vector<std::size_t> variables_;
   DimensionRepair* repair_;
 };
 

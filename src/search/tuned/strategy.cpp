@@ -30,6 +30,8 @@ constexpr std::size_t kLifetimeGrowth = 10;
 constexpr double kLeastShortening = 1.0;
 constexpr std::size_t kLeastPatienceToSettle = 200;
 constexpr std::size_t kRoomToGrow = 6;
+// The first forms of a start keep its whole powers, and so stand for what the user wrote.
+constexpr std::size_t kFormsOfStart = 2;
 
 // The algebra and the tuner take a whole exponent or a 1 to be exact.
 Tree loosened(Tree tree) {
@@ -59,6 +61,7 @@ class TunedStrategy final : public Strategy {
  private:
   void employ_breeders();
   void aim_at(std::size_t transform, const Penalty& penalty);
+  void note_rivals(const std::vector<Individual>& offspring);
   void sow_first_seeds();
   void sow_on_best();
   bool may_be_purist() const;
@@ -76,6 +79,7 @@ class TunedStrategy final : public Strategy {
   Evolution evolution_;
   Population& population_;
   Archive archive_;
+  std::vector<Finalist> rivals_;
   std::vector<Individual> elders_;  // The best of earlier populations, while a new one explores.
   std::vector<Transform> transforms_;
   std::size_t transform_ = 0;  // What the population is fitting; 0 is the outcome itself.
@@ -125,6 +129,7 @@ void TunedStrategy::employ_breeders() {
       transform_,
       [&](const std::vector<Individual>& offspring) {
         if (transform_ == 0) archive_.consider(offspring);
+        if (!rivals_.empty() && rivals_.front().start == 0) note_rivals(offspring);
       });
 }
 
@@ -142,9 +147,17 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
   }
   for (const Tree& core : state.survivors) given.push_back(on_search_scale(problem_, core));
   explorations_ = state.explorations;
+  rivals_.resize(kFormsOfStart * starts.size());
   std::vector<Objection> objections = evolution_.adopt(given);
   objections.resize(starts.size());
   return objections;
+}
+
+// The first offspring of a search are the forms of its starts.
+void TunedStrategy::note_rivals(const std::vector<Individual>& offspring) {
+  for (std::size_t index = 0; index < rivals_.size(); ++index) {
+    rivals_[index] = {offspring[index].model, 1 + index % (rivals_.size() / kFormsOfStart)};
+  }
 }
 
 bool TunedStrategy::has_converged() {
@@ -297,11 +310,15 @@ Snapshot TunedStrategy::snapshot() const {
 }
 
 std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellation& hurry) {
-  std::vector<TermSum> finalists;
+  std::vector<Finalist> finalists;
+  for (const Finalist& rival : rivals_) {
+    if (!rival.sum.terms.empty()) finalists.push_back(rival);
+  }
   for (const Individual* one : archive_.finalists()) {
     // An exact fit that is a little longer may still be the plainer one.
     const int spare = one->error < 1e-9 ? 4 : 0;
-    if (!exact_size_ || one->features.size <= *exact_size_ + spare) finalists.push_back(one->model);
+    if (!exact_size_ || one->features.size <= *exact_size_ + spare)
+      finalists.push_back({one->model});
   }
   return finish_formulas(problem_, data_, validation, finalists, workers_, hurry);
 }

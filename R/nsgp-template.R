@@ -1,0 +1,240 @@
+#' Templates, groups and rivals
+#'
+#' Three ways to tell [nsgp()] what you already know: part of the formula, that several groups share
+#' one curve, or a formula to beat. They work together, and with every family and
+#' [nsgp_constraints()]. `vignette("prior-knowledge")` shows them on real data.
+#'
+#' @section Templates:
+#' A `template` is a one-sided formula, such as `~ top * hole(x, z) / (k + x)`. With a link, it is
+#' the linear predictor.
+#'
+#' | in a template | is |
+#' | --- | --- |
+#' | a predictor, written as in [front()] | that predictor |
+#' | a number, or `pi` | held as it is |
+#' | any other name | a constant to fit, which keeps its name |
+#' | `hole(x, z)` | a part to search for, in these predictors; `hole(.)` has them all |
+#' | `constant(k, start = 2, lower = 0, upper = 9)` | the constant `k`, with a start or limits |
+#' | `constant(g, fixed = 9.81)` | a constant that is not fitted |
+#'
+#' A constant that occurs twice is one constant, and needs `constant()` only once. Named numbers in
+#' `start`, as in `start = c(k = 2)`, are starts too. A template may use any operator of
+#' [nsgp_control()], whose `operators` and `max_size` apply to each hole. It is read as data, and
+#' never run as code.
+#'
+#' With no hole, the fit is that of [nls()] without starting values: many starts are drawn on the
+#' scales of the data, and the best optima are varied until none improves. The front is then one
+#' formula, and `family = "auto"` means least squares for a numeric outcome.
+#'
+#' @section Groups:
+#' `group` names a column. All its groups get one shape, and each constant is either shared or has a
+#' value for each group, whichever gives the shorter description. A formula's text looks its values
+#' up with [match()]; the last one is the median, for a group that it has not seen.
+#'
+#' The shape is searched for on up to 10 groups of different sizes, and chosen on up to 24. The
+#' constants are then fitted to every row. Groups should have at least two more rows than the
+#' formula has constants. A predictor that only differs between groups is seldom used, since a
+#' constant that differs explains the same.
+#'
+#' @section Rivals:
+#' A formula given as `start` is refitted, and printed beside the chosen one with how far its
+#' description is behind. `summary(fit)$rivals` has the same as a table.
+#'
+#' @section Limits:
+#' A template may have 300 nodes, 4 holes and 30 constants. There may be 10,000 groups. Neither works
+#' with [nsgp_paper()] or `standardize = TRUE`.
+#'
+#' @name legible_templates
+#' @examples
+#' set.seed(1)
+#' treated <- subset(Puromycin, state == "treated")
+#' nsgp(rate ~ conc, treated, template = ~ Vm * conc / (K + conc))
+#'
+#' quick <- nsgp_control(generations = 10)
+#' nsgp(circumference ~ age, Orange, group = "Tree", control = quick)
+#' nsgp(Volume ~ ., trees, start = "Girth^3", control = quick)
+NULL
+
+most_template_nodes <- 300
+most_holes <- 4
+most_named_constants <- 30
+
+check_template <- function(template, call = caller_env()) {
+  if (is.null(template)) {
+    return(NULL)
+  }
+  is_one <- is_string(template) || (is.call(template) && !rlang::is_call(template, "~", n = 2))
+  if (!is_one) {
+    fail_argument(template, "a one-sided formula, such as ~ a * exp(hole(x))", "template", call)
+  }
+  expr <- as_expression(template, "template", call)
+  is_leaf <- function(node) is_marker(node) || is_variable_call(node)
+  if (length(flatten_expression(expr, is_leaf, "template", call)$nodes) > most_template_nodes) {
+    fail("{.arg template} may have at most {most_template_nodes} nodes.", "limit", call)
+  }
+  expr
+}
+
+is_marker <- function(node) rlang::is_call(node, c("hole", "constant"))
+
+fail_template <- function(problem, call, hint = NULL, env = parent.frame()) {
+  fail(c(paste("{.arg template}", problem), i = hint), "argument", call, env = env)
+}
+
+# A template as plain data: its `text`, its `constants`, the variables of its `holes`, and its
+# `tokens`, in which the fitted constants and then the holes follow the variables. `columns` are the
+# names that the data has, and `starts` any named numbers.
+read_template <- function(expr, variables, blueprint, columns, starts, call) {
+  found <- new.env()
+  found$constants <- list()
+  found$holes <- list()
+  context <- list(
+    variables = variables, blueprint = blueprint, columns = columns, found = found, call = call
+  )
+  marked <- mark_parts(expr, context)
+  constants <- with_starts(found$constants, starts, call)
+  if (length(found$holes) > most_holes || nrow(constants) > most_named_constants) {
+    fail(
+      "{.arg template} may have at most {most_holes} holes and {most_named_constants} constants.",
+      "limit", call
+    )
+  }
+  is_fitted <- is.na(constants$fixed)
+  if (!any(is_fitted) && length(found$holes) == 0) fail_template("has nothing to fit.", call)
+  marked <- cast_symbols(marked, as.list(stats::setNames(constants$fixed, constants$name)[!is_fitted]))
+  codes <- c(quote_name(constants$name[is_fitted]), sprintf("`hole %d`", seq_along(found$holes)))
+  parts <- data.frame(term = 0L, level = 0L, code = codes, core_code = codes)
+  list(
+    text = deparse1(expr, backtick = TRUE, control = "digits17"), constants = constants,
+    holes = found$holes, tokens = variable_tokens(list(marked), rbind(variables, parts), "template", call)
+  )
+}
+
+# Notes each constant and hole in `context$found`, and leaves a name in its place.
+mark_parts <- function(node, context) {
+  if (rlang::is_call(node, "hole")) {
+    context$found$holes <- c(context$found$holes, list(hole_variables(node, context)))
+    as.name(paste("hole", length(context$found$holes)))
+  } else if (rlang::is_call(node, "constant")) {
+    declare_constant(node, context)
+  } else if (!is.language(node) || length(variables_written(node, context)) > 0) {
+    node
+  } else if (identical(node, quote(pi))) {
+    pi
+  } else if (is.name(node)) {
+    declare_constant(call("constant", node), context)
+  } else if (is.na(operation_symbol(node)) && !rlang::is_call(node, c("(", "+"))) {
+    fail_template(
+      "uses {.code {abridge(deparse1(node))}}, which is neither a predictor nor an operator.",
+      context$call, "The operators are {.val {known_operators()}}."
+    )
+  } else {
+    as.call(c(node[[1]], lapply(as.list(node)[-1], mark_parts, context)))
+  }
+}
+
+# The variables that an expression is: one, or the indicators of a factor.
+variables_written <- function(node, context) {
+  spell <- function(expr) deparse1(without_casts(unwrap(expr)), backtick = TRUE)
+  near <- variables_among(context$variables, all.vars(node))
+  terms <- context$blueprint$predictors[near$term]
+  is_named <- vapply(terms, function(term) identical(written_term(term), node), NA)
+  is_spelt <- vapply(lapply(near$code, parse_code), spell, "") == spell(node)
+  match(near$code[is_named | is_spelt], context$variables$code)
+}
+
+hole_variables <- function(node, context) {
+  listed <- lapply(as.list(node)[-1], function(one) {
+    if (rlang::is_missing(one)) {
+      return(NULL)
+    }
+    if (identical(one, quote(.))) seq_len(nrow(context$variables)) else variables_written(one, context)
+  })
+  if (length(listed) == 0 || any(lengths(listed) == 0) || !is.null(names(listed))) {
+    fail_template(
+      "has {.code {abridge(deparse1(node))}}, but a hole must list predictors.", context$call,
+      "The predictors are {.code {term_names(context$blueprint$predictors)}}."
+    )
+  }
+  sort(unique(unlist(listed)))
+}
+
+declare_constant <- function(node, context) {
+  parts <- as.list(node)[-1]
+  labels <- rlang::names2(parts)
+  is_sound <- length(parts) > 0 && labels[1] == "" && !anyDuplicated(labels) &&
+    all(labels[-1] %in% c("start", "lower", "upper", "fixed")) && !any(vapply(parts, rlang::is_missing, NA))
+  settings <- if (is_sound) lapply(parts[-1], unwrap)
+  if (!is_sound || !is.name(parts[[1]]) || !all(vapply(settings, is_number_or_infinite, NA))) {
+    fail_template(
+      "has {.code {abridge(deparse1(node))}}, which does not declare a constant.", context$call,
+      "Write a name, and then numbers for {.arg start}, {.arg lower}, {.arg upper} or {.arg fixed}."
+    )
+  }
+  name <- as.character(parts[[1]])
+  check_constant_name(name, context)
+  known <- context$found$constants[[name]]
+  if (length(known) > 0 && length(settings) > 0 && !identical(known, settings)) {
+    fail_template("declares {.code {name}} twice, in different ways.", context$call)
+  }
+  context$found$constants[[name]] <- c(list(), if (length(settings) > 0) settings else known)
+  parts[[1]]
+}
+
+is_number_or_infinite <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+
+check_constant_name <- function(name, context) {
+  if (name %in% context$columns) {
+    fail_template(
+      "uses {.code {name}} as a constant, but it is a column.", context$call,
+      "Make it a predictor in the model formula, or give the constant another name."
+    )
+  }
+  if (!grepl("^[[:alpha:]][[:alnum:]._]*$", name)) {
+    fail_template("uses {.code {name}}, which is neither a column nor a plain name.", context$call)
+  }
+}
+
+# The table of constants.
+with_starts <- function(declared, starts, call) {
+  unknown <- setdiff(names(starts), names(declared))
+  if (length(unknown) > 0) {
+    fail("{.arg start} names {.code {unknown}}, which the template lacks.", "argument", call)
+  }
+  for (name in names(starts)) declared[[name]]$start <- starts[[name]]
+  column <- function(part, usual) unname(vapply(declared, function(one) as.double(one[[part]] %||% usual), 0))
+  constants <- new_table(list(
+    name = as.character(names(declared)), start = column("start", NA), lower = column("lower", -Inf),
+    upper = column("upper", Inf), fixed = column("fixed", NA)
+  ), length(declared))
+  is_outside <- function(value) is.infinite(value) | value < constants$lower | value > constants$upper
+  wrong <- constants$lower >= constants$upper | is_outside(constants$start) |
+    is_outside(constants$fixed) | (!is.na(constants$fixed) & !is.na(constants$start))
+  if (any(wrong, na.rm = TRUE)) {
+    fail_template(
+      "gives {.code {constants$name[which(wrong)]}} settings that contradict each other.", call,
+      "A start must lie between the limits, and a fixed constant needs none."
+    )
+  }
+  constants
+}
+
+# Whether `start` is named numbers, as for nls(), and not formulas.
+is_named_numbers <- function(start) {
+  length(start) > 0 && is.vector(start) && rlang::is_named(start) && all(vapply(start, is_number, NA))
+}
+
+fitted_template_constants <- function(template) template$constants[is.na(template$constants$fixed), ]
+
+engine_template <- function(template) {
+  if (!is.null(template)) {
+    c(as.list(fitted_template_constants(template)), template[c("holes", "tokens")])
+  }
+}
+
+is_template <- function(x) {
+  all(
+    is_string(x$text), has_columns(x$constants, "name", is.character), is.list(x$holes),
+    has_columns(x$constants, c("lower", "upper"), is.numeric), is.list(x$tokens)
+  )
+}

@@ -1,0 +1,279 @@
+#include "fit/equation_fitter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kBlockRows = BlockArena<double>::kMostRows;
+constexpr double kSmoothing = 1e-4;
+constexpr double kFirstDamping = 1e-3;
+
+}  // namespace
+
+EquationFitter::EquationFitter(const SegmentedRows& rows, const Family& family, double null_error)
+    : rows_(rows),
+      family_(family),
+      null_error_(null_error),
+      loss_(make_loss<double>(family)),
+      evaluator_(rows.data, kBlockRows),
+      arena_(kernels_of(rows.data)) {}
+
+void EquationFitter::load(const Equation& equation) {
+  equation_ = equation;
+  is_linear_ = linear_values(equation);
+  const Tree& tree = equation.tree;
+  wanted_.resize(tree.size());
+  for (std::size_t node = 0; node < tree.size(); ++node) {
+    const bool above =
+        !is_leaf(tree[node].op) && (wanted_[node - 1] != 0 || wanted_[left_of(tree, node)] != 0);
+    wanted_[node] = static_cast<std::uint8_t>(above || is_free(tree[node]));
+  }
+  slopes_.make_room(equation.values.size() * kBlockRows);
+  columns_.clear();
+  for (std::size_t value = 0; value <= equation.values.size(); ++value)
+    columns_.push_back(slopes_.data() + value * kBlockRows);
+}
+
+// Visits with the segment's place in the solution, the block's rows, and the predictor. Returns the
+// weight of all those rows.
+template <typename Visit>
+double EquationFitter::for_each_block(const Solution& solution, const Visit& visit) {
+  double weight = 0.0;
+  for (std::size_t place = 0; place < solution.segments; ++place) {
+    const SegmentedRows::Segment& segment = rows_.segments[solution.first + place];
+    for (Node& node : equation_.tree) {
+      if (is_free(node))
+        node.value = solution.values[place * equation_.values.size() + node.variable];
+    }
+    evaluator_.load(equation_.tree);
+    const std::size_t end = segment.first + padded(segment.rows);
+    for (std::size_t first = segment.first; first < end; first += evaluator_.block_rows()) {
+      const std::size_t count = std::min(evaluator_.block_rows(), end - first);
+      evaluator_.forward(first, count);
+      arena_.start(count);
+      const Block<double> formula(arena_, evaluator_.values(equation_.tree.size() - 1));
+      visit(place, first, count, formula + arena_.column(rows_.data.offset.data() + first));
+    }
+    weight += segment.weight;
+  }
+  return weight;
+}
+
+void EquationFitter::find_scale(const Solution& solution) {
+  predictor_.make_room(rows_.data.rows);
+  std::size_t end = 0;
+  const double weight = for_each_block(
+      solution, [&](std::size_t, std::size_t first, std::size_t count, Block<double> predictor) {
+        std::copy_n(predictor.values().data, count, predictor_.data() + first);
+        end = first + count;
+      });
+  const auto average = [&](const std::function<Block<double>(Block<double>)>& of_residual) {
+    double total = 0.0;
+    for (std::size_t first = rows_.segments[solution.first].first; first < end;
+         first += kBlockRows) {
+      arena_.start(std::min(kBlockRows, end - first));
+      const auto block = [&](const AlignedBuffer<double>& all) {
+        return arena_.column(all.data() + first);
+      };
+      total += of_residual(block(rows_.data.outcome) - block(predictor_))
+                   .total(block(rows_.data.root_weights));
+    }
+    return total / weight;
+  };
+  loss_->find_scale(std::ref(average), kSmoothing);
+}
+
+void EquationFitter::add_products(std::size_t segment, std::size_t rows, const double* root_weights,
+                                  const double* residual) {
+  const Kernels<double>& kernels = kernels_of(rows_.data);
+  const std::size_t count = equation_.values.size();
+  evaluator_.backward(wanted_, root_weights);
+  for (std::size_t value = 0; value < count; ++value)
+    std::fill_n(slopes_.data() + value * kBlockRows, rows, 0.0);
+  for (std::size_t node = 0; node < equation_.tree.size(); ++node) {
+    if (!is_free(equation_.tree[node])) continue;
+    const auto [values, factor] = evaluator_.slope(node);
+    kernels.add_scaled(slopes_.data() + equation_.tree[node].variable * kBlockRows, factor, values,
+                       rows);
+  }
+  columns_.back() = residual;
+  for (std::size_t index = 0; index <= count; ++index) {
+    kernels.dots(equations_.products(segment, index), columns_[index], columns_.data(), index + 1,
+                 rows);
+  }
+}
+
+void EquationFitter::leave_rows_out(std::size_t segment, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double leverage =
+        leverage_scale_ * kept_.leverage(segment, own_.size(), columns_.data(), row) +
+        shared_leverage_;
+    left_out_rise_ +=
+        std::pow(columns_.back()[row], 2) * (std::pow(std::max(1e-3, 1.0 - leverage), -2) - 1.0);
+  }
+}
+
+EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose pose) {
+  if (family_.is_additive() && !family_.is_least_squares()) find_scale(solution);
+  if (pose != Pose::kNothing) equations_.reset(solution.segments, equation_.values.size());
+  double total = 0.0;
+  const double weight = for_each_block(solution, [&](std::size_t place, std::size_t first,
+                                                     std::size_t count, Block<double> predictor) {
+    const Block<double> prior = arena_.column(rows_.data.root_weights.data() + first);
+    const Block<double> outcome = arena_.column(rows_.data.outcome.data() + first);
+    Block<double> root_weights = prior;
+    Block<double> residual = (outcome - predictor) * prior;
+    if (family_.is_least_squares()) {
+      total += arena_.dot(residual.values().data, residual.values().data);
+    } else {
+      const Block<double> about =
+          pose == Pose::kAtOutcome ? loss_->first_guess(outcome) : predictor;
+      const auto working = loss_->at(about, outcome);
+      root_weights = working.root_weight * prior;
+      residual = working.residual * prior + root_weights * (about - predictor);
+      total += working.loss.total(prior);
+    }
+    if (pose != Pose::kNothing)
+      add_products(place, count, root_weights.values().data, residual.values().data);
+    if (pose == Pose::kLeavingOut) leave_rows_out(place, count);
+  });
+  const auto [error, rate] = loss_->error(total / weight);
+  if (!std::isfinite(error)) return {kUnfit, 0.0};
+  if (pose != Pose::kNothing) hold_at_limits(solution);
+  return {std::max(error, 0.0) / null_error_, rate / weight / null_error_};
+}
+
+// A value stays at its limit for as long as the data pulls it outwards.
+void EquationFitter::hold_at_limits(const Solution& solution) {
+  const std::size_t count = equation_.values.size();
+  for (std::size_t value = 0; value < count; ++value) {
+    const Interval limits = equation_.limits[value];
+    if (!std::isfinite(limits.low) && !std::isfinite(limits.high)) continue;
+    const bool differs = !solution.differs.empty() && solution.differs[value];
+    double whole_pull = 0.0;
+    for (std::size_t place = 0; place < solution.segments; ++place)
+      whole_pull += equations_.pull(place, value);
+    for (std::size_t place = 0; place < solution.segments; ++place) {
+      const double pull = differs ? equations_.pull(place, value) : whole_pull;
+      const double now = solution.values[place * count + value];
+      if (pull < 0 ? now <= limits.low : now >= limits.high) equations_.ignore(place, value);
+    }
+  }
+}
+
+double EquationFitter::solve(const Solution& solution, bool linear_only, double damping) {
+  own_.clear();
+  shared_.clear();
+  damping_.clear();
+  for (std::size_t value = 0; value < is_linear_.size(); ++value) {
+    const Interval limits = equation_.limits[value];
+    const bool is_exact = is_linear_[value] && family_.is_least_squares() &&
+                          !std::isfinite(limits.low) && !std::isfinite(limits.high);
+    damping_.push_back(is_exact ? 0.0 : damping);
+    if (linear_only && !is_linear_[value]) continue;
+    (!solution.differs.empty() && solution.differs[value] ? own_ : shared_).push_back(value);
+  }
+  return equations_.solve(own_, shared_, damping_, steps_);
+}
+
+void EquationFitter::take_step(Solution& solution) const {
+  for (std::size_t cell = 0; cell < steps_.size(); ++cell) {
+    const Interval limits = equation_.limits[cell % equation_.limits.size()];
+    solution.values[cell] =
+        std::clamp(solution.values[cell] + steps_[cell], limits.low, limits.high);
+  }
+}
+
+// Solves the linear values if that matters, and leaves the equations posed at the result.
+EquationFitter::Assessment EquationFitter::settle(Solution& solution) {
+  const Assessment before = pass(solution, Pose::kAtFit);
+  if (!std::isfinite(before.error) ||
+      before.rate * solve(solution, true, 0.0) <= 1e-3 * before.error)
+    return before;
+  unsettled_ = solution.values;
+  take_step(solution);
+  const Assessment after = pass(solution, Pose::kAtFit);
+  if (after.error < before.error) return after;
+  solution.values = unsettled_;
+  return pass(solution, Pose::kAtFit);
+}
+
+double EquationFitter::fit(Solution& solution, const Effort& effort) {
+  // A correction to a value that is far off would lose every digit.
+  for (std::size_t cell = 0; cell < solution.values.size() && effort.cold; ++cell) {
+    const std::size_t value = cell % is_linear_.size();
+    if (is_linear_[value] && equation_.limits[value].holds(0.0)) solution.values[cell] = 0.0;
+  }
+  if (effort.cold && !family_.is_least_squares() &&
+      std::isfinite(pass(solution, Pose::kAtOutcome).error)) {
+    solve(solution, true, 0.0);
+    take_step(solution);
+  }
+  Assessment now = settle(solution);
+  double damping = kFirstDamping;
+  for (int step = 0; step < effort.steps && std::isfinite(now.error) && damping < 1e10; ++step) {
+    const double promise = now.rate * solve(solution, false, 1e-9 * kFirstDamping);
+    if (!(promise > effort.tolerance * now.error) ||
+        now.error - 1.2 * promise > effort.useless_above)
+      break;
+    solve(solution, false, damping);
+    trial_ = solution;
+    take_step(trial_);
+    std::swap(equations_, kept_);
+    const Assessment next = settle(trial_);
+    if (next.error < now.error) {
+      solution.values.swap(trial_.values);
+      now = next;
+      damping /= 8;
+    } else {
+      std::swap(equations_, kept_);
+      damping = std::max(12 * damping, 1e-7);
+    }
+  }
+  return now.error;
+}
+
+double EquationFitter::squared_error(const Solution& solution) {
+  double total = 0.0;
+  const double weight = for_each_block(
+      solution, [&](std::size_t, std::size_t first, std::size_t, Block<double> predictor) {
+        const Block<double> miss =
+            arena_.column(rows_.data.outcome.data() + first) - loss_->mean(predictor);
+        total += miss.squared().total(arena_.column(rows_.data.root_weights.data() + first));
+      });
+  return std::isfinite(total) ? total / weight : kUnfit;
+}
+
+// What many groups share rests on all their rows alike.
+double EquationFitter::optimism(const Solution& solution, double observations) {
+  const Assessment whole = pass(solution, Pose::kAtFit);
+  if (!(whole.error > 0) || !std::isfinite(whole.error)) return 1.0;
+  solve(solution, false, 0.0);
+  const bool has_own = solution.segments > 1 && !own_.empty();
+  if (solution.segments == 1) own_.swap(shared_);
+  equations_.solve(own_, {}, damping_, steps_);
+  std::swap(equations_, kept_);
+  shared_leverage_ = static_cast<double>(shared_.size()) / observations;
+  leverage_scale_ =
+      has_own ? 1.0
+              : std::min(1.0, static_cast<double>(rows_.segments.front().rows) / observations);
+  left_out_rise_ = 0.0;
+  pass(solution, Pose::kLeavingOut);
+  return 1.0 + whole.rate * left_out_rise_ / whole.error;
+}
+
+std::vector<double> EquationFitter::stiffness(const Solution& solution) {
+  const double rate = pass(solution, Pose::kAtFit).rate;
+  solve(solution, false, 0.0);
+  std::vector<double> each(solution.values.size());
+  for (std::size_t place = 0; place < solution.segments; ++place) {
+    for (std::size_t own = 0; own < own_.size(); ++own)
+      each[place * is_linear_.size() + own_[own]] = rate * equations_.pivot(place, own);
+  }
+  return each;
+}
+
+}  // namespace legible
