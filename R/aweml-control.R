@@ -5,7 +5,7 @@
 #' * `depth`, for shorter rules.
 #' * `min_rows`, for rules that rest on more rows.
 #' * `max_rules`, for shorter explanations, or for the size of a rulebook.
-#' * `max_ratios = 0`, for rules on single columns only.
+#' * `max_ratios`, for rules on single columns only (0), or for ratios in a rulebook.
 #'
 #' A setting left at `NULL` is chosen when the model is fitted. One that the method would ignore
 #' gives a warning.
@@ -16,7 +16,7 @@
 #' | `max_rules` | no limit | 40 |
 #' | `depth` | 8 | 3 |
 #' | `min_rows` | 5 | 5 |
-#' | `max_ratios` | 20 | 20 |
+#' | `max_ratios` | 20 | 0 |
 #' | `nbins` | 64 | 32 |
 #' | `feature_share` | 0.25, or 0.35 in regression | |
 #'
@@ -63,13 +63,14 @@
 #' @param root_features The same for the empty rule, if `full_depth` is 0. By default it is at
 #'   least `features_per_node`.
 #' @param feature_share The share of the features, drawn afresh for each rule, among which those
-#'   best ones are sought.
+#'   best ones are sought. The default model's trees draw half of this share, or half as much again.
 #' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
 #'   chance.
 #' @param max_features With more features than this, only those best on their own are used.
 #' @param max_ratios The most ratios of two features that rules can use besides the features. Both
 #'   must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-#'   explains the outcome better than either, by a tenth and by more than chance would.
+#'   explains a tenth more of the outcome than the two do separately (for graphs, than either
+#'   does), and if that is more than chance would give.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
 #' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
 #'   method's default is 0.1.

@@ -40,7 +40,7 @@ warn_of_ignored_settings <- function(changed, method, classify) {
 resolve_pool_settings <- function(settings, rows) {
   own <- if (settings$method == "rulebook") {
     if (is.infinite(settings$max_rules)) settings$max_rules <- 40L
-    list(depth = 3L, nbins = 32L)
+    list(depth = 3L, nbins = 32L, max_ratios = 0L)
   } else {
     list(depth = 8L, nbins = 64L, feature_share = if (rows$classes > 0) 0.25 else 0.35)
   }

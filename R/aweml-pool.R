@@ -111,7 +111,6 @@ with_late_rules <- function(fit, feature, codes) {
   pool$late <- pool$late + count
   fit$pool <- pool
   fit$weighting$votes <- c(fit$weighting$votes, rep(2.5 * fit$weighting$votes[1], count))
-  fit$weighting$runner_up <- c(fit$weighting$runner_up, numeric(count))
   fit
 }
 
@@ -138,8 +137,7 @@ recode_pool <- function(fit, feature, codes) {
     pool[c("parent", "weight")] <- lapply(pool[c("parent", "weight")], `[`, -rules)
     pool$condition <- utils::head(pool$condition, -length(gone))
     pool$late <- pool$late - length(gone)
-    by_rule <- c("votes", "runner_up")
-    fit$weighting[by_rule] <- lapply(fit$weighting[by_rule], `[`, -rules)
+    fit$weighting$votes <- fit$weighting$votes[-rules]
   }
   fit$pool <- pool
   fit

@@ -1,6 +1,9 @@
 # A rulebook's pool holds the rules of all its sizes, so that streaming keeps them all counted. The
-# fit's `book` has, for each size from none, the `rules` (from 1, with the baseline first), their
-# `weights`, and the `train_mse` and `validation_mse`. Its `size` is the one in use.
+# fit's `book` has these for each size from none, and the `size` that is in use:
+#   rules                      from 1, with the baseline first
+#   weights                    of those rules
+#   train_mse, validation_mse
+#   optimism                   the mean absolute error on held-out rows over that on training rows
 
 most_rulebook_rules <- 200
 
@@ -8,11 +11,13 @@ train_rulebook <- function(fit, rows, run, call) {
   check_count(fit$settings$max_rules, max = most_rulebook_rules, arg = "max_rules", call = call)
   binning <- bin_for_pool(fit, rows, run, call)
   shelf <- in_aweml_core(awe_write_rulebooks(binning$rows, binning$cuts, fit$settings, run), call)
+  train <- shelf$train
   fit$book <- list(
     rules = lapply(shelf$rules, `+`, 1L),
     # Weights are exactly what is printed.
     weights = lapply(shelf$weights, function(weights) as.numeric(sprintf("%.3g", weights))),
-    train_mse = shelf$train * shelf$scale^2, validation_mse = shelf$held * shelf$scale^2
+    train_mse = train$squared * shelf$scale^2, validation_mse = shelf$held$squared * shelf$scale^2,
+    optimism = pmax(1, shelf$held$absolute / pmax(train$absolute, 1e-6))
   )
   fit <- with_counted_pool(fit, shelf$pool, binning, rows, run, call)
   fit <- with_rulebook_size(fit, supported_size(fit$book$validation_mse), call)
@@ -21,11 +26,11 @@ train_rulebook <- function(fit, rows, run, call) {
 }
 
 # The smallest size that is nearly as good as any. Errors on held-out rows are noisy, so each is
-# averaged with those of the next few sizes.
+# averaged with those of the sizes up to its double.
 supported_size <- function(errors) {
   sizes <- seq_along(errors) - 1
-  smooth <- vapply(sizes, function(size) mean(errors[sizes >= size & sizes <= size * 1.3]), 0)
-  which(smooth <= min(smooth) + 0.002 * errors[1])[1] - 1L
+  smooth <- vapply(sizes, function(size) mean(errors[sizes >= size & sizes <= 2 * size]), 0)
+  which(smooth <= min(smooth) + 0.001 * errors[1])[1] - 1L
 }
 
 with_rulebook_size <- function(fit, size, call = caller_env()) {
@@ -42,16 +47,15 @@ assess_rulebook <- function(fit, rows, run, call) {
   x <- new_table(lapply(rows$columns, `[`, used), length(used))
   found <- held_errors(fit, x, rows$y[used], rows$weights[used], run, call)
   at <- fit$book$size + 1
-  ratio <- max(1, fit$book$validation_mse[at] / max(fit$book$train_mse[at], 1e-12 * fit$book$train_mse[1]), na.rm = TRUE)
   new_assessment(
-    fit, found$weights, found$squares * ratio, found$errors * sqrt(ratio), found$spreads,
-    found$importance, rows$y
+    fit, found$weights, rep(fit$book$validation_mse[at], length(used)),
+    found$errors * fit$book$optimism[at], found$spreads, found$importance, rows$y
   )
 }
 
 has_rulebook_sizes <- function(fit) {
   book <- fit$book
-  parts <- c("rules", "weights", "train_mse", "validation_mse")
+  parts <- c("rules", "weights", "train_mse", "validation_mse", "optimism")
   is.list(book) && is.list(book$rules) && is.list(book$weights) && all(
     lengths(book[parts]) == length(book$rules), lengths(book$rules) == seq_along(book$rules),
     lengths(book$weights) == seq_along(book$weights), is.double(unlist(book[parts[-1]])),

@@ -82,14 +82,14 @@ rulebook_cells <- function(fit) {
   )
 }
 
-# Three digits of the range of the means, however far that lies from zero.
+# Four digits of the range of the means, however far that lies from zero.
 format_means <- function(means) {
   spread <- diff(range(means))
   size <- max(abs(means))
   if (spread <= 1e-12 * size) {
     return(format_value(means))
   }
-  decimals <- 2 - floor(log10(spread))
+  decimals <- 3 - floor(log10(spread))
   if (decimals > 8 || size >= 1e12) {
     sprintf("%.*e", as.integer(decimals + floor(log10(size))), means)
   } else {

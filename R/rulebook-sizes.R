@@ -18,6 +18,11 @@
 #' good as any is used. `plot()` draws those errors, `front()` lists them, and
 #' `resize_rulebook()` picks another size without fitting again.
 #'
+#' Rules that are chosen so freely would fit the noise in a small sample. So up
+#' to about 18,000 rows, the error is mostly or partly measured against the
+#' default [aweml()] model's predictions, on rows that mix the values of similar
+#' training rows. Those rows never enter a rule's mean or count.
+#'
 #' Rules and weights are chosen on at most 12,000 distinct rows. Means and
 #' counts are those of all rows. [learn()] and [unlearn()] change the means and
 #' counts of every size, and leave the weights and the errors as they were.

@@ -50,7 +50,7 @@ set or a range of levels, or \code{is.na(x)} where missingness tells something. 
 no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
 it never leaves their range.
 
-Where the ratio of two measurements tells clearly more than either, rules can use it, as in
+Where the ratio of two measurements tells more than the two do separately, rules can use it, as in
 \code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
 }
 \section{Methods}{

@@ -57,7 +57,7 @@ slides' FeaturesPerNode).}
 least \code{features_per_node}.}
 
 \item{feature_share}{The share of the features, drawn afresh for each rule, among which those
-best ones are sought.}
+best ones are sought. The default model's trees draw half of this share, or half as much again.}
 
 \item{bin_penalty}{When features are ranked, each bin costs this many times what it would gain by
 chance.}
@@ -66,7 +66,8 @@ chance.}
 
 \item{max_ratios}{The most ratios of two features that rules can use besides the features. Both
 must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-explains the outcome better than either, by a tenth and by more than chance would.}
+explains a tenth more of the outcome than the two do separately (for graphs, than either
+does), and if that is more than chance would give.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
 
@@ -110,7 +111,7 @@ worth knowing:
 \item \code{depth}, for shorter rules.
 \item \code{min_rows}, for rules that rest on more rows.
 \item \code{max_rules}, for shorter explanations, or for the size of a rulebook.
-\item \code{max_ratios = 0}, for rules on single columns only.
+\item \code{max_ratios}, for rules on single columns only (0), or for ratios in a rulebook.
 }
 }
 \details{
@@ -123,7 +124,7 @@ gives a warning.
    \code{max_rules} \tab no limit \tab 40 \cr
    \code{depth} \tab 8 \tab 3 \cr
    \code{min_rows} \tab 5 \tab 5 \cr
-   \code{max_ratios} \tab 20 \tab 20 \cr
+   \code{max_ratios} \tab 20 \tab 0 \cr
    \code{nbins} \tab 64 \tab 32 \cr
    \code{feature_share} \tab 0.25, or 0.35 in regression \tab  \cr
 }

@@ -56,6 +56,11 @@ estimated on rows that were held out, and the smallest size that is nearly as
 good as any is used. \code{plot()} draws those errors, \code{front()} lists them, and
 \code{resize_rulebook()} picks another size without fitting again.
 
+Rules that are chosen so freely would fit the noise in a small sample. So up
+to about 18,000 rows, the error is mostly or partly measured against the
+default \code{\link[=aweml]{aweml()}} model's predictions, on rows that mix the values of similar
+training rows. Those rows never enter a rule's mean or count.
+
 Rules and weights are chosen on at most 12,000 distinct rows. Means and
 counts are those of all rows. \code{\link[=learn]{learn()}} and \code{\link[=unlearn]{unlearn()}} change the means and
 counts of every size, and leave the weights and the errors as they were.

@@ -28,11 +28,20 @@ coverage <- function(fit, data, level) {
   mean(data$new_y >= limits[, "lwr"] & data$new_y <= limits[, "upr"])
 }
 
-# For the commonest class that makes up 1 to 5% of the training rows.
-rare_class_ratio <- function(data, predicted) {
+# The mean prediction over the rate, for the commonest class that makes up 1 to 5% of the training
+# rows. The test rows hold too few of it, so every training row is predicted by cross-validation.
+rare_class_ratio <- function(data) {
   rates <- if (is.factor(data$y)) c(table(data$y)) / length(data$y)
   rare <- rates[rates >= 0.01 & rates <= 0.05]
-  if (length(rare) == 0) NA_real_ else mean(predicted[, names(which.max(rare))]) / max(rare)
+  if (length(rare) == 0) {
+    return(NA_real_)
+  }
+  fold <- protocol_folds(length(data$y)) %% 5
+  predicted <- lapply(0:4, function(k) {
+    fit <- aweml(data$x[fold != k, ], data$y[fold != k])
+    quietly(predict(fit, data$x[fold == k, ], "prob"))[, names(which.max(rare))]
+  })
+  mean(unlist(predicted)) / max(rare)
 }
 
 write_result(over_tabular(function(data) {
@@ -40,7 +49,7 @@ write_result(over_tabular(function(data) {
   predicted <- predict_tabular(fit, data)
   data.frame(
     skill = skill(data, predicted), rules = glance(fit)$rules, top_ten = top_ten_weight(fit, data),
-    noise = noise_importance(data), rare_ratio = rare_class_ratio(data, predicted),
+    noise = noise_importance(data), rare_ratio = rare_class_ratio(data),
     cover_50 = coverage(fit, data, 0.5), cover_80 = coverage(fit, data, 0.8),
     cover_95 = coverage(fit, data, 0.95)
   )

@@ -42,6 +42,6 @@ over_tabular <- function(measure) {
     message(name)
     found <- measure(read_tabular(name, task))
     found[] <- lapply(found, function(x) if (is.double(x)) round(x, 4) else x)
-    cbind(dataset = name, task, unseen, found)
+    data.frame(dataset = name, task, unseen, found, row.names = NULL)
   }, index$name, index$task, index$unseen))
 }

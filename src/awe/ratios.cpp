@@ -148,7 +148,7 @@ struct Candidate {
 
 // Each measurement over each later one, where that beats both by more than chance would.
 std::vector<Candidate> find_candidates(const std::vector<Measurement>& measurements,
-                                       const GroupScorer& prototype, Job& job) {
+                                       const GroupScorer& prototype, RatioRival rival, Job& job) {
   const auto count = static_cast<double>(measurements.size());
   // Noise passes this in about one data set in twenty, or fewer, however many pairs there are.
   const double bar = 6.0 + 3.0 * std::log(count * (count - 1.0) / 2.0);
@@ -164,7 +164,8 @@ std::vector<Candidate> find_candidates(const std::vector<Measurement>& measureme
                      std::minus<>());
       const double score = scorer.score(logs);
       const double alone = std::max(above.score, below.score);
-      if (score > alone + bar && score > alone * kLeastImprovement) {
+      const double to_beat = rival == RatioRival::kBoth ? above.score + below.score : alone;
+      if (score > alone + bar && score > to_beat * kLeastImprovement) {
         // Rounding makes equal gains tie, whatever the order of the rows.
         found[first].push_back({{above.column, below.column}, std::round(1e4 * (score - alone))});
       }
@@ -178,7 +179,7 @@ std::vector<Candidate> find_candidates(const std::vector<Measurement>& measureme
 }  // namespace
 
 std::vector<Ratio> find_ratios(const Table& table, const Target& target, std::size_t count,
-                               Job& job) {
+                               RatioRival rival, Job& job) {
   std::vector<Measurement> measurements;
   for (std::size_t j = 0; j < table.columns.size(); ++j) {
     if (is_positive_measurement(table.columns[j])) measurements.push_back({j, {}, 0.0});
@@ -198,7 +199,7 @@ std::vector<Ratio> find_ratios(const Table& table, const Target& target, std::si
     measurement.score = GroupScorer(scorer).score(measurement.logs);
   });
 
-  std::vector<Candidate> candidates = find_candidates(measurements, scorer, job);
+  std::vector<Candidate> candidates = find_candidates(measurements, scorer, rival, job);
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Candidate& a, const Candidate& b) { return a.excess > b.excess; });
   std::vector<int> uses(table.columns.size(), 0);

@@ -59,9 +59,10 @@ SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
 SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   awe::Job job = start_job(run);
+  const auto rival = static_cast<awe::RatioRival>(choice(settings, "rival", {"either", "both"}));
   std::vector<int> columns;
-  for (const awe::Ratio ratio :
-       awe::find_ratios(table, read_target(rows, table), whole(settings, "max_ratios", 0), job)) {
+  for (const awe::Ratio ratio : awe::find_ratios(table, read_target(rows, table),
+                                                 whole(settings, "max_ratios", 0), rival, job)) {
     columns.push_back(static_cast<int>(ratio.numerator));
     columns.push_back(static_cast<int>(ratio.denominator));
   }

@@ -29,6 +29,10 @@ Rcpp::List write_assessment(const awe::Assessment& assessment, double scale) {
       Named("importance") = assessment.importance, Named("scale") = scale);
 }
 
+Rcpp::List write_errors(const awe::Errors& errors) {
+  return Rcpp::List::create(Named("squared") = errors.squared, Named("absolute") = errors.absolute);
+}
+
 awe::Strength read_strength(SEXP weighting, awe::Outcome outcome) {
   constexpr double kLargest = 1e6;
   const awe::Span<double> powers = doubles(field(weighting, "powers"));
@@ -55,7 +59,7 @@ SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   const awe::Trained trained = awe::train_pool(sample, plan, job);
   const awe::Strength& strength = trained.strength;
   const Rcpp::List weighting = Rcpp::List::create(
-      Named("votes") = trained.votes, Named("runner_up") = trained.runner_up_shares,
+      Named("votes") = trained.votes,
       Named("powers") = Rcpp::NumericVector(strength.powers.begin(), strength.powers.end()),
       Named("tilts") = strength.tilts, Named("min_rows") = strength.min_rows);
   return Rcpp::List::create(
@@ -71,9 +75,10 @@ SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   plan.min_rows = number(settings, "min_rows", kTiny, kHuge);
   awe::Job job = start_job(run);
   const awe::Shelf shelf = awe::fill_shelf(sample, plan, job);
-  return Rcpp::List::create(Named("pool") = write_pool(shelf.pool), Named("rules") = shelf.rules,
-                            Named("weights") = shelf.weights, Named("train") = shelf.train_errors,
-                            Named("held") = shelf.held_errors, Named("scale") = sample.scale());
+  return Rcpp::List::create(
+      Named("pool") = write_pool(shelf.pool), Named("rules") = shelf.rules,
+      Named("weights") = shelf.weights, Named("train") = write_errors(shelf.train),
+      Named("held") = write_errors(shelf.held), Named("scale") = sample.scale());
 }
 
 SEXP awe_count_pool(SEXP pool, SEXP rows, SEXP run) {
@@ -102,12 +107,10 @@ SEXP awe_weigh_pool(SEXP pool, SEXP weighting, SEXP rows) {
   awe::Pool read = read_pool_rules(pool, read_table(rows), read_outcome(rows));
   read.stats = copied(doubles(field(pool, "stats")));
   const awe::Span<double> votes = doubles(field(weighting, "votes"));
-  const awe::Span<double> runner_up = doubles(field(weighting, "runner_up"));
-  awe::require(read.stats.size() == read.size() * read.outcome.width() &&
-                   votes.size() == read.size() && runner_up.size() == read.size(),
-               "the weighting does not match the rules");
-  return Rcpp::wrap(
-      awe::weigh_rules(read, votes, runner_up, read_strength(weighting, read.outcome)));
+  awe::require(
+      read.stats.size() == read.size() * read.outcome.width() && votes.size() == read.size(),
+      "the weighting does not match the rules");
+  return Rcpp::wrap(awe::weigh_rules(read, votes, read_strength(weighting, read.outcome)));
 }
 
 double awe_pool_checksum(SEXP pool) { return pool_checksum(pool); }

@@ -25,8 +25,18 @@ test_that("contributions follow each feature's true effect", {
   }
 })
 
+test_that("flags get the signs and sizes of their effects", {
+  withr::local_seed(1)
+  x <- data.frame(matrix(runif(9000) < 0.5, ncol = 3))
+  effects <- c(0.68, 0.22, -0.15)
+  fit <- aweml(x, drop(as.matrix(x) %*% (2 * effects)) + rnorm(3000, sd = 0.3))
+  why <- explain(fit, data.frame(X1 = TRUE, X2 = TRUE, X3 = TRUE), by = "feature")
+  found <- why$contribution[match(names(x), why$feature)]
+  expect_lt(max(abs(found - 2 * effects * (1 - colMeans(x)))), 0.05)
+})
+
 test_that("a condition is credited with the change in its rule's mean", {
-  book <- aweml(y ~ ., additive[1:300, ], "rulebook", aweml_control(max_ratios = 0))
+  book <- aweml(y ~ ., additive[1:300, ], "rulebook")
   rules <- explain(book, additive[1, ], top = Inf)
   expected <- c(`(baseline)` = mean(additive$y[1:300]), 0 * additive[1, 1:5], postcode = 0)
   for (r in which(rules$rule != "(baseline)")) {

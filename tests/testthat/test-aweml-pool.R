@@ -68,6 +68,8 @@ test_that("conditions are ranges of levels, sets, counts and round cuts", {
   expect_equal(first_rule(letter, letter %in% c("b", "e", "g")), "x in {b, e, g}")
   cars <- sample(0:4, 300, TRUE)
   expect_equal(first_rule(cars, cars == 2), "x == 2")
+  age <- runif(300, 18, 90)
+  expect_equal(first_rule(age, age > 65), "x > 65")
 })
 
 test_that("hundreds of levels are grouped by their effect", {

@@ -5,7 +5,7 @@ pasted <- function(book, ...) {
 
 test_that("the function equals predict(), with odd text, gaps and new levels", {
   for (classes in c(0, 2, 4)) {
-    book <- aweml(y ~ ., aweml_odd_data(1, classes), "rulebook")
+    book <- aweml(y ~ ., aweml_odd_data(1, classes), "rulebook", aweml_control(max_ratios = 1))
     new <- aweml_odd_data(2, classes)
     new[1:20, 1] <- "unseen"
     new$select[21:30] <- 0L

@@ -19,8 +19,8 @@ test_that("the printed table alone gives the predictions", {
   book <- aweml(y ~ ., data, "rulebook")
   expect_gt(glance(book)$rules, 10)
   page <- capture.output(book)
-  expect_match(page, " 1000[0-9][.][0-9]{2} ", all = FALSE)
-  expect_lte(max(abs(predict_from_page(page, data) - predict(book, data))), 0.005)
+  expect_match(page, " 1000[0-9][.][0-9]{3} ", all = FALSE)
+  expect_lte(max(abs(predict_from_page(page, data) - predict(book, data))), 0.0005)
 
   data <- aweml_mixed_data(1, 2, n = 800)
   book <- aweml(y ~ ., data, "rulebook")

@@ -55,7 +55,7 @@ expect_text_translates <- function(con, text) {
 }
 
 odd_books <- lapply(c(0, 2, 4), function(classes) {
-  aweml(y ~ ., aweml_odd_data(1, classes), "rulebook")
+  aweml(y ~ ., aweml_odd_data(1, classes), "rulebook", aweml_control(max_ratios = 1))
 })
 
 for (database in c("SQLite", "PostgreSQL")) {

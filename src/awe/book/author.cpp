@@ -26,9 +26,10 @@ std::vector<Seed> find_seeds(const Book& book, const BookSettings& settings, Job
   plan.min_rows = settings.min_rows;
   plan.feature_share = 0.3;
   plan.runners_up = 2;
-  Harvest harvest(book.sample().outcome());
+  const Sample& sample = book.lesson().sample();
+  Harvest harvest(sample.outcome());
   for (std::size_t tree = 0; tree < kTrees; ++tree) {
-    harvest.add(grow_tree(book.sample(), book.rows(), plan, tree, job));
+    harvest.add(grow_tree(sample, draw_rows(sample, sample.rows(), tree, 1.0), plan, tree, job));
   }
   const Pool& pool = harvest.pool();
   std::vector<Seed> seeds;
@@ -47,11 +48,8 @@ std::vector<Seed> find_seeds(const Book& book, const BookSettings& settings, Job
 
 class Author {
  public:
-  Author(const Sample& sample, std::vector<DrawnRow> rows, const BookSettings& settings, Job& job)
-      : settings_(settings),
-        job_(job),
-        book_(sample, std::move(rows)),
-        scout_(book_, settings.min_rows) {}
+  Author(const Lesson& lesson, const BookSettings& settings, Job& job)
+      : settings_(settings), job_(job), book_(lesson), scout_(book_, settings.min_rows) {}
 
   std::vector<Edition> write() {
     std::vector<Edition> editions = {edition()};
@@ -77,7 +75,7 @@ class Author {
   Edition edition() const {
     Edition entries;
     for (const Entry& entry : book_.entries()) {
-      entries.push_back({entry.conditions, {}, entry.mean, 1.0, entry.weight});
+      entries.push_back({entry.conditions, {}, entry.mean, entry.weight});
     }
     return entries;
   }
@@ -125,8 +123,8 @@ class Author {
   // Trial weights around those that rows have in all.
   Scout::Weights usual_weights() const {
     double sum = 0.0;
-    for (std::size_t i = 0; i < book_.rows().size(); ++i) sum += std::log(book_.total(i));
-    const double usual = std::exp(sum / static_cast<double>(book_.rows().size()));
+    for (std::size_t i = 0; i < book_.lesson().rows(); ++i) sum += std::log(book_.total(i));
+    const double usual = std::exp(sum / static_cast<double>(book_.lesson().rows()));
     return {usual / 8.0, usual * 0.8, usual * 8.0};
   }
 
@@ -165,9 +163,8 @@ class Author {
 
 }  // namespace
 
-std::vector<Edition> write_editions(const Sample& sample, std::vector<DrawnRow> rows,
-                                    const BookSettings& settings, Job& job) {
-  return Author(sample, std::move(rows), settings, job).write();
+std::vector<Edition> write_editions(const Lesson& lesson, const BookSettings& settings, Job& job) {
+  return Author(lesson, settings, job).write();
 }
 
 }  // namespace legible::awe

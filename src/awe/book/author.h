@@ -21,8 +21,7 @@ using Edition = std::vector<Entry>;
 // The rulebook of each size, from the baseline alone up to the most, or to where no rule gains.
 // Rules are added one at a time. All weights are refitted each time, and now and then each rule is
 // reconsidered in the light of the others.
-std::vector<Edition> write_editions(const Sample& sample, std::vector<DrawnRow> rows,
-                                    const BookSettings& settings, Job& job);
+std::vector<Edition> write_editions(const Lesson& lesson, const BookSettings& settings, Job& job);
 
 }  // namespace legible::awe
 

@@ -14,8 +14,6 @@ namespace {
 constexpr double kWeightCharge = 1.0;
 constexpr double kConditionCharge = 1.0;
 constexpr double kLevelCharge = 0.5;
-// A rule was picked for its mean, which so flatters its rows more than a given mean would.
-constexpr double kMeanFreedom = 2.0;
 constexpr double kBaselineLogWeight = -1.5;
 constexpr double kFarthestLogWeight = 7.0;
 
@@ -27,30 +25,25 @@ bool meets_all(const Conditions& conditions, Span<Bin> bins) {
   });
 }
 
-Book::Book(const Sample& sample, std::vector<DrawnRow> rows)
-    : sample_(sample),
-      rows_(std::move(rows)),
-      dimensions_(sample.outcome().classes == 2 ? 1 : sample.outcome().dimensions()),
-      outcomes_(rows_.size() * dimensions_, 0.0) {
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const auto place = static_cast<std::size_t>(rows_[i].place);
-    if (place < dimensions_) outcomes_[i * dimensions_ + place] = sample.value(rows_[i].row);
-    count_ += rows_[i].weight;
-  }
+Book::Book(const Lesson& lesson) : lesson_(lesson), dimensions_(lesson.dimensions()) {
   entries_.push_back(make_entry({}, std::exp(kBaselineLogWeight)));
-  variance_ = retally() / count_;
+  variance_ = retally() / lesson.sample().total();
   least_variance_ = 1e-3 * variance_;
 }
 
 std::vector<int> Book::rows_meeting(const Conditions& conditions) const {
-  std::vector<int> meeting(rows_.size());
+  std::vector<int> meeting(lesson_.rows());
   std::iota(meeting.begin(), meeting.end(), 0);
+  std::vector<std::uint8_t> meets;
   for (const Condition& condition : conditions) {
+    meets.resize(lesson_.sample().bins(condition.feature) + 1);
+    for (std::size_t bin = 0; bin < meets.size(); ++bin)
+      meets[bin] = static_cast<std::uint8_t>(meets_bin(condition, static_cast<Bin>(bin)));
+    const Bin* const column = lesson_.column(condition.feature);
     std::size_t count = 0;
     for (const int i : meeting) {
       meeting[count] = i;
-      count += static_cast<std::size_t>(
-          meets_bin(condition, sample_.row(rows_[i].row)[condition.feature]));
+      count += meets[column[i]];
     }
     meeting.resize(count);
   }
@@ -59,15 +52,14 @@ std::vector<int> Book::rows_meeting(const Conditions& conditions) const {
 
 Entry Book::make_entry(Conditions conditions, double weight) const {
   std::vector<int> meeting = rows_meeting(conditions);
-  Entry entry{std::move(conditions), std::move(meeting), std::vector<double>(dimensions_), 1.0,
-              weight};
+  Entry entry{std::move(conditions), std::move(meeting), std::vector<double>(dimensions_), weight};
   double count = 0.0;
   for (const int i : entry.rows) {
-    count += rows_[i].weight;
-    for (std::size_t k = 0; k < dimensions_; ++k) entry.mean[k] += rows_[i].weight * outcome(i)[k];
+    count += lesson_.count(i);
+    for (std::size_t k = 0; k < dimensions_; ++k)
+      entry.mean[k] += lesson_.count(i) * lesson_.target(i)[k];
   }
   for (double& mean : entry.mean) mean /= count;
-  entry.inflation = 1.0 + kMeanFreedom / std::max(count - 1.0, 1.0);
   return entry;
 }
 
@@ -81,8 +73,6 @@ double Book::condition_charge(const Condition& condition) const {
   return variance_ * (kConditionCharge * (two_ends ? 2.0 : 1.0) + kLevelCharge * (levels - 1.0));
 }
 
-double Book::mean_charge() const { return 2.0 * kMeanFreedom * variance_; }
-
 double Book::gain(const Entry& entry) const {
   double gain = -weight_charge(entry.weight);
   for (const Condition& condition : entry.conditions) gain -= condition_charge(condition);
@@ -90,13 +80,12 @@ double Book::gain(const Entry& entry) const {
     double before = 0.0;
     double after = 0.0;
     for (std::size_t k = 0; k < dimensions_; ++k) {
-      const double miss =
-          misses(i)[k] + entry.weight * entry.inflation * (outcome(i)[k] - entry.mean[k]);
+      const double miss = misses(i)[k] + entry.weight * (lesson_.target(i)[k] - entry.mean[k]);
       before += misses(i)[k] * misses(i)[k];
       after += miss * miss;
     }
     const double total = totals_[i] + entry.weight;
-    gain += rows_[i].weight * (before / (totals_[i] * totals_[i]) - after / (total * total));
+    gain += lesson_.stake(i) * (before / (totals_[i] * totals_[i]) - after / (total * total));
   }
   return gain;
 }
@@ -105,7 +94,7 @@ void Book::tally(const Entry& entry, double weight) {
   for (const int i : entry.rows) {
     totals_[i] += weight;
     for (std::size_t k = 0; k < dimensions_; ++k) {
-      misses_[i * dimensions_ + k] += weight * entry.inflation * (outcome(i)[k] - entry.mean[k]);
+      misses_[i * dimensions_ + k] += weight * (lesson_.target(i)[k] - entry.mean[k]);
     }
   }
 }
@@ -124,13 +113,13 @@ Entry Book::remove(std::size_t place) {
 
 // Returns the squared error.
 double Book::retally() {
-  totals_.assign(rows_.size(), 0.0);
-  misses_.assign(outcomes_.size(), 0.0);
+  totals_.assign(lesson_.rows(), 0.0);
+  misses_.assign(lesson_.rows() * dimensions_, 0.0);
   for (const Entry& entry : entries_) tally(entry, entry.weight);
   double error = 0.0;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
+  for (std::size_t i = 0; i < lesson_.rows(); ++i) {
     const double squares = std::inner_product(misses(i), misses(i) + dimensions_, misses(i), 0.0);
-    error += rows_[i].weight * squares / (totals_[i] * totals_[i]);
+    error += lesson_.stake(i) * squares / (totals_[i] * totals_[i]);
   }
   return error;
 }
@@ -149,7 +138,7 @@ std::vector<double> Book::newton_step() const {
   std::vector<double> descent(size, 0.0);
   std::vector<std::size_t> met(size);
   std::vector<double> slopes(size);
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
+  for (std::size_t i = 0; i < lesson_.rows(); ++i) {
     std::size_t count = 0;
     for (std::size_t r = 0; r < size; ++r) {
       const std::vector<int>& rows = entries_[r].rows;
@@ -163,9 +152,8 @@ std::vector<double> Book::newton_step() const {
       const double miss = misses(i)[k] * per_total;
       for (std::size_t a = 0; a < count; ++a) {
         const Entry& entry = entries_[met[a]];
-        slopes[a] =
-            entry.weight * per_total * (entry.inflation * (outcome(i)[k] - entry.mean[k]) - miss);
-        const double weighted = rows_[i].weight * slopes[a];
+        slopes[a] = entry.weight * per_total * (lesson_.target(i)[k] - entry.mean[k] - miss);
+        const double weighted = lesson_.stake(i) * slopes[a];
         descent[met[a]] -= weighted * miss;
         double* const row = &curvature[met[a] * size];
         for (std::size_t b = 0; b <= a; ++b) row[met[b]] += weighted * slopes[b];
@@ -201,7 +189,7 @@ void Book::fit_weights(int steps) {
     }
     if (cost - error - prior_charge() < 0.1 * variance_) break;
   }
-  variance_ = std::max(error / count_, least_variance_);
+  variance_ = std::max(error / lesson_.sample().total(), least_variance_);
 }
 
 }  // namespace legible::awe

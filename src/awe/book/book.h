@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "awe/pool/splitter.h"
+#include "awe/book/lesson.h"
 
 namespace legible::awe {
 
@@ -13,28 +13,22 @@ using Conditions = std::vector<Condition>;
 
 struct Entry {
   Conditions conditions;
-  std::vector<int> rows;  // Places among the book's rows.
+  std::vector<int> rows;  // Places among the lesson's rows.
   std::vector<double> mean;
-  // A row's miss is this much larger for a new row, which had no part in the mean.
-  double inflation = 1.0;
   double weight = 1.0;
 };
 
-// A rulebook in the making, on some rows. Its first entry is the baseline.
+// A rulebook in the making. Its first entry is the baseline.
 //
 // Its cost is the squared error of the weighted average, plus charges in units of the error's
 // variance: for each condition, and for weights that are far from equal. Few rows thus get an even
 // average of simple rules, and many rows whatever fits.
 class Book {
  public:
-  Book(const Sample& sample, std::vector<DrawnRow> rows);
+  explicit Book(const Lesson& lesson);
 
-  const Sample& sample() const { return sample_; }
-  const std::vector<DrawnRow>& rows() const { return rows_; }
+  const Lesson& lesson() const { return lesson_; }
   const std::vector<Entry>& entries() const { return entries_; }
-  // Of two classes, one tells all.
-  std::size_t dimensions() const { return dimensions_; }
-  const double* outcome(std::size_t row) const { return &outcomes_[row * dimensions_]; }
   // The sum over a row's rules of their weights, and of their weighted misses.
   double total(std::size_t row) const { return totals_[row]; }
   const double* misses(std::size_t row) const { return &misses_[row * dimensions_]; }
@@ -44,7 +38,6 @@ class Book {
   Entry make_entry(Conditions conditions, double weight) const;
   double weight_charge(double weight) const;
   double condition_charge(const Condition& condition) const;
-  double mean_charge() const;
 
   // How far the cost would fall with this entry.
   double gain(const Entry& entry) const;
@@ -59,14 +52,11 @@ class Book {
   double prior_charge() const;
   std::vector<double> newton_step() const;
 
-  const Sample& sample_;
-  std::vector<DrawnRow> rows_;
+  const Lesson& lesson_;
   std::size_t dimensions_;
-  std::vector<double> outcomes_;
   std::vector<Entry> entries_;
   std::vector<double> totals_;
   std::vector<double> misses_;
-  double count_ = 0.0;
   double variance_ = 0.0;
   double least_variance_ = 0.0;
 };

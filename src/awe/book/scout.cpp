@@ -36,17 +36,19 @@ void add_rows(Span<int> rows, const double* terms, std::size_t width, const Slot
 
 Scout::Scout(const Book& book, double min_rows)
     : book_(book),
+      lesson_(book.lesson()),
       min_rows_(min_rows),
-      dimensions_(book.dimensions()),
+      dimensions_(lesson_.dimensions()),
       width_(1 + dimensions_ + Weights().size() * (dimensions_ + 2)),
-      terms_(book.rows().size() * width_) {}
+      terms_(lesson_.rows() * width_) {}
 
 void Scout::look(const Weights& weights) {
   weights_ = weights;
   for (std::size_t t = 0; t < weights.size(); ++t) charges_[t] = book_.weight_charge(weights[t]);
-  for (std::size_t i = 0; i < book_.rows().size(); ++i) {
-    const double count = book_.rows()[i].weight;
-    const double* const outcome = book_.outcome(i);
+  for (std::size_t i = 0; i < lesson_.rows(); ++i) {
+    const double count = lesson_.count(i);
+    const double stake = lesson_.stake(i);
+    const double* const outcome = lesson_.target(i);
     const double* const misses = book_.misses(i);
     double* term = &terms_[i * width_];
     double error = 0.0;
@@ -55,9 +57,9 @@ void Scout::look(const Weights& weights) {
       *term++ = count * outcome[k];
       error += misses[k] * misses[k];
     }
-    error *= count / (book_.total(i) * book_.total(i));
+    error *= stake / (book_.total(i) * book_.total(i));
     for (const double weight : weights) {
-      const double scale = count / ((book_.total(i) + weight) * (book_.total(i) + weight));
+      const double scale = stake / ((book_.total(i) + weight) * (book_.total(i) + weight));
       term[0] = error;
       term[1] = scale * weight * weight;
       for (std::size_t k = 0; k < dimensions_; ++k) {
@@ -76,8 +78,7 @@ Scout::Score Scout::score_sums(const double* sums) const {
   const double per_count = 1.0 / sums[0];
   const double* part = sums + 1 + dimensions_;
   for (std::size_t t = 0; t < weights_.size(); ++t, part += dimensions_ + 2) {
-    const double share = std::sqrt(std::max(part[1], 0.0) * per_count);
-    double gain = part[0] - charges_[t] - book_.mean_charge() * share;
+    double gain = part[0] - charges_[t];
     for (std::size_t k = 0; k < dimensions_; ++k) {
       const double mean = sums[1 + k] * per_count;
       gain += mean * (part[2 + k] - mean * part[1]);
@@ -96,14 +97,13 @@ Prospect Scout::score(const Conditions& conditions, Span<int> rows) {
 }
 
 void Scout::fill(Span<int> rows, int feature) {
-  const Sample& sample = book_.sample();
+  const Sample& sample = lesson_.sample();
+  const Bin* const column = lesson_.column(feature);
   histogram_.assign((sample.bins(feature) + 1) * width_, 0.0);
-  add_rows(rows, terms_.data(), width_, [&](int row) {
-    return &histogram_[sample.row(book_.rows()[row].row)[feature] * width_];
-  });
+  add_rows(rows, terms_.data(), width_, [&](int row) { return &histogram_[column[row] * width_]; });
   order_.clear();
   for (int bin = 1; bin <= sample.bins(feature); ++bin) {
-    if (histogram_[bin * width_] > 0.0) order_.push_back(bin);
+    if (histogram_[bin * width_ + dimensions_ + 2] > 0.0) order_.push_back(bin);
   }
 }
 
@@ -164,7 +164,7 @@ void Scout::try_sets(int feature) {
 
 // Improves `best` with `base` itself, or with it and one more condition.
 void Scout::extend(const Conditions& base, Prospect& best) {
-  const Sample& sample = book_.sample();
+  const Sample& sample = lesson_.sample();
   const std::vector<int> rows = book_.rows_meeting(base);
   const Prospect plain = score(base, rows);
   if (!base.empty() && plain.gain > best.gain + kTie * book_.variance()) best = plain;
@@ -178,8 +178,10 @@ void Scout::extend(const Conditions& base, Prospect& best) {
     const auto is_taken = [&](const Condition& condition) { return condition.feature == feature; };
     if (std::any_of(base.begin(), base.end(), is_taken)) continue;
     fill(rows, feature);
+    // The mean that would suit a bin's rows best, at the middle one of the trial weights.
     const auto mean = [&](int bin) {
-      return std::round(1e9 * histogram_[bin * width_ + commonest] / histogram_[bin * width_]);
+      const double* const part = &histogram_[bin * width_ + 2 * dimensions_ + 3];
+      return std::round(1e9 * part[1 + commonest] / part[1]);
     };
     if (!sample.numeric(feature)) {
       std::stable_sort(order_.begin(), order_.end(),

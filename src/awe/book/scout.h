@@ -49,6 +49,7 @@ class Scout {
   bool try_bins(std::size_t first, std::size_t last, const Describe& describe);
 
   const Book& book_;
+  const Lesson& lesson_;
   double min_rows_;
   std::size_t dimensions_;
   // A row's terms: its weight, its outcome, and for each trial weight the parts of the gain that

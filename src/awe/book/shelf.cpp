@@ -10,76 +10,82 @@ namespace legible::awe {
 
 namespace {
 
-// The summed squared error of each edition.
-std::vector<double> errors_of(const std::vector<Edition>& editions, const Sample& sample,
-                              const std::vector<DrawnRow>& rows, Job& job) {
-  // With two classes the editions hold only the first, and the second misses by as much.
-  const double factor = sample.outcome().classes == 2 ? 2.0 : 1.0;
-  std::vector<double> errors;
-  std::vector<double> sums;
-  for (const Edition& edition : editions) {
-    job.stop_if_asked();
-    double& error = errors.emplace_back(0.0);
-    for (const DrawnRow& row : rows) {
-      sums.assign(edition[0].mean.size(), 0.0);
-      double total = 0.0;
-      for (const Entry& entry : edition) {
-        if (!meets_all(entry.conditions, sample.row(row.row))) continue;
-        total += entry.weight;
-        for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += entry.weight * entry.mean[k];
-      }
-      for (std::size_t k = 0; k < sums.size(); ++k) {
-        const double own = static_cast<std::size_t>(row.place) == k ? sample.value(row.row) : 0.0;
-        error += factor * row.weight * (own - sums[k] / total) * (own - sums[k] / total);
-      }
-    }
+double squared_error(const Edition& edition, const Sample& sample, std::size_t row,
+                     std::vector<double>& sums) {
+  sums.assign(edition[0].mean.size(), 0.0);
+  double total = 0.0;
+  for (const Entry& entry : edition) {
+    if (!meets_all(entry.conditions, sample.row(row))) continue;
+    total += entry.weight;
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += entry.weight * entry.mean[k];
   }
-  return errors;
+  double squares = 0.0;
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    const double own = static_cast<std::size_t>(sample.place(row)) == k ? sample.value(row) : 0.0;
+    squares += (own - sums[k] / total) * (own - sums[k] / total);
+  }
+  // With two classes an edition holds only the first, and the second misses by as much.
+  return sample.outcome().classes == 2 ? 2.0 * squares : squares;
 }
 
-double weight_of(const std::vector<DrawnRow>& rows) {
-  double weight = 0.0;
-  for (const DrawnRow& row : rows) weight += row.weight;
-  return weight;
+// Adds the errors of these rows, as a share of a `total` weight. A size beyond the last edition
+// gets that edition's.
+void add_errors(const std::vector<Edition>& editions, const Sample& sample, double total,
+                Errors& errors, Job& job) {
+  std::vector<double> sums;
+  for (std::size_t size = 0; size < errors.squared.size(); ++size) {
+    job.stop_if_asked();
+    const Edition& edition = editions[std::min(size, editions.size() - 1)];
+    for (std::size_t row = 0; row < sample.rows(); ++row) {
+      const double squares = squared_error(edition, sample, row, sums);
+      errors.squared[size] += sample.weight(row) / total * squares;
+      errors.absolute[size] += sample.weight(row) / total * std::sqrt(squares);
+    }
+  }
 }
 
 // One writing of all editions, and the rows that it is tested on.
 struct Trial {
-  std::vector<DrawnRow> train;
-  std::vector<DrawnRow> test;
+  Lesson lesson;
+  Sample test;
   std::vector<Edition> editions;
-  std::vector<double> errors;
 };
 
-void deal(const Sample& sample, std::size_t row, double weight, std::vector<DrawnRow>& rows) {
-  if (weight <= 1e-9 * sample.weight(row)) return;
-  rows.push_back({static_cast<int>(row), sample.place(row), weight, weight * sample.value(row)});
+// `copies_held(row)` says how many copies of each of the first `rows` are for testing.
+template <typename CopiesHeld>
+void add_trial(const Sample& sample, std::size_t rows, const CopiesHeld& copies_held, Job& job,
+               std::vector<Trial>& trials) {
+  std::vector<double> train_weights;
+  std::vector<double> test_weights;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double held = copies_held(row);
+    test_weights.push_back(held * sample.copy_weight(row));
+    train_weights.push_back((sample.copies(row) - held) * sample.copy_weight(row));
+  }
+  Sample train(sample, train_weights);
+  if (train.rows() == 0) return;
+  const double effort = trials.empty() ? 1.0 : 0.4;
+  trials.push_back({Lesson(std::move(train), effort, job), Sample(sample, test_weights), {}});
 }
 
 // The first trial is the one that is kept. With rows to spare it is tested on those. Otherwise
 // further trials each hold out a fifth of the rows, and the fewer the rows, the more such trials.
-std::vector<Trial> plan_trials(const Sample& sample) {
+std::vector<Trial> plan_trials(const Sample& sample, Job& job) {
   constexpr std::size_t kFolds = 5;
-  constexpr std::size_t kEnoughHeldOut = 1500;
+  constexpr std::size_t kEnoughHeldOut = 1000;
   const std::size_t most =
       std::max<std::size_t>(2000, 84000 / std::max<std::size_t>(sample.outcome().classes, 7));
   const std::size_t used = std::min(sample.rows(), most);
-  std::vector<Trial> trials(1);
-  for (std::size_t row = 0; row < std::min(sample.rows(), 2 * most); ++row) {
-    deal(sample, row, sample.weight(row), row < used ? trials[0].train : trials[0].test);
-  }
-  if (trials[0].test.size() >= kEnoughHeldOut) return trials;
+  std::vector<Trial> trials;
+  const auto spare = [&](std::size_t row) { return row < used ? 0.0 : sample.copies(row); };
+  add_trial(sample, std::min(sample.rows(), 2 * most), spare, job, trials);
+  if (trials[0].test.rows() >= kEnoughHeldOut) return trials;
   for (std::size_t fold = 0; fold < kFolds && fold * used < kEnoughHeldOut * kFolds; ++fold) {
-    Trial trial;
-    for (std::size_t row = 0; row < used; ++row) {
-      // A row's copies are dealt to the folds in turn.
-      const auto turn = static_cast<double>((row + fold) % kFolds);
-      const double held =
-          std::floor((sample.copies(row) + turn) / kFolds) * sample.copy_weight(row);
-      deal(sample, row, held, trial.test);
-      deal(sample, row, sample.weight(row) - held, trial.train);
-    }
-    if (!trial.train.empty()) trials.push_back(std::move(trial));
+    // A row's copies are dealt to the folds in turn.
+    const auto dealt = [&](std::size_t row) {
+      return std::floor((sample.copies(row) + static_cast<double>((row + fold) % kFolds)) / kFolds);
+    };
+    add_trial(sample, used, dealt, job, trials);
   }
   return trials;
 }
@@ -118,25 +124,21 @@ void shelve(const std::vector<Edition>& editions, const Sample& sample, Shelf& s
 }  // namespace
 
 Shelf fill_shelf(const Sample& sample, const BookSettings& settings, Job& job) {
-  std::vector<Trial> trials = plan_trials(sample);
+  std::vector<Trial> trials = plan_trials(sample, job);
   job.for_each(trials.size(), [&](std::size_t index, std::size_t) {
     Trial& trial = trials[index];
-    trial.editions = write_editions(sample, trial.train, settings, job);
-    trial.errors = errors_of(trial.editions, sample, trial.test, job);
+    trial.editions = write_editions(trial.lesson, settings, job);
   });
   Shelf shelf;
   const Trial& kept = trials[0];
   shelve(kept.editions, sample, shelf);
-  shelf.train_errors = errors_of(kept.editions, sample, kept.train, job);
-  for (double& error : shelf.train_errors) error /= weight_of(kept.train);
+  const std::vector<double> zeros(kept.editions.size(), 0.0);
+  shelf.train = shelf.held = {zeros, zeros};
+  const Sample& train = kept.lesson.sample();
+  add_errors(kept.editions, train, train.total(), shelf.train, job);
   double tested = 0.0;
-  for (const Trial& trial : trials) tested += weight_of(trial.test);
-  shelf.held_errors.assign(kept.editions.size(), 0.0);
-  for (const Trial& trial : trials) {
-    for (std::size_t size = 0; size < kept.editions.size() && tested > 0.0; ++size) {
-      shelf.held_errors[size] += trial.errors[std::min(size, trial.errors.size() - 1)] / tested;
-    }
-  }
+  for (const Trial& trial : trials) tested += trial.test.total();
+  for (const Trial& trial : trials) add_errors(trial.editions, trial.test, tested, shelf.held, job);
   return shelf;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "awe/pool/matcher.h"
+#include "awe/pool/rows_of_rules.h"
 
 namespace legible::awe {
 
@@ -48,29 +48,27 @@ std::vector<DrawnRow> draw_rows(const Sample& sample, std::size_t rows, std::siz
 }
 
 void count_sample(Pool& pool, const Sample& sample, std::size_t rows, Job& job) {
-  const Matcher matcher(pool);
-  Matcher::Scratch scratch;
   const std::size_t width = pool.outcome.width();
-  const bool regression = pool.outcome.regression();
   pool.stats.assign(pool.size() * width, 0.0);
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (row % 256 == 0) job.stop_if_asked();
-    const double weight = sample.weight(row);
-    const double value = sample.value(row);
-    for (const int rule : matcher.match(sample.row(row), scratch)) {
-      double* const stats = &pool.stats[rule * width];
-      stats[sample.place(row)] += weight;
-      if (!regression) continue;
-      stats[kMean] += weight * value;
-      stats[kSquares] += weight * value * value;
-    }
-  }
-  for (std::size_t rule = 0; regression && rule < pool.size(); ++rule) {
+  visit_rows_of_rules(pool, sample, rows, job, [&](int rule, Span<int> meeting) {
     double* const stats = &pool.stats[rule * width];
-    if (stats[kCount] == 0.0) continue;
-    stats[kMean] /= stats[kCount];
-    stats[kSquares] = std::max(0.0, stats[kSquares] - stats[kCount] * stats[kMean] * stats[kMean]);
-  }
+    if (!pool.outcome.regression()) {
+      for (const int row : meeting) stats[sample.place(row)] += sample.weight(row);
+      return;
+    }
+    double count = 0.0;
+    double sum = 0.0;
+    double squares = 0.0;
+    for (const int row : meeting) {
+      count += sample.weight(row);
+      sum += sample.weight(row) * sample.value(row);
+      squares += sample.weight(row) * sample.value(row) * sample.value(row);
+    }
+    if (count == 0.0) return;
+    stats[kCount] = count;
+    stats[kMean] = sum / count;
+    stats[kSquares] = std::max(0.0, squares - sum * stats[kMean]);
+  });
 }
 
 }  // namespace legible::awe

@@ -1,7 +1,6 @@
 #ifndef LEGIBLE_AWE_POOL_HARVEST_H
 #define LEGIBLE_AWE_POOL_HARVEST_H
 
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -10,9 +9,6 @@
 #include "awe/pool/tree.h"
 
 namespace legible::awe {
-
-constexpr std::size_t kMostTrees = 128;
-using Trees = std::bitset<kMostTrees>;
 
 // Gathers the rules of many trees into one pool, each once however it was reached.
 class Harvest {

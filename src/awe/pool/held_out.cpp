@@ -10,8 +10,8 @@ namespace {
 
 Trees trees_without(const Forest& forest, const Sample& sample, std::size_t row) {
   Trees without;
-  for (std::size_t tree = 0; tree < forest.trees; ++tree) {
-    without[tree] = !sample.draw(row, tree, forest.share).has_first_copy;
+  for (std::size_t tree = 0; tree < forest.bagged; ++tree) {
+    without[tree] = !sample.draw(row, tree, kBagShare).has_first_copy;
   }
   return without;
 }
@@ -31,10 +31,10 @@ void meet_rules(const Forest& forest, const Sample& sample, const Strength& stre
     const double count = outcome.count(own.data());
     const double evidence = reader.evidence(own.data(), parent.data());
     const bool counts =
-        has_enough(count, strength.min_rows) && has_enough(evidence, forest.min_evidence);
+        has_enough(count, strength.min_rows) && has_enough(evidence, kLeastEvidence);
     if (!(count > 0.0) || (rule > 0 && !counts)) continue;
     held.meetings.push_back({rule, rule == 0 ? votes * kBaselineVote : votes,
-                             reader.read(own.data(), evidence, forest.runner_up_shares[rule])});
+                             reader.read(own.data(), evidence, forest.lineages[rule])});
     for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
       held.means.push_back(outcome.mean(own.data(), count, k));
     }
@@ -52,8 +52,9 @@ void HeldOut::keep_only(const std::vector<char>& kept) {
       if (kept[row.meetings[m].rule] == 0) continue;
       row.meetings[count] = row.meetings[m];
       row.variances[count] = row.variances[m];
-      for (std::size_t k = 0; k < dimensions; ++k)
+      for (std::size_t k = 0; k < dimensions; ++k) {
         row.means[count * dimensions + k] = row.means[m * dimensions + k];
+      }
       ++count;
     }
     row.meetings.resize(count);

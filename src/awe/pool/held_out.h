@@ -4,25 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "awe/pool/harvest.h"
-#include "awe/pool/strength.h"
+#include "awe/pool/forest.h"
 
 namespace legible::awe {
-
-// Every tree holds the baseline, which tells nothing about a row.
-constexpr double kBaselineVote = 0.1;
-
-// The rules of all trees, on bins, with the statistics of the whole sample.
-struct Forest {
-  Pool pool;
-  std::vector<Trees> finders;  // The trees that found each rule.
-  std::vector<double> runner_up_shares;
-  std::size_t trees = 0;
-  std::size_t drawn_from = 0;  // Each tree drew `share` of this many of the sample's first rows.
-  double share = 1.0;
-  // A rule counts if it differs from its parent by this much, in chi-squared units.
-  double min_evidence = 0.0;
-};
 
 // Training rows as if they were new. A row meets only rules from the trees that did not draw it,
 // and is taken out of their statistics, which costs a subtraction.

@@ -61,7 +61,9 @@ Surface survey(const HeldOut& held, const Sample& sample, const Traits& powers, 
 }  // namespace
 
 Traits learn_powers(const HeldOut& held, const Sample& sample, Job& job) {
-  const Traits usual = {-0.7, -0.1, -0.2, 0.8, 0.2, 0.0, 0.0};
+  constexpr Traits kUsualForNumbers = {-1.3, -0.3, -0.3, 0.3, 0.1, 0.0, -0.4, 0.0, 0.0};
+  constexpr Traits kUsualForClasses = {-0.8, -0.2, -0.4, 0.7, 0.2, 0.0, -0.1, 0.0, 0.0};
+  const Traits usual = sample.outcome().regression() ? kUsualForNumbers : kUsualForClasses;
   constexpr double kPrior = 4.0;
   constexpr int kMostSteps = 8;
   double rows = 0.0;

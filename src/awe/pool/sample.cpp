@@ -56,6 +56,17 @@ Sample::Sample(const Table& table, const Cuts& cuts, const Target& target)
   }
 }
 
+Sample::Sample(const Sample& whole, Span<double> weights)
+    : outcome_(whole.outcome_), bins_(whole.bins_), numeric_(whole.numeric_), scale_(whole.scale_) {
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0.0) continue;
+    codes_.insert(codes_.end(), whole.row(i).begin(), whole.row(i).end());
+    places_.push_back(whole.place(i));
+    values_.push_back(whole.value(i));
+    total_ += weights_.emplace_back(weights[i]);
+  }
+}
+
 double Sample::copies(std::size_t row) const {
   return std::max(1.0, std::floor(weights_[row] + 0.49));
 }

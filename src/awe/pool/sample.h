@@ -27,6 +27,8 @@ inline bool meets_bin(const Condition& condition, Bin bin) {
 class Sample {
  public:
   Sample(const Table& table, const Cuts& cuts, const Target& target);
+  // Some of another sample's rows, with new weights. Rows whose weight is 0 are left out.
+  Sample(const Sample& whole, Span<double> weights);
 
   std::size_t rows() const { return weights_.size(); }
   std::size_t features() const { return bins_.size(); }

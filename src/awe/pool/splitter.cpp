@@ -110,7 +110,7 @@ Split Splitter::best_split(Span<DrawnRow> rows, int feature, double variance, do
   fill(rows, feature);
   const bool grouped = !sample_.numeric(feature) && filled_.size() > 2;
   if (grouped) order_levels(random);
-  auto [gain, boundary] = best_boundary(grouped ? kInfinity : tries, random);
+  auto [gain, boundary] = best_boundary(tries, random);
   // Sorting levels by their outcome finds a gain in noise, of about this much for each.
   constexpr double kLevelCost = 0.64;
   if (grouped) gain -= kLevelCost * variance * static_cast<double>(filled_.size() - 2);

@@ -39,7 +39,7 @@ double TraitReader::evidence(const double* stats, const double* parent) const {
   return distance / variance * count * (all / (all - count));
 }
 
-Traits TraitReader::read(const double* stats, double evidence, double runner_up_share) const {
+Traits TraitReader::read(const double* stats, double evidence, const Lineage& lineage) const {
   const double count = outcome_.count(stats);
   const double squares = outcome_.squares(stats) / variance_;
   double distance = 0.0;
@@ -57,7 +57,7 @@ Traits TraitReader::read(const double* stats, double evidence, double runner_up_
   traits[kSurprise] = std::log(distance / variance_ + kLeastSurprise);
   traits[kEvidence] = std::log1p(evidence);
   traits[kLean] = lean / std::sqrt(1.0 + std::abs(lean));
-  traits[kRunnerUp] = runner_up_share;
+  std::copy(lineage.begin(), lineage.end(), traits.begin() + kCountedTraits);
   return traits;
 }
 
@@ -79,8 +79,7 @@ double tilt_factor(const TraitReader& reader, const std::vector<double>& tilts,
   return std::exp(sum);
 }
 
-std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, Span<double> runner_up_shares,
-                                const Strength& strength) {
+std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, const Strength& strength) {
   const TraitReader reader(pool.outcome, pool.stats_of(0));
   std::vector<double> weights(pool.size(), 0.0);
   for (std::size_t rule = 0; rule < pool.size(); ++rule) {
@@ -88,7 +87,7 @@ std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, Span<doubl
     const double count = pool.outcome.count(stats);
     if (rule > 0 && (votes[rule] == 0.0 || !has_enough(count, strength.min_rows))) continue;
     const double evidence = reader.evidence(stats, pool.stats_of(pool.parent[rule]));
-    const Traits traits = reader.read(stats, evidence, runner_up_shares[rule]);
+    const Traits traits = reader.read(stats, evidence);
     weights[rule] = votes[rule] * exp_of_powers(strength.powers, traits) *
                     tilt_factor(reader, strength.tilts, stats, count);
   }

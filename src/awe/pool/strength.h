@@ -10,7 +10,8 @@
 
 namespace legible::awe {
 
-// What a rule's counts, and its parent's, say about how far to trust it.
+// What tells how far to trust a rule. The first traits follow from its counts and its parent's.
+// The others, from kRunnerUp on, are its lineage, which streaming does not change.
 enum Trait : std::uint8_t {
   kRows,        // How many rows it has.
   kSpread,      // How far their outcomes differ.
@@ -19,9 +20,13 @@ enum Trait : std::uint8_t {
   kEvidence,    // How clearly it differs from its parent.
   kLean,        // Whether it lies above the baseline or, with classes, towards the rare ones.
   kRunnerUp,    // How often its split was not the best.
+  kLoose,       // How often it came from a tree that cuts almost at random.
+  kLength,      // How many conditions it has.
   kTraits
 };
 using Traits = std::array<double, kTraits>;
+constexpr std::size_t kCountedTraits = kRunnerUp;
+using Lineage = std::array<double, kTraits - kCountedTraits>;
 
 // A rule's weight is its votes times exp(powers . traits), and times a factor for its mix of
 // classes, which calibrates their rates.
@@ -38,7 +43,7 @@ class TraitReader {
 
   // The chi-squared statistic, for each dimension, of a rule against the rest of its parent.
   double evidence(const double* stats, const double* parent) const;
-  Traits read(const double* stats, double evidence, double runner_up_share) const;
+  Traits read(const double* stats, double evidence, const Lineage& lineage = {}) const;
   // How far class k's share lies above its rate, on a scale that suits rare classes.
   double excess(double share, std::size_t k) const;
   double rate(std::size_t k) const { return means_[k]; }
@@ -50,9 +55,9 @@ class TraitReader {
   double variance_;
 };
 
-// The weight of each rule. The baseline has a little, so that every row has a prediction.
-std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, Span<double> runner_up_shares,
-                                const Strength& strength);
+// The weight of each rule, whose votes allow for its lineage. The baseline has a little, so that
+// every row has a prediction.
+std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, const Strength& strength);
 
 double exp_of_powers(const Traits& powers, const Traits& traits);
 double tilt_factor(const TraitReader& reader, const std::vector<double>& tilts,

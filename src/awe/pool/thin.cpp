@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "awe/pool/matcher.h"
+#include "awe/pool/rows_of_rules.h"
 
 namespace legible::awe {
 
@@ -20,18 +20,13 @@ struct Cover {
 
   Cover(const Pool& pool, const Sample& sample, Job& job)
       : rows_of(pool.size()), rows(std::min<std::size_t>(sample.rows(), kMostRows)) {
-    const Matcher matcher(pool);
-    Matcher::Scratch scratch;
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (row % 256 == 0) job.stop_if_asked();
-      for (const int rule : matcher.match(sample.row(row), scratch)) {
-        if (pool.weight[rule] > 0.0) rows_of[rule].push_back(static_cast<int>(row));
-      }
-    }
+    visit_rows_of_rules(pool, sample, rows, job, [&](int rule, Span<int> meeting) {
+      if (pool.weight[rule] > 0.0) rows_of[rule].assign(meeting.begin(), meeting.end());
+    });
   }
 };
 
-// The rules that have weight, heaviest first. Rounding must not decide a tie.
+// The rules that have weight, largest first. Rounding must not decide a tie.
 std::vector<int> by_falling(const std::vector<double>& sizes) {
   std::vector<std::pair<double, int>> ranked;
   for (std::size_t rule = 1; rule < sizes.size(); ++rule) {
@@ -59,21 +54,41 @@ bool overlaps(const std::vector<char>& marked, std::size_t count, const std::vec
   return true;
 }
 
-// Returns the heir of each rule, which may be itself.
-std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
-  constexpr double kOverlap = 0.8;
-  std::vector<int> heirs(pool.size());
-  std::iota(heirs.begin(), heirs.end(), 0);
-  // Rows are in random order, so a near copy is all but sure to hold one of a rule's first few.
+// For each row, the rules that have it among their first few, by their number of rows. Rows are in
+// random order, so a rule is all but sure to hold one of the first few of a near copy.
+std::vector<std::vector<std::pair<double, int>>> index_by_first_rows(
+    const Cover& cover, const std::vector<int>& rules) {
   constexpr std::size_t kProbes = 3;
-  std::vector<std::vector<int>> lighter_at(cover.rows);
-  const std::vector<int> order = by_falling(pool.weight);
-  for (const int rule : order) {
+  std::vector<std::vector<std::pair<double, int>>> index(cover.rows);
+  for (const int rule : rules) {
     const std::vector<int>& rows = cover.rows_of[rule];
     for (std::size_t at = 0; at < std::min(kProbes, rows.size()); ++at) {
-      lighter_at[rows[at]].push_back(rule);
+      index[rows[at]].emplace_back(rows.size(), rule);
     }
   }
+  for (auto& entries : index) std::sort(entries.begin(), entries.end());
+  return index;
+}
+
+// Of rules that say the same, the one to keep is heavy, broad and short.
+std::vector<int> by_preference(const Pool& pool) {
+  std::vector<double> merits = pool.weight;
+  std::vector<int> listed;
+  for (std::size_t rule = 1; rule < pool.size(); ++rule) {
+    if (merits[rule] == 0.0) continue;
+    list_conditions(pool, static_cast<int>(rule), listed);
+    merits[rule] *= pool.outcome.count(pool.stats_of(rule)) / static_cast<double>(listed.size());
+  }
+  return by_falling(merits);
+}
+
+// Returns the heir of each rule, which may be itself.
+std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
+  constexpr double kOverlap = 0.75;
+  std::vector<int> heirs(pool.size());
+  std::iota(heirs.begin(), heirs.end(), 0);
+  const std::vector<int> order = by_preference(pool);
+  const auto index = index_by_first_rows(cover, order);
   std::vector<char> marked(cover.rows, 0);
   std::vector<int> seen_by(pool.size(), 0);
   std::vector<char> settled(pool.size(), 0);
@@ -82,9 +97,13 @@ std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
     job.stop_if_asked();
     settled[heir] = 1;
     const std::vector<int>& rows = cover.rows_of[heir];
+    const auto size = static_cast<double>(rows.size());
+    const std::pair<double, int> smallest = {size * kOverlap - 0.01, 0};
     for (const int row : rows) marked[row] = 1;
     for (const int row : rows) {
-      for (const int rule : lighter_at[row]) {
+      auto entry = std::lower_bound(index[row].begin(), index[row].end(), smallest);
+      for (; entry != index[row].end() && entry->first < size / kOverlap + 0.01; ++entry) {
+        const int rule = entry->second;
         if (settled[rule] != 0 || std::exchange(seen_by[rule], heir) == heir) continue;
         if (!overlaps(marked, rows.size(), cover.rows_of[rule], kOverlap)) continue;
         heirs[rule] = heir;
