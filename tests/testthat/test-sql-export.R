@@ -1,8 +1,7 @@
 skip_if_not_installed("DBI")
 skip_if_not_installed("dbplyr")
 
-# PostgreSQL is used only where LEGIBLE_POSTGRES_HOST names a server's host or
-# its socket's folder, as under .ci/run. Only temporary tables are written.
+# PostgreSQL is tested under tools/with-postgres.sh, which starts a server of its own.
 local_database <- function(name, env = parent.frame()) {
   if (name == "SQLite") {
     skip_if_not_installed("RSQLite")
@@ -11,6 +10,7 @@ local_database <- function(name, env = parent.frame()) {
   } else {
     host <- Sys.getenv("LEGIBLE_POSTGRES_HOST")
     skip_if(host == "", "LEGIBLE_POSTGRES_HOST is not set")
+    withr::local_envvar(TZ = "UTC")
     con <- DBI::dbConnect(
       RPostgres::Postgres(),
       host = host, dbname = "postgres", user = "legible"
