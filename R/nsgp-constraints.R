@@ -169,7 +169,7 @@ print.nsgp_constraints <- function(x, ...) {
     if (isTRUE(units)) "in the columns' units",
     if (is.character(units)) listed("with ", paste(names(units), "in", units))
   )
-  cat("Constraints for nsgp():", paste0("  ", lines %||% "none"), sep = "\n")
+  cat("Constraints for nsgp():", paste0("  ", if (length(lines) > 0) lines else "none"), sep = "\n")
   invisible(x)
 }
 
@@ -182,13 +182,20 @@ shape_phrases <- function(constraints) {
   limits <- sprintf(c("at least %g", "at most %g"), constraints$bounds)
   points <- constraints$through
   settings <- Map(paste, names(points), "=", lapply(points, format, trim = TRUE))
+  places <- sprintf("(%s)", do.call(paste, c(unname(settings), sep = ", ")))
   c(
-    sprintf("%s in %s", names(bends), vapply(bends, abridge, "")),
+    sprintf("%s in %s", names(bends), vapply(bends, listed_or_counted, "", "predictors")),
     limits[is.finite(constraints$bounds)],
-    if (!is.null(points)) {
-      paste("through", abridge(sprintf("(%s)", do.call(paste, c(unname(settings), sep = ", ")))))
-    }
+    if (!is.null(points)) paste("through", listed_or_counted(places, "points"))
   )
+}
+
+listed_or_counted <- function(items, noun) {
+  if (length(items) > 1 && sum(nchar(items)) > 70) {
+    paste(length(items), noun)
+  } else {
+    as.character(cli::pluralize("{items}"))
+  }
 }
 
 # What print() says of a fit's shapes.
@@ -199,7 +206,11 @@ describe_shapes <- function(fit) {
     return(NULL)
   }
   ranges <- range_phrases(lapply(constraints$domain, format, trim = TRUE))
-  where <- if (length(ranges) > 0) paste("For", abridge(ranges)) else "Over the data's ranges"
+  where <- if (length(ranges) > 0) {
+    paste("For", listed_or_counted(ranges, "given ranges"))
+  } else {
+    "Over the data's ranges"
+  }
   claims <- paste(ifelse(startsWith(phrases, "through"), "to pass", "to be"), phrases)
   claims[-1] <- sub("^to be ", "", claims[-1])
   sprintf("%s, it is proved %s.", where, cli::pluralize("{claims}"))

@@ -144,6 +144,7 @@ describe_doubts <- function(fit, uncertainty) {
   is_counted <- fit$family$name == "poisson" || isTRUE(fit$blueprint$outcome$trials)
   c(
     "The errors and intervals take the formula's shape as given.",
+    if (!is.null(describe_shapes(fit))) "They make no allowance for the constraints.",
     if (any(uncertainty$held)) "A constant whose error is NA is held: the rows cannot determine it.",
     if (uncertainty$df < 1) "The formula has as many constants as there are rows.",
     if (uncertainty$separated) "The formula separates the classes, so its errors mean little.",

@@ -87,8 +87,8 @@ parse_unit <- function(text, name, call) {
       i = "Write it as in {.val km/h} or {.val kg m-2}. See {.fn units::valid_udunits}."
     ), "argument", call)
   }
-  sides <- unclass(units(unit))[c("numerator", "denominator")]
-  symbols <- sort(setdiff(as.character(unlist(sides)), "1"), method = "radix")
+  sides <- lapply(unclass(units(unit))[c("numerator", "denominator")], enc2utf8)
+  symbols <- sort(setdiff(unlist(sides), "1"), method = "radix")
   vapply(symbols, function(symbol) sum(sides[[1]] == symbol) - sum(sides[[2]] == symbol), 0)
 }
 

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_ADMIT_SHAPE_SCREEN_H
 #define LEGIBLE_ADMIT_SHAPE_SCREEN_H
 
+#include <map>
 #include <vector>
 
 #include "admit/shape_sites.h"
@@ -19,13 +20,13 @@ class ShapeScreen {
   bool refutes(const TermSum& sum, double direction, bool keeps_curvature);
 
  private:
-  double coordinate(std::size_t site, std::size_t column) const;
-  bool has_wrong_slope(const TermSum& sum, std::size_t column, double sign);
-  bool has_wrong_curve(const std::vector<double>& values, std::size_t curve) const;
+  bool has_wrong_slope(const TermSum& sum, const Shapes::Bend& bend, double direction);
+  bool has_wrong_curve(const TermSum& sum, const Shapes::Bend& bend);
 
   const Shapes& shapes_;
-  std::vector<Shapes::Bend> curves_;
-  Sites<float> sites_;  // Scattered points, and then some lines for each of the curves.
+  const Dataset<float>& rows_;
+  Sites<float> scattered_;
+  std::map<std::size_t, Sites<float>> lines_;  // Along each column whose curvature was looked at.
   std::vector<std::uint8_t> wanted_;
 };
 

@@ -66,6 +66,8 @@ test_that("constants get the units that the law gives them", {
   data$y <- 3 * data$a^2
   expect_equal(units_of(fit_under(y ~ a, data, units = c(y = "J", a = "m"))), c(`a^2` = "J/m^2"))
   expect_equal(unname(units_of(fit_under(y ~ a, data, units = c(y = "1", a = "1")))), "1")
+  thermal <- fit_under(y ~ a, data, units = c(y = "um", a = "degC"))
+  expect_match(units_of(thermal), "^.m/.+C\\^2$")
   inverse <- fit_under(y ~ a, data, units = c(y = "J", a = "m"), family = Gamma())
   expect_equal(unname(units_of(inverse)), "m^2/J")
 })
