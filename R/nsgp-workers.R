@@ -98,16 +98,15 @@ send_task <- function(pool, queue, k) {
     work = queue$work, task = queue$make_task(k), lease = pool$lease,
     shared = if (brings_data) pool$shared, version = legible_version()
   ))
-  pool$running <- c(pool$running, list(list(task = k, future = sent)))
+  pool$running <- c(pool$running, list(list(task = k, future = sent, began = elapsed_seconds())))
 }
 
-# A future, or the error that kept it from starting.
+# A future, or the error that kept it from starting. A global would take a round trip of its own.
 send_order <- function(order) {
   tryCatch(
     future::future(
-      quote(asNamespace("legible")$obey_order(order)),
-      substitute = FALSE, envir = new.env(parent = baseenv()), seed = NULL,
-      globals = list(order = order)
+      bquote(asNamespace("legible")$obey_order(.(order))),
+      substitute = FALSE, envir = new.env(parent = baseenv()), seed = NULL, globals = FALSE
     ),
     FutureError = identity
   )
@@ -123,7 +122,9 @@ receive_answer <- function(sent) {
 collect_answers <- function(pool, queue) {
   position <- Position(batch_has_ended, pool$running)
   if (is.na(position)) {
-    return(Sys.sleep(0.002))
+    # Asking takes a core from the workers, so long tasks are asked after less often.
+    age <- elapsed_seconds() - pool$running[[1]]$began
+    return(Sys.sleep(min(0.002 + age / 25, 0.1)))
   }
   job <- pool$running[[position]]
   pool$running[[position]] <- NULL

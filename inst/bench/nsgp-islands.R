@@ -16,7 +16,10 @@ time_fit <- function(data, islands, generations = 1000) {
 
 cluster <- parallel::makePSOCKcluster(2, master = "127.0.0.1")
 invisible(parallel::clusterCall(cluster, eval, call(".libPaths", .libPaths())))
-invisible(parallel::clusterEvalQ(cluster, loadNamespace("legible")))
+
+# A worker's first task loads the packages, which is timed apart.
+future::plan(future::cluster, workers = cluster)
+first_use <- time_fit(data.frame(x = 1:9, y = cos(1:9)), 2, 2)[["wall"]]
 
 figures <- lapply(c(1e3, 1e4), function(n) {
   set.seed(1)
@@ -33,6 +36,7 @@ figures <- lapply(c(1e3, 1e4), function(n) {
   estimate <- function(count) count * in_turn / 2 / (parallel + (count - 2) * per_island)
   data.frame(
     rows = n, in_turn_s = in_turn, two_workers_s = parallel, speedup = in_turn / parallel,
+    first_use_s = first_use,
     serial_s_per_island = per_island, estimate_8 = estimate(8), estimate_32 = estimate(32),
     estimate_128 = estimate(128)
   )
