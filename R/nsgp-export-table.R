@@ -9,7 +9,8 @@
 #' @inheritParams formula_latex
 #' @param longtable `TRUE` for a table that can run over several pages, which needs
 #'   `\usepackage{longtable}`. Otherwise no LaTeX package is needed.
-#' @param n The most formulas to show, picked as by [print.nsgp()].
+#' @param n The most formulas to show, picked as by [print.nsgp()]. By default, a formula that was
+#'   chosen by its description has only its closest rivals beside it.
 #' @param inline `TRUE` in inline code, where only the chosen formula is shown.
 #' @param ... For `toLatex()`, must be empty. `knit_print()` ignores them.
 #' @return `toLatex()` gives lines of class `Latex`, for [writeLines()]. A star marks the chosen
@@ -68,7 +69,13 @@ knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_n
   rlang::local_options(OutDec = ".", scipen = 0)
   x <- open_nsgp(x)
   members <- front_table(x)
-  rows <- notable_rows(members, check_number(n, min = 1, finite = FALSE))
+  is_default <- missing(n)
+  n <- check_number(n, min = 1, finite = FALSE)
+  rows <- if (is_described(x, members)) {
+    rival_rows(members, if (!is_default) n)
+  } else {
+    notable_rows(members, n)
+  }
   in_latex <- knitr::is_latex_output()
   in_html <- identical(knitr::opts_knit$get("out.format"), "html")
   if (check_flag(inline)) {
@@ -79,6 +86,8 @@ knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_n
   note <- sprintf(
     "%d of the %d formulas on the front. A star marks the chosen one.", length(rows), nrow(members)
   )
+  note <- paste(c(note, describe_fit(x, members), rival_sentences(x)), collapse = " ")
+  note <- if (in_latex) escape_latex(note) else escape_prose(note)
   lines <- if (in_latex) {
     raw_latex(c("\\begin{center}", toLatex(x, rows), "", "\\smallskip", note, "\\end{center}"))
   } else if (in_html) {
@@ -90,6 +99,17 @@ knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_n
     c(markdown_table(cells), "", note)
   }
   knitr::asis_output(paste(c("", "", lines, "", ""), collapse = "\n"))
+}
+
+rival_sentences <- function(fit) {
+  lines <- sub("^  refitted:", "Refitted:", describe_rivals(fit))
+  is_formula <- grepl("^(Your formula|Refitted):", lines)
+  trimws(paste0(lines, ifelse(is_formula, ".", "")))[lines != ""]
+}
+
+# A stop or a comma that ends a word means nothing to Markdown, and is easier to read as it is.
+escape_prose <- function(text) {
+  gsub("&#44;( |$)", ",\\1", gsub("&#46;( |$)", ".\\1", escape_markup(text)))
 }
 
 # Pandoc must pass the lines on without reading them.

@@ -8,8 +8,8 @@ plot_nsgp_front <- function(fit, labelled) {
   by_size <- fit$objective$name == "size"
   members$objective <- if (by_size) members$size else members$phi
   axis <- error_axis(fit, members$train_loss, members$validation_loss)
-  points <- front_points(members, axis, has_validation(fit))
-  labelled <- labelled %||% unique(unlist(lapply(1:10, notable_rows, members = members)))
+  points <- front_points(members, axis, fit)
+  labelled <- labelled %||% rows_by_interest(fit, members)
   labels <- points[labelled, ]
   labels$label <- paste0(labelled, ": ", members$label[labelled])
 
@@ -22,6 +22,7 @@ plot_nsgp_front <- function(fit, labelled) {
       title = outcome_label(fit, "Formulas for"),
       subtitle = paste0(
         sprintf("Formula %d of %d is chosen (ringed)", fit$choice$row, nrow(members)),
+        if (!all(points$joined)) ". Pale points are the best of their size.",
         if (any(points$beyond)) "\nTriangles are errors that are off the scale or undefined"
       ),
       x = if (by_size) "Size (nodes)" else "Interpretability (phi)", y = loss_name(fit$family)
@@ -29,22 +30,35 @@ plot_nsgp_front <- function(fit, labelled) {
     ggplot2::theme(axis.title.x = ggplot2::element_text(hjust = 0.1))
 }
 
+# The chosen formula comes first. Those that fit noise gain much, but have long descriptions.
+rows_by_interest <- function(fit, members) {
+  pick <- if (is_described(fit, members)) rival_rows else notable_rows
+  printed <- if (is_described(fit, members)) rival_rows(members, NULL)
+  unique(c(fit$choice$row, printed, unlist(lapply(1:10, pick, members = members))))
+}
+
 # The training errors in the order of the front, and then the validation errors.
-front_points <- function(members, axis, validated) {
+# Only those on the objective's own front are `joined`; the others are the best of their size.
+front_points <- function(members, axis, fit) {
+  validated <- has_validation(fit)
+  unseen <- if (has_validation_rows(fit)) "Validation" else "Unseen (estimated)"
   errors <- c(members$train_loss, if (validated) members$validation_loss)
   errors[is.na(errors)] <- Inf
   data.frame(
     objective = members$objective, chosen = members$chosen,
-    set = rep(c("Training", if (validated) "Validation"), each = nrow(members)),
+    joined = seq_len(nrow(members)) %in% strict_front(members$train_loss, members$complexity),
+    set = rep(c("Training", if (validated) unseen), each = nrow(members)),
     error = axis$place(errors), beyond = errors > axis$top
   )
 }
 
 front_layers <- function(points) {
   by_set <- ggplot2::aes(colour = .data$set)
+  path <- points[points$joined, ]
+  dots <- points[!points$beyond, ]
   list(
-    if (anyDuplicated(points$set)) ggplot2::geom_path(by_set, linewidth = 0.4),
-    ggplot2::geom_point(by_set, points[!points$beyond, ], size = 1.5),
+    if (anyDuplicated(path$set)) ggplot2::geom_path(by_set, path, linewidth = 0.4),
+    ggplot2::geom_point(by_set, dots, size = 1.5, alpha = ifelse(dots$joined | dots$chosen, 1, 0.4)),
     ggplot2::geom_point(by_set, points[points$beyond, ], shape = 17, size = 2, show.legend = FALSE),
     ggplot2::geom_point(data = points[points$chosen, ], shape = 1, size = 4, stroke = 0.8),
     row_set_scale(points$set)

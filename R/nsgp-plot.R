@@ -19,7 +19,7 @@
 #'   within groups, it shows the rows with their own curve and the typical one, and otherwise the
 #'   outcome against its prediction. Pick groups by giving their rows as `data`.
 #' @param which Row numbers of `front(object)`. For `"front"` they are the formulas to label, most
-#'   important first; by default the chosen one and those with the largest gains. For `"variables"`
+#'   important first; by default the chosen one and its closest rivals. For `"variables"`
 #'   the default is every formula, and for the other types the chosen one. `"history"` ignores it.
 #' @param data For `"observed"`, `"residuals"`, `"effects"` and `"groups"`: the rows to draw, such
 #'   as a test set. By default, the training and validation rows that the fit kept.
@@ -67,7 +67,9 @@ nsgp_canvas <- function(data, mapping = ggplot2::aes()) {
 
 # Colours that mean the same rows in every plot.
 row_set_scale <- function(sets) {
-  colours <- c(Training = "blue", Validation = "orange", Data = "blue")
+  colours <- c(
+    Training = "blue", Validation = "orange", `Unseen (estimated)` = "orange", Data = "blue"
+  )
   ggplot2::scale_colour_manual(
     NULL,
     values = stats::setNames(legible_colours[colours], names(colours))[unique(sets)],

@@ -27,7 +27,8 @@
 #'
 #' Given some of its rows as `calibrate`, a new group gets constants of its own, while the shared
 #' ones are held. The spread of the known groups serves as a normal prior, so one row moves the
-#' constants a little, and many rows decide them.
+#' constants a little, and many rows decide them. A template's limits hold for them, but the shapes
+#' of [nsgp_constraints()] are not proved again.
 #'
 #' @param object A fit from [nsgp()].
 #' @param newdata A data frame or matrix. By default, the rows that the fit kept.

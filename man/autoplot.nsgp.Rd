@@ -38,7 +38,7 @@ outcome against its prediction. Pick groups by giving their rows as \code{data}.
 }}
 
 \item{which}{Row numbers of \code{front(object)}. For \code{"front"} they are the formulas to label, most
-important first; by default the chosen one and those with the largest gains. For \code{"variables"}
+important first; by default the chosen one and its closest rivals. For \code{"variables"}
 the default is every formula, and for the other types the chosen one. \code{"history"} ignores it.}
 
 \item{data}{For \code{"observed"}, \code{"residuals"}, \code{"effects"} and \code{"groups"}: the rows to draw, such

@@ -90,7 +90,8 @@ known groups.
 
 Given some of its rows as \code{calibrate}, a new group gets constants of its own, while the shared
 ones are held. The spread of the known groups serves as a normal prior, so one row moves the
-constants a little, and many rows decide them.
+constants a little, and many rows decide them. A template's limits hold for them, but the shapes
+of \code{\link[=nsgp_constraints]{nsgp_constraints()}} are not proved again.
 }
 
 \examples{

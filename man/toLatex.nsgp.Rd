@@ -22,7 +22,8 @@ rounded as they are printed, and other numbers are left as they are.}
 
 \item{...}{For \code{toLatex()}, must be empty. \code{knit_print()} ignores them.}
 
-\item{n}{The most formulas to show, picked as by \code{\link[=print.nsgp]{print.nsgp()}}.}
+\item{n}{The most formulas to show, picked as by \code{\link[=print.nsgp]{print.nsgp()}}. By default, a formula that was
+chosen by its description has only its closest rivals beside it.}
 
 \item{inline}{\code{TRUE} in inline code, where only the chosen formula is shown.}
 }

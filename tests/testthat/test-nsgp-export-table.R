@@ -68,3 +68,11 @@ test_that("knitting shows up to n formulas, or inline just the chosen one", {
   expect_false(grepl("`20`", knit_fit(fit, "gfm", n = 1), fixed = TRUE))
   expect_identical(knit_fit(fit, "latex", inline = TRUE), sprintf("$%s$", formula_latex(fit)))
 })
+
+test_that("a knitted fit says why its formula was chosen, and how the user's did", {
+  skip_if_not_installed("knitr")
+  fit <- quick_nsgp(Volume ~ ., trees, start = "Girth^3", validation = NULL)
+  lines <- strsplit(knitr::knit_print(fit), "\n")[[1]]
+  expect_lte(sum(startsWith(lines, "|")), 7)
+  expect_match(lines, "Fitted to 31 rows.*Your formula&#58; Girth&#94;3. Refitted", all = FALSE)
+})

@@ -91,3 +91,18 @@ test_that("prediction intervals hold for known groups, new ones and calibrated o
   expect_between(share, 0.8, 0.97)
   expect_between(coverage(!known & turn > 2, calibrate = data[!known & turn <= 2, ]), 0.86, 0.95)
 })
+
+test_that("a real fit by group has the constants and errors of nls(), with or without its rows", {
+  data <- grouped_data()[c("g", "x", "y")]
+  reference <- saturation_by_group(data)$reference
+  for (keep in c(TRUE, FALSE)) {
+    fit <- quick_nsgp(y ~ x, data, template = ~ top * x / (k + x), group = "g", keep_data = keep)
+    expect_equal(coef(summary(fit)), coef(summary(reference))[, 1:2],
+      tolerance = 1e-4, ignore_attr = TRUE
+    )
+    rows <- transform(data.frame(g = "new", x = rep(1:8, 5)), y = 13 * x / (1.5 + x))
+    expect_equal(predict(fit, rows, calibrate = rows), rows$y, tolerance = 0.005)
+  }
+  repeats <- withr::with_seed(1, stability(fit, times = 2, threads = 1, data = data))
+  expect_equal(repeats$shapes[1:2], data.frame(shape = "top[g] * x / (k + x)", count = 2))
+})

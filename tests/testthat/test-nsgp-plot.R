@@ -119,3 +119,24 @@ test_that("bad arguments are named", {
   expect_error(autoplot(fit, "observed", data = verbs_cars()[-1]), "mpg")
   expect_error(autoplot(fit, "effects", data = verbs_cars()[0, ]), "no rows")
 })
+
+test_that("the effects plot shows every season and every spike, with the data", {
+  data <- data.frame(x = seq(0, 60, length.out = 700))
+  for (text in c("3 + sin(6.283 * x)", "1 / (1.0001 - cos(x + 1))")) {
+    data$y <- evaluate_text(text, data)
+    plot <- autoplot(fit_with_front(text, y ~ x, data), "effects")
+    fine <- list(x = seq(0, 60, length.out = 1e5))
+    truth <- evaluate_text(text, fine)
+    drawn <- stats::approx(plot$data$value, plot$data$mean, fine$x)$y
+    expect_lt(max(abs(drawn - truth)) / diff(range(truth)), 0.02)
+    dots <- Find(function(layer) inherits(layer$geom, "GeomPoint"), plot$layers)$data
+    expect_equal(dots$mean, data$y)
+  }
+})
+
+test_that("the front's line joins only formulas that nothing simpler beats", {
+  fit <- fit_with_front(verbs_formulas[c(2, 1, 3)], validation = NULL)
+  points <- autoplot(fit)$data
+  expect_identical(points$joined, rep(c(TRUE, FALSE, TRUE), 2))
+  expect_identical(unique(points$set), c("Training", "Unseen (estimated)"))
+})
