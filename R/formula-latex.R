@@ -13,7 +13,7 @@
 #' @param which For a fit: row numbers of `front(x)`. By default, the chosen formula.
 #' @param digits Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 #'   rounded as they are printed, and other numbers are left as they are.
-#' @param names For a fit: `TRUE` to write every fitted constant by its name, as in [summary.nsgp()],
+#' @param names For a fit: `TRUE` to write every fitted constant by name, as in [summary.nsgp()],
 #'   or `FALSE` to write numbers. By default, only a template's constants have names. A constant
 #'   that differs by group always has one, with the group as a subscript.
 #' @return A character vector of class `Latex`, with mathematics for each formula and no dollar
@@ -95,8 +95,7 @@ typeset_formulas <- function(x, digits, columns, call = caller_env()) {
   digits <- check_count(digits %||% 15, 1, 17, "digits", call)
   style <- list(digits = digits, columns = columns, depth = 0, call = call)
   vapply(as_expressions(x, "x", call), function(expr) {
-    style$seen <- rlang::new_environment(list(nodes = 0))
-    typeset(expr, style)$text
+    typeset(expr, c(style, seen = rlang::new_environment(list(nodes = 0))))$text
   }, "")
 }
 
@@ -182,7 +181,7 @@ fenced <- function(piece, fences = c("(", ")")) {
 
 typeset_call <- function(expr, style) {
   head <- call_head(expr)
-  if (head == "[" && length(expr) == 3 && is.name(expr[[2]]) && is.name(expr[[3]])) {
+  if (rlang::is_call(expr, "[", n = 2) && all(vapply(as.list(expr), is.name, NA))) {
     return(typeset_subscript(typeset(expr[[2]], style), typeset(expr[[3]], style)))
   }
   operands <- lapply(as.list(expr)[-1], typeset, style)

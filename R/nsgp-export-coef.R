@@ -21,7 +21,7 @@ coef.nsgp <- function(object, which = NULL, inner = FALSE, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   constants <- fitted_constants(object, select_member(object, which))
-  if (!check_flag(inner)) constants <- constants[constants$kind != "inner" | is_by_group(constants), ]
+  constants <- constants[check_flag(inner) | constants$kind != "inner" | is_by_group(constants), ]
   stats::setNames(constants$value, constant_labels(constants))
 }
 

@@ -5,8 +5,8 @@
 #' the weights are lost. [confint.nsgp()] gives standard errors without refitting.
 #'
 #' The parameters have the names that [summary.nsgp()] shows. These numbers stay fixed: those of the
-#' formula's structure, such as the 2 of a square or the 1 of `1 / x`, numbers in a predictor such as
-#' `log(wt + 1)`, the means and standard deviations of z-scores, and any constant that the rows
+#' formula's structure, such as the 2 of a square or the 1 of `1 / x`, numbers in a predictor such
+#' as `log(wt + 1)`, the means and standard deviations of z-scores, and any constant that the rows
 #' cannot tell apart from earlier ones.
 #'
 #' A constant that differs by group is a vector, indexed by the group. A template's constants keep

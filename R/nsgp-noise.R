@@ -31,7 +31,8 @@ learn_noise <- function(fit, member, model, columns, rows, root, uncertainty) {
   }
   features <- noise_features(rows$predicted, columns)
   centre <- stats::median(scaled[usable])
-  local <- learn_local_scale(scaled[usable] - centre * (family$name != "quantile"), features, usable)
+  centred <- scaled[usable] - centre * (family$name != "quantile")
+  local <- learn_local_scale(centred, features, usable)
   scaled <- scaled[usable] / local$scales
   spent <- freedom_per_node * (member$size - 1) + local$freedom
   df <- max(length(usable) - root_rank(root), 1)
@@ -84,7 +85,8 @@ noise_sample <- function(weights) {
   }
   rows <- findInterval(places, ends) + 1
   unit_weight <- if (are_counts) 1 else mean(weights)
-  list(rows = rows, unit_weight = unit_weight, shares = if (are_counts) 1 else weights[rows] / unit_weight)
+  shares <- if (are_counts) 1 else weights[rows] / unit_weight
+  list(rows = rows, unit_weight = unit_weight, shares = shares)
 }
 
 # What the noise may vary with: the prediction, and each column that is a number, time or flag.

@@ -9,7 +9,9 @@ effect_rows <- function(fit, terms, given, call) {
   complete <- which(stats::complete.cases(values))
   if (length(complete) == 0) fail("{.arg data} has no complete row.", call = call)
   has_outcome <- all(fit$blueprint$outcome$columns %in% names(given$data))
-  trials <- if (has_outcome) read_trials(fit$blueprint$outcome, given$data, arg = "data", call = call)
+  trials <- if (has_outcome) {
+    read_trials(fit$blueprint$outcome, given$data, arg = "data", call = call)
+  }
   list(
     all = as_doubles(take_rows(columns, complete)), weight = given$weight[complete],
     sampled = evenly_spaced(seq_along(complete), if (ncol(columns) == 1) 1 else 200),
@@ -66,8 +68,9 @@ category_axis <- function(seen, terms, formulas) {
   }
   values <- c(seen[named], utils::head(seen[!named], 1))
   list(
-    place = function(x) match(x, values, nomatch = length(values)), value_at = function(at) values[at],
-    positions = seq_along(values), joined = FALSE, dense = FALSE,
+    place = function(x) match(x, values, nomatch = length(values)),
+    value_at = function(at) values[at], positions = seq_along(values),
+    joined = FALSE, dense = FALSE,
     labels = shorten_label(c(as.character(seen[named]), if (!all(named)) "(others)"), 16)
   )
 }

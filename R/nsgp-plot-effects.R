@@ -31,7 +31,8 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
     effect_y_axis(effects, points) +
     ggplot2::labs(
       title = title, subtitle = formula_subtitle(fit, rows), x = NULL,
-      y = outcome_label(fit, "Predicted"), caption = effect_caption(effects, points, is_alone, grouped)
+      y = outcome_label(fit, "Predicted"),
+      caption = effect_caption(effects, points, is_alone, grouped)
     ) +
     ggplot2::theme(panel.spacing.x = ggplot2::unit(1, "lines"))
 }
@@ -50,27 +51,33 @@ effect_panel <- function(axis, fit, members, uncertainty, data) {
     curve <- trace_curve(formula, axis, data)
     cbind(variable = axis$column, formula = factor(row, members$row), joined = axis$joined, curve)
   }, members$formula, members$row, USE.NAMES = FALSE))
-  is_alone <- length(data$all) == 1
   if (!is.null(uncertainty)) {
-    model <- member_model(fit, members)
-    curves[c("low", "high")] <- curve_band(curves, model, uncertainty, fit$family, axis, data)
+    curves <- with_bands(curves, fit, member_model(fit, members), uncertainty, axis, data)
   }
-  has_spread <- !is.null(uncertainty) && uncertainty$noise$kind %||% "" != "classes"
-  if (is_alone && has_spread && !isTRUE(fit$blueprint$outcome$trials)) {
+  has_points <- !all(is.na(data$observed)) && (length(data$all) == 1 || nrow(members) == 1)
+  list(curves = curves, points = if (has_points) effect_points(fit, members, curves, axis, data))
+}
+
+with_bands <- function(curves, fit, model, uncertainty, axis, data) {
+  curves[c("low", "high")] <- curve_band(curves, model, uncertainty, fit$family, axis, data)
+  has_spread <- !identical(uncertainty$noise$kind, "classes")
+  if (length(data$all) == 1 && has_spread && !isTRUE(fit$blueprint$outcome$trials)) {
     columns <- stats::setNames(list(axis$value_at(curves$value)), axis$column)
     eta <- model_values(model, columns, nrow(curves))
     curves[c("lowest", "highest")] <-
       prediction_ends(model, columns, eta, 1, 0.95, uncertainty, fit$family)
   }
-  points <- if (!all(is.na(data$observed)) && (is_alone || nrow(members) == 1)) {
-    partial_residuals(fit, members$formula[1], curves, axis, data)
-  }
-  if (NROW(points) > 0 && !axis$joined && !is_binary(fit, data$observed)) {
+  curves
+}
+
+effect_points <- function(fit, members, curves, axis, data) {
+  points <- partial_residuals(fit, members$formula[1], curves, axis, data)
+  if (!axis$joined && !is_binary(fit, data$observed)) {
     # Spread out in a fixed pattern, as jitter would use up random numbers.
     room <- 0.5 * min(diff(axis$positions), diff(range(axis$positions)) + 1)
     points$value <- points$value + room * ((seq_len(nrow(points)) * 0.618034) %% 1 - 0.5)
   }
-  list(curves = curves, points = if (NROW(points) > 0) cbind(variable = axis$column, points))
+  if (nrow(points) > 0) cbind(variable = axis$column, points)
 }
 
 effect_layers <- function(effects, points, n_panels) {
@@ -81,18 +88,24 @@ effect_layers <- function(effects, points, n_panels) {
     ends <- ggplot2::aes(ymin = .data[[low]], ymax = .data[[high]])
     if (any(is.finite(effects[[low]]))) {
       list(
-        if (nrow(curves) > 0) ggplot2::geom_ribbon(ends, curves, fill = blue, alpha = alpha, na.rm = TRUE),
+        if (nrow(curves) > 0) {
+          ggplot2::geom_ribbon(ends, curves, fill = blue, alpha = alpha, na.rm = TRUE)
+        },
         if (nrow(steps) > 0) {
-          ggplot2::geom_linerange(ends, steps, colour = blue, linewidth = 4, alpha = alpha, na.rm = TRUE)
+          ggplot2::geom_linerange(
+            ends, steps,
+            colour = blue, linewidth = 4, alpha = alpha, na.rm = TRUE
+          )
         }
       )
     }
   }
   by_formula <- ggplot2::aes(colour = .data$formula)
   style <- point_style(NROW(points) * sqrt(n_panels) / n_panels)
+  dots <- rlang::exec(ggplot2::geom_point, data = points, colour = "grey45", !!!style)
   c(
     band("lowest", "highest", 0.1),
-    list(if (!is.null(points)) rlang::exec(ggplot2::geom_point, data = points, colour = "grey45", !!!style)),
+    list(if (!is.null(points)) dots),
     band("low", "high", 0.25),
     list(
       if (nrow(curves) > 0) ggplot2::geom_line(by_formula, curves, linewidth = 0.7),
@@ -116,7 +129,8 @@ effect_caption <- function(effects, points, is_alone, grouped) {
   parts <- c(
     if (!is_alone) "Curves: the mean over rows.",
     if (!is.null(points)) {
-      paste0("Points: ", if (is_alone) "the data" else "partial residuals", if (grouped) ", in groups", ".")
+      kind <- if (is_alone) "the data" else "partial residuals"
+      paste0("Points: ", kind, if (grouped) ", in groups", ".")
     },
     if (any(is.finite(effects[["lowest"]]))) {
       "Bands: 95% confidence and prediction."
@@ -166,7 +180,8 @@ effect_ticks <- function(axis, room) {
   } else if (!axis$joined) {
     ticks$breaks <- axis$positions
     is_moment <- isTRUE(axis$term$time$kind %in% c("date", "time"))
-    ticks$labels <- if (is_moment) format_term_values(axis$term, ticks$breaks) else sprintf("%g", ticks$breaks)
+    ticks$labels <- sprintf("%g", ticks$breaks)
+    if (is_moment) ticks$labels <- format_term_values(axis$term, ticks$breaks)
   }
   ticks
 }

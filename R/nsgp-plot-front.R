@@ -56,9 +56,10 @@ front_layers <- function(points) {
   by_set <- ggplot2::aes(colour = .data$set)
   path <- points[points$joined, ]
   dots <- points[!points$beyond, ]
+  alpha <- ifelse(dots$joined | dots$chosen, 1, 0.4)
   list(
     if (anyDuplicated(path$set)) ggplot2::geom_path(by_set, path, linewidth = 0.4),
-    ggplot2::geom_point(by_set, dots, size = 1.5, alpha = ifelse(dots$joined | dots$chosen, 1, 0.4)),
+    ggplot2::geom_point(by_set, dots, size = 1.5, alpha = alpha),
     ggplot2::geom_point(by_set, points[points$beyond, ], shape = 17, size = 2, show.legend = FALSE),
     ggplot2::geom_point(data = points[points$chosen, ], shape = 1, size = 4, stroke = 0.8),
     row_set_scale(points$set)

@@ -31,9 +31,10 @@ plot_nsgp_groups <- function(fit, rows, data, call = caller_env()) {
     points$value <- axis$place(columns[[axis$column]])
     curves <- group_curves(fit, member, axis, columns, points$group)
   }
+  labeller <- ggplot2::as_labeller(function(x) shorten_label(x, 18))
   nsgp_canvas(points, ggplot2::aes(.data$value, .data$observed)) +
     group_layers(points, curves, axis, fit) +
-    ggplot2::facet_wrap("group", labeller = ggplot2::as_labeller(function(x) shorten_label(x, 18))) +
+    ggplot2::facet_wrap("group", labeller = labeller) +
     ggplot2::labs(
       title = paste("The fit by", shorten_label(group_term(fit)$columns[1], 30)),
       subtitle = formula_subtitle(fit, member$row), caption = group_caption(curves, present)
@@ -43,7 +44,8 @@ plot_nsgp_groups <- function(fit, rows, data, call = caller_env()) {
 # The axis of the one number that varies within groups, or NULL if there is no such number.
 within_group_axis <- function(terms, member, columns, groups) {
   first <- match(groups, groups)
-  varying <- Filter(function(name) any(columns[[name]] != columns[[name]][first]), term_columns(terms))
+  varies <- function(name) any(columns[[name]] != columns[[name]][first])
+  varying <- Filter(varies, term_columns(terms))
   axis <- if (length(varying) == 1) effect_axis(varying, terms, member$formula, columns)
   if (!is.null(axis$term)) axis
 }
@@ -78,7 +80,8 @@ group_layers <- function(points, curves, axis, fit) {
   }
   ticks <- effect_ticks(axis, 22)
   list(
-    line("typical", colour = "grey60", linetype = "22"), line("own", colour = blue, linewidth = 0.7),
+    line("typical", colour = "grey60", linetype = "22"),
+    line("own", colour = blue, linewidth = 0.7),
     dots, effect_scale(axis, ticks, 22),
     effect_y_axis(list(mean = points$observed, low = curves$mean), list(mean = points$observed)),
     ggplot2::labs(x = ticks$title, y = shorten_label(predicted_name(fit), 30))

@@ -96,7 +96,8 @@ group_points <- function(points) {
   group <- stats::ave(points$predicted, points$formula, points$set, FUN = function(predicted) {
     quantile_groups(predicted, 10)
   })
-  groups <- lapply(split(points, list(points$formula, points$set, group), drop = TRUE), function(own) {
+  groups <- split(points, list(points$formula, points$set, group), drop = TRUE)
+  groups <- lapply(groups, function(own) {
     weights <- own$weight * own$trials
     means <- lapply(own[c("predicted", "observed", "residual")], stats::weighted.mean, weights)
     n <- effective_rows(weights)

@@ -64,11 +64,12 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
+  given <- newdata %||% if (!is.null(data)) own_rows(object, data)
   request <- list(
     type = check_choice(type, c("response", "link", "class", "prob")),
     interval = check_choice(interval, c("none", "confidence", "prediction")),
     level = check_level(level), data = data,
-    newdata = data_or_kept(newdata %||% if (!is.null(data)) own_rows(object, data), object$data, "newdata")
+    newdata = data_or_kept(given, object$data, "newdata")
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
   rows <- as.integer(names(formulas))

@@ -7,7 +7,8 @@ match_shapes <- function(models, used, columns) {
   first <- seq_along(models)
   for (k in seq_along(models)[-1]) {
     for (earlier in unique(first[seq_len(k - 1)])) {
-      if (identical(used[[k]], used[[earlier]]) && same_shape(models[[k]], models[[earlier]], columns)) {
+      has_same_terms <- identical(used[[k]], used[[earlier]])
+      if (has_same_terms && same_shape(models[[k]], models[[earlier]], columns)) {
         first[k] <- earlier
         break
       }

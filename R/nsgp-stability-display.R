@@ -38,7 +38,9 @@ autoplot.nsgp_stability <- function(object, n = 8, ...) {
   }, "", USE.NAMES = FALSE)
   # Shortened labels may be equal, so a bar is known by its position.
   bars$position <- factor(seq_len(nrow(bars)), rev(seq_len(nrow(bars))))
-  fills <- c(`In the fit to all the rows` = legible_colours[["red"]], Others = legible_colours[["sky"]])
+  fills <- c(
+    `In the fit to all the rows` = legible_colours[["red"]], Others = legible_colours[["sky"]]
+  )
   bars$source <- names(fills)[2 - bars$chosen]
   nsgp_canvas(bars, ggplot2::aes(.data$share, .data$position, fill = .data$source)) +
     ggplot2::geom_col(width = 0.7, orientation = "y") +
@@ -62,7 +64,9 @@ check_stability <- function(x, call = caller_env()) {
 }
 
 # The `n` commonest rows that returned at all, and those of the fit's own formula.
-commonest <- function(table, n) table[(seq_len(nrow(table)) <= n & table$count > 0) | table$chosen, ]
+commonest <- function(table, n) {
+  table[(seq_len(nrow(table)) <= n & table$count > 0) | table$chosen, ]
+}
 
 describe_repeats <- function(x) {
   sprintf(

@@ -6,8 +6,9 @@
 #'
 #' Two formulas have the same shape if each becomes the other when its fitted constants change,
 #' however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
-#' more evidence, and two classes, or groups, keep their shares. Each search has the fit's settings, family and
-#' validation rows. With fewer rows it may choose a simpler formula than the fit did.
+#' more evidence, and two classes, or groups, keep their shares. Each search has the fit's
+#' settings, family and validation rows. With fewer rows it may choose a simpler formula than the
+#' fit did.
 #'
 #' The searches run on the current `future::plan()`, or in turn. [set.seed()] fixes the result for
 #' any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.
@@ -143,9 +144,10 @@ count_returns <- function(fit, members, part) {
     new_table(table[order(-count, !chosen), ], nrow(table))
   }
   shapes <- unique(shape)
+  counts <- tabulate(shape[-1], length(shape))
   predictors <- fit$blueprint$predictors
   list(
-    shapes = tally(list(shape = texts[shapes]), tabulate(shape[-1], length(shape))[shapes], shapes == 1),
+    shapes = tally(list(shape = texts[shapes]), counts[shapes], shapes == 1),
     variables = tally(
       list(variable = term_names(predictors)), tabulate(unlist(used[-1]), length(predictors)),
       seq_along(predictors) %in% used[[1]]

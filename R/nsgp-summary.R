@@ -25,7 +25,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   result <- list(
     front = front(object), chosen = members$formula[members$chosen],
     r_squared = r_squared(object, member), n_rows = object$n_rows,
-    rivals = rivals_table(object), ending = object$ending, generations = max(0, object$history$generation),
+    rivals = rivals_table(object), ending = object$ending,
+    generations = max(0, object$history$generation),
     evaluations = max(0, object$history$evaluations)
   )
   constants <- "The fit did not keep its rows. Pass `data` for the errors of the constants."
@@ -108,7 +109,8 @@ group_constant_lines <- function(fit, estimates, most = 12) {
     heading <- paste(c(name, sprintf("(%s)", setdiff(own[["unit"]], c("", NA)))), collapse = " ")
     stats::setNames(cells, c(heading, "Std. Error"))
   })
-  labels <- stats::setNames(list(encodeString(shorten_label(shown, 24))), group_term(fit)$columns[1])
+  labels <- list(encodeString(shorten_label(shown, 24)))
+  names(labels) <- group_term(fit)$columns[1]
   paste0("  ", c(
     align_columns(c(labels, unlist(columns, recursive = FALSE))),
     if (length(levels) > most) {
@@ -127,8 +129,11 @@ model_text <- function(fit, member) {
   model <- member_model(fit, member)
   text <- if (is.na(member$model)) exact_code(model$expr) else member$model
   if (!is.null(model$group)) text <- with_group_subscripts(text, model)
-  long <- gregexpr("(\"([^\"\\\\]|\\\\.)*\"|`[^`]*`)(*SKIP)(*F)|\\b[0-9]+[.][0-9]{7,}", text, perl = TRUE)
-  regmatches(text, long) <- lapply(regmatches(text, long), function(x) sprintf("%.6g", as.double(x)))
+  quoted <- "(\"([^\"\\\\]|\\\\.)*\"|`[^`]*`)(*SKIP)(*F)"
+  long <- gregexpr(paste0(quoted, "|\\b[0-9]+[.][0-9]{7,}"), text, perl = TRUE)
+  regmatches(text, long) <- lapply(regmatches(text, long), function(number) {
+    sprintf("%.6g", as.double(number))
+  })
   with_inverse_link(text, fit$family)
 }
 
@@ -145,7 +150,9 @@ describe_doubts <- function(fit, uncertainty) {
   c(
     "The errors and intervals take the formula's shape as given.",
     if (!is.null(describe_shapes(fit))) "They make no allowance for the constraints.",
-    if (any(uncertainty$held)) "A constant whose error is NA is held: the rows cannot determine it.",
+    if (any(uncertainty$held)) {
+      "A constant whose error is NA is held: the rows cannot determine it."
+    },
     if (uncertainty$df < 1) "The formula has as many constants as there are rows.",
     if (uncertainty$separated) "The formula separates the classes, so its errors mean little.",
     if (is_counted && is_overdispersed(uncertainty)) {

@@ -119,7 +119,8 @@ constant_estimates <- function(fit, member, uncertainty, level = 0.95) {
   groups <- if (!is.null(fit[["group"]])) {
     list(group = constants[["group"]] %||% rep(NA_character_, nrow(constants)))
   }
-  estimates <- new_table(c(list(term = constant_labels(constants), name = constants$name), groups, list(
+  labels <- list(term = constant_labels(constants), name = constants$name)
+  estimates <- new_table(c(labels, groups, list(
     estimate = constants$value, std.error = errors, conf.low = constants$value - reach,
     conf.high = constants$value + reach
   )), nrow(constants))

@@ -47,7 +47,9 @@ search_arguments <- function(fit, changes, call = caller_env()) {
     if (name %in% names(changes)) check(changes[[name]]) else kept
   }
   list(
-    objective = argument("objective", fit$objective, function(x) check_objective(x, "objective", call)),
+    objective = argument("objective", fit$objective, function(x) {
+      check_objective(x, "objective", call)
+    }),
     control = argument("control", fit$control, function(x) check_control(x, "control", call)),
     family = argument(
       "family", if (!fit$family$automatic) fit$family, function(x) check_family(x, call)
@@ -143,6 +145,10 @@ written_side <- function(blueprint) {
 formula.nsgp <- function(x, which = NULL, ...) {
   rlang::check_dots_empty()
   x <- open_nsgp(x)
-  side <- if (is.null(which)) written_side(x$blueprint) else parse_code(select_member(x, which)$formula)
+  side <- if (is.null(which)) {
+    written_side(x$blueprint)
+  } else {
+    parse_code(select_member(x, which)$formula)
+  }
   rlang::new_formula(written_term(x$blueprint$outcome), side, caller_env())
 }

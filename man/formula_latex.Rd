@@ -15,7 +15,7 @@ becomes an equation.}
 \item{digits}{Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 rounded as they are printed, and other numbers are left as they are.}
 
-\item{names}{For a fit: \code{TRUE} to write every fitted constant by its name, as in \code{\link[=summary.nsgp]{summary.nsgp()}},
+\item{names}{For a fit: \code{TRUE} to write every fitted constant by name, as in \code{\link[=summary.nsgp]{summary.nsgp()}},
 or \code{FALSE} to write numbers. By default, only a template's constants have names. A constant
 that differs by group always has one, with the group as a subscript.}
 }

@@ -27,8 +27,8 @@ the weights are lost. \code{\link[=confint.nsgp]{confint.nsgp()}} gives standard
 }
 \details{
 The parameters have the names that \code{\link[=summary.nsgp]{summary.nsgp()}} shows. These numbers stay fixed: those of the
-formula's structure, such as the 2 of a square or the 1 of \code{1 / x}, numbers in a predictor such as
-\code{log(wt + 1)}, the means and standard deviations of z-scores, and any constant that the rows
+formula's structure, such as the 2 of a square or the 1 of \code{1 / x}, numbers in a predictor such
+as \code{log(wt + 1)}, the means and standard deviations of z-scores, and any constant that the rows
 cannot tell apart from earlier ones.
 
 A constant that differs by group is a vector, indexed by the group. A template's constants keep

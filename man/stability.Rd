@@ -62,8 +62,9 @@ well, and should not be read as a law. Its variables may be certain all the same
 \details{
 Two formulas have the same shape if each becomes the other when its fitted constants change,
 however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
-more evidence, and two classes, or groups, keep their shares. Each search has the fit's settings, family and
-validation rows. With fewer rows it may choose a simpler formula than the fit did.
+more evidence, and two classes, or groups, keep their shares. Each search has the fit's
+settings, family and validation rows. With fewer rows it may choose a simpler formula than the
+fit did.
 
 The searches run on the current \code{future::plan()}, or in turn. \code{\link[=set.seed]{set.seed()}} fixes the result for
 any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.

@@ -8,7 +8,7 @@ source("inst/bench/nsgp-protocol.R")
 measure <- function(name, least_squares, n, generations) {
   set.seed(1)
   data <- data.frame(matrix(stats::runif(5 * n, 1, 5), n))
-  mean <- with(data, X1 * X2 / (X3 + X4) + sqrt(X5))
+  mean <- data$X1 * data$X2 / (data$X3 + data$X4) + sqrt(data$X5)
   case <- switch(name,
     binomial = list(stats::binomial(), stats::rbinom(n, 1, stats::plogis(mean - 3))),
     poisson = list(stats::poisson(), stats::rpois(n, 3 * mean)),

@@ -15,11 +15,12 @@ fit_with_constants <- function(model, values, data, formula = y ~ x + g, family 
   fit$group <- if (any(differs)) {
     list(term = match("g", term_names(fit$blueprint$predictors)), levels = levels(data$g))
   }
+  kinds <- ifelse(grepl("^b", names(values)), "inner", "named")
   member <- fit$candidates[1, ]
   member$model <- model
   member$constants <- list(list(
     name = names(values), role = ifelse(differs, "by group", "fitted"),
-    kind = ifelse(names(values) == "b0", "intercept", ifelse(grepl("^b", names(values)), "inner", "named")),
+    kind = ifelse(names(values) == "b0", "intercept", kinds),
     place = seq_along(values), term = character(length(values)),
     value = unname(vapply(values, stats::median, 0)),
     groups = unname(lapply(values, function(own) if (length(own) > 1) unname(own)))
@@ -31,7 +32,8 @@ fit_with_constants <- function(model, values, data, formula = y ~ x + g, family 
   member$label <- model_text(fit, member)
   fit$candidates <- member
   fit$choice$row <- 1
-  fit$candidates$train_mse <- stats::weighted.mean(residuals(fit)^2, fit$split$weights %||% rep(1, nrow(data)))
+  weights <- fit$split$weights %||% rep(1, nrow(data))
+  fit$candidates$train_mse <- stats::weighted.mean(residuals(fit)^2, weights)
   fit
 }
 

@@ -14,7 +14,8 @@ fit_of_shape <- function(start, ..., operators = c("+", "*"), max_size = 9, fami
 
 # Columns for each family, all with the mean 0.2 + 0.05 * a + 0.04 * b or a multiple of it.
 family_data <- function(n = 300, seed = 1) {
-  data <- law_data(0.2 + 0.05 * a + 0.04 * b, n = n, seed = seed)
+  data <- law_data(0, n = n, seed = seed)
+  data$y <- 0.2 + 0.05 * data$a + 0.04 * data$b
   withr::local_seed(seed + 1000)
   trials <- rep_len(5:20, n)
   wins <- stats::rbinom(n, trials, data$y)

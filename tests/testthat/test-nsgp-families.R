@@ -38,7 +38,7 @@ test_that("planted laws are found under each family", {
 test_that("perfect separation gives finite constants and a warning", {
   data <- data.frame(x = 1:40, y = 1:40 > 20)
   for (keep in c(TRUE, FALSE)) {
-    expect_warning(fit <- quick_nsgp(y ~ x, data, keep_data = keep), class = "legible_warning_separation")
+    expect_warning(fit <- quick_nsgp(y ~ x, data, keep_data = keep), "separates the classes")
     expect_true(all(is.finite(coef(fit, inner = TRUE))))
     expect_equal(predict(fit, data, type = "class"), factor(data$y))
     expect_output(print(summary(fit)), "separates the classes")

@@ -2,12 +2,15 @@
 lines_by_group <- function(data, family = gaussian()) {
   reference <- stats::glm(y ~ 0 + g + z + g:x, family, data, data$w, epsilon = 1e-14)
   values <- split(coef(reference), rep(c("b0", "b1", "b2"), c(nlevels(data$g), 1, nlevels(data$g))))
-  fit <- fit_with_constants("b0 + b1 * z + b2 * x", values, data, y ~ x + z + g, family, weights = w)
+  model <- "b0 + b1 * z + b2 * x"
+  fit <- fit_with_constants(model, values, data, y ~ x + z + g, family, weights = !!data$w)
   list(reference = reference, fit = fit)
 }
 
 lines_data <- function(...) {
-  transform(grouped_data(...), z = cos(seq_along(x)), w = rep_len(1:3, length(x)), y = round(3 * y))
+  data <- grouped_data(...)
+  data$y <- round(3 * data$y)
+  cbind(data, z = cos(seq_len(nrow(data))), w = rep_len(1:3, nrow(data)))
 }
 
 test_that("errors, likelihood and bands by group are those of glm()", {
@@ -32,9 +35,10 @@ test_that("a nonlinear formula by group has the errors of nls(), and goes back t
   expect_identical(table$term, c(sprintf("top[s%03d]", 1:6), "k"))
   expect_identical(table$group, c(sprintf("s%03d", 1:6), NA))
   expect_identical(confint(both$fit, "top"), confint(both$fit)[1:6, ])
-  expect_equal(coef(do.call(stats::nls, nls_formula(both$fit))), coef(both$reference), tolerance = 1e-5)
+  refit <- function(...) coef(do.call(stats::nls, nls_formula(both$fit, ...)))
+  expect_equal(refit(), coef(both$reference), tolerance = 1e-5)
   others <- transform(subset(grouped_data(), g %in% c("s002", "s005")), g = sub("5", "9", g))
-  expect_named(coef(do.call(stats::nls, nls_formula(both$fit, data = others))), c("top1", "top2", "k"))
+  expect_named(refit(data = others), c("top1", "top2", "k"))
 })
 
 test_that("constants that groups leave undetermined are held", {

@@ -12,7 +12,8 @@ test_that("a new group gets the typical constants and a warning, and a missing o
   for (package in c("DBI", "dbplyr", "RSQLite")) skip_if_not_installed(package)
   con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
   DBI::dbWriteTable(con, "new", new)
-  expect_equal(DBI::dbGetQuery(con, paste("SELECT", to_sql(both$fit, con), "FROM new"))[[1]], expected)
+  query <- paste("SELECT", to_sql(both$fit, con), "FROM new")
+  expect_equal(DBI::dbGetQuery(con, query)[[1]], expected)
 })
 
 test_that("calibration gives the posterior of a normal prior from the known groups", {
@@ -60,7 +61,8 @@ test_that("what needs groups, or new ones, says so", {
 test_that("names and groups stay in the summary and in LaTeX", {
   fit <- saturation_by_group(grouped_data(14))$fit
   text <- summary(fit)$text
-  expect_snapshot(writeLines(text[c(grep("^Across", text), grep("^The const", text):grep("more", text))]))
+  text <- text[c(grep("^Across", text), grep("^The const", text):grep("more", text))]
+  expect_snapshot(writeLines(text))
   latex <- function(...) as.vector(formula_latex(...))
   expect_identical(latex(fit), "y = \\frac{\\mathit{top}_{g} \\cdot x}{k + x}")
   line <- fit_with_constants("b0 + b1 * x", list(b0 = 1:6, b1 = -2.34567), grouped_data())
@@ -70,9 +72,12 @@ test_that("names and groups stay in the summary and in LaTeX", {
 
 test_that("a template's constants keep their names and bounds", {
   fit <- fit_with_constants("top * x / (k + x) + k", list(top = 8, k = 1), grouped_data())
-  fit$template <- list(text = "", holes = list(), tokens = list(), constants = data.frame(name = c("top", "k"), lower = c(-Inf, 1), upper = Inf))
+  fit$template <- list(
+    text = "", holes = list(), tokens = list(),
+    constants = data.frame(name = c("top", "k"), lower = c(-Inf, 1), upper = Inf)
+  )
   expect_identical(coef(fit), c(top = 8, k = 1))
-  expect_identical(as.vector(formula_latex(fit, names = FALSE)), "y = \\frac{8 \\cdot x}{1 + x} + 1")
+  expect_identical(c(formula_latex(fit, names = FALSE)), "y = \\frac{8 \\cdot x}{1 + x} + 1")
   expect_output(print(summary(fit)), "k is at its bound")
   expect_gte(coef(do.call(stats::nls, nls_formula(fit)))[["k"]], 1)
 })

@@ -161,7 +161,8 @@ test_that("with no rows to spare there is no error estimate, and an exact fit ha
     two <- fit_with_front("1 + 2 * x", y ~ x, data.frame(x = 1:2, y = c(3, 5)), family = family)
     expect_true(all(is.na(expect_silent(confint(two)))))
     expect_true(all(is.na(expect_silent(predict(two, interval = "prediction"))[, -1])))
-    exact <- fit_with_front("1 + 2 * x", y ~ x, data.frame(x = 1:40, y = 1 + 2 * 1:40), family = family)
+    line <- data.frame(x = 1:40, y = 1 + 2 * 1:40)
+    exact <- fit_with_front("1 + 2 * x", y ~ x, line, family = family)
     expect_equal(unname(confint(exact)), cbind(1:2, 1:2))
     expect_equal(predict(exact, interval = "prediction")[, "upr"], 1 + 2 * 1:40)
   }

@@ -38,7 +38,8 @@ test_that("they hold under every family", {
     model <- stats::reformulate(c("a", "b"), names(cases)[k])
     fit <- fit_of_shape("a + b", model, data[1:1500, ], family = cases[[k]])
     intervals <- predict(fit, data[-(1:1500), ], interval = "prediction", level = 0.9)
-    expect_between(covered(intervals, data[-(1:1500), names(cases)[k]]), 0.87, 0.93, names(cases)[k])
+    share <- covered(intervals, data[-(1:1500), names(cases)[k]])
+    expect_between(share, 0.87, 0.93, names(cases)[k])
   }
 })
 
@@ -56,7 +57,9 @@ test_that("counts get the quantiles of their own distribution", {
 
 test_that("whole weights count rows", {
   data <- transform(law_data(a, n = 60, noise = 1), w = rep(c(1, 5), 30))
-  intervals <- function(...) predict(fit_with_front("0.1 + a", y ~ a, ...), data, interval = "prediction")
+  intervals <- function(...) {
+    predict(fit_with_front("0.1 + a", y ~ a, ...), data, interval = "prediction")
+  }
   expect_equal(intervals(data, weights = w), intervals(data[rep(1:60, data$w), ]))
 })
 
@@ -67,7 +70,7 @@ test_that("an interval stays within what its link and family allow", {
     fit <- fit_of_shape("x", I(y + 1) ~ x, data, family = family)
     band <- predict(fit, new, interval = "confidence", level = 0.999)
     band <- band[band[, "fit"] > 0, ]
-    expect_true(all(0 <= band[, "lwr"] & band[, "lwr"] <= band[, "fit"] & band[, "fit"] <= band[, "upr"]))
+    expect_true(all(cbind(0, band[, c("lwr", "fit")]) <= band[, c("lwr", "fit", "upr")]))
   }
 })
 

@@ -24,7 +24,9 @@ test_that("islands differ, pass on their best, and the fit has the best of them 
   texts <- function(tokens) print_tokens(tokens, c("a", "b", "c"))
   best <- lapply(seen$calls[1:3], function(call) texts(best_survivors(call$result)))
   expect_length(unique(best), 3)
-  for (k in 1:3) expect_true(all(best[[k %% 3 + 1]] %in% texts(seen$calls[[3 + k]]$given$survivors)))
+  for (k in 1:3) {
+    expect_true(all(best[[k %% 3 + 1]] %in% texts(seen$calls[[3 + k]]$given$survivors)))
+  }
   errors <- lapply(seen$calls[1:6], function(call) call$result$candidates$training$mse)
   expect_lte(min(front(fit)$train_mse), 1.01 * min(unlist(errors)))
 
@@ -36,7 +38,9 @@ test_that("islands differ, pass on their best, and the fit has the best of them 
 test_that("a formula reaches every island in a few rounds", {
   for (n in c(2, 3, 8, 13)) {
     informed <- seq_len(n) == 1
-    for (round in seq_len(ceiling(log2(n)))) informed <- informed | informed[neighbour_of(1:n, n, round)]
+    for (round in seq_len(ceiling(log2(n)))) {
+      informed <- informed | informed[neighbour_of(1:n, n, round)]
+    }
     expect_true(all(informed))
   }
 })
@@ -63,7 +67,8 @@ test_that("starts, validation rows, families and evolve() work with islands", {
   expect_equal(further$history$generation, 0:8)
   expect_lte(min(front(further)$train_mse), min(front(fit)$train_mse))
   data <- law_data(exp(2 * a) * (1 + stats::rnorm(200, sd = 0.05)))
-  expect_equal(quick_nsgp(y ~ a, data, control = quick_control(islands = 2))$family$name, "relative")
+  fit <- quick_nsgp(y ~ a, data, control = quick_control(islands = 2))
+  expect_equal(fit$family$name, "relative")
   expect_snapshot(nsgp_control(islands = 0), error = TRUE)
 })
 
