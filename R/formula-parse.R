@@ -30,7 +30,8 @@ call_head <- function(expr) if (is.name(expr[[1]])) as.character(expr[[1]]) else
 unwrap <- function(expr) {
   negations <- 0
   wrappers <- c("(", "+", "-", "as.numeric")
-  while (is.call(expr) && length(expr) == 2 && call_head(expr) %in% wrappers) {
+  while (is.call(expr) && length(expr) == 2 && call_head(expr) %in% wrappers &&
+    !rlang::is_missing(expr[[2]])) {
     if (call_head(expr) == "-") {
       if (negations == 1) break
       negations <- 1

@@ -9,7 +9,7 @@
 #' description of the data. A description is a message that spells out the formula and then the
 #' outcome's misses from it, and its length is measured in nats. It adds up:
 #'
-#' * the misses, by the family's likelihood. Beyond 300 rows, `n` rows count as `sqrt(300 * n)`, so
+#' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`, so
 #'   that a gain too small to matter cannot pay for a long formula;
 #' * each term and operator, with more for rare and nested ones (see [nsgp_control()]);
 #' * each variable, with more when there are many to choose from;

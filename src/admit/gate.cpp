@@ -64,6 +64,8 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
   if (!simplifier_.read(draft)) return Objection::kUndefined;
   simplifier_.write(out);
   if (out.terms.empty()) return Objection::kConstant;
+  // A part whose scale underflows would vanish from the core, and could grow unseen.
+  if (out.nodes.size() > 2 * static_cast<std::size_t>(rules_.max_size)) return Objection::kTooLarge;
   if (is_rescaled(scaling_, out.nodes)) {
     search_to_core(scaling_, out, converted_);
     if (!converter_.read(converted_)) return Objection::kUndefined;
@@ -83,12 +85,13 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
 // Most formulas that intervals refuse do have a pole, so only one in four gets a closer look.
 bool Gate::is_worth_fitting() const {
   return !rules_.avoid_poles ||
-         simplifier_.is_bounded(scaling_.search_domain(), hash() % 4 == 0 ? kMostSplits : 0);
+         simplifier_.is_bounded(scaling_.search_domain(), hash() % 4 == 0 ? kMostSplits : 0,
+                                hash() % 8 == 0);
 }
 
 Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_scale) {
   if (!rules_.avoid_poles) return Objection::kNone;
-  if (!simplifier_.is_bounded(domain, kMostSplits)) return Objection::kPole;
+  if (!simplifier_.is_bounded(domain, kMostSplits, is_exact_)) return Objection::kPole;
   return surprises_.find(on_search_scale);
 }
 

@@ -32,6 +32,10 @@ class Gate {
  public:
   explicit Gate(const Grounds& grounds, const Outlook& outlook = {});
 
+  // Tells the checks that follow the formula's error, as a share of the null model's. One that fits
+  // exactly is the law, so its roots need only be defined where the law is.
+  void note_error(double error) { is_exact_ = error < 1e-9; }
+
   // Judges the size and operators of a core, exactly as it is written.
   Objection check_as_written(const Tree& core);
 
@@ -71,6 +75,7 @@ class Gate {
   Surprises surprises_;
   DimensionCheck dimensions_;
   std::optional<ShapeScreen> screen_;
+  bool is_exact_ = false;
   int numbers_with_units_ = 0;
   FeatureCounter counter_;
   Features features_;

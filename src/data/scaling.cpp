@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "data/orders.h"
+
 namespace legible {
 
 namespace {
@@ -73,6 +75,22 @@ Scaling::Scaling(const Table& table, const Table& sample, const Options& options
     } else if (varies) {
       add_search_views(column, summary);
     }
+  }
+  // The user's own domain is a box.
+  if (options.margins && options.reach.empty()) add_orders(table);
+}
+
+void Scaling::add_orders(const Table& table) {
+  for (Domain::Order order : find_orders(table)) {
+    core_domain_.orders.push_back(
+        in_views(order, core_views_[order.lesser], core_views_[order.greater]));
+    const std::optional<std::size_t> lesser = first_view_[order.lesser];
+    const std::optional<std::size_t> greater = first_view_[order.greater];
+    if (!lesser || !greater) continue;
+    order.lesser = *lesser;
+    order.greater = *greater;
+    search_domain_.orders.push_back(
+        in_views(order, search_views_[*lesser], search_views_[*greater]));
   }
 }
 

@@ -34,6 +34,7 @@ class Scaling {
   std::optional<std::size_t> first_view(std::size_t column) const { return first_view_[column]; }
 
  private:
+  void add_orders(const Table& table);
   void add_search_views(std::size_t column, const Summary& summary);
   void add_search_view(View view, Interval range);
 

@@ -9,7 +9,7 @@ namespace {
 
 // Beyond this many rows the evidence counts as their geometric mean with it. Otherwise a gain too
 // small to matter would pay for any formula, however long.
-constexpr double kRowsInFull = 300.0;
+constexpr double kRowsInFull = 1000.0;
 constexpr double kPriceOfUnit = 3.0;
 // Smaller errors are rounding.
 constexpr double kLeastError = 1e-24;
@@ -19,7 +19,7 @@ constexpr double kLeastError = 1e-24;
 constexpr double kAnyTerms = 2.5;
 constexpr double kTerm = 1.25;
 constexpr double kOperation = 0.85;
-constexpr double kSecondOperand = 0.8;  // Unless it is a number.
+constexpr double kSecondOperand = 1.2;  // Unless it is a number.
 constexpr double kShift = 0.8;
 constexpr double kRepeat = 1.3;
 constexpr double kNesting = 1.5;
@@ -46,6 +46,11 @@ int count_repeats(const Tree& nodes) {
     if (node->op == Op::kVariable && std::any_of(nodes.begin(), node, is_same)) ++repeats;
   }
   return repeats;
+}
+
+double count_factors(const Tree& nodes, std::size_t root) {
+  if (!is_product(nodes[root].op)) return nodes[root].op == Op::kConstant ? 0.0 : 1.0;
+  return count_factors(nodes, left_of(nodes, root)) + count_factors(nodes, root - 1);
 }
 
 }  // namespace
@@ -97,7 +102,6 @@ double Description::of_tree(const Tree& nodes, std::size_t root, int nesting) co
   if (node.op == Op::kConstant) return node.fixed ? of_fixed_number(node.value) : 0.0;
   const OperatorEntry& entry = entry_of(node.op);
   const std::size_t left = left_of(nodes, root);
-  const bool is_power = node.op == Op::kPower || node.op == Op::kSquare || node.op == Op::kSqrt;
   const bool on_number = nodes[root - 1].op == Op::kConstant || nodes[left].op == Op::kConstant;
   double own = kOperation + kPerRarity * entry.rarity;
   if (is_binary(node.op) && !on_number) own += kSecondOperand;
@@ -111,7 +115,11 @@ double Description::of_tree(const Tree& nodes, std::size_t root, int nesting) co
                ? kPowerBeyondCube * std::clamp(std::abs(exponent.value) - 3, 0.0, 15.0)
                : 4 * kPerRarity * entry.rarity;
   }
-  if (!entry.arithmetic && !is_power) own += kNesting * nesting++;
+  if (!entry.arithmetic && node.op != Op::kSquare) own += kNesting * nesting;
+  if (!entry.arithmetic) ++nesting;
+  // Factors may come in any order too.
+  if (is_product(node.op) && !on_number)
+    own -= kPerLinearChoice * std::min(std::log(count_factors(nodes, root)), per_variable_);
   own += of_tree(nodes, root - 1, nesting);
   return is_binary(node.op) ? own + of_tree(nodes, left, nesting) : own;
 }

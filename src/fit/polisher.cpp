@@ -98,9 +98,12 @@ std::optional<TermSum> Polisher::on_core_scale(const TermSum& found) {
 
 std::optional<Polished> Polisher::polish(const TermSum& found) {
   std::optional<TermSum> sum;
-  if (!hurry_.requested()) {
+  if (hurry_.requested()) {
+    gate_.note_error(search_fitter_.error_of(found, rows_));
+  } else {
     TermSum tuned = found;
     search_fitter_.fit(tuned, {rows_, kSteps, kTolerance, kUnfit, true});
+    gate_.note_error(search_fitter_.error_of(tuned, rows_));
     sum = on_core_scale(tuned);
   }
   // Tuning may have moved a pole into range.
@@ -108,7 +111,8 @@ std::optional<Polished> Polisher::polish(const TermSum& found) {
   if (!sum) return std::nullopt;
   const double error = refit(*sum, 0);
   if (!std::isfinite(error)) return std::nullopt;
-  if (exact_allowance(error) && !hurry_.requested()) {
+  // With nearly as many numbers as rows, any formula is exact.
+  if (exact_allowance(error) && 2 * sum->count_free() <= rows_ + 1 && !hurry_.requested()) {
     TermSum rounded = *sum;
     const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
     round_constants(rounded, core_fitter_, rows_, allowed);
@@ -140,6 +144,7 @@ std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& be
     error = refit(trial, kStepsAfterShortcut, 3 * most_error * null_error_);
   }
   if (!(description_.of_data(error / null_error_) < best.description)) return std::nullopt;
+  gate_.note_error(error / null_error_);
   if (gate_.check_finished(trial) != Objection::kNone) return std::nullopt;
   return assess(std::move(trial));
 }
@@ -170,6 +175,7 @@ Polished Polisher::shorten(Polished best) {
 }
 
 TermSum Polisher::present(const Polished& polished) {
+  gate_.note_error(polished.error);
   TermSum sum = polished.sum;
   const double allowed = (1.0001 * polished.error + 1e-26) * null_error_;
   for (const bool may_grow : {true, false}) {

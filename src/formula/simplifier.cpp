@@ -47,9 +47,9 @@ std::uint64_t Simplifier::shape() const {
   return hash;
 }
 
-bool Simplifier::is_bounded(const Domain& domain, int splits) const {
+bool Simplifier::is_bounded(const Domain& domain, int splits, bool trusts_roots) const {
   return std::all_of(terms_.begin(), terms_.end(), [&](const Algebra::Part& term) {
-    return stays_bounded(algebra_, term.form, domain, splits);
+    return stays_bounded(algebra_, term.form, domain, splits, trusts_roots);
   });
 }
 

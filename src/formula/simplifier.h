@@ -30,8 +30,8 @@ class Simplifier {
   std::uint64_t hash() const;
   std::uint64_t shape() const;
 
-  // `splits` is as in stays_bounded().
-  bool is_bounded(const Domain& domain, int splits) const;
+  // The arguments are as in stays_bounded().
+  bool is_bounded(const Domain& domain, int splits, bool trusts_roots) const;
 
  private:
   Algebra algebra_;

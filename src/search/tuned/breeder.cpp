@@ -118,10 +118,8 @@ double TunedBreeder::race(Individual& one, const Individual* parent, double limi
   effort.useless_above = limit + (effort.warm ? 0.0 : kColdSlack);
   const Fitter<float>::Result result = fitter_.fit(one.model, effort);
   if (!(result.error < effort.useless_above)) return result.promise;
-  if (result.error < 1e-4) {
-    effort.warm = true;
-    fitter_.fit(one.model, effort);
-  }
+  effort.warm = true;
+  gate_.note_error(result.error < 1e-4 ? fitter_.fit(one.model, effort).error : result.error);
   verdict_ = confirm(one);
   return one.error;
 }
@@ -140,7 +138,9 @@ Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Ran
   for (int tries = 0; tries < kMostTries; ++tries) {
     if (repair_) repair_->choose_manner(random, random.chance(0.5));
     mutator_.create(draft_, random);
-    if (mend(out, random) != Objection::kNone || !gate_.is_worth_fitting()) continue;
+    if (mend(out, random) != Objection::kNone || !has_rows_enough(out.model) ||
+        !gate_.is_worth_fitting())
+      continue;
     race(out, nullptr, kUnfit, 2);
     if (std::isfinite(out.error)) break;
   }

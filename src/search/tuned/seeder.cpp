@@ -10,6 +10,8 @@ namespace {
 // A scan for waves may evaluate this many rows in all, over this many variables.
 constexpr double kMostWaveWork = 1.2e7;
 constexpr std::size_t kMostWaveVariables = 6;
+constexpr std::size_t kMostMonomialVariables = 24;
+constexpr std::size_t kMonomialRows = 1024;
 constexpr double kStepsInPeriod = 3.0;
 
 Tree function_of(std::size_t variable, Op op) {
@@ -77,6 +79,40 @@ void Seeder::extend(TermSum sum, Terms terms, std::size_t steps, std::vector<Ter
     sum.add_term(best, best.size() - 1, 1.0);
     if (std::isfinite(fitter_.fit(sum, {data_.rows, 0, 1e-3, kUnfit, false}).error))
       out.push_back(sum);
+  }
+}
+
+void Seeder::add_monomial(const std::vector<double>& outcome, std::vector<TermSum>& out) const {
+  const std::size_t count = 1 + data_.columns.size();
+  if (count > kMostMonomialVariables || 2 * count > data_.rows) return;
+  NormalEquations equations;
+  equations.reset(count, count);
+  std::vector<double> logs(count + 1, 1.0);
+  std::vector<bool> has_negatives(count);
+  for (std::size_t row = 0; row < std::min(data_.rows, kMonomialRows); ++row) {
+    for (std::size_t index = 1; index < count; ++index) {
+      const double value = data_.columns[index - 1].data()[row];
+      logs[index] = std::log(std::abs(value));
+      if (value < 0) has_negatives[index] = true;
+    }
+    logs[count] = std::log(std::abs(outcome[row]));
+    for (std::size_t index = 0; index <= count; ++index) {
+      for (std::size_t other = 0; other <= index; ++other)
+        equations.products(index)[other] += logs[index] * logs[other];
+    }
+  }
+  if (!std::isfinite(equations.square(count)) || !equations.factorise(1e-12, 0.0)) return;
+  const std::vector<double>& exponents = equations.solve(count);
+  for (const double parts : {1.0, 2.0}) {
+    Tree product{Node{1.0}};
+    for (std::size_t index = 1; index < count; ++index) {
+      const double own = has_negatives[index] ? 1.0 : parts;
+      push_variable(product, index - 1);
+      push_fixed(product, std::clamp(std::round(own * exponents[index]) / own, -8.0, 8.0));
+      push_op(product, Op::kPower);
+      push_op(product, Op::kMultiply);
+    }
+    out.push_back(as_one_term(product));
   }
 }
 

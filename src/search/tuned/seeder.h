@@ -19,6 +19,9 @@ class Seeder {
   void extend(TermSum sum, Terms terms, std::size_t steps, std::vector<TermSum>& out);
   // Adds the formula with the strongest wave in its residuals, for each of a few variables.
   void add_waves(TermSum sum, std::vector<TermSum>& out);
+  // Adds the product of whole and half powers that best gives the sizes of `outcome`, which has a
+  // value for each row. Outcome and variables may have either sign.
+  void add_monomial(const std::vector<double>& outcome, std::vector<TermSum>& out) const;
 
  private:
   bool linearise(TermSum& sum);

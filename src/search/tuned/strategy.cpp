@@ -200,6 +200,11 @@ void TunedStrategy::sow_first_seeds() {
   for (const auto terms : {Seeder::Terms::kLinear, Seeder::Terms::kCurves}) {
     seeder.extend({}, terms, steps, seeds);
   }
+  std::vector<double> outcome;
+  outcome.reserve(data_.rows);
+  for (const WeightedRow& row : problem_.sample.rows)
+    outcome.push_back(problem_.sample.outcome[row.index]);
+  if (problem_.spec.family.link == Link::kIdentity) seeder.add_monomial(outcome, seeds);
   evolution_.adopt(seeds);
 }
 
