@@ -9,7 +9,8 @@ resolve_source <- function(x, y, formula, data, weights, call, also = NULL) {
   given <- Filter(Negate(is.null), list(x, y, formula, data))
   is_formula <- vapply(given, inherits, NA, "formula")
   if (sum(is_formula) == 1 && length(given) <= 2) {
-    formula_source(given[is_formula][[1]], c(given[!is_formula], list(NULL))[[1]], weights, call, also)
+    data <- c(given[!is_formula], list(NULL))[[1]]
+    formula_source(given[is_formula][[1]], data, weights, call, also)
   } else if (!is.null(x) && !is.null(y) && length(given) == 2) {
     xy_source(x, y, weights, call)
   } else {

@@ -10,30 +10,21 @@ check_points_agree <- function(shapes, call) {
     return(invisible())
   }
   at <- do.call(rbind, lapply(shapes$points, `[[`, "at"))
-  at[is.na(at)] <- 0
-  lines_along <- function(variable) {
-    at[, variable] <- 0
-    split(seq_along(values), apply(at, 1, function(row) toString(sprintf("%a", row))))
-  }
-  for (same in lines_along(0)) {
-    if (length(unique(values[same])) > 1) {
-      fail("{.arg through} gives one point two values.", "argument", call)
-    }
+  if (nrow(unique(cbind(at, values))) > nrow(unique(at))) {
+    fail("{.arg through} gives one point two values.", "argument", call)
   }
   for (bend in shapes$bends) {
-    for (line in lines_along(bend$variable)) {
-      if (bends_wrongly(at[line, bend$variable], values[line], bend)) {
-        fail(
-          "The points of {.arg through} are not {bend$kind} in {.val {bend$name}}.",
-          "argument", call
-        )
-      }
+    others <- apply(at, 1, function(row) toString(sprintf("%a", row[-bend$variable])))
+    is_wrong <- function(line) bends_wrongly(at[line, bend$variable], values[line], bend)
+    if (any(vapply(split(seq_along(values), others), is_wrong, NA))) {
+      problem <- "The points of {.arg through} are not {bend$kind} in {.val {bend$name}}."
+      fail(problem, "argument", call)
     }
   }
 }
 
 bends_wrongly <- function(x, y, bend) {
-  ranked <- order(x)[!duplicated(sort(x))]
+  ranked <- order(x, na.last = NA)[!duplicated(sort(x))]
   slopes <- diff(y[ranked]) / diff(x[ranked])
   any(bend$sign * (if (bend$order == 1) slopes else diff(slopes)) < -1e-12 * max(abs(slopes), 0))
 }

@@ -117,7 +117,8 @@ read_points <- function(through, setup, call) {
   is_share <- outcome$type != "numeric" || isTRUE(outcome$trials)
   outcome_columns <- if (is_share) outcome$name else outcome$columns
   require_columns(through, outcome_columns, "through", call)
-  values <- if (is_share) through[[outcome$name]] else read_outcome(outcome, through, NULL, "through", call)
+  values <- through[[outcome$name]]
+  if (!is_share) values <- read_outcome(outcome, through, NULL, "through", call)
   given <- which(vapply(terms, function(term) all(term$columns %in% names(through)), NA))
   idle <- setdiff(names(through), c(outcome_columns, term_columns(terms[given])))
   if (length(idle) > 0 || length(given) == 0) {
@@ -130,14 +131,16 @@ read_points <- function(through, setup, call) {
   is_usable <- function(values, term) {
     if (is.factor(values)) all(values %in% term$levels) else is.numeric(values) && !anyNA(values)
   }
-  wrong <- !mapply(is_usable, c(x, list(values)), c(terms[given], list(NULL)))
+  x <- c(x, stats::setNames(list(values), outcome$name))
+  wrong <- !mapply(is_usable, x, c(terms[given], list(NULL)))
   if (any(wrong)) {
-    name <- c(names(x), outcome$name)[wrong]
-    fail("{.arg through} has a value that {.val {name}} cannot take.", "argument", call)
+    problem <- "{.arg through} has a value that {.val {names(x)[wrong]}} cannot take."
+    fail(problem, "argument", call)
   }
   at <- matrix(NaN, nrow(through), nrow(setup$variables))
   own <- which(setup$variables$term %in% given)
-  at[, own] <- unlist(Map(variable_values, x[match(setup$variables$term[own], given)], setup$variables$level[own]))
+  columns <- x[match(setup$variables$term[own], given)]
+  at[, own] <- unlist(Map(variable_values, columns, setup$variables$level[own]))
   lapply(seq_along(values), function(row) list(at = at[row, ], value = as.double(values[row])))
 }
 
@@ -147,8 +150,8 @@ variable_values <- function(values, level) {
 
 # The `lows` and `highs` of the variables.
 shape_box <- function(domain, points, setup, part, call) {
-  ends <- vapply(part$x, function(values) if (is.factor(values)) c(0, 1) else range(values), c(0, 0))
-  ends <- ends[, setup$variables$term, drop = FALSE]
+  span <- function(values) if (is.factor(values)) c(0, 1) else range(values)
+  ends <- vapply(part$x, span, c(0, 0))[, setup$variables$term, drop = FALSE]
   for (point in points) {
     ends <- rbind(pmin(ends[1, ], point$at, na.rm = TRUE), pmax(ends[2, ], point$at, na.rm = TRUE))
   }
@@ -162,7 +165,8 @@ shape_box <- function(domain, points, setup, part, call) {
     }
     at <- vapply(points, function(point) point$at[variable], 0)
     if (any(at < ends[1, variable] | at > ends[2, variable], na.rm = TRUE)) {
-      fail("{.arg through} has a point outside the {.arg domain} of {.val {name}}.", "argument", call)
+      problem <- "{.arg through} has a point outside the {.arg domain} of {.val {name}}."
+      fail(problem, "argument", call)
     }
   }
   list(lows = unname(ends[1, ]), highs = unname(ends[2, ]))

@@ -76,8 +76,8 @@ bend_kinds <- list(
 )
 
 new_constraints <- function(x, call = caller_env()) {
-  lists <- c(names(bend_kinds), "uses")
-  checked <- c(lapply(rlang::set_names(lists), function(arg) check_names(x[[arg]], arg, call)), list(
+  lists <- rlang::set_names(c(names(bend_kinds), "uses"))
+  checked <- c(lapply(lists, function(arg) check_names(x[[arg]], arg, call)), list(
     bounds = check_bounds(x[["bounds"]], call), through = check_through(x[["through"]], call),
     domain = check_domain(x[["domain"]], call), units = check_unit_texts(x[["units"]], call)
   ))
@@ -124,25 +124,26 @@ check_through <- function(through, call) {
     fail("{.arg through} must be a data frame of 1 to {most_points} rows.", "argument", call)
   }
   gaps <- names(Filter(anyNA, through))
-  if (length(gaps) > 0) fail("{.arg through} has missing values in {.val {gaps}}.", "argument", call)
+  if (length(gaps) > 0) {
+    fail("{.arg through} has missing values in {.val {gaps}}.", "argument", call)
+  }
   own_copy(as_table(through, "through", call))
 }
 
 has_distinct_names <- function(x) all(rlang::have_name(x)) && !anyDuplicated(names(x))
 
+is_finite_range <- function(ends) {
+  (is.numeric(ends) || !is.null(time_kind(ends))) && is_rising_pair(ends) && all(is.finite(ends))
+}
+
 check_domain <- function(domain, call) {
   if (!is.null(domain) && (!is.list(domain) || !has_distinct_names(domain))) {
     fail_argument(domain, "a named list, such as list(dose = c(0, 100))", "domain", call)
   }
-  for (name in names(domain)) {
-    ends <- domain[[name]]
-    is_number_like <- is.numeric(ends) || !is.null(time_kind(ends))
-    if (!is_number_like || !is_rising_pair(ends) || !all(is.finite(ends))) {
-      fail(
-        "The {.arg domain} of {.val {name}} must be two finite values, the lower first.",
-        "argument", call
-      )
-    }
+  wrong <- names(Filter(Negate(is_finite_range), domain))
+  if (length(wrong) > 0) {
+    problem <- "The {.arg domain} of {.val {wrong}} must be two finite values, the lower first."
+    fail(problem, "argument", call)
   }
   own_copy(as.list(domain))
 }
@@ -191,12 +192,10 @@ shape_phrases <- function(constraints) {
 }
 
 listed_or_counted <- function(items, noun) {
-  if (length(items) > 1 && sum(nchar(items)) > 70) {
-    paste(length(items), noun)
-  } else {
-    as.character(cli::pluralize("{items}"))
-  }
+  if (length(items) > 1 && sum(nchar(items)) > 70) paste(length(items), noun) else in_words(items)
 }
+
+in_words <- function(items) as.character(cli::pluralize("{items}"))
 
 # What print() says of a fit's shapes.
 describe_shapes <- function(fit) {
@@ -213,5 +212,5 @@ describe_shapes <- function(fit) {
   }
   claims <- paste(ifelse(startsWith(phrases, "through"), "to pass", "to be"), phrases)
   claims[-1] <- sub("^to be ", "", claims[-1])
-  sprintf("%s, it is proved %s.", where, cli::pluralize("{claims}"))
+  sprintf("%s, it is proved %s.", where, in_words(claims))
 }

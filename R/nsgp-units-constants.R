@@ -51,7 +51,7 @@ describe_units <- function(member) {
   has_unit <- has_unit[order(constants$place[has_unit])]
   numbers <- vapply(abs(constants$value[has_unit]), as_in_label, "", member$label)
   phrases <- paste(numbers, "in", constants$unit[has_unit])
-  paste0("It is dimensionally sound with ", cli::pluralize("{phrases}"), ".")
+  sprintf("It is dimensionally sound with %s.", in_words(phrases))
 }
 
 # A number as the rounded formula spells it.

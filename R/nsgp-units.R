@@ -119,7 +119,8 @@ symbol_vectors <- function(symbols, call) {
   }
   vapply(found, function(one) {
     exponents <- unname(one$exponents[bases])
-    c(replace(exponents, is.na(exponents), 0), double(most_dimensions - length(bases)), log(one$size))
+    exponents[is.na(exponents)] <- 0
+    c(exponents, double(most_dimensions - length(bases)), log(one$size))
   }, double(most_dimensions + 1))
 }
 

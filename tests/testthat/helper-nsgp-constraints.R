@@ -34,7 +34,7 @@ misshapen <- function(fit, constraints = fit$constraints) {
   has_all <- function(text) {
     values <- along_lines(text, domain, names(domain)[1])
     bends <- lapply(names(bend_kinds), function(kind) {
-      vapply(constraints[[kind]], function(name) has_shape(along_lines(text, domain, name), kind), NA)
+      lapply(constraints[[kind]], function(name) has_shape(along_lines(text, domain, name), kind))
     })
     isTRUE(all(unlist(bends), values >= constraints$bounds[1], values <= constraints$bounds[2]))
   }

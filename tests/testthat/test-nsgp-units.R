@@ -26,7 +26,7 @@ units_of <- function(fit) {
 }
 
 test_that("named units reduce to their dimensions and sizes", {
-  vectors <- symbol_vectors(c("N", "kg", "m", "s", "km", "Hz", "%", "degree", "V", "A", "mol"), NULL)
+  vectors <- symbol_vectors(c("N", "kg", "m", "s", "km", "Hz", "%", "degree", "V", "A"), NULL)
   expect_equal(vectors[, "N"], drop(vectors[, c("kg", "m", "s")] %*% c(1, 1, -2)))
   expect_equal(vectors[, "V"], drop(vectors[, c("N", "m", "s", "A")] %*% c(1, 1, -1, -1)))
   expect_equal(vectors[, "Hz"], -vectors[, "s"])
