@@ -40,7 +40,13 @@ count_breaches <- function(fit, constraints, n_points) {
     rounding <- 1e-12 * max(abs(values))
     is_wrong <- function(name) {
       reach <- diff(constraints$domain[[name]])
-      min(signs[[name]] * attr(values, "gradient")[, name]) * reach < -rounding
+      slopes <- attr(values, "gradient")[, name]
+      # A derivative can overflow where the formula does not, and there a difference stands in.
+      lost <- which(!is.finite(slopes))
+      back <- lapply(points, `[`, lost)
+      back[[name]] <- pmax(back[[name]] - reach / 1000, constraints$domain[[name]][1])
+      slopes[lost] <- (values[lost] - eval(expr, back)) / reach
+      min(signs[[name]] * slopes) * reach < -rounding
     }
     !isFALSE(any(
       range(values) < constraints$bounds[1], range(values) > constraints$bounds[2],
