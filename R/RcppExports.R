@@ -121,8 +121,8 @@ cpp_prove_shapes <- function(tokens, shapes) {
     .Call(`_legible_cpp_prove_shapes`, tokens, shapes)
 }
 
-cpp_constant_units <- function(tokens, units) {
-    .Call(`_legible_cpp_constant_units`, tokens, units)
+cpp_constant_units <- function(tokens, units, names) {
+    .Call(`_legible_cpp_constant_units`, tokens, units, names)
 }
 
 cpp_rank <- function(error, complexity) {

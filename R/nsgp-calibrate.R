@@ -15,6 +15,9 @@ calibrated_fit <- function(fit, row, rows, data, call = caller_env()) {
     notify("All groups share this formula's constants, so there is nothing to calibrate.", "shared")
     return(fit)
   }
+  if (!is.null(describe_shapes(fit))) {
+    caution("Calibrated constants are not held to the fit's shapes.", "unconstrained")
+  }
   given <- calibration_rows(fit, member, model, rows, call)
   uncertainty <- member_uncertainty(fit, member, data, noise = TRUE, call)
   prior <- group_prior(model)

@@ -9,6 +9,7 @@ settle_constraints <- function(setup, part, call) {
     return(NULL)
   }
   check_search_suits(constraints, setup$control, call)
+  if (!is.null(units) && !is.null(setup$template)) check_template_units(setup, units$vectors, call)
   shapes <- response_shapes(constraints, setup, part, call)
   list(
     shapes = on_link_scale(shapes, setup$family %||% new_family("gaussian"), part, call),
@@ -29,6 +30,9 @@ check_search_suits <- function(constraints, control, call) {
   }
 }
 
+# The predictors but a group, which comes last.
+searched_terms <- function(setup) without_group_term(setup$blueprint$predictors, setup)
+
 term_named <- function(name, terms, arg, call) {
   position <- match(name, term_names(terms))
   if (is.na(position)) {
@@ -46,7 +50,7 @@ term_named <- function(name, terms, arg, call) {
 }
 
 numeric_variable <- function(name, setup, arg, call) {
-  position <- term_named(name, setup$blueprint$predictors, arg, call)
+  position <- term_named(name, searched_terms(setup), arg, call)
   if (setup$blueprint$predictors[[position]]$type != "numeric") {
     fail("{.arg {arg}} names {.val {name}}, which is not numeric.", "argument", call)
   }
@@ -54,7 +58,7 @@ numeric_variable <- function(name, setup, arg, call) {
 }
 
 used_variables <- function(name, setup, part, call) {
-  position <- term_named(name, setup$blueprint$predictors, "uses", call)
+  position <- term_named(name, searched_terms(setup), "uses", call)
   if (length(unique(part$x[[position]][part$rows])) < 2) {
     fail("{.arg uses} names {.val {name}}, which does not vary.", "argument", call)
   }
@@ -113,7 +117,7 @@ read_points <- function(through, setup, call) {
     return(list())
   }
   outcome <- setup$blueprint$outcome
-  terms <- setup$blueprint$predictors
+  terms <- searched_terms(setup)
   is_share <- outcome$type != "numeric" || isTRUE(outcome$trials)
   outcome_columns <- if (is_share) outcome$name else outcome$columns
   require_columns(through, outcome_columns, "through", call)

@@ -19,6 +19,9 @@
 #' `increasing = "log(dose)"`. If the rows plainly contradict a shape you get a warning, and the
 #' shape still holds. [confint.nsgp()] and [nls_formula()] do not know of the constraints.
 #'
+#' With a `template` the shapes are those of the whole formula. With a `group` they hold for every
+#' group, and for the typical constants that a new group gets.
+#'
 #' @section Units:
 #' The units package reads the units, so `"km/h"`, `"kg m-2"` and `"%"` all work; a pure number is
 #' `"1"`. If the outcome and every numeric predictor are `units` columns or times, their units are

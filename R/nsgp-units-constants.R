@@ -5,12 +5,27 @@ constant_units <- function(found, settled) {
   if (length(settled$units) == 0) {
     return(NULL)
   }
-  by_node <- cpp_constant_units(found$models, settled$units)
-  vectors <- Map(function(formula, place) {
-    by_node[[formula]][, place]
-  }, found$constants$formula, found$constants$place)
+  all <- found$constants
+  places <- c(0, cumsum(found$models$length))[all$formula] + all$place
+  names <- replace(integer(length(found$models$symbol)), places, all$slot * (all$kind == "named"))
+  by_node <- cpp_constant_units(found$models, settled$units, names)
+  vectors <- Map(function(formula, place) by_node[[formula]][, place], all$formula, all$place)
   distinct <- unique(vectors)
   vapply(distinct, unit_text, "", settled$symbols)[match(vectors, distinct)]
+}
+
+# A hole can take any unit, as a constant can.
+check_template_units <- function(setup, vectors, call) {
+  tokens <- setup$template$tokens
+  position <- (tokens$value - nrow(setup$variables)) * (tokens$symbol == "variable")
+  tokens$symbol[position > 0] <- "constant"
+  tokens$value[position > 0] <- 1
+  if (is.null(cpp_constant_units(tokens, vectors, pmax(position, 0))[[1]])) {
+    fail(c(
+      "{.arg template} is not dimensionally sound, whatever the units of its constants.",
+      i = "Add only like quantities, and scale what goes into a function, as in {.code log(x / k)}."
+    ), "argument", call)
+  }
 }
 
 most_symbol_sets <- 300
@@ -50,6 +65,8 @@ describe_units <- function(member) {
   }
   has_unit <- has_unit[order(constants$place[has_unit])]
   numbers <- vapply(abs(constants$value[has_unit]), as_in_label, "", member$label)
+  is_named <- (constants$kind == "named" | constants$role == "by group")[has_unit]
+  numbers[is_named] <- constants$name[has_unit][is_named]
   phrases <- paste(numbers, "in", constants$unit[has_unit])
   sprintf("It is dimensionally sound with %s.", in_words(phrases))
 }

@@ -58,6 +58,9 @@ too, except that it may miss a point by 0.1\% of the outcome's spread.
 Predictors are named as in the model formula, so \code{y ~ log(dose)} takes
 \code{increasing = "log(dose)"}. If the rows plainly contradict a shape you get a warning, and the
 shape still holds. \code{\link[=confint.nsgp]{confint.nsgp()}} and \code{\link[=nls_formula]{nls_formula()}} do not know of the constraints.
+
+With a \code{template} the shapes are those of the whole formula. With a \code{group} they hold for every
+group, and for the typical constants that a new group gets.
 }
 
 \section{Units}{

@@ -372,13 +372,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_constant_units
-Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units);
-RcppExport SEXP _legible_cpp_constant_units(SEXP tokensSEXP, SEXP unitsSEXP) {
+Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units, const std::vector<int>& names);
+RcppExport SEXP _legible_cpp_constant_units(SEXP tokensSEXP, SEXP unitsSEXP, SEXP namesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type units(unitsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_constant_units(tokens, units));
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_constant_units(tokens, units, names));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -449,7 +450,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_fit_constants", (DL_FUNC) &_legible_cpp_fit_constants, 4},
     {"_legible_cpp_mutate", (DL_FUNC) &_legible_cpp_mutate, 5},
     {"_legible_cpp_prove_shapes", (DL_FUNC) &_legible_cpp_prove_shapes, 2},
-    {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 2},
+    {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 3},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},

@@ -64,9 +64,11 @@ Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
 std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& shapes);
 
 // For each formula, a matrix whose columns hold the units of its constants, in the places of their
-// nodes. NULL for a formula that no units would make sound.
+// nodes. NULL for a formula that no units would make sound. `names` has for each token the
+// position of the named constant that it is, or 0.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units);
+Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units,
+                              const std::vector<int>& names);
 
 // Lets the tests compare the fast sort with the naive one.
 // [[Rcpp::export(rng = false)]]

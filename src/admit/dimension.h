@@ -41,6 +41,9 @@ struct Unit {
 struct Units {
   std::vector<Unit> columns;
   Unit outcome;  // Of the linear predictor.
+  bool has_template = false;
+  // In a filled template, free constants whose `variable` is below this are named, and may repeat.
+  std::size_t named = 0;
 
   bool any() const { return !columns.empty(); }
 };

@@ -51,12 +51,18 @@ Measure measure_of(const Tree& tree, std::size_t root, const Measure& left, cons
   return {};
 }
 
+const Unit* DimensionCheck::decided_unit(const Node& node) const {
+  const auto found = is_free(node) ? decided_.find(node.variable) : decided_.end();
+  return found == decided_.end() ? nullptr : &found->second;
+}
+
 void DimensionCheck::measure(const Tree& nodes) {
   count_ = 0;
   measures_.resize(nodes.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (nodes[node].op == Op::kConstant) {
-      measures_[node] = {{}, true};
+      const Unit* const decided = decided_unit(nodes[node]);
+      measures_[node] = decided == nullptr ? Measure{{}, true} : Measure{*decided};
     } else if (nodes[node].op == Op::kVariable) {
       measures_[node] = {units_.columns[nodes[node].variable]};
     } else {
@@ -71,14 +77,13 @@ void DimensionCheck::measure(const Tree& nodes) {
 bool DimensionCheck::impose(const Tree& nodes, std::size_t root, const Unit& wanted,
                             bool is_shifted) {
   const Op op = nodes[root].op;
+  const Unit excess = wanted / measures_[root].unit;
+  if (!measures_[root].is_flexible && !excess.is_one()) return false;
   if (op == Op::kConstant) {
     measures_[root].unit = wanted;
     count_ += wanted.is_pure() ? 0 : 1;
-    return true;
   }
-  const Unit excess = wanted / measures_[root].unit;
-  if (!measures_[root].is_flexible && !excess.is_one()) return false;
-  if (op == Op::kVariable) return true;
+  if (is_leaf(op)) return true;
   const std::size_t left = left_of(nodes, root);
   const Measure a = measures_[left];
   const Measure b = measures_[root - 1];
@@ -124,9 +129,31 @@ std::optional<int> DimensionCheck::count(const TermSum& sum, const Unit& outcome
   return count_;
 }
 
-std::optional<int> DimensionCheck::count(const Tree& formula, const Unit& outcome) {
+// Where a named constant has come out with two units, each is tried for all its places.
+bool DimensionCheck::reconcile(const Tree& formula, const Unit& outcome, int& tries) {
   measure(formula);
-  return impose(formula, formula.size() - 1, outcome, false) ? std::optional(count_) : std::nullopt;
+  if (--tries < 0 || !impose(formula, formula.size() - 1, outcome, false)) return false;
+  for (std::size_t named = 0; named < units_.named; ++named) {
+    std::vector<Unit> options;
+    for (std::size_t node = 0; node < formula.size(); ++node) {
+      if (!is_free(formula[node]) || formula[node].variable != named) continue;
+      const auto is_same = [&](const Unit& other) { return (other / unit_of(node)).is_one(); };
+      if (std::none_of(options.begin(), options.end(), is_same)) options.push_back(unit_of(node));
+    }
+    if (options.size() < 2) continue;
+    const bool is_settled = std::any_of(options.begin(), options.end(), [&](const Unit& option) {
+      decided_[named] = option;
+      return reconcile(formula, outcome, tries);
+    });
+    decided_.erase(named);
+    return is_settled;
+  }
+  return true;
+}
+
+std::optional<int> DimensionCheck::count(const Tree& formula, const Unit& outcome) {
+  int tries = 200;
+  return reconcile(formula, outcome, tries) ? std::optional(count_) : std::nullopt;
 }
 
 }  // namespace legible

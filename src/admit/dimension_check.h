@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_ADMIT_DIMENSION_CHECK_H
 #define LEGIBLE_ADMIT_DIMENSION_CHECK_H
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -33,11 +34,14 @@ class DimensionCheck {
   const Unit& unit_of(std::size_t node) const { return measures_[node].unit; }
 
  private:
+  const Unit* decided_unit(const Node& node) const;
   void measure(const Tree& nodes);
+  bool reconcile(const Tree& formula, const Unit& outcome, int& tries);
   bool impose(const Tree& nodes, std::size_t root, const Unit& wanted, bool is_shifted);
 
   const Units& units_;
   std::vector<Measure> measures_;
+  std::map<std::size_t, Unit> decided_;  // For named constants that repeat.
   int count_ = 0;
 };
 

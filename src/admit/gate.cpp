@@ -39,11 +39,18 @@ Gate::Gate(const Grounds& grounds, const Outlook& outlook)
   if (!rules_.shapes.bends.empty()) screen_.emplace(rules_.shapes, grounds.rows);
 }
 
-Objection Gate::check_meaning(const TermSum& on_core_scale) {
-  if (!uses_all(rules_, on_core_scale.nodes)) return Objection::kUnused;
+// A filled template comes as one term, with no coefficient that could take up a unit.
+std::optional<int> Gate::count_inner_units(const TermSum& sum) {
+  const Unit outcome = rules_.units.outcome.power(outlook_.power);
+  const bool is_whole = rules_.units.has_template && !sum.has_intercept && sum.terms.size() == 1 &&
+                        sum.terms.front().coefficient == 1.0;
+  return is_whole ? dimensions_.count(sum.nodes, outcome) : dimensions_.count(sum, outcome);
+}
+
+Objection Gate::check_meaning(const TermSum& sum) {
+  if (!uses_all(rules_, sum.nodes)) return Objection::kUnused;
   if (!rules_.units.any()) return Objection::kNone;
-  const std::optional<int> count =
-      dimensions_.count(on_core_scale, rules_.units.outcome.power(outlook_.power));
+  const std::optional<int> count = count_inner_units(sum);
   numbers_with_units_ = count.value_or(0);
   return count ? Objection::kNone : Objection::kUnits;
 }
@@ -51,7 +58,7 @@ Objection Gate::check_meaning(const TermSum& on_core_scale) {
 int Gate::count_units(const TermSum& sum) {
   if (!rules_.units.any()) return 0;
   const bool in_intercept = sum.has_intercept && !rules_.units.outcome.is_pure();
-  return dimensions_.count(sum, rules_.units.outcome).value_or(0) + (in_intercept ? 1 : 0);
+  return count_inner_units(sum).value_or(0) + (in_intercept ? 1 : 0);
 }
 
 Objection Gate::check_as_written(const Tree& core) {
@@ -90,6 +97,9 @@ bool Gate::is_worth_fitting() const {
 }
 
 Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_scale) {
+  if (screen_ && screen_->refutes(on_search_scale, outlook_.direction, outlook_.power == 1.0)) {
+    return Objection::kShape;
+  }
   if (!rules_.avoid_poles) return Objection::kNone;
   if (!simplifier_.is_bounded(domain, kMostSplits, is_exact_)) return Objection::kPole;
   return surprises_.find(on_search_scale);
@@ -98,9 +108,6 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
 Objection Gate::check_fitted(const TermSum& fitted, TermSum& out) {
   const Objection objection = check_form(fitted, out);
   if (objection != Objection::kNone) return objection;
-  if (screen_ && screen_->refutes(out, outlook_.direction, outlook_.power == 1.0)) {
-    return Objection::kShape;
-  }
   return check_behaviour(scaling_.search_domain(), out);
 }
 

@@ -52,6 +52,8 @@ class Gate {
   // The same without the proof of its shapes, for a formula whose coefficients will change.
   Objection check_unfinished(const TermSum& sum);
   bool has_shapes(const TermSum& sum);
+  // Only whether it is dimensionally sound, and uses what it must.
+  Objection check_meaning(const TermSum& sum);
   // How many of its numbers have units.
   int count_units(const TermSum& sum);
 
@@ -62,7 +64,7 @@ class Gate {
   std::uint64_t shape() const { return simplifier_.shape(); }
 
  private:
-  Objection check_meaning(const TermSum& on_core_scale);
+  std::optional<int> count_inner_units(const TermSum& sum);
   Objection check_behaviour(const Domain& domain, const TermSum& on_search_scale);
 
   const Rules& rules_;

@@ -61,6 +61,8 @@ void read_constraints(SEXP constraints, std::size_t columns, Specification& spec
   spec.rules.shapes = shapes_from_r(list["shapes"], columns);
   spec.scaling.reach = spec.rules.shapes.box;
   spec.rules.units = units_from_r(list["units"]);
+  spec.rules.units.has_template = !spec.pattern.tree.empty() && !spec.pattern.is_open();
+  spec.rules.units.named = spec.pattern.named.size();
   if (spec.rules.units.any() && spec.rules.units.columns.size() != columns) {
     Rcpp::stop("malformed units");
   }
@@ -81,11 +83,20 @@ std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& s
   });
 }
 
-Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units) {
-  const legible::Units read = legible::units_from_r(units);
+Rcpp::List cpp_constant_units(const Rcpp::List& tokens, const Rcpp::List& units,
+                              const std::vector<int>& names) {
+  legible::Units read = legible::units_from_r(units);
+  for (const int name : names)
+    read.named = std::max(read.named, static_cast<std::size_t>(std::max(name, 0)));
+  std::size_t token = 0;
   legible::DimensionCheck check(read);
   Rcpp::List all;
-  for (const legible::Tree& tree : legible::trees_from_r(tokens, read.columns.size())) {
+  for (legible::Tree& tree : legible::trees_from_r(tokens, read.columns.size())) {
+    for (legible::Node& node : tree) {
+      const int name = names.at(token++);
+      node.fixed = name < 1;
+      if (node.op == legible::Op::kConstant && !node.fixed) node.variable = name - 1;
+    }
     Rcpp::NumericMatrix parts(legible::Unit::kBases + 1, static_cast<int>(tree.size()));
     const bool is_sound = check.count(tree, read.outcome).has_value();
     for (std::size_t node = 0; node < tree.size(); ++node) {

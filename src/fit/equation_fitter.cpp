@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "admit/shape_proof.h"
 
 namespace legible {
 
@@ -10,14 +13,21 @@ namespace {
 constexpr std::size_t kBlockRows = BlockArena<double>::kMostRows;
 constexpr double kSmoothing = 1e-4;
 constexpr double kFirstDamping = 1e-3;
+// Pins that are much heavier than the rows would stall the descent, so it leaves a small miss.
+constexpr double kPinWeightInDescent = 1e3;
+constexpr double kPinWeightAtLast = 1e8;
+constexpr int kMostStepsOntoPins = 8;
 
 }  // namespace
 
-EquationFitter::EquationFitter(const SegmentedRows& rows, const Family& family, double null_error)
+EquationFitter::EquationFitter(const SegmentedRows& rows, const Family& family, double null_error,
+                               const Shapes* shapes)
     : rows_(rows),
       family_(family),
       null_error_(null_error),
       loss_(make_loss<double>(family)),
+      shapes_(shapes),
+      pins_(shapes == nullptr ? nullptr : std::make_unique<EquationPins>(*shapes, rows.data)),
       evaluator_(rows.data, kBlockRows),
       arena_(kernels_of(rows.data)) {}
 
@@ -120,6 +130,9 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
   if (family_.is_additive() && !family_.is_least_squares()) find_scale(solution);
   if (pose != Pose::kNothing) equations_.reset(solution.segments, equation_.values.size());
   double total = 0.0;
+  double penalty = 0.0;
+  double working_weight = 0.0;  // Of the segment so far.
+  worst_miss_ = 0.0;
   const double weight = for_each_block(solution, [&](std::size_t place, std::size_t first,
                                                      std::size_t count, Block<double> predictor) {
     const Block<double> prior = arena_.column(rows_.data.root_weights.data() + first);
@@ -136,11 +149,22 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
       residual = working.residual * prior + root_weights * (about - predictor);
       total += working.loss.total(prior);
     }
+    if (pose == Pose::kOntoPins) residual = residual * 0.0;
     if (pose != Pose::kNothing)
       add_products(place, count, root_weights.values().data, residual.values().data);
     if (pose == Pose::kLeavingOut) leave_rows_out(place, count);
+    if (pin_weight_ == 0.0) return;
+    working_weight += arena_.dot(root_weights.values().data, root_weights.values().data);
+    const SegmentedRows::Segment& segment = rows_.segments[solution.first + place];
+    if (first + count < segment.first + segment.rows) return;
+    const double heavy = pin_weight_ * std::exchange(working_weight, 0.0);
+    const double squares = pins_->measure(equation_.tree, solution.first + place);
+    pins_->add_rows(equations_, place, heavy, wanted_, equation_.values.size());
+    penalty += heavy * squares;
+    worst_miss_ = std::max(worst_miss_, std::sqrt(squares));
   });
-  const auto [error, rate] = loss_->error(total / weight);
+  auto [error, rate] = loss_->error(total / weight);
+  if (pin_weight_ > 0) error += rate * penalty / weight;
   if (!std::isfinite(error)) return {kUnfit, 0.0};
   if (pose != Pose::kNothing) hold_at_limits(solution);
   return {std::max(error, 0.0) / null_error_, rate / weight / null_error_};
@@ -202,6 +226,45 @@ EquationFitter::Assessment EquationFitter::settle(Solution& solution) {
 }
 
 double EquationFitter::fit(Solution& solution, const Effort& effort) {
+  if (pins_ == nullptr) return descend(solution, effort);
+  double error = fit_through_pins(solution, effort);
+  Effort again = effort;
+  again.cold = false;
+  for (std::size_t pinned = 0; error < effort.useless_above && pin_excesses(solution); ++pinned) {
+    error = pinned < kMostHeldPins ? fit_through_pins(solution, again) : kUnfit;
+  }
+  pins_->release();
+  return error;
+}
+
+bool EquationFitter::pin_excesses(const Solution& solution) {
+  bool any = false;
+  for (std::size_t place = 0; place < solution.segments; ++place) {
+    const Tree formula = equation_.with(solution.values.data() + place * equation_.values.size());
+    any = pins_->pin_excess(formula, solution.first + place) || any;
+  }
+  return any;
+}
+
+// The last of the miss is closed by the steps that change the fit to the rows least.
+double EquationFitter::fit_through_pins(Solution& solution, const Effort& effort) {
+  if (pins_->empty()) return descend(solution, effort);
+  pin_weight_ = kPinWeightInDescent;
+  double error = descend(solution, effort);
+  pin_weight_ = kPinWeightAtLast;
+  const bool is_useful = error < effort.useless_above;
+  for (int step = 0; is_useful && step <= kMostStepsOntoPins; ++step) {
+    error = pass(solution, Pose::kOntoPins).error;
+    if (!std::isfinite(error) || worst_miss_ < 1e-3 * kExactMiss * shapes_->spread) break;
+    solve(solution, false, 0.0);
+    take_step(solution);
+  }
+  pin_weight_ = 0.0;
+  if (!is_useful || !std::isfinite(error)) return error;
+  return worst_miss_ < kExactMiss * shapes_->spread ? error_of(solution) : kUnfit;
+}
+
+double EquationFitter::descend(Solution& solution, const Effort& effort) {
   // A correction to a value that is far off would lose every digit.
   for (std::size_t cell = 0; cell < solution.values.size() && effort.cold; ++cell) {
     const std::size_t value = cell % is_linear_.size();

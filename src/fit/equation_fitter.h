@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/segments.h"
+#include "fit/equation_pins.h"
 #include "fit/group_equations.h"
 #include "fit/loss.h"
 #include "formula/evaluator.h"
@@ -32,7 +33,9 @@ class EquationFitter {
     double useless_above = kUnfit;
   };
 
-  EquationFitter(const SegmentedRows& rows, const Family& family, double null_error);
+  // `shapes` is as in Target.
+  EquationFitter(const SegmentedRows& rows, const Family& family, double null_error,
+                 const Shapes* shapes = nullptr);
 
   void load(const Equation& equation);
   const std::vector<bool>& is_linear() const { return is_linear_; }
@@ -49,7 +52,7 @@ class EquationFitter {
   std::vector<double> stiffness(const Solution& solution);
 
  private:
-  enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kLeavingOut };
+  enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kLeavingOut, kOntoPins };
   struct Assessment {
     double error;
     double rate;  // Its change for a unit of the sum of squares.
@@ -66,11 +69,18 @@ class EquationFitter {
   double solve(const Solution& solution, bool linear_only, double damping);
   void take_step(Solution& solution) const;
   Assessment settle(Solution& solution);
+  double descend(Solution& solution, const Effort& effort);
+  double fit_through_pins(Solution& solution, const Effort& effort);
+  bool pin_excesses(const Solution& solution);
 
   const SegmentedRows& rows_;
   Family family_;
   double null_error_;
   std::unique_ptr<Loss<double>> loss_;
+  const Shapes* shapes_;
+  std::unique_ptr<EquationPins> pins_;  // Null without points or bounds.
+  double pin_weight_ = 0.0;             // Over that of a segment's rows. At 0, a pass ignores pins.
+  double worst_miss_ = 0.0;             // Of a segment's pins, in the last pass.
   Evaluator<double> evaluator_;
   BlockArena<double> arena_;
   Equation equation_;

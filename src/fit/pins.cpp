@@ -105,7 +105,7 @@ double Pins<T>::climb(const TermSum& sum, double sign, std::vector<double>& at) 
 }
 
 template <typename T>
-bool Pins<T>::pin_excess(const TermSum& sum) {
+std::optional<typename Pins<T>::Excess> Pins<T>::find_excess(const TermSum& sum) {
   const auto coordinate = [&](std::size_t site, std::size_t column) {
     return scattered(site, column, shapes_.box[column]);
   };
@@ -129,10 +129,16 @@ bool Pins<T>::pin_excess(const TermSum& sum) {
     if (!(excess > (std::is_same_v<T, float> ? rounding : 0.0))) continue;
     const double room = shapes_.bounds.width() / outcome_.scale;
     const double clearance = sum.terms.empty() ? 0.0 : kClearance * std::min(excess, room);
-    points_.push_back({std::move(at), sign * (limit - clearance - rounding)});
-    return true;
+    return Excess{{std::move(at), sign * (limit - clearance - rounding)}, sign};
   }
-  return false;
+  return std::nullopt;
+}
+
+template <typename T>
+bool Pins<T>::pin_excess(const TermSum& sum) {
+  const std::optional<Excess> excess = find_excess(sum);
+  if (excess) points_.push_back(excess->point);
+  return excess.has_value();
 }
 
 template class Pins<float>;

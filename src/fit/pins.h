@@ -18,14 +18,20 @@ class Pins {
   Pins(const Shapes& shapes, const Dataset<T>& data, View outcome);
 
   bool empty() const { return points_.empty(); }
+  const std::vector<Shapes::Point>& points() const { return points_; }
 
   // Adds the equations for a pass of the Tuner, whose terms are taken about `shifts`, and whose
   // constants are the `wanted` leaves. Fails if the formula is not finite at a point.
   bool require(NormalEquations& equations, const TermSum& sum, const std::vector<double>& shifts,
                const std::vector<std::uint8_t>& wanted);
 
-  // Looks for the point at which the formula is furthest out of bounds, and pins it just inside.
-  // Returns whether there was one.
+  // Where the formula is furthest out of bounds, with a value just inside them.
+  struct Excess {
+    Shapes::Point point;
+    double sign;  // 1 at the upper bound, and -1 at the lower.
+  };
+  std::optional<Excess> find_excess(const TermSum& sum);
+  // Pins it there. Returns whether it was out of bounds.
   bool pin_excess(const TermSum& sum);
   // Keeps only the user's points.
   void release() { points_.resize(given_); }

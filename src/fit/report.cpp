@@ -98,9 +98,8 @@ int Reporter::digits_to_show(const Tree& formula) const {
 }
 
 // Rounded for display it cannot hit a point exactly, but it keeps every other shape.
-void Reporter::judge_as_printed(Candidate& candidate) const {
+void judge_as_printed(const Rules& rules, Candidate& candidate) {
   constexpr double kMissOnDisplay = 1e-3;
-  const Rules& rules = problem_.spec.rules;
   candidate.is_admitted = check_printed(rules, candidate.formula) == Objection::kNone;
   for (; candidate.is_admitted && rules.shapes.any() && candidate.digits < 17; ++candidate.digits) {
     Tree rounded = candidate.formula;
@@ -122,7 +121,7 @@ Candidate Reporter::score(TermSum raw, Tree core) const {
     }
     write_formula(raw, candidate.formula);
   }
-  judge_as_printed(candidate);
+  judge_as_printed(problem_.spec.rules, candidate);
   candidate.model = model_of(raw);
   candidate.core = std::move(core);
   candidate.features = FeatureCounter().count(candidate.core);

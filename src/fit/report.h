@@ -34,6 +34,9 @@ struct Candidate {
   bool is_admitted = true;  // Whether the gate passes the formula as printed.
 };
 
+// Asks the gate about the formula, and gives it the digits that keep its shapes on display.
+void judge_as_printed(const Rules& rules, Candidate& candidate);
+
 using ColumnSet = std::set<std::size_t>;
 ColumnSet columns_of(const std::vector<TermSum>& sums);
 
@@ -51,7 +54,6 @@ class Reporter {
  private:
   double error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const;
   Errors errors_of(const Dataset<double>& data, const Tree& formula) const;
-  void judge_as_printed(Candidate& candidate) const;
   int digits_to_show(const Tree& formula) const;
 
   const Problem& problem_;

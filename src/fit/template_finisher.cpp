@@ -194,6 +194,7 @@ class TemplateFinisher {
     candidate.features = FeatureCounter().count(candidate.core);
     candidate.training = errors_of(fitter, one.solution);
     candidate.digits = digits_to_show(fitter, one.solution);
+    judge_as_printed(problem_.spec.rules, candidate);
     if (!validation_.segments.empty()) {
       Solution unseen{0, validation_.segments.size(), {}, {}};
       for (const SegmentedRows::Segment& segment : validation_.segments) {

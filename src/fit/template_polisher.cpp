@@ -53,7 +53,7 @@ TemplatePolisher::TemplatePolisher(const Problem& problem, const Template& patte
       pattern_(pattern),
       hurry_(hurry),
       description_(problem),
-      fitter_(rows, problem.spec.family, raw_null_error(problem)),
+      fitter_(rows, problem.spec.family, raw_null_error(problem), problem.target.shapes),
       simplifier_(pattern.operators),
       gate_(problem.raw_grounds(rough)) {}
 
@@ -118,7 +118,8 @@ void TemplatePolisher::describe(FittedFilling& one) {
   const TermSum formula =
       as_formula(pattern_, one.filling, one.equation, one.solution.values.data());
   one.price = description_.of_structure(pattern_.is_open() ? formula : as_summands(formula.nodes)) +
-              description_.of_numbers(count, one.error);
+              description_.of_numbers(count, one.error) +
+              Description::of_units(gate_.count_units(formula));
   // What the user wrote was not searched for.
   one.freedom = 0.0;
   for (const TermSum& hole : one.filling.holes) one.freedom += description_.freedom_of(hole);

@@ -43,7 +43,11 @@ TemplateRows::TemplateRows(const Problem& problem)
            columns_of(problem.pattern()), kGroupsSearched,
            problem.spec.groups > 1 ? kRowsOfGroup : kRowsWithoutGroups,
            problem.spec.instruction_set),
-      first_group(first_group_of(problem)) {}
+      first_group(first_group_of(problem)) {
+  const Rules& rules = problem.spec.rules;
+  if (rules.units.any())
+    pure_groups.emplace(rules.units, problem.scaling, problem.pattern().operators);
+}
 
 Filling on_raw_scale(const Problem& problem, const Filling& filling) {
   Filling raw = filling;
@@ -63,7 +67,8 @@ TemplateBreeder::TemplateBreeder(const Problem& problem, const TemplateRows& row
           pattern_.max_size, pattern_.operators, problem.spec.rules.avoid_poles, {}, {}, {}},
       hole_gate_({hole_rules_, problem.scaling, rows.rough, problem.probes, 1.0}),
       gate_(problem.raw_grounds(rows.rough)),
-      fitter_(rows.some, problem.spec.family, raw_null_error(problem)) {
+      fitter_(rows.some, problem.spec.family, raw_null_error(problem), problem.target.shapes) {
+  if (rows.pure_groups) repair_.emplace(*rows.pure_groups, problem.spec.rules.units.outcome, false);
   for (const std::vector<std::size_t>& hole : pattern_.holes) {
     mutators_.push_back(
         std::make_unique<Mutator>(rows.first_group, problem.target, pattern_.operators));
@@ -146,6 +151,18 @@ Objection TemplateBreeder::prepare(Individual& one) {
   return Objection::kNone;
 }
 
+// As prepare(), for a new child. Its holes get the constants that their units call for.
+Objection TemplateBreeder::mend(Individual& one, Random& random) {
+  const Rules& rules = problem_.spec.rules;
+  for (std::size_t hole = 0; repair_ && hole < one.filling.holes.size(); ++hole) {
+    repair_->choose_manner(random, pattern_.is_open() && random.chance(0.5));
+    repair_->repair(one.filling.holes[hole], random);
+  }
+  const Objection objection = prepare(one);
+  if (objection != Objection::kNone || (!repair_ && rules.uses.empty())) return objection;
+  return gate_.check_meaning(as_formula(pattern_, raw_, equation_, equation_.values.data()));
+}
+
 Objection TemplateBreeder::score(Individual& one, double limit, double first_limit, int retries,
                                  Random& random) {
   const std::size_t count = equation_.values.size();
@@ -165,7 +182,7 @@ Objection TemplateBreeder::score(Individual& one, double limit, double first_lim
       fit.fit_others({steps + 2, kTolerance, retries, limit * spare}, random) / spare;
   if (!(error < limit)) return Objection::kUndefined;
   one.model = as_formula(pattern_, raw_, equation_, fit.solution().values.data());
-  if (const Objection objection = gate_.check_finished(one.model); objection != Objection::kNone)
+  if (const Objection objection = gate_.check_unfinished(one.model); objection != Objection::kNone)
     return objection;
   store_values(fit.solution().values.data(), one.filling);
   one.error = std::max(error, is_global ? 0.0 : 1e-22);
@@ -173,6 +190,7 @@ Objection TemplateBreeder::score(Individual& one, double limit, double first_lim
     if (has_odd_sign(pattern_.named[named], one.filling.named[named])) one.error *= 1.0001;
   }
   one.screen_errors[0] = first;
+  one.numbers_with_units = gate_.numbers_with_units();
   // Without a hole, the population holds different optima.
   if (is_global) one.shape = scramble(bits_of(std::round(200 * std::log(std::max(error, 1e-300)))));
   return Objection::kNone;
@@ -190,7 +208,7 @@ Breeder::Lesson TemplateBreeder::create(Individual& out, std::size_t index, Rand
       out.filling.named.push_back(
           std::isfinite(start) && index % 2 == 0 ? start : draw_value(named, random));
     }
-    if (prepare(out) == Objection::kNone) score(out, kUnfit, kUnfit, 0, random);
+    if (mend(out, random) == Objection::kNone) score(out, kUnfit, kUnfit, 0, random);
   }
   return {};
 }
@@ -217,7 +235,7 @@ Breeder::Lesson TemplateBreeder::breed(Individual& out, const Population& parent
     for (std::size_t named = 0; named < pattern_.named.size(); ++named) {
       if (random.chance(rate)) out.filling.named[named] = draw_value(named, random);
     }
-    if (prepare(out) != Objection::kNone) continue;
+    if (mend(out, random) != Objection::kNone) continue;
     const std::size_t rows = rows_.some.median_rows();
     if (!is_global && equation_.values.size() >
                           pattern_.named.size() + std::max(3 * pattern_.holes.size(), rows / 2))

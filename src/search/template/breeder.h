@@ -2,6 +2,7 @@
 #define LEGIBLE_SEARCH_TEMPLATE_BREEDER_H
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "admit/gate.h"
@@ -19,6 +20,7 @@ struct TemplateRows {
   Dataset<float> rough;        // The sample, on the search scale.
   SegmentedRows some;          // A few groups, or a few rows.
   Dataset<float> first_group;  // On the search scale. A filling holds this group's values.
+  std::optional<DimensionGroups> pure_groups;  // If the problem has units.
 };
 
 // Changes one hole or named constant at a time, and fits the whole. Each group is fitted alone, and
@@ -36,6 +38,7 @@ class TemplateBreeder final : public Breeder {
  private:
   double draw_value(std::size_t named, Random& random) const;
   bool is_within(std::size_t hole, const TermSum& sum) const;
+  Objection mend(Individual& one, Random& random);
   Objection prepare(Individual& one);
   Objection score(Individual& one, double limit, double first_limit, int retries, Random& random);
 
@@ -48,6 +51,7 @@ class TemplateBreeder final : public Breeder {
   Gate hole_gate_;
   Gate gate_;
   std::vector<std::unique_ptr<Mutator>> mutators_;
+  std::optional<DimensionRepair> repair_;
   EquationFitter fitter_;
   Filling raw_;
   Equation equation_;
