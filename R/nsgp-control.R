@@ -48,7 +48,7 @@
 #'   to 5% where its last rows are sparse. A formula is also rejected if a term has a spike between
 #'   the rows, or a wave so fast that the rows miss over 40% of its quarter periods.
 #'   Where one predictor exceeds another on every row, it need only behave while that holds, and a
-#'   formula that fits exactly may have roots that are undefined between the rows.
+#'   formula that fits exactly needs no margin, and its roots may be undefined between the rows.
 #' @param patience Stop after this many generations in which the front has gained less than 0.1%.
 #' @param cache `TRUE` to remember the errors of formulas seen before, in at most 16 MB.
 #' @param demote_duplicates `TRUE` to rank a formula last if another has the same error and

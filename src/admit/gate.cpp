@@ -91,9 +91,11 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
 
 // Most formulas that intervals refuse do have a pole, so only one in four gets a closer look.
 bool Gate::is_worth_fitting() const {
+  const bool as_if_exact = hash() % 8 == 0;
   return !rules_.avoid_poles ||
-         simplifier_.is_bounded(scaling_.search_domain(), hash() % 4 == 0 ? kMostSplits : 0,
-                                hash() % 8 == 0);
+         simplifier_.is_bounded(
+             as_if_exact ? scaling_.tight_search_domain() : scaling_.search_domain(),
+             hash() % 4 == 0 ? kMostSplits : 0, as_if_exact);
 }
 
 Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_scale) {
@@ -108,7 +110,8 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
 Objection Gate::check_fitted(const TermSum& fitted, TermSum& out) {
   const Objection objection = check_form(fitted, out);
   if (objection != Objection::kNone) return objection;
-  return check_behaviour(scaling_.search_domain(), out);
+  return check_behaviour(is_exact_ ? scaling_.tight_search_domain() : scaling_.search_domain(),
+                         out);
 }
 
 bool Gate::simplify(TermSum& sum) {
@@ -142,7 +145,8 @@ Objection Gate::check_unfinished(const TermSum& sum) {
   core_to_search(scaling_, sum, converted_);
   if (!simplifier_.read(sum) || !converter_.read(converted_)) return Objection::kUndefined;
   converter_.write(converted_);
-  return check_behaviour(scaling_.core_domain(), converted_);
+  return check_behaviour(is_exact_ ? scaling_.tight_core_domain() : scaling_.core_domain(),
+                         converted_);
 }
 
 }  // namespace legible

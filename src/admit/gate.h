@@ -33,7 +33,8 @@ class Gate {
   explicit Gate(const Grounds& grounds, const Outlook& outlook = {});
 
   // Tells the checks that follow the formula's error, as a share of the null model's. One that fits
-  // exactly is the law, so its roots need only be defined where the law is.
+  // exactly is the law, so its ranges need no margin, and its roots need only be defined where the
+  // law is.
   void note_error(double error) { is_exact_ = error < 1e-9; }
 
   // Judges the size and operators of a core, exactly as it is written.

@@ -54,12 +54,15 @@ double tidy_scale(double magnitude) {
 
 Scaling::Scaling(const Table& table, const Table& sample, const Options& options)
     : search_is_core_(!options.rescale || options.standardize) {
+  std::vector<Interval> tight;
   const bool sampled = sample.rows.size() < table.rows.size();
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool indicator = table.columns[column].codes != nullptr;
     Summary summary =
         summarise(table.columns[column], sampled && !indicator ? table.rows : sample.rows);
     const bool varies = summary.sd > 0 && std::isfinite(summary.sd);
+    tight.push_back(options.reach.empty() ? summary.range
+                                          : hull(summary.range, options.reach[column]));
     if (varies && options.margins && !indicator) {
       summary.range = with_margin(summary.range, table.columns[column], sample.rows);
     }
@@ -78,6 +81,19 @@ Scaling::Scaling(const Table& table, const Table& sample, const Options& options
   }
   // The user's own domain is a box.
   if (options.margins && options.reach.empty()) add_orders(table);
+  tighten(tight);
+}
+
+void Scaling::tighten(const std::vector<Interval>& ranges) {
+  const auto tightened = [&](Domain domain, const std::vector<View>& views) {
+    for (std::size_t index = 0; index < views.size(); ++index) {
+      const View view = views[index];
+      domain.ranges[index] = {view.of(ranges[view.column].low), view.of(ranges[view.column].high)};
+    }
+    return domain;
+  };
+  tight_core_domain_ = tightened(core_domain_, core_views_);
+  tight_search_domain_ = tightened(search_domain_, search_views_);
 }
 
 void Scaling::add_orders(const Table& table) {

@@ -28,12 +28,16 @@ class Scaling {
   const std::vector<View>& search_views() const { return search_views_; }
   const Domain& search_domain() const { return search_domain_; }
   const Domain& core_domain() const { return core_domain_; }
+  // The same without margins.
+  const Domain& tight_search_domain() const { return tight_search_domain_; }
+  const Domain& tight_core_domain() const { return tight_core_domain_; }
   View core_view(std::size_t column) const { return core_views_[column]; }
   bool search_is_core() const { return search_is_core_; }
   // A constant column has no view.
   std::optional<std::size_t> first_view(std::size_t column) const { return first_view_[column]; }
 
  private:
+  void tighten(const std::vector<Interval>& ranges);
   void add_orders(const Table& table);
   void add_search_views(std::size_t column, const Summary& summary);
   void add_search_view(View view, Interval range);
@@ -43,6 +47,8 @@ class Scaling {
   Domain core_domain_;
   std::vector<View> search_views_;
   Domain search_domain_;
+  Domain tight_core_domain_;
+  Domain tight_search_domain_;
   std::vector<std::optional<std::size_t>> first_view_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 
 #include "fit/polisher.h"
@@ -49,6 +50,7 @@ class Finisher {
       polishers_.push_back(std::make_unique<Polisher>(problem, data_, hurry));
     }
     polish(found);
+    sharpen_smallest();
     shorten_best();
     keep_useful();
   }
@@ -92,6 +94,23 @@ class Finisher {
     });
     sort_pool();
     while (!pool_.empty() && !std::isfinite(pool_.back().description)) pool_.pop_back();
+  }
+
+  void sharpen_smallest() {
+    std::vector<Polished> close;
+    std::copy_if(pool_.begin(), pool_.end(), std::back_inserter(close),
+                 [](const Polished& one) { return one.error < 1e-6; });
+    if (close.empty() || pool_.front().error < 1e-24) return;
+    std::stable_sort(close.begin(), close.end(), [](const Polished& a, const Polished& b) {
+      return a.sum.nodes.size() < b.sum.nodes.size();
+    });
+    close.resize(std::min(close.size(), kMostShortened));
+    for_each(close.size(), [&](std::size_t index, Polisher& polisher) {
+      close[index] = polisher.sharpen(close[index]);
+      close[index].start = 0;
+    });
+    pool_.insert(pool_.end(), close.begin(), close.end());
+    sort_pool();
   }
 
   // The longer form stays too, as the front may want its accuracy.

@@ -49,6 +49,11 @@ std::optional<double> Polisher::exact_allowance(double error) const {
   return 1.1 * error + 1e-28 * null_error_ * (1.0 + std::pow(view.shift / view.scale, 2));
 }
 
+// With nearly as many numbers as rows, any formula is exact.
+bool Polisher::is_law(const TermSum& sum, double error) const {
+  return exact_allowance(error) && 2 * sum.count_free() <= rows_ + 1;
+}
+
 // A 1 can only have been put there on purpose.
 bool Polisher::tidy(TermSum& sum) {
   if (!gate_.simplify(sum) || sum.terms.empty()) return false;
@@ -70,14 +75,16 @@ Polished Polisher::assess(TermSum sum) {
   one.error = core_fitter_.error_of(sum, rows_) / null_error_;
   one.sensitivity = meter_.measure(sum);
   if (one.error > 0) one.optimism += one.sensitivity.leave_one_out / null_error_ / one.error;
+  // The numbers of an exact fit are mostly round, and cheaper than their precision says.
+  const double priced_error = is_law(sum, one.error * null_error_) ? 1e-3 : one.error;
   TermSum on_search_scale;
   core_to_search(problem_.scaling, sum, on_search_scale);
   one.price = description_.of_structure(sum) + Description::of_units(gate_.count_units(sum)) +
               description_.of_excursion(excursion(on_search_scale, problem_.probes));
-  if (sum.has_intercept) one.price += description_.of_number(1.0, one.error);
+  if (sum.has_intercept) one.price += description_.of_number(1.0, priced_error);
   for (Sensitivity::Number& number : one.sensitivity.numbers) {
     number.stiffness /= null_error_;
-    one.price += description_.of_number(number.stake / null_error_, one.error);
+    one.price += description_.of_number(number.stake / null_error_, priced_error);
   }
   one.description = one.price + description_.of_data(Description::guarded(one.error, one.optimism));
   if (!std::isfinite(one.description)) one.description = kUnfit;
@@ -109,11 +116,14 @@ std::optional<Polished> Polisher::polish(const TermSum& found) {
   // Tuning may have moved a pole into range.
   if (!sum) sum = on_core_scale(found);
   if (!sum) return std::nullopt;
-  const double error = refit(*sum, 0);
+  return polish_core(*sum);
+}
+
+std::optional<Polished> Polisher::polish_core(TermSum sum) {
+  const double error = refit(sum, 0);
   if (!std::isfinite(error)) return std::nullopt;
-  // With nearly as many numbers as rows, any formula is exact.
-  if (exact_allowance(error) && 2 * sum->count_free() <= rows_ + 1 && !hurry_.requested()) {
-    TermSum rounded = *sum;
+  if (is_law(sum, error) && !hurry_.requested()) {
+    TermSum rounded = sum;
     const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
     round_constants(rounded, core_fitter_, rows_, allowed);
     if (tidy(rounded) && gate_.check_unfinished(rounded) == Objection::kNone &&
@@ -121,11 +131,11 @@ std::optional<Polished> Polisher::polish(const TermSum& found) {
       sum = rounded;
     }
   }
-  if (!gate_.has_shapes(*sum)) return std::nullopt;
-  const Polished whole = assess(*sum);
-  if (!sum->has_intercept || hurry_.requested()) return whole;
-  sum->has_intercept = false;
-  const std::optional<Polished> bare = try_shortcut(*sum, whole);
+  if (!gate_.has_shapes(sum)) return std::nullopt;
+  const Polished whole = assess(sum);
+  if (!sum.has_intercept || hurry_.requested()) return whole;
+  sum.has_intercept = false;
+  const std::optional<Polished> bare = try_shortcut(sum, whole);
   return bare && bare->description < whole.description && bare->error < 1.5 * whole.error + 1e-24
              ? bare
              : whole;
@@ -147,6 +157,21 @@ std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& be
   gate_.note_error(error / null_error_);
   if (gate_.check_finished(trial) != Objection::kNone) return std::nullopt;
   return assess(std::move(trial));
+}
+
+Polished Polisher::sharpen(const Polished& close) {
+  Polished best = close;
+  if (close.error < 1e-24) return best;
+  for (TermSum& trial : freer_shapes(close.sum)) {
+    if (hurry_.requested() || !tidy(trial) ||
+        !(refit(trial, 2 * kSteps) < 1e-3 * best.error * null_error_))
+      continue;
+    gate_.note_error(core_fitter_.error_of(trial, rows_) / null_error_);
+    if (gate_.check_unfinished(trial) != Objection::kNone) continue;
+    const std::optional<Polished> sharper = polish_core(trial);
+    if (sharper && sharper->description < best.description) best = *sharper;
+  }
+  return best;
 }
 
 Polished Polisher::shorten(Polished best) {

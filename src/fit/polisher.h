@@ -34,6 +34,8 @@ class Polisher {
 
   // Tunes a formula from the search, and rounds its numbers if it fits exactly.
   std::optional<Polished> polish(const TermSum& found);
+  // Frees an exponent of a nearly exact formula, if that makes it far more exact.
+  Polished sharpen(const Polished& close);
   // Drops and rounds whatever the data does not support, one step at a time.
   Polished shorten(Polished best);
   // Rewrites it as a person would, and fixes the numbers that the data cannot tell from others.
@@ -46,6 +48,8 @@ class Polisher {
 
  private:
   std::optional<TermSum> on_core_scale(const TermSum& found);
+  std::optional<Polished> polish_core(TermSum sum);
+  bool is_law(const TermSum& sum, double error) const;
   bool tidy(TermSum& sum);
   double refit(TermSum& sum, int steps, double useless_above = kUnfit);
   std::optional<Polished> try_shortcut(TermSum trial, const Polished& best);

@@ -17,6 +17,10 @@ std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivit
 // again.
 std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain);
 
+// Formulas with one more exponent, that agree with this one to first order. On a narrow range they
+// look alike, and only a nearly exact fit can tell 1 + x / 2 or exp(x / 2) from 1 / sqrt(1 - x).
+std::vector<TermSum> freer_shapes(const TermSum& sum);
+
 }  // namespace legible
 
 #endif

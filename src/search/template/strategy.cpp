@@ -7,7 +7,7 @@
 #include "search/evolution.h"
 #include "search/template/breeder.h"
 #include "search/tuned/archive.h"
-#include "search/tuned/strategy.h"
+#include "search/tuned/pilot.h"
 #include "search/tuned/survival.h"
 
 namespace legible {
@@ -136,23 +136,7 @@ class TemplateStrategy final : public Strategy {
     spec.pattern = {};
     spec.groups = 1;
     spec.observations *= share;
-    const Problem problem(std::move(table), spec);
-    if (problem.is_trivial() || at_.cancellation.requested()) return {};
-    const std::unique_ptr<Strategy> strategy =
-        make_tuned_strategy({problem, at_.settings, at_.workers, at_.cancellation});
-    strategy->begin();
-    const std::size_t generations = std::min(kPilotGenerations, at_.settings.generations / 2);
-    for (std::size_t done = 0;
-         done < generations && !at_.cancellation.requested() && !strategy->step();)
-      ++done;
-    strategy->suspend();
-    Table no_rows = problem.training;
-    no_rows.rows.clear();
-    std::vector<Candidate> found = strategy->finish(no_rows, at_.cancellation);
-    std::stable_sort(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) {
-      return a.description < b.description;
-    });
-    return found;
+    return run_pilot(at_, std::move(table), spec, kPilotGenerations);
   }
 
   void run_pilots() {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "support/denormals.h"
+
 namespace legible {
 
 namespace {
@@ -148,6 +150,7 @@ Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Ran
 }
 
 Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, Random& random) {
+  [[maybe_unused]] const WithoutDenormals quick;
   // A repair often undoes a move, and retrying that costs more than the children are worth.
   for (int tries = 0; tries < (repair_ ? kMostTries / 2 : kMostTries); ++tries) {
     const Individual& parent = parents.select(random);

@@ -9,6 +9,7 @@
 #include "search/tuned/breeder.h"
 #include "search/tuned/exactness.h"
 #include "search/tuned/seeder.h"
+#include "search/tuned/small_terms.h"
 #include "search/tuned/survival.h"
 #include "search/tuned/transform.h"
 
@@ -71,6 +72,7 @@ class TunedStrategy final : public Strategy {
   void rejoin_elders();
 
   const Problem& problem_;
+  const Settings& settings_;
   Workers& workers_;
   Dataset<float> data_;
   ExactnessCheck exactness_;
@@ -97,6 +99,7 @@ class TunedStrategy final : public Strategy {
 
 TunedStrategy::TunedStrategy(const Workplace& at)
     : problem_(at.problem),
+      settings_(at.settings),
       workers_(at.workers),
       data_(problem_.search_data<float>(problem_.sample.rows.size())),
       exactness_(problem_),
@@ -324,6 +327,10 @@ std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellati
     const int spare = one->error < 1e-9 ? 4 : 0;
     if (!exact_size_ || one->features.size <= *exact_size_ + spare)
       finalists.push_back({one->model});
+  }
+  for (TermSum& corrected :
+       with_small_terms({problem_, settings_, workers_, hurry}, archive_.front())) {
+    if (!corrected.terms.empty()) finalists.push_back({std::move(corrected)});
   }
   return finish_formulas(problem_, data_, validation, finalists, workers_, hurry);
 }

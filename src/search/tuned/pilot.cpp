@@ -1,0 +1,32 @@
+#include "search/tuned/pilot.h"
+
+#include <algorithm>
+
+#include "search/tuned/strategy.h"
+
+namespace legible {
+
+std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
+                                 std::size_t most_generations) {
+  const Problem problem(std::move(table), spec);
+  if (problem.is_trivial() || at.cancellation.requested()) return {};
+  Settings settings = at.settings;
+  settings.generations = std::min(most_generations, settings.generations / 2);
+  settings.looks_for_small_terms = false;
+  const std::unique_ptr<Strategy> strategy =
+      make_tuned_strategy({problem, settings, at.workers, at.cancellation});
+  strategy->begin();
+  for (std::size_t done = 0; done < settings.generations; ++done) {
+    if (at.cancellation.requested() || strategy->step()) break;
+  }
+  strategy->suspend();
+  Table no_rows = problem.sample;
+  no_rows.rows.clear();
+  std::vector<Candidate> found = strategy->finish(no_rows, at.cancellation);
+  std::stable_sort(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) {
+    return a.description < b.description;
+  });
+  return found;
+}
+
+}  // namespace legible

@@ -1,0 +1,16 @@
+#ifndef LEGIBLE_SEARCH_TUNED_PILOT_H
+#define LEGIBLE_SEARCH_TUNED_PILOT_H
+
+#include <vector>
+
+#include "search/strategy.h"
+
+namespace legible {
+
+// A short default search of a related problem. Returns its formulas, shortest description first.
+std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
+                                 std::size_t most_generations);
+
+}  // namespace legible
+
+#endif

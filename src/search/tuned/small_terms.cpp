@@ -1,0 +1,103 @@
+#include "search/tuned/small_terms.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fit/fitter.h"
+#include "formula/conversion.h"
+#include "formula/evaluator.h"
+#include "formula/simplifier.h"
+#include "search/tuned/pilot.h"
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kRows = 512;
+constexpr std::size_t kGenerations = 150;
+constexpr std::size_t kMostCorrections = 8;
+constexpr double kNearlyExact = 1e-5;
+constexpr double kOnlyRounding = 1e-25;
+
+// The outcome over the formula, less 1, or else the outcome minus the formula, by row of the data.
+std::vector<double> left_over(const Problem& problem, const Dataset<double>& data,
+                              const Tree& formula, bool as_ratio) {
+  Evaluator<double> evaluator(data, data.rows);
+  evaluator.load(formula);
+  evaluator.forward(0, padded(data.rows));
+  const Operand<double> values = evaluator.values(formula.size() - 1);
+  std::vector<double> left;
+  for (std::size_t place = 0; place < data.rows; ++place) {
+    const std::size_t row = problem.sample.rows[place].index;
+    const double outcome = problem.target.view.of(problem.sample.outcome[row]);
+    const double value = values.data[place & values.mask];
+    left.resize(std::max(left.size(), row + 1));
+    left[row] = as_ratio ? outcome / value - 1.0 : outcome - value;
+  }
+  return left;
+}
+
+void add_corrections(const Workplace& at, const Dataset<double>& data, const TermSum& base,
+                     std::vector<TermSum>& out) {
+  const Problem& problem = at.problem;
+  const bool as_ratio = !problem.spec.family.is_additive();
+  Tree formula;
+  write_formula(base, formula);
+  const std::vector<double> left = left_over(problem, data, formula, as_ratio);
+  if (!std::all_of(left.begin(), left.end(), [](double value) { return std::isfinite(value); }))
+    return;
+  Table table{problem.sample.columns, {left.data()}, problem.sample.rows};
+  table.rows.resize(data.rows);
+  Specification spec = problem.spec;
+  spec.family = {};
+  spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
+  spec.observations = static_cast<double>(data.rows);
+  std::vector<Candidate> corrections = run_pilot(at, std::move(table), spec, kGenerations);
+  corrections.resize(std::min(corrections.size(), kMostCorrections));
+  for (const Candidate& correction : corrections) {
+    TermSum own;
+    raw_to_search(problem.scaling, as_one_term(correction.formula), own);
+    TermSum& whole = out.emplace_back(as_one_term(formula));
+    push_subtree(whole.nodes, own.nodes, own.nodes.size() - 1);
+    if (as_ratio) {
+      push_constant(whole.nodes, 1.0);
+      push_op(whole.nodes, Op::kAdd);
+    }
+    push_op(whole.nodes, as_ratio ? Op::kMultiply : Op::kAdd);
+    whole.relocate_roots();
+  }
+}
+
+}  // namespace
+
+std::vector<TermSum> with_small_terms(const Workplace& at,
+                                      const std::vector<const Individual*>& front) {
+  const Problem& problem = at.problem;
+  const auto first = std::find_if(front.begin(), front.end(),
+                                  [](const Individual* one) { return one->error < kNearlyExact; });
+  const bool is_plain =
+      problem.spec.family.link == Link::kIdentity && problem.sample.offset == nullptr;
+  if (first == front.end() || !is_plain || !at.settings.looks_for_small_terms ||
+      problem.sample.rows.size() < 30)
+    return {};
+  const Dataset<double> data = problem.search_data<double>(kRows);
+  Fitter<double> fitter(data, problem.target);
+  std::vector<TermSum> bases;
+  for (auto one = first; one != front.end(); ++one) {
+    if (fitter.fit_fully(bases.emplace_back((*one)->model), true, 20) < kOnlyRounding) return {};
+  }
+  // The smallest may be the large term itself, without the intercept that made up for the small
+  // one.
+  TermSum base = bases.front();
+  base.has_intercept = problem.spec.family.is_additive();
+  fitter.fit_fully(base, true, 20);
+  std::vector<TermSum> corrected;
+  add_corrections(at, data, base, corrected);
+  Simplifier simplifier(problem.spec.rules.operators);
+  for (TermSum& sum : corrected) {
+    if (simplifier.read(sum)) simplifier.write(sum);
+  }
+  return corrected;
+}
+
+}  // namespace legible
