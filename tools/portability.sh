@@ -9,6 +9,8 @@
 # windows   the core's checks, compiled with MinGW-w64 and run under Wine
 # newest    the whole test suite on conda-forge's newest R, tidymodels and ggplot2. It needs
 #           micromamba.
+#
+# JOBS is the number of compilers at once (2), and LEVEL=-O1 compiles sooner than the default -O2.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -23,7 +25,7 @@ build() {
   local eigen rcpp r
   eigen=$(headers 'system.file("include", package = "RcppEigen", mustWork = TRUE)') &&
     rcpp=$(headers 'system.file("include", package = "Rcpp")') && r=$(headers 'R.home("include")') &&
-    CCACHE_DIR=$cache/ccache make -s -k -j2 -f tools/portability/Makefile OUT="$out" \
+    CCACHE_DIR=$cache/ccache make -s -k -j"${JOBS:-2}" -f tools/portability/Makefile OUT="$out" \
       INCLUDES="-isystem $eigen -isystem $rcpp -isystem $r" CXX="ccache $1" "$out/check.exe" "${@:2}"
 }
 
@@ -39,11 +41,18 @@ system_arm() {
     qemu-aarch64 -L /usr/aarch64-linux-gnu "$out/check.exe"
 }
 
+# Such a move faults only when the stack happens to be misaligned, which a run may not meet.
+has_no_aligned_moves() {
+  x86_64-w64-mingw32-objdump -d "$1" >"$scratch/code" && grep -q ymm "$scratch/code" &&
+    ! grep -E 'vmov(ap[sd]|dqa|nt).*ymm' "$scratch/code"
+}
+
 system_windows() (
   export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
   trap 'wineserver --kill' EXIT
   tools/support/apt-install.sh ccache g++-mingw-w64-x86-64-posix wine wine64 &&
     build x86_64-w64-mingw32-g++-posix LDFLAGS=-static &&
+    has_no_aligned_moves "$out/src/formula/kernels_avx2.o" &&
     wine "$out/check.exe" | tr -d '\r'
 )
 

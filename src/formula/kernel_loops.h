@@ -11,9 +11,59 @@
 namespace legible {
 namespace {
 
+// Sums over rows. They go a vector at a time, since their rounding decides a seeded search's path.
+template <typename T>
+struct Sums {
+  using M = Math<T, kVectorBytes>;
+  using Vector = typename M::Vector;
+  static constexpr std::size_t kLanes = M::kLanes;
+
+  // Several products share each load of `column`, and hide one another's latency.
+  template <std::size_t... K>
+  static LEGIBLE_INLINE void dot_tile(double* sums, const T* column, const T* const* others,
+                                      std::size_t rows, std::index_sequence<K...> /*tile*/) {
+    std::array<Vector, sizeof...(K)> partial{};
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector shared = M::load(column + row);
+      ((std::get<K>(partial) += shared * M::load(others[K] + row)), ...);
+    }
+    ((sums[K] += M::total(std::get<K>(partial))), ...);
+  }
+
+  template <std::size_t Tile = 6>
+  static LEGIBLE_TARGET void dots(double* sums, const T* column, const T* const* others,
+                                  std::size_t count, std::size_t rows) {
+    for (; count >= Tile; count -= Tile, sums += Tile, others += Tile) {
+      dot_tile(sums, column, others, rows, std::make_index_sequence<Tile>{});
+    }
+    if constexpr (Tile > 1) {
+      if (count > 0) dots<Tile - 1>(sums, column, others, count, rows);
+    }
+  }
+
+  static LEGIBLE_TARGET void moments(double* sums, Operand<T> values, T shift, const T* weights,
+                                     const T* target, std::size_t rows) {
+    Vector first{};
+    Vector second{};
+    Vector mixed{};
+    for (std::size_t row = 0; row < rows; row += kLanes) {
+      const Vector weight = M::load(weights + row);
+      const Vector value = (M::load(values.data + (row & values.mask)) - shift) * weight;
+      first += value * weight;
+      second += value * value;
+      mixed += value * M::load(target + row);
+    }
+    sums[0] += M::total(first);
+    sums[1] += M::total(second);
+    sums[2] += M::total(mixed);
+  }
+};
+
 template <typename T>
 struct Loops {
-  using M = Math<T>;
+  // Each step of a loop takes a cache line, however many vectors that is.
+  static constexpr std::size_t kStepBytes = kRowMultiple * sizeof(float);
+  using M = Math<T, kStepBytes>;
   using Vector = typename M::Vector;
   static constexpr std::size_t kLanes = M::kLanes;
 
@@ -26,7 +76,7 @@ struct Loops {
     if constexpr (is_leaf(Operation)) {
       return a;
     } else {
-      return Operations<T>::of(Is<Operation>{}, a, b);
+      return Operations<T, kStepBytes>::of(Is<Operation>{}, a, b);
     }
   }
 
@@ -36,19 +86,19 @@ struct Loops {
       if (right.mask == 0 && raise_by_halves(out, left, right.data[0], rows)) return;
     }
     constexpr bool kPeriodic = is_periodic(Operation);
-    [[maybe_unused]] typename M::Words marks{};
+    [[maybe_unused]] typename M::Marks marks{};
     for (std::size_t row = 0; row < rows; row += kLanes) {
       const Vector a = at(left, row);
-      M::store(out + row, compute<Operation>(a, is_binary(Operation) ? at(right, row) : a));
+      store(out + row, compute<Operation>(a, is_binary(Operation) ? at(right, row) : a));
       if constexpr (Operation == Op::kPower)
         marks |= M::mark_beyond(M::load(out + row), M::kInfinity);
       if constexpr (kPeriodic) marks |= M::mark_beyond(a, Precision<T>::kLargestAngle);
     }
     if constexpr (kPeriodic) {
-      if (M::any_marked(marks)) mend_huge_angles<Operation>(out, left, rows);
+      if (M::any(marks)) mend_huge_angles<Operation>(out, left, rows);
     }
     if constexpr (Operation == Op::kPower) {
-      if (M::any_marked(marks)) mend_special_powers(out, left, right, rows);
+      if (M::any(marks)) mend_special_powers(out, left, right, rows);
     }
   }
 
@@ -60,14 +110,14 @@ struct Loops {
     for (std::size_t row = 0; row < rows; row += kLanes) {
       const Vector base = at(bases, row);
       Vector result = halves % 2 == 0 ? M::all(1) : vector_sqrt(base);
-      for (int left = halves / 2; left > 0; --left) result *= base;
-      M::store(out + row, result);
+      for (int left = halves / 2; left > 0; --left) result = result * base;
+      store(out + row, result);
     }
     return true;
   }
 
   static LEGIBLE_INLINE bool any_huge(Vector magnitudes) {
-    return any_above(magnitudes, M::all(Precision<T>::kLargestAngle));
+    return M::any_above(magnitudes, Precision<T>::kLargestAngle);
   }
 
   template <Op Operation>
@@ -100,61 +150,21 @@ struct Loops {
   template <Op Operation>
   static LEGIBLE_TARGET void chain(T* out, Operand<T> left, Operand<T> right, std::size_t rows) {
     for (std::size_t row = 0; row < rows; row += kLanes) {
-      M::store(out + row, M::finite_or_zero(compute<Operation>(at(left, row), at(right, row))));
+      store(out + row, M::finite_or_zero(compute<Operation>(at(left, row), at(right, row))));
     }
   }
 
   static LEGIBLE_TARGET void weigh(T* out, Operand<T> values, T shift, const T* weights,
                                    std::size_t rows) {
     for (std::size_t row = 0; row < rows; row += kLanes) {
-      M::store(out + row, (at(values, row) - shift) * M::load(weights + row));
+      store(out + row, (at(values, row) - shift) * M::load(weights + row));
     }
   }
 
   static LEGIBLE_TARGET void add_scaled(T* out, T factor, const T* values, std::size_t rows) {
     for (std::size_t row = 0; row < rows; row += kLanes) {
-      M::store(out + row, M::load(out + row) + factor * M::load(values + row));
+      store(out + row, M::load(out + row) + factor * M::load(values + row));
     }
-  }
-
-  // Several products share each load of `column`, and hide one another's latency.
-  template <std::size_t... K>
-  static LEGIBLE_INLINE void dot_tile(double* sums, const T* column, const T* const* others,
-                                      std::size_t rows, std::index_sequence<K...> /*tile*/) {
-    std::array<Vector, sizeof...(K)> partial{};
-    for (std::size_t row = 0; row < rows; row += kLanes) {
-      const Vector shared = M::load(column + row);
-      ((std::get<K>(partial) += shared * M::load(others[K] + row)), ...);
-    }
-    ((sums[K] += M::total(std::get<K>(partial))), ...);
-  }
-
-  template <std::size_t Tile = 6>
-  static LEGIBLE_TARGET void dots(double* sums, const T* column, const T* const* others,
-                                  std::size_t count, std::size_t rows) {
-    for (; count >= Tile; count -= Tile, sums += Tile, others += Tile) {
-      dot_tile(sums, column, others, rows, std::make_index_sequence<Tile>{});
-    }
-    if constexpr (Tile > 1) {
-      if (count > 0) dots<Tile - 1>(sums, column, others, count, rows);
-    }
-  }
-
-  static LEGIBLE_TARGET void moments(double* sums, Operand<T> values, T shift, const T* weights,
-                                     const T* target, std::size_t rows) {
-    Vector first{};
-    Vector second{};
-    Vector mixed{};
-    for (std::size_t row = 0; row < rows; row += kLanes) {
-      const Vector weight = M::load(weights + row);
-      const Vector value = (at(values, row) - shift) * weight;
-      first += value * weight;
-      second += value * value;
-      mixed += value * M::load(target + row);
-    }
-    sums[0] += M::total(first);
-    sums[1] += M::total(second);
-    sums[2] += M::total(mixed);
   }
 
   template <std::size_t... Index>
@@ -164,8 +174,8 @@ struct Loops {
             &chain<Op::kDivide>,
             &weigh,
             &add_scaled,
-            &dots<>,
-            &moments};
+            &Sums<T>::template dots<>,
+            &Sums<T>::moments};
   }
 };
 

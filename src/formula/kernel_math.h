@@ -1,5 +1,5 @@
 // Elementary functions on vectors. Each kernels_*.cpp compiles this for its own instruction set,
-// having defined LEGIBLE_TARGET, kVectorBytes, vector_sqrt() and any_above(). Everything here has
+// having defined LEGIBLE_TARGET, kVectorBytes, vector_sqrt() and any_top_bit(). Everything here has
 // internal linkage, so the linker cannot swap one set's code for another's.
 #ifndef LEGIBLE_FORMULA_KERNEL_MATH_H
 #define LEGIBLE_FORMULA_KERNEL_MATH_H
@@ -7,11 +7,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <utility>
 
-#define LEGIBLE_INLINE LEGIBLE_TARGET __attribute__((always_inline)) inline
+#include "formula/kernel_pair.h"
 
 namespace legible {
 namespace {
@@ -94,17 +93,13 @@ struct Precision<double> {
 };
 
 template <typename T, std::size_t Bytes>
-struct VectorOf {
-  using Type __attribute__((vector_size(Bytes))) = T;
-};
-
-template <typename T>
 struct Math {
   using Word = typename Precision<T>::Word;
-  using Vector = typename VectorOf<T, kVectorBytes>::Type;
-  using Words = typename VectorOf<Word, kVectorBytes>::Type;
+  using Vector = typename VectorOf<T, Bytes>::Type;
+  using Words = typename VectorOf<Word, Bytes>::Type;
+  using Marks = typename VectorOf<Word, kVectorBytes>::Type;
 
-  static constexpr std::size_t kLanes = kVectorBytes / sizeof(T);
+  static constexpr std::size_t kLanes = Bytes / sizeof(T);
   static constexpr Word kFractionBits = std::numeric_limits<T>::digits - 1;
   static constexpr Word kSignShift = 8 * sizeof(T) - 1;
   static constexpr Word kSignBit = Word{1} << kSignShift;
@@ -116,36 +111,28 @@ struct Math {
   static constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
   static constexpr T kSmallestNormal = std::numeric_limits<T>::min();
 
-  template <typename To, typename From>
-  static LEGIBLE_INLINE To recast(From from) {
-    To to;
-    std::memcpy(&to, &from, sizeof to);
-    return to;
-  }
   static LEGIBLE_INLINE Words words(Vector x) { return recast<Words>(x); }
-  static LEGIBLE_INLINE Vector load(const T* from) {
-    Vector x;
-    std::memcpy(&x, from, sizeof x);
-    return x;
-  }
-  static LEGIBLE_INLINE void store(T* to, Vector x) { std::memcpy(to, &x, sizeof x); }
+  static LEGIBLE_INLINE Vector load(const T* from) { return load_as<Vector>(from); }
   static LEGIBLE_INLINE Vector all(T value) { return value - Vector{}; }
   static LEGIBLE_INLINE Vector abs(Vector x) { return recast<Vector>(words(x) & ~kSignBit); }
   static LEGIBLE_INLINE Vector flip(Vector x, Words sign) {
     return recast<Vector>(words(x) ^ sign);
   }
   static LEGIBLE_INLINE Vector finite_or_zero(Vector x) {
-    return abs(x) < kInfinity ? x : Vector{};
+    return choose(abs(x) < kInfinity, x, Vector{});
   }
 
   // Sets the top bit where x is NaN or at least `limit` in magnitude. Integer sums leave the
   // multipliers free.
-  static LEGIBLE_INLINE Words mark_beyond(Vector x, T limit) {
-    return (words(x) + (kSignBit - recast<Word>(limit))) ^ words(x);
+  static LEGIBLE_INLINE Marks mark_beyond(Vector x, T limit) {
+    return merged((words(x) + (kSignBit - recast<Word>(limit))) ^ words(x));
   }
-  static LEGIBLE_INLINE bool any_marked(Words marks) {
-    return any_above(flip(all(-1), marks & kSignBit), Vector{});
+  template <typename Bits>
+  static LEGIBLE_INLINE bool any(Bits marks) {
+    return any_top_bit(recast<typename VectorOf<T, kVectorBytes>::Type>(merged(marks)));
   }
+
+  static LEGIBLE_INLINE bool any_above(Vector x, T limit) { return any(x > limit); }
 
   // Lanes are named one by one: taking the vector's address would keep a sum out of registers.
   template <typename Wide, std::size_t... Lane>
@@ -199,7 +186,7 @@ struct Math {
 
   // Whether any lane's exponential is denormal, infinite or nearly so.
   static LEGIBLE_INLINE bool any_extreme(Vector exponents) {
-    return __builtin_expect(any_above(abs(exponents), all(Precision<T>::kNormalExponent)), false);
+    return __builtin_expect(any_above(abs(exponents), Precision<T>::kNormalExponent), false);
   }
 
   static LEGIBLE_INLINE Vector exp(Vector x) {
@@ -209,8 +196,8 @@ struct Math {
       return significand * two_to(twos);
     }
     const Vector limit = all(Precision<T>::kLargestExponent);
-    x = x > limit ? limit : x;
-    x = x < -limit ? -limit : x;
+    x = choose(x > limit, limit, x);
+    x = choose(x < -limit, -limit, x);
     const Vector significand = exp_fraction(x, twos) + T{1};
     // Two steps reach the denormal numbers and overflow where libm does.
     const Vector half = round(twos * T{0.5});
@@ -221,7 +208,7 @@ struct Math {
     const Vector doubled = abs(x) * T{2};
     Vector twos;
     const Vector fraction =
-        exp_fraction<Precision<T>::kExpLessOne>(doubled > T{40} ? all(40) : doubled, twos);
+        exp_fraction<Precision<T>::kExpLessOne>(choose(doubled > T{40}, all(40), doubled), twos);
     const Vector growth = two_to(twos) * fraction + (two_to(twos) - T{1});
     return flip(growth / (growth + T{2}), words(x) & kSignBit);
   }
@@ -232,20 +219,17 @@ struct Math {
     const Vector size = abs(x);
     const auto steep = size > static_cast<T>(2.414213562373095);
     const auto middling = size > static_cast<T>(0.414213562373095);
-    const Vector r = (steep      ? all(-1)
-                      : middling ? size - T{1}
-                                 : size) /
-                     (steep      ? size
-                      : middling ? size + T{1}
-                                 : all(1));
-    const Vector base = steep ? all(2 * kEighthTurn) : middling ? all(kEighthTurn) : Vector{};
+    const Vector r = choose(steep, all(-1), choose(middling, size - T{1}, size)) /
+                     choose(steep, size, choose(middling, size + T{1}, all(1)));
+    const Vector base =
+        choose(steep, all(2 * kEighthTurn), choose(middling, all(kEighthTurn), Vector{}));
     return flip(base + r * series<Precision<T>::kAtan>(r * r), words(x) & kSignBit);
   }
 
   static LEGIBLE_INLINE Vector normal(Vector x) {
     const Vector t = T{5} / (abs(x) + T{5});
     const Vector tail = t * series<Precision<T>::kNormalTail>(t + t - T{1}) * exp(x * x * T{-0.5});
-    return x < T{0} ? tail : T{1} - tail;
+    return choose(x < T{0}, tail, T{1} - tail);
   }
 
   // Right for positive normal numbers. Any other gives an extreme result.
@@ -257,27 +241,29 @@ struct Math {
                         (bias + kUnitSpacing);
     const auto m = recast<Vector>((shifted & ((Word{1} << kFractionBits) - 1)) + kRootHalf);
     const Vector s = (m - T{1}) / (m + T{1});
-    return twos * static_cast<T>(0.6931471805599453) + s * series<Precision<T>::kLog>(s * s);
+    // Compilers fuse the earlier of two products into their sum, and seeded results rest on which.
+    const Vector of_twos = twos * static_cast<T>(0.6931471805599453);
+    return of_twos + s * series<Precision<T>::kLog>(s * s);
   }
 
   static LEGIBLE_INLINE Vector log(Vector x) {
     Vector result = log_of_normal(x, all(kBias));
     if (!any_extreme(result)) return result;
     const Vector of_denormal = log_of_normal(x * kUnitSpacing, all(kBias + kFractionBits));
-    result = x < kSmallestNormal ? of_denormal : result;
-    result = x < kInfinity ? result : x;
-    result = x == T{0} ? all(-kInfinity) : result;
-    return x < T{0} ? all(kNan) : result;
+    result = choose(x < kSmallestNormal, of_denormal, result);
+    result = choose(x < kInfinity, result, x);
+    result = choose(x == T{0}, all(-kInfinity), result);
+    return choose(x < T{0}, all(kNan), result);
   }
 
   // sin(x), or cos(x) when `Cosine`, for |x| up to kLargestAngle.
   template <bool Cosine>
   static LEGIBLE_INLINE Vector sine(Vector x) {
     Vector turns = x * static_cast<T>(0.3183098861837907);
-    if constexpr (Cosine) turns += T{0.5};
+    if constexpr (Cosine) turns = turns + T{0.5};
     const Vector rounded = turns + kRounder;
     Vector whole = rounded - kRounder;
-    if constexpr (Cosine) whole -= T{0.5};
+    if constexpr (Cosine) whole = whole - T{0.5};
     const Vector r = remainder<Precision<T>::kPi>(x, whole);
     const Vector value = r + r * (r * r) * series<Precision<T>::kSin>(r * r);
     return flip(value, words(rounded) << kSignShift);
@@ -288,9 +274,9 @@ struct Math {
     const Vector logarithm = exponent * log(abs(base));
     const Vector magnitude = exp(logarithm) + logarithm * T{0};
     const Vector with_sign = flip(magnitude, words(exponent + kRounder) << kSignShift);
-    const Vector whole = abs(exponent) < kUnitSpacing / 2 ? round(exponent) : all(kNan);
-    const Vector of_negative = whole == exponent ? with_sign : all(kNan);
-    return base < T{0} ? of_negative : magnitude;
+    const Vector whole = choose(abs(exponent) < kUnitSpacing / 2, round(exponent), all(kNan));
+    const Vector of_negative = choose(whole == exponent, with_sign, all(kNan));
+    return choose(base < T{0}, of_negative, magnitude);
   }
 };
 

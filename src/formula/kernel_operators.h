@@ -11,9 +11,9 @@ namespace {
 template <Op Operation>
 struct Is {};
 
-template <typename T>
+template <typename T, std::size_t Bytes>
 struct Operations {
-  using M = Math<T>;
+  using M = Math<T, Bytes>;
   using V = typename M::Vector;
   static constexpr T kGuard = static_cast<T>(kProtection);
 
@@ -24,7 +24,7 @@ struct Operations {
   static LEGIBLE_INLINE V of(Is<Op::kMultiply>, V a, V b) { return a * b; }
   static LEGIBLE_INLINE V of(Is<Op::kDivide>, V a, V b) { return a / b; }
   static LEGIBLE_INLINE V of(Is<Op::kProtectedDivide>, V a, V b) {
-    return (b < T{0} ? -a : a) / (M::abs(b) + kGuard);
+    return M::flip(a, recast<typename M::Words>(b < T{0}) & M::kSignBit) / (M::abs(b) + kGuard);
   }
   static LEGIBLE_INLINE V of(Is<Op::kPower>, V a, V b) { return M::power(a, b); }
   static LEGIBLE_INLINE V of(Is<Op::kNegate>, V a, V) { return -a; }
@@ -41,10 +41,14 @@ struct Operations {
     return M::template sine<false>(a) / M::template sine<true>(a);
   }
   static LEGIBLE_INLINE V of(Is<Op::kAtan>, V a, V) { return M::atan(a); }
-  static LEGIBLE_INLINE V of(Is<Op::kMin>, V a, V b) { return a < b ? a : a >= b ? b : a + b; }
-  static LEGIBLE_INLINE V of(Is<Op::kMax>, V a, V b) { return a > b ? a : a <= b ? b : a + b; }
+  static LEGIBLE_INLINE V of(Is<Op::kMin>, V a, V b) {
+    return choose(a < b, a, choose(a >= b, b, a + b));
+  }
+  static LEGIBLE_INLINE V of(Is<Op::kMax>, V a, V b) {
+    return choose(a > b, a, choose(a <= b, b, a + b));
+  }
   static LEGIBLE_INLINE V of(Is<Op::kAbove>, V a, V b) {
-    return a > b ? M::all(1) : a <= b ? V{} : a + b;
+    return choose(a > b, M::all(1), choose(a <= b, V{}, a + b));
   }
   static LEGIBLE_INLINE V of(Is<Op::kLogistic>, V a, V) { return T{1} / (M::exp(-a) + T{1}); }
   static LEGIBLE_INLINE V of(Is<Op::kNormal>, V a, V) { return M::normal(a); }

@@ -8,8 +8,8 @@
 #include "data/dataset.h"
 #include "formula/op.h"
 
-// MinGW misaligns spilled AVX registers, so Windows stays on the baseline.
-#if defined(__x86_64__) && !defined(_WIN32)
+// AVX2 and, except on Windows, AVX-512: older compilers there cannot describe its extra registers.
+#ifdef __x86_64__
 #define LEGIBLE_WIDE_KERNELS
 #endif
 

@@ -1,6 +1,6 @@
 #include "formula/kernels.h"
 
-#ifdef LEGIBLE_WIDE_KERNELS
+#if defined(LEGIBLE_WIDE_KERNELS) && !defined(_WIN32)
 
 #include <immintrin.h>
 
@@ -11,11 +11,11 @@ namespace {
 constexpr std::size_t kVectorBytes = 64;
 LEGIBLE_TARGET inline __m512 vector_sqrt(__m512 x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
 LEGIBLE_TARGET inline __m512d vector_sqrt(__m512d x) { return _mm512_maskz_sqrt_pd(0xFF, x); }
-LEGIBLE_TARGET inline bool any_above(__m512 x, __m512 limit) {
-  return _mm512_cmp_ps_mask(x, limit, _CMP_GT_OQ) != 0;
+LEGIBLE_TARGET inline bool any_top_bit(__m512 x) {
+  return _mm512_movepi32_mask(_mm512_castps_si512(x)) != 0;
 }
-LEGIBLE_TARGET inline bool any_above(__m512d x, __m512d limit) {
-  return _mm512_cmp_pd_mask(x, limit, _CMP_GT_OQ) != 0;
+LEGIBLE_TARGET inline bool any_top_bit(__m512d x) {
+  return _mm512_movepi64_mask(_mm512_castpd_si512(x)) != 0;
 }
 }  // namespace
 }  // namespace legible

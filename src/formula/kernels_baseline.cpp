@@ -33,19 +33,15 @@ Vector vector_sqrt(Vector x) {
 #endif
 
 #if defined(__SSE2__)
-inline bool any_above(__m128 x, __m128 limit) {
-  return _mm_movemask_ps(_mm_cmpgt_ps(x, limit)) != 0;
-}
-inline bool any_above(__m128d x, __m128d limit) {
-  return _mm_movemask_pd(_mm_cmpgt_pd(x, limit)) != 0;
-}
+inline bool any_top_bit(__m128 x) { return _mm_movemask_ps(x) != 0; }
+inline bool any_top_bit(__m128d x) { return _mm_movemask_pd(x) != 0; }
 #else
 template <typename Vector>
-bool any_above(Vector x, Vector limit) {
-  const auto above = x > limit;
+bool any_top_bit(Vector x) {
+  constexpr std::uint64_t kTopBits = sizeof x[0] == 4 ? 0x8000000080000000U : 0x8000000000000000U;
   std::array<std::uint64_t, 2> halves{};
-  std::memcpy(halves.data(), &above, sizeof above);
-  return (halves[0] | halves[1]) != 0;
+  std::memcpy(halves.data(), &x, sizeof x);
+  return ((halves[0] | halves[1]) & kTopBits) != 0;
 }
 #endif
 }  // namespace

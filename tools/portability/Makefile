@@ -1,5 +1,6 @@
 # Builds the C++ core and its checks, for tools/portability.sh. Run it from the top folder.
 core := $(filter-out src/bind/% src/RcppExports.cpp,$(shell find src -name '*.cpp'))
+LEVEL ?= -O2
 objects = $(patsubst %.cpp,$(OUT)/%.o,$(1))
 
 $(OUT)/check.exe: $(call objects,$(core) $(wildcard tools/portability/*.cpp))
@@ -7,7 +8,10 @@ $(OUT)/check.exe: $(call objects,$(core) $(wildcard tools/portability/*.cpp))
 
 $(OUT)/%.o: %.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=gnu++17 -O2 -DNDEBUG -Wall -pthread -Isrc $(INCLUDES) $(CXXFLAGS) -c $< -o $@
+	$(CXX) -std=gnu++17 $(LEVEL) -DNDEBUG -Wall -pthread -Isrc $(INCLUDES) $(CXXFLAGS) -c $< -o $@
+
+# The kernels differ most between systems, so they are always compiled as R would compile them.
+$(OUT)/src/formula/kernels_%.o: LEVEL := -O2
 
 # The bindings need R to link, so they are only compiled.
 bindings: $(call objects,src/RcppExports.cpp $(wildcard src/bind/*.cpp))

@@ -39,7 +39,7 @@ Front search(bool published, InstructionSet instruction_set, std::size_t threads
   request.training.columns = request.validation.columns = {{a.data()}, {b.data()}};
   request.training.outcome = request.validation.outcome = {y.data()};
   for (const Op op : {Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kSin, Op::kExp}) {
-    request.spec.rules.notation.operators.add(op);
+    request.spec.rules.operators.add(op);
   }
   request.spec.rules.max_size = 20;
   request.spec.penalty = {1, 0, 0, 0};
