@@ -51,6 +51,11 @@ check_number <- function(x, min = -Inf, max = Inf, above = FALSE, finite = TRUE,
   as.double(x)
 }
 
+check_share <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (!is_number(x) || x <= 0 || x >= 1) fail_argument(x, "a number between 0 and 1", arg, call)
+  as.double(x)
+}
+
 check_class <- function(x, class, wanted, arg = caller_arg(x), call = caller_env()) {
   if (!inherits(x, class) || !is.list(x)) fail_argument(x, wanted, arg, call)
   x

@@ -35,14 +35,6 @@ complete_runs <- function(data, store, batch_size) {
   queue$results
 }
 
-# 0 when the runs stay in this process.
-future_workers <- function() {
-  if (!requireNamespace("future", quietly = TRUE) || inherits(future::plan(), "sequential")) {
-    return(0)
-  }
-  future::nbrOfWorkers()
-}
-
 new_run_queue <- function(data, store, batch_size) {
   rlang::new_environment(list(
     data = data, store = store, plan = experiment_plan(store$settings),
@@ -107,14 +99,6 @@ run_on_workers <- function(queue, workers) {
   }
 }
 
-# Workers do not hear Ctrl-C. Before future 1.49 they cannot be stopped, and finish their batch.
-cancel_batches <- function(jobs) {
-  if ("cancel" %in% getNamespaceExports("future")) {
-    cancel <- getExportedValue("future", "cancel")
-    for (job in jobs) if (inherits(job$future, "Future")) try(cancel(job$future), silent = TRUE)
-  }
-}
-
 # Starting a future costs as much as a short run, so short runs travel together. The first run of
 # a data set goes alone, to time it, and batches shrink at the end so that no worker is left idle.
 next_batch_size <- function(queue, workers) {
@@ -133,10 +117,6 @@ start_batch <- function(batch) {
     error = identity
   )
   list(rows = batch$rows, future = started)
-}
-
-batch_has_ended <- function(job) {
-  inherits(job$future, "error") || tryCatch(future::resolved(job$future), error = function(e) TRUE)
 }
 
 collect_batch <- function(queue, job) {

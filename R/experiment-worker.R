@@ -1,7 +1,5 @@
 # What a worker does. It gets plain data and returns plain data.
 
-legible_version <- function() unname(getNamespaceVersion("legible"))
-
 # A batch holds one data set and some of its runs. Each result is list(fronts, n_distinct), or
 # list(error) for a run that failed.
 run_batch <- function(batch) {
@@ -17,18 +15,7 @@ run_batch <- function(batch) {
   list(results = unname(results), seconds = as.double(Sys.time() - started, units = "secs"))
 }
 
-# A rare level that a split leaves out of the training rows would be announced in run after run.
-without_input_notes <- function(code) {
-  suppressWarnings(suppressMessages(code, "legible_message"), "legible_warning")
-}
-
 failed_run <- function(error) list(error = cli::ansi_strip(conditionMessage(error)))
-
-check_worker_version <- function(version, call = caller_env()) {
-  if (legible_version() != version) {
-    fail("A worker has legible {legible_version()}, not {version}.", "worker", call)
-  }
-}
 
 run_once <- function(data, objective, control) {
   parts <- split_80_10_10(data)

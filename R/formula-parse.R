@@ -90,7 +90,7 @@ check_node <- function(node, operands, n_before, depth, arg, call) {
   }
 }
 
-# Tokens for C++ (see src/bind/r_formula.h). `variable_of` gives the position of a symbol or leaf call.
+# Tokens for C++ (see src/bind/r_formula.h). `variable_of` gives a symbol's or leaf call's position.
 expression_tokens <- function(exprs, is_leaf_call, variable_of, arg, call) {
   tokens <- lapply(exprs, function(expr) {
     flat <- flatten_expression(expr, is_leaf_call, arg, call)

@@ -32,8 +32,8 @@ search_with_likeliest_family <- function(setup, rows, run) {
   if (is.null(second) || second$ending == "interrupt") {
     return(replace(search("gaussian", rows, without_budget(run), first), "ending", "interrupt"))
   }
-  is_relative <- relative_lead(first, second, few$training) > 0
-  result <- search(if (is_relative) "relative" else "gaussian", rows, run, if (is_relative) second else first)
+  likelier <- if (relative_lead(first, second, few$training) > 0) second else first
+  result <- search(likelier$family$name, rows, run, likelier)
   if (result$ending %in% c("interrupt", "time limit")) {
     return(result)
   }
@@ -44,15 +44,15 @@ search_with_likeliest_family <- function(setup, rows, run) {
 reconsider_family <- function(result, search, rows, run) {
   is_relative <- result$family$name == "relative"
   name <- if (is_relative) "gaussian" else "relative"
-  if (is_exact_result(result)) {
-    return(result)
-  }
-  few <- with_few_rows(rows)
-  if (!identical(few, rows)) {
+  if (is_exact_result(result) || length(rows$training$rows) > pilot_rows) {
     return(result)
   }
   other <- search(name, rows, without_budget(run), result)
-  lead <- if (is_relative) -relative_lead(other, result, rows$training) else relative_lead(result, other, rows$training)
+  lead <- if (is_relative) {
+    -relative_lead(other, result, rows$training)
+  } else {
+    relative_lead(result, other, rows$training)
+  }
   if (lead <= 0) {
     return(result)
   }
@@ -60,6 +60,7 @@ reconsider_family <- function(result, search, rows, run) {
   run$control$islands <- 1
   further <- search(name, rows, run, other)
   further$nodes_evaluated <- further$nodes_evaluated + result$nodes_evaluated
+  further$history$evaluations <- further$history$evaluations + max(result$history$evaluations, 0)
   further
 }
 
@@ -97,7 +98,8 @@ relative_lead <- function(constant, relative, part) {
   gamma <- function(share, result) {
     deviance <- share * result$null_loss
     shape <- (6 + 2 * deviance) / (deviance * (6 + deviance))
-    stirling <- if (shape > 100) log(2 * pi / shape) / 2 else lgamma(shape) + shape - shape * log(shape)
+    stirling <- log(2 * pi / shape) / 2
+    if (shape <= 100) stirling <- lgamma(shape) + shape - shape * log(shape)
     shape * deviance / 2 + stirling + stats::weighted.mean(log(sizes), part$weights)
   }
   described(constant, normal) - described(relative, gamma) - relative_hurdle

@@ -7,7 +7,9 @@ most_baseline_work <- 2e8
 # Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if it
 # cannot be fitted.
 linear_baseline <- function(setup, rows) {
-  if (!is.null(setup$group)) setup$variables <- search_variables(setup$blueprint$predictors, rows$training$x)
+  if (!is.null(setup$group)) {
+    setup$variables <- search_variables(setup$blueprint$predictors, rows$training$x)
+  }
   count <- nrow(setup$variables) + 1
   if (count > most_baseline_variables || length(rows$training$rows) <= count) {
     return(NULL)
@@ -15,7 +17,7 @@ linear_baseline <- function(setup, rows) {
   most_rows <- min(2e4, most_baseline_work / count^2)
   family <- setup$family
   is_glm <- !is_additive(family) && family$name != "relative"
-  link <- if (is_glm) getExportedValue("stats", family$name)(family$link) else stats::gaussian()
+  link <- if (is_glm) stats_family(family) else stats::gaussian()
   training <- design_of(rows$training, setup, most_rows)
   model <- fit_linear(training, link, is_glm)
   if (is.null(model)) {
@@ -23,7 +25,8 @@ linear_baseline <- function(setup, rows) {
   }
   if (length(rows$validation$rows) > 0) {
     unseen <- design_of(rows$validation, setup, most_rows)
-    eta <- unseen$offset + drop(unseen$x %*% replace(model$coefficients, is.na(model$coefficients), 0))
+    coefficients <- replace(model$coefficients, is.na(model$coefficients), 0)
+    eta <- unseen$offset + drop(unseen$x %*% coefficients)
   } else {
     unseen <- training
     leverages <- rowSums(qr.Q(model$qr)[, seq_len(model$rank), drop = FALSE]^2)
@@ -35,8 +38,7 @@ linear_baseline <- function(setup, rows) {
 }
 
 design_of <- function(part, setup, most_rows) {
-  count <- length(part$rows)
-  kept <- round(seq(1, count, length.out = min(count, most_rows)))
+  kept <- evenly_spaced(seq_along(part$rows), most_rows)
   rows <- part$rows[kept]
   columns <- Map(function(term, level) {
     values <- unclass(part$x[[term]][rows])
@@ -49,7 +51,7 @@ design_of <- function(part, setup, most_rows) {
   )
 }
 
-# The fit, with its linear predictor `eta`. glm() fails where its first step leaves the family's range.
+# The fit, with its linear predictor `eta`. glm() fails if its first step leaves the family's range.
 fit_linear <- function(design, link, is_glm) {
   model <- tryCatch(
     suppressWarnings(if (is_glm) {
@@ -62,13 +64,4 @@ fit_linear <- function(design, link, is_glm) {
   if (!is.null(model$qr) && nrow(model$qr$qr) == length(design$y)) {
     c(model, list(eta = model$linear.predictors %||% model$fitted.values))
   }
-}
-
-# The loss as front() reports it.
-mean_loss <- function(family, observed, predicted, weights) {
-  loss <- stats::weighted.mean(suppressWarnings(row_losses(family, observed, predicted, weights)), weights)
-  if (family$name != "robust") {
-    return(loss)
-  }
-  as_reported_loss(robust_scale(observed - predicted, weights)^2 * exp(loss), family)
 }

@@ -36,9 +36,7 @@ calibration_rows <- function(fit, member, model, rows, call) {
   weights <- read_trials(fit$blueprint$outcome, rows, arg = "calibrate", call = call) %||% 1
   weights <- rep_len(weights, inputs$n)
   usable <- which(!is.na(y - evaluate_formulas(member$formula, inputs)) & weights > 0)
-  if (length(usable) == 0) {
-    fail("No row of {.arg calibrate} has both an outcome and a prediction.", call = call)
-  }
+  if (length(usable) == 0) fail_without_usable_rows(call, "calibrate")
   if (length(usable) < inputs$n) {
     notify("Dropped {inputs$n - length(usable)} unusable row{?s} of {.arg calibrate}.", "dropped")
   }

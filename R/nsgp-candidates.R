@@ -16,7 +16,9 @@ new_candidates <- function(found, setup, rows) {
   held_out <- function(errors) replace(errors, !validated && !isTRUE(setup$split$estimated), NA)
   loss <- function(errors) as_reported_loss(errors$loss, setup$family)
   numbers <- read_constants(found, setup)
-  if (has_structure(setup)) texts[c("formula", "label")] <- structured_texts(found, numbers$names, setup)
+  if (has_structure(setup)) {
+    texts[c("formula", "label")] <- structured_texts(found, numbers$names, setup)
+  }
   predictor <- with_offsets(texts$formula, setup$blueprint)
   candidates <- new_table(c(
     list(formula = with_inverse_link(predictor, setup$family), core = texts$core), features,
@@ -33,8 +35,9 @@ new_candidates <- function(found, setup, rows) {
       on_front = rep(TRUE, length(predictor)), start = found$start
     )
   ), length(predictor))
+  is_small <- features$size <= setup$control$max_size | !is.null(setup$template)
   usable <- found$admitted & is.finite(candidates$error) & is.finite(candidates$train_mse) &
-    vapply(candidates$formula, is_parsable, NA) & (features$size <= setup$control$max_size | !is.null(setup$template))
+    vapply(candidates$formula, is_parsable, NA) & is_small
   if (!any(usable)) fail_without_formulas(setup)
   for_raw_columns(take_rows(candidates, which(usable)), setup$blueprint, rows$data)
 }
@@ -46,7 +49,9 @@ fail_without_formulas <- function(setup) {
       i = "Loosen them, give a {.arg start} that meets them, or raise {.arg max_size}."
     ), "unmet_constraints", call = NULL)
   }
-  if (setup$blueprint$intercept) fail("The outcome is too large to square. Rescale it.", call = NULL)
+  if (setup$blueprint$intercept) {
+    fail("The outcome is too large to square. Rescale it.", call = NULL)
+  }
   fail("No formula without an intercept stays within the range of this family.", call = NULL)
 }
 
@@ -74,26 +79,25 @@ for_raw_columns <- function(candidates, blueprint, data) {
 # The `candidates` to store, and the `choice` among them. The earlier front stays in the running, so
 # that continuing a fit never worsens it.
 merge_candidates <- function(earlier, found, setup, rows) {
-  if (!is.null(earlier)) {
-    found <- rbind(found, earlier[earlier$on_front, ])
-  }
-  if (setup$control$method != "paper" || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
+  is_paper <- setup$control$method == "paper"
+  if (!is.null(earlier)) found <- rbind(found, earlier[earlier$on_front, ])
+  if (!is_paper || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
   # Without a hole, the others are only local optima.
-  if (!is.null(setup$template) && length(setup$template$holes) == 0) {
+  if (is_whole_template(setup$template)) {
     if (is.null(setup$group)) found <- found[found$error <= min(found$error) * (1 + 1e-8), ]
     found <- found[which.min(found$description), ]
   }
   found <- found[order(found$complexity, found$error), ]
   # Errors that are only rounding are all alike.
-  error <- pmax(found$error, if (setup$control$method != "paper") 1e-24 else 0)
+  error <- pmax(found$error, if (!is_paper) 1e-24 else 0)
   best <- strict_front(error, found$complexity)
-  if (setup$control$method != "paper") {
+  if (!is_paper) {
     best <- union(best, strict_front(error, found$size * (found$core != "0")))
   }
   found$on_front <- seq_len(nrow(found)) %in% best
   choice <- choose_formula(found, setup, rows)
   found$on_front[choice$row] <- TRUE
   choice$row <- sum(found$on_front[seq_len(choice$row)])
-  if (setup$control$method != "paper") found <- found[found$on_front, ]
+  if (!is_paper) found <- found[found$on_front, ]
   list(candidates = new_table(found, nrow(found)), choice = choice)
 }

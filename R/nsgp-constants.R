@@ -1,5 +1,5 @@
 # The numbers of a formula. Their table is a list of columns:
-#   name    b0 for the intercept, then b1, b2, ... for the coefficients and the fitted inner numbers;
+#   name    b0 for the intercept, then b1, b2, ... for the coefficients and fitted inner numbers;
 #           a template's constants keep their own
 #   kind    "intercept", "coefficient", "inner" or "named"
 #   role    "fitted", "fixed" or "by group"; a fixed number has no name
@@ -15,8 +15,15 @@ parameter_prefix <- function(columns) {
   prefix
 }
 
-model_columns <- function(blueprint) {
-  term_columns(c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets))
+model_terms <- function(blueprint) {
+  c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets)
+}
+
+model_columns <- function(blueprint) term_columns(model_terms(blueprint))
+
+# Where each number that the engine found lies among the nodes of all its `models`.
+constant_places <- function(found) {
+  c(0, cumsum(found$models$length))[found$constants$formula] + found$constants$place
 }
 
 # The `tables` of constants and the `models` of the formulas that the engine found, and the `names`
@@ -30,21 +37,25 @@ read_constants <- function(found, setup) {
   number <- stats::ave(as.integer(numbered), all$formula, FUN = cumsum)
   given <- if (!is.null(setup$template)) fitted_template_constants(setup$template)$name
   prefix <- parameter_prefix(c(model_columns(setup$blueprint), given))
+  numbered_names <- ifelse(all$fitted, paste0(prefix, number), NA_character_)
   columns <- list(
-    name = ifelse(is_named, c(NA, given)[1 + all$slot], ifelse(all$fitted, paste0(prefix, number), NA_character_)),
-    kind = all$kind, role = ifelse(lengths(all$groups) > 0, "by group", ifelse(all$fitted, "fitted", "fixed")),
+    name = ifelse(is_named, c(NA, given)[1 + all$slot], numbered_names), kind = all$kind,
+    role = ifelse(lengths(all$groups) > 0, "by group", ifelse(all$fitted, "fitted", "fixed")),
     place = all$place, term = as_utf8(all$term), value = all$value
   )
   columns$unit <- constant_units(found, setup$settled)
-  if (!is.null(setup$group)) columns$groups <- lapply(all$groups, function(values) if (length(values) > 0) values)
+  if (!is.null(setup$group)) {
+    columns$groups <- lapply(all$groups, function(values) if (length(values) > 0) values)
+  }
   tokens <- found$models
   names <- unique(columns$name[all$fitted])
-  named <- (c(0, cumsum(tokens$length))[all$formula] + all$place)[all$fitted]
+  named <- constant_places(found)[all$fitted]
   tokens$symbol[named] <- "variable"
   tokens$value[named] <- nrow(setup$variables) + match(columns$name[all$fitted], names)
   rows <- unname(split(which(!is_repeat), factor(all$formula[!is_repeat], seq_len(count))))
   list(
-    names = columns$name, models = print_tokens(tokens, c(setup$variables$code, quote_name(names))),
+    names = columns$name,
+    models = print_tokens(tokens, c(setup$variables$code, quote_name(names))),
     tables = lapply(rows, function(own) lapply(columns, `[`, own))
   )
 }

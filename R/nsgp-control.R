@@ -9,10 +9,10 @@
 #'
 #' The default search simplifies every formula, solves the coefficients of its terms by least
 #' squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
-#' the best formula at every size and complexity, and restarts its population when that has converged. It
-#' screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
-#' row. It breeds no formula with more than one fitted number for every two rows, and stops early on
-#' an exact fit, a stall or a settled choice.
+#' the best formula at every size and complexity, and restarts its population when that has
+#' converged. It screens formulas on samples of up to 16,384 rows, and then solves and scores the
+#' front on every row. It breeds no formula with more than one fitted number for every two rows, and
+#' stops early on an exact fit, a stall or a settled choice.
 #'
 #' @section Islands:
 #' With `islands = 8`, eight populations search side by side, each with the whole budget. They run

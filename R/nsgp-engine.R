@@ -17,8 +17,8 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     check_outcome_range(outcomes_of(rows), setup$family, setup$blueprint$outcome$name, call)
     result <- call_engine(setup, rows, run, earlier)
   }
-  fit <- new_nsgp(setup, read_result(result, setup, rows, earlier, written_starts(run$start, run$starts)))
-  fit <- with_row_summaries(fit, rows$training)
+  findings <- read_result(result, setup, rows, earlier, written_starts(run$start, run$starts))
+  fit <- with_row_summaries(new_nsgp(setup, findings), rows$training)
   if (fit$ending == "interrupt") {
     notify("Interrupted. This is the front so far; {.fn evolve} continues it.", "interrupted")
   }
@@ -84,9 +84,8 @@ protect_operators <- function(symbols, control) {
 }
 
 read_result <- function(result, setup, rows, earlier, starts) {
-  if (has_structure(setup) && (all(result$candidates$start > 0) || result$ending == "nothing to search")) {
-    fail_without_structure(setup, result$ending)
-  }
+  found_nothing <- all(result$candidates$start > 0) || result$ending == "nothing to search"
+  if (has_structure(setup) && found_nothing) fail_without_structure(result$ending)
   candidates <- new_candidates(result$candidates, setup, rows)
   rivals <- new_rivals(candidates, starts, earlier[["rivals"]])
   # A rival need not fit the template.
@@ -97,7 +96,8 @@ read_result <- function(result, setup, rows, earlier, starts) {
     outcome_variance = result$outcome_variance,
     null_loss = as_reported_loss(result$null_loss, setup$family),
     candidates = front$candidates, choice = front$choice, rivals = rivals,
-    baseline = earlier[["baseline"]] %||% if (setup$control$method != "paper") linear_baseline(setup, rows),
+    baseline = earlier[["baseline"]] %||%
+      if (setup$control$method != "paper") linear_baseline(setup, rows),
     survivors = result$survivors, explorations = result$explorations,
     history = extend_history(earlier$history, new_history(result, setup$family)),
     nodes_evaluated = sum(earlier$nodes_evaluated, result$nodes_evaluated), ending = result$ending

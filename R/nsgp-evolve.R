@@ -24,15 +24,7 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
   control$max_time <- max_time %||% control$max_time
   control <- check_control(control)
   threads <- search_threads(threads, control)
-  input <- reread_training(fit, data)
-  further <- NULL
-  if (has_validation_rows(fit) && length(unpack_rows(fit$split$held_out)) == 0) {
-    validation <- data_or_kept(validation, fit$validation_data, "validation")
-    further <- read_validation(fit$blueprint, validation)
-  } else if (!is.null(validation)) {
-    fail("This fit was not made with a {.arg validation} data frame.", "argument")
-  }
-  check_same_rows(fit, input, further)
+  rows <- reread_rows(fit, data, validation)
   run <- list(control = control, start = start, threads = threads, began = began)
-  run_search(nsgp_setup(fit), split_rows(fit$split, input, further), run, earlier = fit)
+  run_search(nsgp_setup(fit), rows, run, earlier = fit)
 }

@@ -44,15 +44,3 @@ constant_labels <- function(constants) {
   differs <- is_by_group(constants)
   replace(labels, differs, sprintf("%s[%s]", constants$name, constants[["group"]] %||% "")[differs])
 }
-
-# Code at full precision that still writes 0.306, and not 0.30599999999999999.
-exact_code <- function(expr) {
-  rlang::local_options(OutDec = ".", scipen = 0)
-  code <- with_unicode_escapes(deparse1(expr, backtick = TRUE, control = "digits17"))
-  found <- gregexpr("\\b[0-9]+[.][0-9]{10,}(e[-+][0-9]+)?", code)
-  regmatches(code, found) <- lapply(regmatches(code, found), function(long) {
-    short <- sprintf("%.15g", as.numeric(long))
-    ifelse(as.numeric(short) == as.numeric(long), short, long)
-  })
-  code
-}

@@ -104,21 +104,3 @@ may_be_integer <- function(expr) {
     is.name(expr) || rlang::is_call(expr, c("==", "!=", "<", ">", "<=", ">=", "%in%"))
   }
 }
-
-# Applies `rewrite` to every call, innermost first.
-rewrite_calls <- function(expr, rewrite) {
-  if (!is.call(expr)) {
-    return(expr)
-  }
-  for (k in which(vapply(as.list(expr), is.call, NA))) {
-    expr[[k]] <- rewrite_calls(expr[[k]], rewrite)
-  }
-  rewrite(expr)
-}
-
-qualify_calls <- function(expr, functions, package) {
-  rewrite_calls(expr, function(node) {
-    if (call_head(node) %in% functions) node[[1]] <- call("::", as.name(package), node[[1]])
-    node
-  })
-}

@@ -86,7 +86,7 @@ nls_rows <- function(fit, formula, data, call = caller_env()) {
   usable <- which(!is.na(rows$y - rows$predicted) & (!is.null(data) | given$set == "Training"))
   if (length(usable) == 0) fail_without_usable_rows(call)
   is_present <- function(term) all(term$columns %in% names(given$data))
-  terms <- Filter(is_present, c(list(outcome), formula_terms(fit)))
+  terms <- Filter(is_present, model_terms(fit$blueprint))
   data <- take_rows(read_columns(terms, given$data, "data", call), usable)
   list(
     data = new_table(as_doubles(data), length(usable)),

@@ -37,10 +37,8 @@
 #' @aliases legible_families
 #' @export
 quantile_loss <- function(p) {
-  if (!is_number(p) || p <= 0 || p >= 1) {
-    fail_argument(p, "a number between 0 and 1", "p", rlang::current_env())
-  }
-  new_family("quantile", quantile = as.double(p))
+  p <- check_share(p)
+  new_family("quantile", quantile = p)
 }
 
 new_family <- function(name, link = "identity", quantile = 0.5, automatic = FALSE) {
@@ -78,7 +76,8 @@ check_family <- function(family, call = caller_env()) {
     return(if (name != "auto") new_family(name, family_links[[name]][1]))
   }
   if (inherits(family, "family")) family <- new_family(family$family, family$link)
-  check_class(family, "legible_family", "a family, such as binomial() or \"robust\"", "family", call)
+  wanted <- "a family, such as binomial() or \"robust\""
+  check_class(family, "legible_family", wanted, "family", call)
   if (!isTRUE(family$name %in% names(family_links))) {
     fail(c(
       "{.arg family} cannot be {.val {family$name}}.",
@@ -108,56 +107,12 @@ describe_family <- function(family) {
   if (has_link) sprintf("%s with the %s link", text, family$link) else text
 }
 
+# Only for the families that glm() has.
+stats_family <- function(family) getExportedValue("stats", family$name)(family$link)
+
 is_least_squares <- function(family) family$name == "gaussian" && family$link == "identity"
 
 # Whether the loss depends only on the outcome minus the prediction.
 is_additive <- function(family) is_least_squares(family) || family$name %in% c("robust", "quantile")
 
 with_inverse_link <- function(texts, family) sprintf(inverse_link_texts[[family$link]], texts)
-
-# The engine measures each family on the scale of a variance.
-as_reported_loss <- function(loss, family) {
-  switch(family$name,
-    quantile = sqrt(loss),
-    robust = loss * exp(-2 * stats::dt(0, robust_freedom, log = TRUE) - log(2 * pi) - 1),
-    loss
-  )
-}
-
-robust_freedom <- 3
-
-# Each row's part in the loss. For "robust" these differ from the loss by a constant, on a log scale.
-row_losses <- function(family, observed, predicted, weights) {
-  residuals <- observed - predicted
-  switch(family$name,
-    gaussian = residuals^2,
-    quantile = residuals * (family$quantile - (residuals < 0)),
-    relative = relative_deviances(predicted / observed),
-    robust = {
-      spread <- robust_freedom * robust_scale(residuals, weights)^2
-      (robust_freedom + 1) * log1p(residuals^2 / spread)
-    },
-    getExportedValue("stats", family$name)()$dev.resids(observed, predicted, rep(1, length(observed)))
-  )
-}
-
-# Below a hundredth of the outcome the deviance goes on as a parabola, as in src/fit/loss.cpp.
-relative_deviances <- function(shares, least = 0.01) {
-  ratios <- 1 / pmax(shares, least)
-  shortfalls <- pmax(1 - shares / least, 0)
-  2 * (ratios - 1 - log(ratios)) + shortfalls * (shortfalls + 2 * (1 / least - 1))
-}
-
-# The likeliest scale of Student's t.
-robust_scale <- function(residuals, weights) {
-  largest <- max(abs(residuals))
-  if (!is.finite(largest) || largest == 0) {
-    return(largest)
-  }
-  squares <- (residuals / largest)^2
-  excess <- function(log_scale) {
-    shares <- squares / (squares + robust_freedom * exp(2 * log_scale))
-    (robust_freedom + 1) * stats::weighted.mean(shares, weights) - 1
-  }
-  if (excess(-100) <= 0) 0 else largest * exp(stats::uniroot(excess, c(-100, 1), tol = 1e-10)$root)
-}

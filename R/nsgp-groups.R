@@ -49,8 +49,6 @@ row_constants <- function(model, columns, values = fitted_values_of(model$consta
   values
 }
 
-vector_call <- function(values) as.call(c(quote(c), as.list(unname(values))))
-
 # The linear predictor with numbers for all its constants.
 grouped_expr <- function(model) {
   values <- as.list(fitted_values_of(model$constants))

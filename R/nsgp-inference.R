@@ -45,7 +45,7 @@
 #' @export
 confint.nsgp <- function(object, parm = NULL, level = 0.95, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
-  level <- check_level(level)
+  level <- check_share(level)
   found <- open_uncertainty(object, which, data)
   estimates <- constant_estimates(found$fit, found$member, found, level)
   ends <- cbind(estimates$conf.low, estimates$conf.high)

@@ -37,7 +37,10 @@ with_two_classes <- function(input, call = caller_env()) {
   classes <- if (length(outcome$levels) == 2) outcome$levels else observed_levels(input$y)
   if (length(classes) != 2) {
     fail(c(
-      "The outcome {.val {outcome$name}} has {length(classes)} class{?es}, and a formula takes two.",
+      paste(
+        "The outcome {.val {outcome$name}} has {length(classes)} class{?es},",
+        "and a formula takes two."
+      ),
       i = if (length(classes) > 2) "Use {.fn aweml} for more, or merge them into two."
     ), call = call)
   }
@@ -69,7 +72,8 @@ check_outcome_range <- function(y, family, name, call = caller_env()) {
   }
   switch(family$name,
     binomial = refuse(
-      y < 0 | y > 1, "value(s) outside 0 to 1", "For counts, use {.code cbind(successes, failures)}."
+      y < 0 | y > 1, "value(s) outside 0 to 1",
+      "For counts, use {.code cbind(successes, failures)}."
     ),
     poisson = refuse(y < 0, "negative count(s)", "Correct them, or choose another {.arg family}."),
     Gamma = refuse(y <= 0, "value(s) of zero or less", "With zeros, try {.fn poisson}."),
@@ -77,5 +81,19 @@ check_outcome_range <- function(y, family, name, call = caller_env()) {
   )
   if (family$name == "gaussian" && family$link == "log" && mean(y) <= 0) {
     fail("The outcome {.val {name}} needs a positive mean under the log link.", call = call)
+  }
+}
+
+# What a formula's value is, for people.
+predicted_name <- function(fit) {
+  outcome <- fit$blueprint$outcome
+  if (isTRUE(outcome$trials)) {
+    "P(success)"
+  } else if (!has_classes(fit$blueprint)) {
+    outcome$name
+  } else if (outcome$type == "logical") {
+    sprintf("P(%s)", outcome$name)
+  } else {
+    sprintf("P(%s = %s)", outcome$name, outcome$levels[2])
   }
 }

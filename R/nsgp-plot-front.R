@@ -1,4 +1,4 @@
-# The front and the history of its search, both on a logarithmic axis of error.
+# The front: each formula's error against its objective.
 
 # The share of the panel's width that is left to the formulas.
 formula_column_share <- 0.56
@@ -79,61 +79,4 @@ objective_scale <- function(values, by_size) {
     labels = plain_numbers, expand = ggplot2::expansion(c(margin, margin + column)),
     guide = ggplot2::guide_axis(check.overlap = TRUE)
   )
-}
-
-# A logarithmic `scale`, with a function to `place` errors on it. Errors that are only rounding sit
-# on a line of their own, and validation errors stop at `top`, so that neither flattens the rest.
-error_axis <- function(fit, training, validation = NULL, rounding = 1e-20) {
-  errors <- c(training, validation[is.finite(validation)])
-  # The check loss is in the outcome's units, and the others in their square.
-  if (fit$family$name == "quantile") rounding <- sqrt(rounding)
-  is_exact <- function(error) error <= rounding * fit$null_loss | fit$null_loss == 0
-  inexact <- errors[!is_exact(errors)]
-  top <- if (length(inexact) == 0) 1 else min(max(inexact), 5 * max(training, min(inexact)))
-  lowest <- min(inexact, top)
-  exact <- lowest / max(10, (top / lowest)^0.2)
-  breaks <- if (length(inexact) > 0) error_breaks(lowest, top)
-  breaks <- breaks[breaks > sqrt(exact * lowest)]
-  labels <- vapply(breaks, format, "", big.mark = ",", scientific = if (top > 1e3) 4 else 0)
-  place <- function(error) ifelse(is_exact(error), exact, pmin(error, top))
-  limits <- range(place(c(errors, validation[!is.na(validation)])))
-  list(top = top, place = place, scale = ggplot2::scale_y_log10(
-    limits = limits * if (limits[1] == limits[2]) c(0.5, 2) else 1,
-    breaks = c(exact, breaks),
-    labels = c(if (any(is_exact(errors))) "exact" else "", labels),
-    guide = ggplot2::guide_axis(check.overlap = TRUE)
-  ))
-}
-
-error_breaks <- function(lowest, top) {
-  if (top < 5 * lowest) {
-    return(pretty(c(lowest, top)))
-  }
-  grDevices::axisTicks(log10(c(lowest, top)) + c(-0.05, 0.05), log = TRUE)
-}
-
-plot_nsgp_history <- function(fit) {
-  history <- fit$history[is.finite(fit$history$train_loss), ]
-  if (nrow(history) == 0) {
-    history <- data.frame(generation = 0, evaluations = 0, train_loss = min(front(fit)$train_loss))
-  }
-  # The search itself does not tell smaller errors apart.
-  axis <- error_axis(fit, history$train_loss, rounding = 2e-12)
-  history$error <- axis$place(history$train_loss)
-  last <- nrow(history)
-  steps <- history[c(TRUE, diff(history$error) != 0) | seq_len(last) == last, ]
-  blue <- legible_colours[["blue"]]
-  nsgp_canvas(steps, ggplot2::aes(.data$generation, .data$error)) +
-    list(if (last > 1) ggplot2::geom_step(colour = blue, linewidth = 0.7)) +
-    ggplot2::geom_point(data = history[last, ], colour = blue) +
-    ggplot2::scale_x_continuous(breaks = whole_number_breaks, labels = format_count) +
-    axis$scale +
-    ggplot2::labs(
-      title = "Progress of the search",
-      subtitle = sprintf(
-        "%s formulas evaluated. Reason for ending: %s",
-        format_count(history$evaluations[last]), fit$ending
-      ),
-      x = "Generation", y = sprintf("Lowest training %s", loss_name(fit$family, short = TRUE))
-    )
 }

@@ -68,7 +68,7 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   request <- list(
     type = check_choice(type, c("response", "link", "class", "prob")),
     interval = check_choice(interval, c("none", "confidence", "prediction")),
-    level = check_level(level), data = data,
+    level = check_share(level), data = data,
     newdata = data_or_kept(given, object$data, "newdata")
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
@@ -152,102 +152,4 @@ residuals.nsgp <- function(object, which = NULL, data = NULL, ...) {
 #' @export
 nobs.nsgp <- function(object, ...) {
   n_used_rows(open_nsgp(object))
-}
-
-# The texts that `which` or `tau` pick, named by their rows of the front.
-select_formulas <- function(fit, which = NULL, tau = NULL, call = caller_env()) {
-  members <- front_table(fit)
-  if (!is.null(tau)) {
-    if (!is.null(which)) fail("Give {.arg which} or {.arg tau}, not both.", "argument", call)
-    which <- rows_at_tau(fit, members, tau, call)
-  }
-  which <- which %||% fit$choice$row
-  if (is.logical(which) && length(which) == nrow(members)) which <- seq_along(which)[which]
-  if (!is.numeric(which) || length(which) == 0 || !all(which %in% seq_len(nrow(members)))) {
-    fail_argument(which, sprintf("row numbers of the front, 1 to %d", nrow(members)), "which", call)
-  }
-  stats::setNames(members$formula[which], which)
-}
-
-rows_at_tau <- function(fit, members, tau, call) {
-  if (!is.numeric(tau) || length(tau) == 0 || !isTRUE(all(tau > 0 & tau <= 100))) {
-    fail_argument(tau, "numbers above 0 and up to 100", "tau", call)
-  }
-  error <- if (has_validation(fit)) members$validation_loss else members$error
-  rows <- rev(strict_front(error, members$complexity))
-  rows[tau_position(length(rows), tau)]
-}
-
-predict_formulas <- function(fit, formulas, data, arg = "newdata", call = caller_env()) {
-  report_undefined(formula_predictions(fit, formulas, data, arg, call))
-}
-
-report_undefined <- function(predictions) {
-  undefined <- attr(predictions, "undefined")
-  if (undefined > 0) {
-    caution("The formula is undefined on {undefined} row{?s}, predicted as NA.", "undefined")
-  }
-  attr(predictions, "undefined") <- NULL
-  if (ncol(predictions) == 1) as.vector(predictions) else predictions
-}
-
-# A matrix with a column for each formula. Its attribute `undefined` counts the rows on which a
-# formula failed although no value was missing.
-formula_predictions <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
-  evaluate_formulas(formulas, formula_inputs(fit, formulas, newdata, arg, call))
-}
-
-# What formulas read from `n` new rows: the `columns`, and the `values` of the terms at `positions`
-# of formula_terms(). For each formula, `absent` has the rows that lack a value. `groups` has each
-# row's group, if that is read.
-formula_inputs <- function(fit, formulas, newdata, arg = "newdata", call = caller_env()) {
-  used <- terms_used(fit, formulas, call)
-  needed <- sort(unique(unlist(used)))
-  terms <- formula_terms(fit)[needed]
-  data <- read_columns(terms, newdata, arg, call)
-  is_group <- needed %in% fit[["group"]]$term
-  values <- vector("list", length(terms))
-  values[!is_group] <- read_predictors(terms[!is_group], data, arg = arg, call = call)
-  values[is_group] <- read_predictors(terms[is_group], data, "add", arg, call)
-  gaps <- Map(missing_rows, terms, values, list(data))
-  list(
-    n = nrow(data), columns = as_doubles(as.list(data)[term_columns(terms)]), values = values,
-    groups = unlist(lapply(values[is_group], as.character)), positions = needed,
-    absent = lapply(used, function(own) unique(unlist(gaps[match(own, needed)])))
-  )
-}
-
-evaluate_formulas <- function(formulas, inputs) {
-  predictions <- matrix(NA_real_, inputs$n, length(formulas))
-  colnames(predictions) <- names(formulas)
-  undefined <- integer()
-  for (k in seq_along(formulas)) {
-    absent <- inputs$absent[[k]]
-    if (length(absent) == inputs$n) next
-    values <- rep_len(evaluate_text(formulas[[k]], inputs$columns), inputs$n)
-    failed <- which(!is.finite(values))
-    predictions[, k] <- replace(values, c(absent, failed), NA)
-    undefined <- union(undefined, setdiff(failed, absent))
-  }
-  structure(predictions, undefined = length(undefined))
-}
-
-# A computed term can also be NA because it is undefined, which is not a missing value.
-missing_rows <- function(term, values, data) {
-  rows <- which(is.na(values))
-  has_inputs <- stats::complete.cases(data[rows, term$columns, drop = FALSE])
-  rows[is.factor(values) | !has_inputs]
-}
-
-as_doubles <- function(columns) {
-  lapply(columns, function(column) if (is.numeric(column)) as_plain_double(column) else column)
-}
-
-evaluate_text <- function(text, columns) {
-  as.double(suppressWarnings(eval(parse_code(text), columns, formula_scope())))
-}
-
-formula_scope <- function() {
-  protected <- list(protected_div = protected_div, protected_log = protected_log)
-  list2env(protected, parent = asNamespace("stats"))
 }

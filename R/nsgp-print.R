@@ -30,19 +30,22 @@ print.nsgp <- function(x, n = NULL, ...) {
   members <- front_table(x)
   if (!is.null(n)) n <- check_number(n, min = 1, finite = FALSE)
   rows <- if (is_described(x, members)) rival_rows(members, n) else notable_rows(members, n %||% 6)
+  star <- members[members$chosen, ]
+  has_front <- nrow(members) > 1 || is.null(x[["template"]])
   lines <- c(
-    format_equation(x, members$label[members$chosen]), describe_named(x, members[members$chosen, ]), "",
-    wrap_sentences(describe_fit(x, members)),
-    wrap_sentences(c(describe_shapes(x), describe_units(members[members$chosen, ]))),
+    format_equation(x, star$label), describe_named(star), "",
+    wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
     if (length(rows) > 1) c("", format_rivals(x, members, rows)),
-    if (nrow(members) > 1 || is.null(x[["template"]])) c("", wrap_sentences(describe_front(x, members)))
+    if (has_front) c("", wrap_sentences(describe_front(x, members)))
   )
   cat(lines, sep = "\n")
   invisible(given)
 }
 
-is_described <- function(fit, members) fit$choice$rule == "description" && !anyNA(members$description)
+is_described <- function(fit, members) {
+  fit$choice$rule == "description" && !anyNA(members$description)
+}
 
 # A longer formula that is further behind than this only fits noise.
 widest_rival_nats <- 5
@@ -71,11 +74,11 @@ format_equation <- function(fit, text) {
   paste(lines, collapse = "\n    ")
 }
 
-describe_named <- function(fit, star) {
+describe_named <- function(star) {
   constants <- star$constants[[1]]
   shown <- which(constants$kind == "named" & constants$role == "fitted")
   values <- sprintf("%s = %.4g", constants$name[shown], constants$value[shown])
-  if (length(shown) > 0) paste0("  ", strwrap(paste("where", toString(values)), max(40, cli::console_width() - 2)))
+  if (length(shown) > 0) wrap_sentences(paste("where", toString(values)), indent = 2)
 }
 
 describe_fit <- function(fit, members) {
@@ -96,10 +99,10 @@ describe_front <- function(fit, members) {
 describe_rows <- function(fit) {
   family <- fit$family
   is_weighed <- family$automatic && family$name == "relative"
+  joiner <- switch(family$name, quantile = "for", binomial = , poisson = , Gamma = "as", "with")
   sprintf(
     "Fitted to %s row%s %s %s%s%s.", format_count(fit$n_rows[["training"]]),
-    if (fit$n_rows[["training"]] == 1) "" else "s",
-    if (family$name == "quantile") "for" else if (grepl("error", describe_family(family))) "with" else "as",
+    if (fit$n_rows[["training"]] == 1) "" else "s", joiner,
     describe_family(family), if (is_weighed) ", which is likelier than constant error" else "",
     if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
   )
@@ -145,12 +148,15 @@ describe_baseline <- function(baseline, family, star) {
 }
 
 describe_rule <- function(fit) {
-  if (!is.null(fit[["template"]]) && length(fit$template$holes) == 0) {
+  if (is_whole_template(fit[["template"]])) {
     "Its constants are the best that a global search found."
   } else if (fit$choice$rule == "validation") {
     "It is the simplest formula within one standard error of the best on those rows."
   } else {
-    "It gives the shortest description of the data: nothing longer gains enough to pay for its length."
+    paste(
+      "It gives the shortest description of the data:",
+      "nothing longer gains enough to pay for its length."
+    )
   }
 }
 
@@ -178,18 +184,4 @@ format_members <- function(members, rows, measures) {
     paste(wrap_formula(text, room - 2), collapse = paste0("\n", strrep(" ", nchar(numbers[1]) + 4)))
   }, "")
   paste(numbers, formulas, sep = "  ")
-}
-
-# Breaks a formula into lines, each before the loosest operator that leaves the line well filled.
-wrap_formula <- function(text, width) {
-  characters <- strsplit(text, "")[[1]]
-  breaks <- gregexpr(" [-+*/] ", text)[[1]]
-  if (length(characters) <= width || breaks[1] < 0) {
-    return(text)
-  }
-  fitting <- breaks[breaks > width / 3 & breaks <= width + 1]
-  if (length(fitting) == 0) fitting <- max(breaks[1], breaks[breaks <= width])
-  depth <- cumsum((characters == "(") - (characters == ")"))[fitting]
-  at <- fitting[order(depth, characters[fitting + 1] %in% c("*", "/"), -fitting)[1]]
-  c(substr(text, 1, at - 1), wrap_formula(substring(text, at + 1), width))
 }

@@ -7,7 +7,8 @@ new_rivals <- function(candidates, starts, earlier) {
   own <- own[!duplicated(own$start), ]
   own$written <- starts[own$start]
   rivals <- rbind(own[c("written", rival_columns)], earlier)
-  if (nrow(rivals) > 0) new_table(rivals[!duplicated(rivals$written), ], sum(!duplicated(rivals$written)))
+  rivals <- rivals[!duplicated(rivals$written), ]
+  if (nrow(rivals) > 0) new_table(rivals, nrow(rivals))
 }
 
 rival_columns <- c("formula", "label", "size", "train_loss", "validation_loss", "description")
@@ -38,11 +39,12 @@ describe_rivals <- function(fit) {
       "The chosen formula is clearly better."
     }
     c(
-      "", paste("Your formula:", rival$written), paste("  refitted:", format_equation(fit, rival$label)),
-      paste0("  ", strwrap(width = max(40, cli::console_width() - 2), sprintf(
+      "", paste("Your formula:", rival$written),
+      paste("  refitted:", format_equation(fit, rival$label)),
+      wrap_sentences(indent = 2, sprintf(
         "Its error is %s, and it is %.1f nats behind. %s", format_error(loss, fit$family),
         max(rival$behind, 0), verdict
-      )))
+      ))
     )
   }))
 }

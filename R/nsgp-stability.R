@@ -42,16 +42,14 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
                       validation = NULL) {
   fit <- open_nsgp(fit)
   times <- check_count(times, 2, 10000)
-  if (!is_number(share) || share <= 0 || share >= 1) {
-    fail_argument(share, "a number between 0 and 1", "share", rlang::current_env())
-  }
+  share <- check_share(share)
   setup <- nsgp_setup(fit)
   setup$control <- check_control(control %||% fit$control, "control")
   if (setup$control$method != fit$control$method) {
     fail("{.arg control} must come from the same function as that of the fit.", "argument")
   }
   job <- list(
-    setup = setup, rows = rows_to_resample(fit, data, validation), share = share,
+    setup = setup, rows = reread_rows(fit, data, validation), share = share,
     threads = check_threads(threads %||% if (future_workers() > 0) 1)
   )
   n_rows <- sum(subsample_sizes(subsample_strata(job), share))
@@ -60,19 +58,6 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
   counts <- count_returns(fit, members, job$rows$training)
   about <- list(outcome = predicted_name(fit), n_rows = c(each = n_rows, all = fit$n_rows[[1]]))
   structure(c(list(format_version = 1L), counts, about), class = "nsgp_stability")
-}
-
-rows_to_resample <- function(fit, data, validation, call = caller_env()) {
-  input <- reread_training(fit, data, call)
-  further <- NULL
-  if (fit$n_rows[["validation"]] > 0 && length(unpack_rows(fit$split$held_out)) == 0) {
-    given <- data_or_kept(validation, fit$validation_data, "validation", call)
-    further <- read_validation(fit$blueprint, given, call)
-  } else if (!is.null(validation)) {
-    fail("{.arg validation} is only for a fit that was made with such rows.", "argument", call)
-  }
-  check_same_rows(fit, input, further, call)
-  split_rows(fit$split, input, further)
 }
 
 # Positions among the training rows, by class if there are two, and by group.

@@ -50,7 +50,7 @@ has_columns <- function(table, names, test) {
   is.data.frame(table) && all(vapply(unclass(table)[names], is_sound, NA))
 }
 
-# Checking takes time in all the columns, and a prediction should take it only in those that it uses.
+# Checking takes time in all the columns, and a prediction should take it only in those it uses.
 # identical() knows the blueprint that passed last by its address.
 last_checked <- new.env(parent = emptyenv())
 
@@ -132,7 +132,8 @@ check_survivors <- function(fit, call = caller_env()) {
     error = function(cause) fail_damaged_part("survivors", call, cause)
   )
   weights <- fit$split$weights
-  sound <- all(unpack_rows(fit$split$held_out) <= n_used_rows(fit)) &&
-    (is.null(weights) || (length(weights) == n_used_rows(fit) && all(is.finite(weights) & weights > 0)))
+  count <- n_used_rows(fit)
+  sound <- all(unpack_rows(fit$split$held_out) <= count) &&
+    (is.null(weights) || (length(weights) == count && all(is.finite(weights) & weights > 0)))
   if (!sound) fail_damaged_part("split", call)
 }

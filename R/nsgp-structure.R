@@ -8,8 +8,10 @@ has_structure <- function(setup) !is.null(setup[["template"]]) || !is.null(setup
 # Any of its `names` may be a column.
 what_is_known <- function(template, group, start) {
   are_numbers <- !is.null(template) && is_named_numbers(start)
-  list(template = template, group = group, formulas = if (!are_numbers) start, starts = if (are_numbers) start,
-    names = c(all.vars(template), if (is_string(group)) group))
+  list(
+    template = template, group = group, formulas = if (!are_numbers) start,
+    starts = if (are_numbers) start, names = c(all.vars(template), if (is_string(group)) group)
+  )
 }
 
 # The group's column becomes the last predictor, as categories.
@@ -19,11 +21,13 @@ with_group_term <- function(source, group, call) {
   }
   if (!is_string(group)) fail_argument(group, "the name of a column", "group", call)
   if (!group %in% names(source$data) || group %in% source$outcome$columns) {
-    fail("{.arg group} must name a column other than the outcome, not {.val {group}}.", "argument", call)
+    problem <- "{.arg group} must name a column other than the outcome, not {.val {group}}."
+    fail(problem, "argument", call)
   }
   values <- source$data[[group]]
   term <- column_term(group)
-  if (!is.factor(values) && !(is.character(values) && anyNA(suppressWarnings(as.numeric(values))))) {
+  are_words <- is.character(values) && anyNA(suppressWarnings(as.numeric(values)))
+  if (!is.factor(values) && !are_words) {
     term <- expression_term(call("factor", as.name(group)), list(), call)
   }
   is_other <- vapply(source$predictors, function(one) !identical(one$columns, group), NA)
@@ -34,13 +38,7 @@ with_group_term <- function(source, group, call) {
 # The `variables`, `template` and `group` of a search. `columns` are the names in the data.
 read_structure <- function(input, known, columns, control, call) {
   terms <- input$blueprint$predictors
-  group <- if (!is.null(known$group)) list(column = known$group, term = length(terms), levels = terms[[length(terms)]]$levels)
-  if (!is.null(group) && !length(group$levels) %in% 2:most_groups) {
-    fail(
-      "{.arg group} must have from 2 to {format_count(most_groups)} groups, not {length(group$levels)}.",
-      "limit", call
-    )
-  }
+  group <- if (!is.null(known$group)) read_group(known$group, terms, call)
   searched <- setdiff(seq_along(terms), group$term)
   variables <- search_variables(terms[searched], input$x[searched])
   template <- if (!is.null(known$template)) {
@@ -56,6 +54,17 @@ read_structure <- function(input, known, columns, control, call) {
   structure
 }
 
+read_group <- function(column, terms, call) {
+  levels <- terms[[length(terms)]]$levels
+  if (!length(levels) %in% 2:most_groups) {
+    fail(
+      "{.arg group} must have from 2 to {format_count(most_groups)} groups, not {length(levels)}.",
+      "limit", call
+    )
+  }
+  list(column = column, term = length(terms), levels = levels)
+}
+
 check_group_rows <- function(setup, rows, call) {
   part <- rows$validation
   if (!is.null(setup$group) && anyNA(part$x[[setup$group$term]][part$rows])) {
@@ -63,7 +72,7 @@ check_group_rows <- function(setup, rows, call) {
   }
 }
 
-fail_without_structure <- function(setup, ending) {
+fail_without_structure <- function(ending) {
   if (ending == "nothing to search") {
     fail(
       "With {.arg template} or {.arg group}, the outcome and a predictor of each hole must vary.",
@@ -76,12 +85,12 @@ fail_without_structure <- function(setup, ending) {
   ), "unmet_constraints", call = NULL)
 }
 
-# The `formula` and `label` of each candidate, with a lookup for each constant that differs by group.
+# Each candidate's `formula` and `label`, with a lookup for each constant that differs by group.
 structured_texts <- function(found, names, setup) {
   all <- found$constants
   differing <- which(lengths(all$groups) > 0)
   tokens <- found$models
-  places <- c(0, cumsum(tokens$length))[all$formula[differing]] + all$place[differing]
+  places <- constant_places(found)[differing]
   tokens$symbol[places] <- "variable"
   tokens$value[places] <- nrow(setup$variables) + seq_along(differing)
   term <- setup$blueprint$predictors[[setup$group$term %||% 1]]

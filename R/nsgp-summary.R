@@ -69,8 +69,6 @@ r_squared <- function(fit, member) {
   if (is_known) 1 - member$error else NA_real_
 }
 
-wrap_sentences <- function(sentences) strwrap(sentences, max(40, cli::console_width()))
-
 describe_constants <- function(fit, member, estimates) {
   if (nrow(estimates) == 0) {
     return(sprintf("Formula %d has no fitted constants.", member$row))
@@ -117,11 +115,6 @@ group_constant_lines <- function(fit, estimates, most = 12) {
       sprintf("... and %s more: see tidy(constants = TRUE)", format_count(length(levels) - most))
     }
   ))
-}
-
-align_columns <- function(columns) {
-  aligned <- lapply(Map(c, rlang::names2(columns), columns), format, justify = "right")
-  do.call(paste, c(unname(aligned), sep = "  "))
 }
 
 # A formula with names for its constants, and its other numbers rounded.

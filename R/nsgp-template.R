@@ -41,8 +41,8 @@
 #' description is behind. `summary(fit)$rivals` has the same as a table.
 #'
 #' @section Limits:
-#' A template may have 300 nodes, 4 holes and 30 constants. There may be 10,000 groups. Neither works
-#' with [nsgp_paper()] or `standardize = TRUE`.
+#' A template may have 300 nodes, 4 holes and 30 constants. There may be 10,000 groups. Neither
+#' works with [nsgp_paper()] or `standardize = TRUE`.
 #'
 #' @name legible_templates
 #' @examples
@@ -101,12 +101,14 @@ read_template <- function(expr, variables, blueprint, columns, starts, call) {
   }
   is_fitted <- is.na(constants$fixed)
   if (!any(is_fitted) && length(found$holes) == 0) fail_template("has nothing to fit.", call)
-  marked <- cast_symbols(marked, as.list(stats::setNames(constants$fixed, constants$name)[!is_fitted]))
+  fixed <- stats::setNames(constants$fixed, constants$name)[!is_fitted]
+  marked <- cast_symbols(marked, as.list(fixed))
   codes <- c(quote_name(constants$name[is_fitted]), sprintf("`hole %d`", seq_along(found$holes)))
   parts <- data.frame(term = 0L, level = 0L, code = codes, core_code = codes)
   list(
     text = deparse1(expr, backtick = TRUE, control = "digits17"), constants = constants,
-    holes = found$holes, tokens = variable_tokens(list(marked), rbind(variables, parts), "template", call)
+    holes = found$holes,
+    tokens = variable_tokens(list(marked), rbind(variables, parts), "template", call)
   )
 }
 
@@ -146,9 +148,12 @@ variables_written <- function(node, context) {
 hole_variables <- function(node, context) {
   listed <- lapply(as.list(node)[-1], function(one) {
     if (rlang::is_missing(one)) {
-      return(NULL)
+      NULL
+    } else if (identical(one, quote(.))) {
+      seq_len(nrow(context$variables))
+    } else {
+      variables_written(one, context)
     }
-    if (identical(one, quote(.))) seq_len(nrow(context$variables)) else variables_written(one, context)
   })
   if (length(listed) == 0 || any(lengths(listed) == 0) || !is.null(names(listed))) {
     fail_template(
@@ -161,17 +166,14 @@ hole_variables <- function(node, context) {
 
 declare_constant <- function(node, context) {
   parts <- as.list(node)[-1]
-  labels <- rlang::names2(parts)
-  is_sound <- length(parts) > 0 && labels[1] == "" && !anyDuplicated(labels) &&
-    all(labels[-1] %in% c("start", "lower", "upper", "fixed")) && !any(vapply(parts, rlang::is_missing, NA))
-  settings <- if (is_sound) lapply(parts[-1], unwrap)
-  if (!is_sound || !is.name(parts[[1]]) || !all(vapply(settings, is_number_or_infinite, NA))) {
+  if (!is_declaration(parts)) {
     fail_template(
       "has {.code {abridge(deparse1(node))}}, which does not declare a constant.", context$call,
       "Write a name, and then numbers for {.arg start}, {.arg lower}, {.arg upper} or {.arg fixed}."
     )
   }
   name <- as.character(parts[[1]])
+  settings <- lapply(parts[-1], unwrap)
   check_constant_name(name, context)
   known <- context$found$constants[[name]]
   if (length(known) > 0 && length(settings) > 0 && !identical(known, settings)) {
@@ -181,7 +183,18 @@ declare_constant <- function(node, context) {
   parts[[1]]
 }
 
-is_number_or_infinite <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+# Whether the arguments of constant() are a name, and then numbers under the names of settings.
+is_declaration <- function(parts) {
+  if (length(parts) == 0 || any(vapply(parts, rlang::is_missing, NA))) {
+    return(FALSE)
+  }
+  labels <- rlang::names2(parts)
+  all(
+    is.name(parts[[1]]), labels[1] == "", !duplicated(labels),
+    labels[-1] %in% c("start", "lower", "upper", "fixed"),
+    vapply(lapply(parts[-1], unwrap), is_number, NA)
+  )
+}
 
 check_constant_name <- function(name, context) {
   if (name %in% context$columns) {
@@ -202,12 +215,16 @@ with_starts <- function(declared, starts, call) {
     fail("{.arg start} names {.code {unknown}}, which the template lacks.", "argument", call)
   }
   for (name in names(starts)) declared[[name]]$start <- starts[[name]]
-  column <- function(part, usual) unname(vapply(declared, function(one) as.double(one[[part]] %||% usual), 0))
+  column <- function(part, usual) {
+    unname(vapply(declared, function(one) as.double(one[[part]] %||% usual), 0))
+  }
   constants <- new_table(list(
-    name = as.character(names(declared)), start = column("start", NA), lower = column("lower", -Inf),
-    upper = column("upper", Inf), fixed = column("fixed", NA)
+    name = as.character(names(declared)), start = column("start", NA),
+    lower = column("lower", -Inf), upper = column("upper", Inf), fixed = column("fixed", NA)
   ), length(declared))
-  is_outside <- function(value) is.infinite(value) | value < constants$lower | value > constants$upper
+  is_outside <- function(value) {
+    is.infinite(value) | value < constants$lower | value > constants$upper
+  }
   wrong <- constants$lower >= constants$upper | is_outside(constants$start) |
     is_outside(constants$fixed) | (!is.na(constants$fixed) & !is.na(constants$start))
   if (any(wrong, na.rm = TRUE)) {
@@ -221,10 +238,16 @@ with_starts <- function(declared, starts, call) {
 
 # Whether `start` is named numbers, as for nls(), and not formulas.
 is_named_numbers <- function(start) {
-  length(start) > 0 && is.vector(start) && rlang::is_named(start) && all(vapply(start, is_number, NA))
+  length(start) > 0 && is.vector(start) && rlang::is_named(start) &&
+    all(vapply(start, is_number, NA))
 }
 
-fitted_template_constants <- function(template) template$constants[is.na(template$constants$fixed), ]
+# Whether there is a template, and it leaves nothing but constants to find.
+is_whole_template <- function(template) !is.null(template) && length(template$holes) == 0
+
+fitted_template_constants <- function(template) {
+  template$constants[is.na(template$constants$fixed), ]
+}
 
 engine_template <- function(template) {
   if (!is.null(template)) {

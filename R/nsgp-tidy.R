@@ -37,7 +37,7 @@ tidy.nsgp <- function(x, on = c("training", "validation"), constants = FALSE, wh
   x <- open_nsgp(x)
   if (check_flag(constants)) {
     if (!missing(on)) fail("{.arg on} is for the front, not for {.arg constants}.", "argument")
-    level <- check_level(level)
+    level <- check_share(level)
     found <- open_uncertainty(x, which, data)
     return(constant_estimates(x, found$member, found, level))
   }
@@ -91,7 +91,7 @@ augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL,
   if (!is.data.frame(data)) data <- as_table(data, arg, rlang::current_env())
   request <- list(
     type = "response", interval = check_choice(interval, c("none", "confidence", "prediction")),
-    level = check_level(level), newdata = data
+    level = check_share(level), newdata = data
   )
   check_request(request, x$family, 1, has_level = !missing(level))
   inputs <- formula_inputs(x, member$formula, data, arg)

@@ -104,13 +104,6 @@ critical_value <- function(level, uncertainty, family) {
   if (df > 0) stats::qt((1 + level) / 2, df) else NaN
 }
 
-check_level <- function(level, call = caller_env()) {
-  if (!is_number(level) || level <= 0 || level >= 1) {
-    fail_argument(level, "a number between 0 and 1", "level", call)
-  }
-  as.double(level)
-}
-
 # A row for each fitted constant, in the columns that broom uses.
 constant_estimates <- function(fit, member, uncertainty, level = 0.95) {
   constants <- fitted_constants(fit, member)

@@ -118,7 +118,7 @@ updated_source <- function(fit, formula, data, weights, also, call) {
   }
   source <- formula_source(updated_formula(fit$blueprint, formula, call), data, weights, call, also)
   # The kept columns are plain, so only the old terms know their units and labels.
-  source$outcome$forms <- term_forms(c(list(fit$blueprint$outcome), formula_terms(fit)))
+  source$outcome$forms <- term_forms(model_terms(fit$blueprint))
   source
 }
 

@@ -5,13 +5,15 @@ upgrade_format_1 <- function(fit) {
   count <- nrow(candidates)
   candidates$train_loss <- candidates$train_mse
   candidates$validation_loss <- candidates$validation_mse
-  candidates$error <- candidates$train_mse / if (fit$outcome_variance > 0) fit$outcome_variance else 1
+  null_loss <- if (fit$outcome_variance > 0) fit$outcome_variance else 1
+  candidates$error <- candidates$train_mse / null_loss
   candidates$description <- rep(NA_real_, count)
   candidates$predictor <- candidates$formula
   # Reading every formula's numbers from its text is slow, so that waits for member_model().
   candidates$model <- rep(NA_character_, count)
   candidates$constants <- vector("list", count)
-  candidates$on_front <- seq_len(count) %in% strict_front(candidates$train_mse, candidates$complexity)
+  best <- strict_front(candidates$train_mse, candidates$complexity)
+  candidates$on_front <- seq_len(count) %in% best
   fit$candidates <- candidates
   fit$blueprint[c("offsets", "intercept")] <- list(list(), TRUE)
   fit$history$train_loss <- fit$history$train_mse

@@ -107,32 +107,3 @@ guard_integer_overflow <- function(formulas, data) {
     cast_texts(text, casts)
   }, "", USE.NAMES = FALSE)
 }
-
-cast_texts <- function(texts, casts) {
-  if (length(casts) == 0) {
-    return(texts)
-  }
-  vapply(texts, function(text) {
-    expr <- parse_code(text)
-    if (any(all.vars(expr) %in% names(casts))) with_unicode_escapes(exact_code(cast_symbols(expr, casts))) else text
-  }, "", USE.NAMES = FALSE)
-}
-
-# Unlike substitute(), this leaves a function alone when a column shares its name.
-cast_symbols <- function(expr, casts) {
-  if (is.call(expr)) {
-    as.call(c(expr[[1]], lapply(as.list(expr)[-1], cast_symbols, casts)))
-  } else {
-    (if (is.name(expr)) casts[[as.character(expr)]]) %||% expr
-  }
-}
-
-without_casts <- function(expr) {
-  if (!any(c("as.numeric", "as_factor") %in% all.names(expr)) || !is.call(expr)) {
-    expr
-  } else if (rlang::is_call(expr, c("as.numeric", "as_factor"))) {
-    without_casts(expr[[2]])
-  } else {
-    as.call(lapply(expr, without_casts))
-  }
-}

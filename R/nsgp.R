@@ -9,8 +9,8 @@
 #' description of the data. A description is a message that spells out the formula and then the
 #' outcome's misses from it, and its length is measured in nats. It adds up:
 #'
-#' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`, so
-#'   that a gain too small to matter cannot pay for a long formula;
+#' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`,
+#'   so that a gain too small to matter cannot pay for a long formula;
 #' * each term and operator, with more for rare and nested ones (see [nsgp_control()]);
 #' * each variable, with more when there are many to choose from;
 #' * each fitted constant, by the precision that it needs;
@@ -23,12 +23,14 @@
 #' @section Error on unseen rows:
 #' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
 #' formula, linearised in its constants, times `exp(s / n)`. Here `s` is the price in nats of its
-#' terms, operators and variables, less that of one term, which stands for the search's freedom to fit noise.
+#' terms, operators and variables, less that of one term, which stands for the search's freedom to
+#' fit noise.
 #'
 #' If you give `validation` a share or a data frame, they are measured on those rows instead.
-#' Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within
-#' one standard error of the lowest. A share of 0, or one that would hold out or leave fewer than 5
-#' rows, holds out none and gives no validation error. [nsgp_paper()] holds out a fifth by default.
+#' Nothing is fitted to them, and the chosen formula is the simplest whose validation error is
+#' within one standard error of the lowest. A share of 0, or one that would hold out or leave fewer
+#' than 5 rows, holds out none and gives no validation error. [nsgp_paper()] holds out a fifth by
+#' default.
 #'
 #' @section Long runs:
 #' [set.seed()] fixes the result, whatever the number of threads. `max_time` and Ctrl-C both stop
@@ -103,12 +105,13 @@ fit_nsgp <- function(source, known, objective, validation, family, run, keep_dat
   structure <- read_structure(input, known, names(source$data), run$control, call)
   family <- settle_family(family, input, run$control, call)
   # Without a hole a template stands in for nls().
-  if (!is.null(known$template) && length(structure$template$holes) == 0) {
+  if (is_whole_template(structure$template)) {
     family <- family %||% new_family("gaussian", automatic = TRUE)
   }
   input <- with_two_classes(input, call)
   if (run$control$method == "paper") validation <- validation %||% 0.2
-  split <- record_split(input, choose_held_out(validation, nrow(input$x), call), is.null(validation))
+  held_out <- choose_held_out(validation, nrow(input$x), call)
+  split <- record_split(input, held_out, estimated = is.null(validation))
   further <- if (is.data.frame(validation) || is.matrix(validation)) {
     read_validation(input$blueprint, validation, call)
   }
@@ -123,5 +126,3 @@ fit_nsgp <- function(source, known, objective, validation, family, run, keep_dat
   warn_of_contrary_rows(setup, rows$training, call)
   run_search(setup, rows, run, call = call)
 }
-
-elapsed_seconds <- function() proc.time()[["elapsed"]]

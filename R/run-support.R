@@ -1,4 +1,4 @@
-# What every long computation in C++ needs from R: a seed and a progress bar.
+# What every long computation in C++ needs from R: a seed, a progress bar and a clock.
 
 # 52 random bits, which a double holds exactly.
 draw_seed <- function() {
@@ -18,3 +18,5 @@ progress_reporter <- function(label, env = caller_env()) {
     suspendInterrupts(cli::cli_progress_update(id = bar, set = floor(share * steps)))
   }
 }
+
+elapsed_seconds <- function() proc.time()[["elapsed"]]

@@ -27,7 +27,9 @@ best_member <- function(fit) front(fit)[which.min(front(fit)$train_loss), ]
 expect_front <- function(members, errors, complexity) {
   leads <- function(measure) {
     measure[members$core == "0"] <- -Inf
-    vapply(seq_along(errors), function(i) all(errors[i] < errors[-i][measure[-i] <= measure[i] & !members$chosen[-i]]), NA)
+    vapply(seq_along(errors), function(i) {
+      all(errors[i] < errors[-i][measure[-i] <= measure[i] & !members$chosen[-i]])
+    }, NA)
   }
   testthat::expect_true(all(leads(complexity) | leads(members$size) | members$chosen))
 }

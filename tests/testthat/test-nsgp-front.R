@@ -10,7 +10,8 @@ test_that("every member's text is the model, for each search and objective", {
       fit <- quick_nsgp(y ~ ., data, objective = objective, control = control)
       expect_true_text(fit, data, data$y)
       members <- front(fit)
-      expect_front(members, members$train_mse, if (objective == "phi") -members$phi else members$size)
+      complexity <- if (objective == "phi") -members$phi else members$size
+      expect_front(members, members$train_mse, complexity)
       expect_false(is.unsorted(if (objective == "phi") -members$phi else members$size))
       expect_equal(members$phi, phi_score(members$core))
       expect_equal(sum(members$chosen), 1)

@@ -15,7 +15,8 @@ test_that("groups share a shape and a rate, and keep their own sizes, as in nls(
   reference <- nls(y ~ size[factor(g)] * exp(k * t), data, list(size = rep(2, 6), k = -0.5))
   expect_equal(unname(coef(fit, inner = TRUE)), unname(coef(reference)), tolerance = 1e-5)
   expect_equal(unname(vcov(fit)), unname(vcov(reference)), tolerance = 1e-3)
-  expect_equal(eval(str2lang(chosen_member(fit)$formula), data), as.vector(fitted(reference)), tolerance = 1e-5)
+  from_text <- eval(str2lang(chosen_member(fit)$formula), data)
+  expect_equal(from_text, as.vector(fitted(reference)), tolerance = 1e-5)
   expect_equal(chosen_member(fit)$train_mse, mean(residuals(reference)^2), tolerance = 1e-6)
 })
 
@@ -38,17 +39,23 @@ test_that("groups of two rows still get their own intercepts", {
   withr::local_seed(1)
   data <- data.frame(g = rep(1:30, 2), t = runif(60, 0, 20))
   data$y <- rnorm(30, 0, 3)[data$g] + 2 * data$t + rnorm(60, 0, 0.05)
-  expect_equal(fitted(by_group(data)), unname(fitted(lm(y ~ factor(g) + t, data))), tolerance = 1e-6)
+  reference <- lm(y ~ factor(g) + t, data)
+  expect_equal(fitted(by_group(data)), unname(fitted(reference)), tolerance = 1e-6)
 })
 
 test_that("a grouped fit goes on, validates by group, and gives a new group typical constants", {
   data <- decays()
-  fit <- quick_nsgp(y ~ t, data[-(1:10), ], group = "g", validation = data[1:10, ], control = quick_control(4))
+  fit <- quick_nsgp(y ~ t, data[-(1:10), ],
+    group = "g", validation = data[1:10, ], control = quick_control(4)
+  )
   held_out <- mean((predict(fit, data[1:10, ]) - data$y[1:10])^2)
   expect_equal(chosen_member(fit)$validation_mse, held_out)
   later <- withr::with_seed(1, evolve(unserialize(serialize(fit, NULL)), 4))
   expect_lte(best_member(later)$train_loss, best_member(fit)$train_loss)
-  expect_warning(new <- predict(by_group(data), data.frame(g = "z", t = 1)), class = "legible_warning_new_group")
+  expect_warning(
+    new <- predict(by_group(data), data.frame(g = "z", t = 1)),
+    class = "legible_warning_new_group"
+  )
   expect_equal(new, 2 * exp(-0.6), tolerance = 0.02)
 })
 

@@ -25,7 +25,8 @@ test_that("the global search finds a narrow peak and a fast wave", {
   found <- coef(with_template(peak, ~ base + top * exp(-((a - centre) / width)^2)))
   expect_equal(found, c(base = 1, top = 5, centre = 412, width = 6), tolerance = 0.02)
   wave <- law_data(2 * sin(7.3 * a), 150, 0.1)
-  expect_equal(coef(with_template(wave, ~ size * sin(w * a))), c(size = 2, w = 7.3), tolerance = 0.02)
+  found <- coef(with_template(wave, ~ size * sin(w * a)))
+  expect_equal(found, c(size = 2, w = 7.3), tolerance = 0.02)
 })
 
 test_that("limits hold, and a fixed constant is not fitted", {
@@ -46,8 +47,11 @@ test_that("starts choose between optima that mirror each other", {
 test_that("a template is the linear predictor of each family", {
   withr::local_seed(1)
   data <- transform(law_data(0, 200), y = rpois(200, c * exp(0.4 * a)))
-  fit <- with_template(data, ~ base + slope * a, family = poisson(), formula = y ~ a + offset(log(c)))
-  expect_equal(unname(coef(fit)), unname(coef(glm(y ~ a + offset(log(c)), poisson(), data))), tolerance = 1e-6)
+  fit <- with_template(data, ~ base + slope * a,
+    family = poisson(), formula = y ~ a + offset(log(c))
+  )
+  reference <- glm(y ~ a + offset(log(c)), poisson(), data)
+  expect_equal(unname(coef(fit)), unname(coef(reference)), tolerance = 1e-6)
   data$y <- runif(200) < plogis(data$a - 3)
   fit <- with_template(data, ~ slope * (a - half))
   line <- unname(coef(glm(y ~ a, binomial(), data)))
@@ -78,7 +82,8 @@ test_that("a template survives saving, evolve() and update(), for any number of 
     front(fit)
   )
   withr::local_seed(1)
-  for (later in list(evolve(unserialize(serialize(fit, NULL)), 3), update(fit, data = data[1:40, ]))) {
+  reloaded <- unserialize(serialize(fit, NULL))
+  for (later in list(evolve(reloaded, 3), update(fit, data = data[1:40, ]))) {
     expect_equal(coef(later)[["k"]], 2, tolerance = 0.1)
   }
 })
@@ -121,12 +126,15 @@ test_that("any expression gives a template or one of the package's errors, and n
   withr::local_seed(1)
   data <- law_data(a, 20)
   heads <- c("+", "-", "*", "/", "^", "exp", "(", "hole", "constant", "stop", "[", "==", "~", "I")
-  leaves <- list(quote(a), quote(k), quote(y), quote(.), 1, NA, "a", NULL, Inf, rlang::missing_arg())
+  leaves <- list(
+    quote(a), quote(k), quote(y), quote(.), 1, NA, "a", NULL, Inf, rlang::missing_arg()
+  )
   draw <- function(depth) {
     if (depth == 0 || runif(1) < 0.2) {
       return(sample(leaves, 1, prob = c(6, 6, rep(1, 8))))
     }
-    operands <- do.call(c, lapply(seq_len(sample(0:3, 1, prob = c(1, 3, 8, 1))), function(i) draw(depth - 1)))
+    arity <- sample(0:3, 1, prob = c(1, 3, 8, 1))
+    operands <- do.call(c, lapply(seq_len(arity), function(i) draw(depth - 1)))
     if (length(operands) > 1 && runif(1) < 0.1) names(operands)[2] <- "start"
     list(as.call(c(as.name(sample(heads, 1, prob = rep(c(3, 1), each = 7))), operands)))
   }

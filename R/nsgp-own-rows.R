@@ -1,0 +1,96 @@
+# Getting back the rows that a fit was made from: those that it kept, or the user's copy of them.
+
+# The rows that the fit was made from: those it kept, or `data` without those that fitting dropped.
+own_rows <- function(fit, data, call = caller_env()) {
+  if (is.null(data)) {
+    return(data_or_kept(data, fit$data, call = call))
+  }
+  data <- as_table(data, "data", call)
+  if (nrow(data) == fit$split$n_input) take_rows(data, unpack_rows(fit$split$used)) else data
+}
+
+# The fit's own rows, unless `data` is other data, which is taken whole.
+fitted_rows <- function(fit, data, call = caller_env()) {
+  if (!is.null(data)) data <- as_table(data, "data", call)
+  if (is.null(data) || is_own_data(fit, data)) own_rows(fit, data, call) else data
+}
+
+# A list of `data`, and each row's `set` and `weight`. Given data counts as the fit's own only if it
+# reproduces the training error; other data is one set, taken whole.
+rows_with_sets <- function(fit, data, call = caller_env()) {
+  if (!is.null(data)) {
+    data <- as_table(data, "data", call)
+    if (nrow(data) == 0) fail("{.arg data} has no rows.", call = call)
+    if (!is_own_data(fit, data)) {
+      return(list(data = data, set = rep("Data", nrow(data)), weight = rep(1, nrow(data))))
+    }
+  }
+  data <- own_rows(fit, data, call)
+  held_out <- seq_len(nrow(data)) %in% unpack_rows(fit$split$held_out)
+  list(
+    data = data, set = ifelse(held_out, "Validation", "Training"),
+    weight = rep_len(fit$split$weights %||% 1, nrow(data))
+  )
+}
+
+reread_training <- function(fit, data, call = caller_env()) {
+  data <- read_columns(model_terms(fit$blueprint), own_rows(fit, data, call), "data", call)
+  input <- read_rows(fit$blueprint, data, "data", call)
+  if (nrow(data) != n_used_rows(fit) || anyNA(input[c("x", "y", "offset")], recursive = TRUE)) {
+    fail_other_rows("data", call)
+  }
+  input
+}
+
+# The rows of a fit's search, as split_rows() gave them then.
+reread_rows <- function(fit, data, validation, call = caller_env()) {
+  input <- reread_training(fit, data, call)
+  further <- NULL
+  if (has_validation_rows(fit) && length(unpack_rows(fit$split$held_out)) == 0) {
+    given <- data_or_kept(validation, fit$validation_data, "validation", call)
+    further <- read_validation(fit$blueprint, given, call)
+  } else if (!is.null(validation)) {
+    fail("This fit was not made with a {.arg validation} data frame.", "argument", call)
+  }
+  check_same_rows(fit, input, further, call)
+  split_rows(fit$split, input, further)
+}
+
+n_used_rows <- function(fit) length(unpack_rows(fit$split$used))
+
+# Old and new formulas are compared by their errors, which is only fair on the same rows.
+check_same_rows <- function(fit, input, further, call = caller_env()) {
+  rows <- split_rows(fit$split, input, further)
+  chosen <- front_table(fit)[fit$choice$row, ]
+  reproduces <- function(part, stored) {
+    observed <- part$y[part$rows]
+    predicted <- formula_predictions(fit, chosen$formula, part$data, "data", call)[part$rows]
+    error <- stats::weighted.mean((observed - predicted)^2, part$weights)
+    !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
+  }
+  if (!reproduces(rows$training, chosen$train_mse)) fail_other_rows("data", call)
+  if (!is.null(further) && !reproduces(rows$validation, chosen$validation_mse)) {
+    fail_other_rows("validation", call)
+  }
+}
+
+fail_other_rows <- function(arg, call) {
+  fail(c(
+    "{.arg {arg}} must be the rows that the fit was made from.",
+    i = "To search other data from these formulas, pass them to {.fn nsgp} as {.arg start}."
+  ), "argument", call)
+}
+
+is_own_data <- function(fit, data) {
+  nrow(data) %in% c(fit$split$n_input, n_used_rows(fit)) && tryCatch(
+    {
+      suppressWarnings(check_same_rows(fit, reread_training(fit, data), NULL))
+      TRUE
+    },
+    legible_error = function(cause) FALSE
+  )
+}
+
+fail_without_usable_rows <- function(call, arg = "data") {
+  fail("No row of {.arg {arg}} has both an outcome and a prediction.", call = call)
+}
