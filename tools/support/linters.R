@@ -86,8 +86,8 @@ lint_warnings <- function(files) {
 
 # A folder of src/ may include its own headers and those of the folders after it.
 source_layers <- list(
-  "bind", c("search/paper", "search/tuned"), "search", "fit", "admit", "formula", "data",
-  c("awe", "survey"), "support"
+  "bind", "search/template", c("search/paper", "search/tuned"), "search", "fit", "admit",
+  "formula", "data", c("awe", "survey"), "support"
 )
 
 lint_layers <- function(files) {
