@@ -1,0 +1,94 @@
+template:
+  bootstrap: 5
+  bslib:
+    primary: "#0072B2"
+
+navbar:
+  structure:
+    left: [articles, reference, news]
+    right: [search]
+
+articles:
+  - title: Formulas
+    navbar: Formulas
+    contents: [legible, prior-knowledge, uncertainty]
+  - title: Classes and rules
+    navbar: Classes and rules
+    contents: [classify, aweml, rulebook]
+  - title: Choosing a model
+    navbar: Choosing a model
+    contents: [which-model, benchmarks]
+  - title: The papers
+    navbar: The papers
+    contents: [reproduction, phi]
+
+reference:
+  - title: Find a law
+    desc: Search for formulas, read the result, and predict with it.
+    contents:
+      - nsgp
+      - print.nsgp
+      - front
+      - predict.nsgp
+      - autoplot.nsgp
+      - evolve
+      - update.nsgp
+      - nsgp_control
+      - legible_input
+  - title: Use what you know
+    desc: Part of the formula, groups, shapes, units, and the kind of noise.
+    contents: [legible_templates, nsgp_constraints, quantile_loss]
+  - title: Put error bars on a formula
+    contents: [summary.nsgp, confint.nsgp, coef.nsgp, stability, tidy.nsgp]
+  - title: Fit rules, and explain a prediction
+    contents:
+      - aweml
+      - predict.aweml
+      - explain.aweml
+      - rule_table
+      - autoplot.aweml
+      - summary.aweml
+      - tidy.aweml
+      - aweml_control
+      - tune_aweml
+  - title: Learn from a stream of rows
+    contents: [learn.aweml, refit.aweml]
+  - title: Hand over a model
+    desc: As a page of rules, an R function, SQL, LaTeX, or a model for `nls()`.
+    contents:
+      - resize_rulebook
+      - as.function.aweml
+      - as.function.nsgp
+      - to_sql
+      - formula_latex
+      - toLatex.nsgp
+      - nls_formula
+  - title: Work in tidymodels
+    contents: [symbolic_reg, legible_dials, legible_workflows]
+  - title: Score how easily a formula reads
+    desc: Phi is an estimate, from a survey, of how well people understand a formula.
+    contents:
+      - phi_score
+      - formula_features
+      - simplify_formula
+      - fit_phi
+      - legible_phi
+      - confint.legible_phi
+      - autoplot.legible_phi
+  - title: Survey your own readers
+    contents:
+      - survey_generate
+      - survey_page
+      - survey_read
+      - survey_simulate
+      - survey_samples
+      - survey_answers
+  - title: Reproduce the paper's experiments
+    contents:
+      - run_experiment
+      - compare_objectives
+      - format.legible_comparison
+      - autoplot.legible_experiment
+      - autoplot.legible_comparison
+      - paper_data
+      - protected_div
