@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "fit/fitter.h"
+#include "fit/sensitivity.h"
 #include "formula/printer.h"
 
 namespace legible {
@@ -145,7 +146,14 @@ Candidate Reporter::constant() const {
                                      target.view.of(shapes.bounds.high))
                         : target.view.of(shapes.points.front().value);
   }
-  return score(sum, {Node{}});
+  Candidate candidate = score(sum, {Node{}});
+  // With nothing to search there is no polishing, which would measure this.
+  if (problem_.is_trivial() && target.varies() && candidate.training.share > 0) {
+    const double rise =
+        SensitivityMeter(training_, target, problem_.spec.observations).measure(sum).leave_one_out;
+    candidate.optimism += rise / problem_.final_null_error() / candidate.training.share;
+  }
+  return candidate;
 }
 
 }  // namespace legible

@@ -136,3 +136,9 @@ test_that("a long formula is wrapped whole, even where a term is wider than the 
     expect_lte(max(nchar(lines)), max(width, 32))
   }
 })
+
+test_that("with nothing to search, the error on unseen rows is that of leaving each out", {
+  weights <- women$weight
+  left_out <- vapply(seq_along(weights), function(row) weights[row] - mean(weights[-row]), 0)
+  expect_equal(chosen_member(nsgp(weight ~ 1, women))$validation_mse, mean(left_out^2))
+})
