@@ -4,7 +4,9 @@ test_that("a fit of format 1 opens whole", {
     expect_equal(front(case$fit)[names(case$front)], case$front)
     expect_equal(predict(case$fit, mtcars), case$predictions)
     expect_output(print(case$fit), "front of")
-    expect_lte(best_member(evolve(case$fit, 2, threads = 1))$train_mse, min(case$front$train_mse))
+    # The stored errors were summed on another processor, so their last digit may differ.
+    evolved <- best_member(evolve(case$fit, 2, threads = 1))
+    expect_lte(evolved$train_mse, min(case$front$train_mse) * (1 + 1e-14))
   }
 })
 
