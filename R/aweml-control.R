@@ -111,6 +111,7 @@ aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning 
 
 #' @export
 print.aweml_control <- function(x, ...) {
+  local_default_numbers()
   shown <- vapply(x, function(value) if (is.null(value)) "(automatic)" else format(value), "")
   cat("AWE-ML settings", paste0("  ", format(names(x)), "  ", shown), sep = "\n")
   invisible(x)

@@ -9,6 +9,11 @@ as_reported_loss <- function(loss, family) {
   )
 }
 
+# The losses of such an outcome round to zero, though their shares of a constant's loss do not.
+is_too_small_to_square <- function(fit) {
+  is_additive(fit$family) && fit$outcome_variance < 1e-280 && any(fit$candidates$error > 0)
+}
+
 robust_freedom <- 3
 
 # Each row's part in the loss. For "robust" they differ from it by a constant, on a log scale.

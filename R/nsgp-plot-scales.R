@@ -71,6 +71,9 @@ whole_number_breaks <- function(limits) {
 # A logarithmic `scale`, with a function to `place` errors on it. Errors that are only rounding sit
 # on a line of their own, and validation errors stop at `top`, so that neither flattens the rest.
 error_axis <- function(fit, training, validation = NULL, rounding = 1e-20) {
+  if (is_too_small_to_square(fit)) {
+    fail("The outcome is too small to square. Rescale it to draw its errors.", call = NULL)
+  }
   errors <- c(training, validation[is.finite(validation)])
   # The check loss is in the outcome's units, and the others in their square.
   if (fit$family$name == "quantile") rounding <- sqrt(rounding)

@@ -118,6 +118,8 @@ format_error <- function(loss, family) {
   ifelse(error > 9.99, ">999%", paste0(vapply(signif(100 * error, 3), format, ""), "%"))
 }
 
+format_error_share <- function(members) sprintf("%.3g%%", 100 * sqrt(members$error))
+
 describe_error <- function(fit, star) {
   measure <- switch(fit$family$name,
     binomial = ,
@@ -125,6 +127,12 @@ describe_error <- function(fit, star) {
     quantile = "mean check loss",
     "typical error"
   )
+  if (is_too_small_to_square(fit)) {
+    return(sprintf(
+      "Its %s on them is %s of a constant's. The outcome is too small to square, so %s",
+      measure, format_error_share(star), "rescale it to see errors in its own units."
+    ))
+  }
   if (!has_validation(fit)) {
     return(sprintf("Its %s on them is %s.", measure, format_error(star$train_loss, fit$family)))
   }
@@ -163,8 +171,9 @@ describe_rule <- function(fit) {
 format_rivals <- function(fit, members, rows) {
   loss <- if (has_validation(fit)) members$validation_loss else members$train_loss
   behind <- members$description - min(members$description)
+  errors <- format_error(loss[rows], fit$family)
   format_members(members, rows, list(
-    error = format_error(loss[rows], fit$family),
+    error = if (is_too_small_to_square(fit)) format_error_share(members[rows, ]) else errors,
     behind = if (is_described(fit, members)) sprintf("%.1f", behind[rows])
   ))
 }

@@ -38,11 +38,12 @@ describe_rivals <- function(fit) {
     } else {
       "The chosen formula is clearly better."
     }
+    error <- sprintf("Its error is %s, and it", format_error(loss, fit$family))
     c(
       "", paste("Your formula:", rival$written),
       paste("  refitted:", format_equation(fit, rival$label)),
       wrap_sentences(indent = 2, sprintf(
-        "Its error is %s, and it is %.1f nats behind. %s", format_error(loss, fit$family),
+        "%s is %.1f nats behind. %s", if (is_too_small_to_square(fit)) "It" else error,
         max(rival$behind, 0), verdict
       ))
     )

@@ -40,6 +40,7 @@
 #' @export
 to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
   call <- rlang::current_env()
+  local_default_numbers()
   rlang::check_installed(c("DBI", "dbplyr"), "to write SQL.")
   if (inherits(fit, "workflow")) {
     fail(c(

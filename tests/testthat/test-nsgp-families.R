@@ -72,3 +72,14 @@ test_that("a tiny outcome gets the formula that it would get in larger units", {
     expect_equal(glance(tiny)$r.squared, glance(plain)$r.squared, tolerance = 1e-6)
   }
 })
+
+test_that("the errors of a tiny outcome are shown as shares, and never as zero or exact", {
+  data <- law_data(3 * a / b, n = 100, noise = 0.1)
+  tiny <- quick_nsgp(y * 1e-300 ~ ., data, start = "1e-300 * a")
+  share <- sqrt(mean((data$y - 1e300 * predict(tiny, data))^2) / mean((data$y - mean(data$y))^2))
+  printed <- paste(capture.output(print(tiny)), collapse = " ")
+  expect_match(printed, sprintf("on them is %.3g%% of", 100 * share), fixed = TRUE)
+  expect_match(printed, "It is [0-9.]+ nats behind")
+  expect_false(grepl(" 0[ ,]", printed))
+  expect_error(autoplot(tiny), "too small to square")
+})

@@ -25,6 +25,17 @@ test_that("they change no summary of a survey or an experiment", {
   expect_unaffected(survey_samples(survey_simulate(saved_questions(), 40)))
 })
 
+test_that("they change no printed model and no export", {
+  formulas <- quick_nsgp(Sepal.Length ~ ., iris)
+  rules <- aweml(Sepal.Length ~ ., iris, method = "rulebook")
+  shown <- list(formulas, summary(formulas), rules, summary(rules), aweml_control(depth = 3))
+  for (object in shown) expect_unaffected(capture.output(print(object)))
+  skip_if_not_installed("dbplyr")
+  for (fit in list(formulas, rules)) {
+    expect_unaffected(list(to_sql(fit), body(as.function(fit)), knitr::knit_print(fit)))
+  }
+})
+
 test_that("they change no plot", {
   drawn <- function(object) {
     file <- withr::local_tempfile()
