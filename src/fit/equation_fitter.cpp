@@ -93,7 +93,7 @@ void EquationFitter::find_scale(const Solution& solution) {
     }
     return total / weight;
   };
-  loss_->find_scale(std::ref(average), kSmoothing);
+  loss_->find_scale(std::ref(average), kSmoothing, false);
 }
 
 void EquationFitter::add_products(std::size_t segment, std::size_t rows, const double* root_weights,

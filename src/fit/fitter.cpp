@@ -15,6 +15,10 @@ constexpr int kMostHalvings = 4;
 // Few enough that the many steps of a loss stay in the fastest cache.
 constexpr std::size_t kLossBlockRows = 128;
 static_assert(kLossBlockRows <= BlockArena<float>::kMostRows);
+// The error is flat in the scale near its best, so the search finds that on a sample of the rows.
+constexpr std::size_t kRowsForRoughScale = 2048;
+// Student's loss is two thirds as curved as the parabola above it.
+constexpr double kRobustStride = 1.5;
 constexpr int kMostPins = 4;
 // Reweighting gains less than its parabola promises, or for a few rounds more.
 constexpr double kHopeOfLaterRounds = 1.5;
@@ -69,22 +73,29 @@ void Fitter<T>::predict(const TermSum& sum, std::size_t rows) {
   evaluator_.load(sum.nodes);
   for_each_block(rows, [&](std::size_t first, std::size_t count, const auto& block) {
     evaluator_.forward(first, count);
-    Block<T> predictor = block(data_.offset) + sum.intercept;
+    T* const predictor = predictor_.data() + first;
+    arena_.write(predictor, Op::kAdd, block(data_.offset), arena_.constant(sum.intercept));
     for (const TermSum::Term& term : sum.terms) {
-      predictor = predictor + Block<T>(arena_, evaluator_.values(term.root)) * term.coefficient;
+      arena_.add_scaled(predictor, term.coefficient, evaluator_.values(term.root));
     }
-    std::copy_n(predictor.values().data, count, predictor_.data() + first);
   });
 }
 
-// Writes the working problem at the stored predictor.
 template <typename T>
-typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T>& root_weights,
-                                               AlignedBuffer<T>& target) {
+double Fitter<T>::weight_of(std::size_t rows) {
+  const auto [known, is_new] = weights_.try_emplace(rows, 0.0);
+  if (!is_new) return known->second;
   double weight = 0.0;
   for_each_block(rows, [&](std::size_t first, std::size_t /*count*/, const auto& /*block*/) {
     weight += arena_.dot(data_.root_weights.data() + first, data_.root_weights.data() + first);
   });
+  return known->second = weight;
+}
+
+template <typename T>
+void Fitter<T>::find_scale(std::size_t rows, bool is_near) {
+  if (std::is_same_v<T, float>) rows = std::min(rows, kRowsForRoughScale);
+  const double weight = weight_of(rows);
   const auto average = [&](const std::function<Block<T>(Block<T>)>& of_residual) {
     double total = 0.0;
     for_each_block(rows, [&](std::size_t /*first*/, std::size_t /*count*/, const auto& block) {
@@ -93,18 +104,24 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
     });
     return total / weight;
   };
-  loss_->find_scale(std::ref(average), smoothing_);
+  loss_->find_scale(std::ref(average), smoothing_, is_near);
+}
 
+// Writes the working problem at the stored predictor.
+template <typename T>
+typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T>& root_weights,
+                                               AlignedBuffer<T>& target) {
+  const double weight = weight_of(rows);
   double loss = 0.0;
   double squares = 0.0;
-  for_each_block(rows, [&](std::size_t first, std::size_t count, const auto& block) {
+  for_each_block(rows, [&](std::size_t first, std::size_t /*count*/, const auto& block) {
     const Block<T> prior = block(data_.root_weights);
     const auto working = loss_->at(block(predictor_), block(data_.outcome));
-    const Block<T> root_weight = working.root_weight * prior;
+    const Block<T> root_weight =
+        arena_.write(root_weights.data() + first, Op::kMultiply, working.root_weight, prior);
     const Block<T> residual = working.residual * prior;
-    const Block<T> aim = root_weight * (block(predictor_) - block(data_.offset)) + residual;
-    std::copy_n(root_weight.values().data, count, root_weights.data() + first);
-    std::copy_n(aim.values().data, count, target.data() + first);
+    arena_.write(target.data() + first, Op::kAdd,
+                 root_weight * (block(predictor_) - block(data_.offset)), residual);
     loss += working.loss.total(prior);
     squares += arena_.dot(residual.values().data, residual.values().data);
   });
@@ -116,8 +133,10 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
 }
 
 template <typename T>
-typename Fitter<T>::Assessment Fitter<T>::assess(const TermSum& sum, std::size_t rows) {
+typename Fitter<T>::Assessment Fitter<T>::assess(const TermSum& sum, std::size_t rows,
+                                                 bool is_near) {
   predict(sum, rows);
+  find_scale(rows, is_near);
   return pose(rows, root_weights_, working_target_);
 }
 
@@ -133,6 +152,7 @@ void Fitter<T>::pose_first_fit() {
   first_root_weights_.make_room(padded(data_.rows));
   first_target_.make_room(padded(data_.rows));
   const double smoothing = std::exchange(smoothing_, 1.0);
+  find_scale(data_.rows, false);
   pose(data_.rows, first_root_weights_, first_target_);
   smoothing_ = smoothing;
   // Rows that have no first guess, such as zeros under a logarithm, sit the first fit out.
@@ -172,21 +192,28 @@ typename Fitter<T>::Assessment Fitter<T>::retreat_to_null(TermSum& sum, std::siz
   return now;
 }
 
-// Shortens a step that made things worse. Under a parabola that lies above the loss, steps are
-// too short, so there a good one is doubled.
+// `expected` is the gain that the working problem promised. Shortens a step that made things worse.
+// Under a parabola that lies above the loss, steps are too short, so there polishing lengthens
+// them.
 template <typename T>
 typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assessment& before,
-                                                      const Effort& effort) {
+                                                      double expected, const Effort& effort) {
   after_ = sum;
-  Assessment now = assess(sum, effort.rows);
   const auto move_to = [&](double share) {
     interpolate(before_, after_, share, sum);
-    return assess(sum, effort.rows);
+    return assess(sum, effort.rows, true);
   };
+  const bool may_lengthen = target_.family.is_additive() && !std::is_same_v<T, float>;
+  if (may_lengthen && target_.family.noise == Noise::kRobust) {
+    const Assessment further = move_to(kRobustStride);
+    if (before.error - further.error >= std::max(expected, 0.0)) return further;
+    sum = after_;
+  }
+  Assessment now = assess(sum, effort.rows, true);
   // Near the optimum the error changes by less than its own rounding.
   const double worst = before.error * (1.0 + 8.0 * std::numeric_limits<T>::epsilon());
   double share = 1.0;
-  if (now.error < before.error && target_.family.is_additive() && !std::is_same_v<T, float>) {
+  if (now.error < before.error && may_lengthen) {
     for (Assessment further = move_to(2.0); further.error < now.error;
          further = move_to(2 * share)) {
       now = further;
@@ -253,7 +280,7 @@ typename Fitter<T>::Result Fitter<T>::fit_through_pins(TermSum& sum, const Effor
       now.error -= std::max(expected, 0.0);
       break;
     }
-    const Assessment next = search_line(sum, now, effort);
+    const Assessment next = search_line(sum, now, expected, effort);
     const double gain = now.error - next.error;
     now = next;
     if (gain <= effort.tolerance * now.error) break;

@@ -1,6 +1,8 @@
 #ifndef LEGIBLE_FIT_FITTER_H
 #define LEGIBLE_FIT_FITTER_H
 
+#include <map>
+
 #include "fit/loss.h"
 #include "fit/target.h"
 #include "fit/tuner.h"
@@ -44,12 +46,16 @@ class Fitter {
   template <typename Visit>
   void for_each_block(std::size_t rows, const Visit& visit);
   void predict(const TermSum& sum, std::size_t rows);
-  Assessment assess(const TermSum& sum, std::size_t rows);
+  double weight_of(std::size_t rows);
+  void find_scale(std::size_t rows, bool is_near);
+  // `is_near` says that the formula assessed last was this one, with slightly different numbers.
+  Assessment assess(const TermSum& sum, std::size_t rows, bool is_near = false);
   Assessment pose(std::size_t rows, AlignedBuffer<T>& root_weights, AlignedBuffer<T>& target);
   void pose_first_fit();
   Result fit_first(TermSum& sum, const Effort& effort);
   Assessment retreat_to_null(TermSum& sum, std::size_t rows);
-  Assessment search_line(TermSum& sum, const Assessment& before, const Effort& effort);
+  Assessment search_line(TermSum& sum, const Assessment& before, double expected,
+                         const Effort& effort);
 
   const Dataset<T>& data_;
   Target target_;
@@ -60,6 +66,7 @@ class Fitter {
   BlockArena<T> arena_;
   double smoothing_;
   double rate_ = 1.0;
+  std::map<std::size_t, double> weights_;  // Of the first rows, by their number.
   AlignedBuffer<T> predictor_;
   AlignedBuffer<T> root_weights_;
   AlignedBuffer<T> working_target_;

@@ -146,13 +146,10 @@ class Poisson final : public Exponential<T> {
   }
 };
 
-// 2 * (r - log(1 + r)), by its series where the two would cancel.
+// Near 1 the two parts cancel, but that loses no more than rounding the ratio already has.
 template <typename T>
 Block<T> gamma_deviance(Block<T> ratio) {
-  const Block<T> r = ratio - 1.0;
-  const Block<T> far = r.abs().with(Op::kAbove, std::pow(kEpsilon<T>, 0.25));
-  const Block<T> near = r * (1.0 - far);
-  return far * (r - ratio.log()) * 2.0 + near.squared() * (near * (near * 0.5 - 2.0 / 3) + 1.0);
+  return (ratio - 1.0 - ratio.log()) * 2.0;
 }
 
 template <typename T>
@@ -192,19 +189,16 @@ class Relative final : public Loss<T> {
 template <typename T>
 class Robust final : public Loss<T> {
  public:
-  void find_scale(const typename Loss<T>::Average& average, double smoothing) override {
-    constexpr double kLeast = kEpsilon<T> * kEpsilon<T>;
-    // For this distribution the geometric mean of the squares is 0.41 of the squared scale.
-    const auto log_square = [](Block<T> residual) { return (residual.squared() + kLeast).log(); };
-    variance_ = std::exp(average(log_square)) / 0.41;
-    for (double step = 1.0; std::abs(step) > 5.0 * smoothing;) {
-      const double share = average([&](Block<T> residual) {
-        const Block<T> square = residual.squared() + kLeast;
-        return square / (square + kFreedom * variance_);
-      });
-      step = 1.5 * std::log((kFreedom + 1.0) * share);
-      variance_ *= std::exp(step);
+  void find_scale(const typename Loss<T>::Average& average, double smoothing,
+                  bool is_near) override {
+    double step = is_near ? improve_scale(average) : 1.0;
+    if (!(std::abs(step) < 0.5)) {
+      // For this distribution the geometric mean of the squares is 0.41 of the squared scale.
+      const auto log_square = [](Block<T> residual) { return (residual.squared() + kLeast).log(); };
+      variance_ = std::exp(average(log_square)) / 0.41;
+      step = improve_scale(average);
     }
+    while (std::abs(step) > 5.0 * smoothing) step = improve_scale(average);
   }
 
   typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
@@ -221,6 +215,19 @@ class Robust final : public Loss<T> {
 
  private:
   static constexpr double kFreedom = 3.0;
+  static constexpr double kLeast = kEpsilon<T> * kEpsilon<T>;
+
+  // Returns the change in the log of the variance.
+  double improve_scale(const typename Loss<T>::Average& average) {
+    const double share = average([&](Block<T> residual) {
+      const Block<T> square = residual.squared() + kLeast;
+      return square / (square + kFreedom * variance_);
+    });
+    const double step = 1.5 * std::log((kFreedom + 1.0) * share);
+    variance_ *= std::exp(step);
+    return step;
+  }
+
   double variance_ = 1.0;
 };
 
@@ -230,7 +237,8 @@ class Quantile final : public Loss<T> {
  public:
   explicit Quantile(double quantile) : tilt_(2.0 * quantile - 1.0) {}
 
-  void find_scale(const typename Loss<T>::Average& average, double smoothing) override {
+  void find_scale(const typename Loss<T>::Average& average, double smoothing,
+                  bool /*is_near*/) override {
     width_ = smoothing * average([](Block<T> residual) { return residual.abs(); }) + kTiny<T>;
   }
 

@@ -40,8 +40,8 @@ class Loss {
   // A share of the first fit's sum of squares that the error is unlikely to fall below.
   virtual double first_fit_bound() const { return 0.0; }
   // Sets the scale of the residuals, for a loss that has one inside it. A kink is rounded off over
-  // `smoothing` times that scale.
-  virtual void find_scale(const Average& /*average*/, double /*smoothing*/) {}
+  // `smoothing` times that scale. If `is_near`, the scale that was found last is a good start.
+  virtual void find_scale(const Average& /*average*/, double /*smoothing*/, bool /*is_near*/) {}
   virtual Working at(Block<T> predictor, Block<T> outcome) const = 0;
   virtual Error error(double mean_loss) const { return {mean_loss, 1.0}; }
   // The prediction, on the scale of the outcome.

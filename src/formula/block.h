@@ -82,6 +82,15 @@ class BlockArena {
     kernels_.apply[index_of(op)](out, left, right, rows_);
     return column(out);
   }
+  // As Block::with(), into memory that outlasts the calculation.
+  Block<T> write(T* out, Op op, Block<T> left, Block<T> right) {
+    kernels_.apply[index_of(op)](out, left.values(), right.values(), rows_);
+    return column(out);
+  }
+  void add_scaled(T* out, double factor, Operand<T> values) {
+    if (values.mask == 0) values = (Block<T>(*this, values) + 0.0).values();
+    kernels_.add_scaled(out, static_cast<T>(factor), values.data, rows_);
+  }
   double dot(const T* first, const T* second) const {
     double sum = 0.0;
     kernels_.dots(&sum, first, &second, 1, rows_);
