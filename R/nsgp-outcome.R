@@ -16,7 +16,17 @@ settle_family <- function(family, input, control, call = caller_env()) {
       ), "argument", call)
     }
   }
+  if (is.null(family)) note_coded_classes(input)
   family
+}
+
+note_coded_classes <- function(input) {
+  if (all(input$y == 0 | input$y == 1) && length(unique(input$y)) == 2) {
+    notify(c(
+      "The outcome {.val {input$blueprint$outcome$name}} is 0 or 1, and is fitted as a number.",
+      i = "For a probability, use {.code family = binomial()}."
+    ), "coded_classes")
+  }
 }
 
 check_binomial_family <- function(family, outcome, call) {

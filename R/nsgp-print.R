@@ -31,13 +31,13 @@ print.nsgp <- function(x, n = NULL, ...) {
   if (!is.null(n)) n <- check_number(n, min = 1, finite = FALSE)
   rows <- if (is_described(x, members)) rival_rows(members, n) else notable_rows(members, n %||% 6)
   star <- members[members$chosen, ]
-  has_front <- nrow(members) > 1 || is.null(x[["template"]])
+  pointer <- describe_front(x, members)
   lines <- c(
     format_equation(x, star$label), describe_named(star), "",
     wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
     if (length(rows) > 1) c("", format_rivals(x, members, rows)),
-    if (has_front) c("", wrap_sentences(describe_front(x, members)))
+    if (!is.null(pointer)) c("", wrap_sentences(pointer))
   )
   cat(lines, sep = "\n")
   invisible(given)
@@ -90,6 +90,9 @@ describe_fit <- function(fit, members) {
 }
 
 describe_front <- function(fit, members) {
+  if (nrow(members) == 1 && !is.null(fit[["template"]])) {
+    return(NULL)
+  }
   sprintf(
     "See front() for the front of %d formula%s, trading error against %s.", nrow(members),
     if (nrow(members) == 1) "" else "s", fit$objective$name

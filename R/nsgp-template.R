@@ -63,8 +63,13 @@ check_template <- function(template, call = caller_env()) {
   if (is.null(template)) {
     return(NULL)
   }
-  is_one <- is_string(template) || (is.call(template) && !rlang::is_call(template, "~", n = 2))
-  if (!is_one) {
+  if (rlang::is_call(template, "~", n = 2)) {
+    fail_template(
+      "must have nothing before its {.code ~}.", call,
+      "Name the outcome in the model formula, as in {.code nsgp(y ~ x, data, template = ~ a * x)}."
+    )
+  }
+  if (!is_string(template) && !is.call(template)) {
     fail_argument(template, "a one-sided formula, such as ~ a * exp(hole(x))", "template", call)
   }
   expr <- as_expression(template, "template", call)

@@ -50,7 +50,8 @@ variable_tokens <- function(exprs, variables, arg, call) {
     if (is.na(position(node))) {
       fail(c(
         "{.arg {arg}} uses {.code {deparse1(node)}}, which is neither a predictor nor an operator.",
-        i = "The predictors are written {.code {variables$code}}. Write constants as numbers."
+        i = "The predictors are written {.code {variables$code}}. Write constants as numbers.",
+        i = if (arg == "start") "To fit constants by name, give the formula as {.arg template}."
       ), "formula", call)
     }
     position(node)

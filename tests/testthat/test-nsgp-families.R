@@ -83,3 +83,10 @@ test_that("the errors of a tiny outcome are shown as shares, and never as zero o
   expect_false(grepl(" 0[ ,]", printed))
   expect_error(autoplot(tiny), "too small to square")
 })
+
+test_that("an outcome of 0 and 1 gets a pointer to binomial(), unless a family is given", {
+  fit <- function(...) quick_nsgp(..., data = mtcars, control = quick_control(0))
+  expect_message(fit(formula = am ~ wt), "binomial", class = "legible_message_coded_classes")
+  expect_silent(fit(formula = am ~ wt, family = gaussian()))
+  expect_silent(fit(formula = am + 1 ~ wt))
+})
