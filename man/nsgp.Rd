@@ -76,8 +76,8 @@ By default every row is used both to fit and to choose. The chosen formula gives
 description of the data. A description is a message that spells out the formula and then the
 outcome's misses from it, and its length is measured in nats. It adds up:
 \itemize{
-\item the misses, by the family's likelihood. Beyond 300 rows, \code{n} rows count as \code{sqrt(300 * n)}, so
-that a gain too small to matter cannot pay for a long formula;
+\item the misses, by the family's likelihood. Beyond 1000 rows, \code{n} rows count as \code{sqrt(1000 * n)},
+so that a gain too small to matter cannot pay for a long formula;
 \item each term and operator, with more for rare and nested ones (see \code{\link[=nsgp_control]{nsgp_control()}});
 \item each variable, with more when there are many to choose from;
 \item each fitted constant, by the precision that it needs;
@@ -93,12 +93,14 @@ simple fraction if its interval allows.
 
 By default \code{validation_mse} and \code{validation_loss} are estimates: the leave-one-out error of the
 formula, linearised in its constants, times \code{exp(s / n)}. Here \code{s} is the price in nats of its
-terms, operators and variables, less that of one term, which stands for the search's freedom to fit noise.
+terms, operators and variables, less that of one term, which stands for the search's freedom to
+fit noise.
 
 If you give \code{validation} a share or a data frame, they are measured on those rows instead.
-Nothing is fitted to them, and the chosen formula is the simplest whose validation error is within
-one standard error of the lowest. A share of 0, or one that would hold out or leave fewer than 5
-rows, holds out none and gives no validation error. \code{\link[=nsgp_paper]{nsgp_paper()}} holds out a fifth by default.
+Nothing is fitted to them, and the chosen formula is the simplest whose validation error is
+within one standard error of the lowest. A share of 0, or one that would hold out or leave fewer
+than 5 rows, holds out none and gives no validation error. \code{\link[=nsgp_paper]{nsgp_paper()}} holds out a fifth by
+default.
 }
 
 \section{Long runs}{

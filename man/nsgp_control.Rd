@@ -51,7 +51,9 @@ rows' means and population standard deviations. A front's \code{core} is then in
 \item{avoid_poles}{\code{TRUE} to reject a formula unless interval arithmetic shows that it is defined
 and bounded while each predictor stays within its training range. A range has a margin of up
 to 5\% where its last rows are sparse. A formula is also rejected if a term has a spike between
-the rows, or a wave so fast that the rows miss over 40\% of its quarter periods.}
+the rows, or a wave so fast that the rows miss over 40\% of its quarter periods.
+Where one predictor exceeds another on every row, it need only behave while that holds, and a
+formula that fits exactly needs no margin, and its roots may be undefined between the rows.}
 
 \item{patience}{Stop after this many generations in which the front has gained less than 0.1\%.}
 
@@ -79,10 +81,10 @@ one-point mutation, scales each formula linearly, protects division and the loga
 
 The default search simplifies every formula, solves the coefficients of its terms by least
 squares, and tunes the inner constants of promising formulas by Levenberg-Marquardt. It keeps
-the best formula at every size and complexity, and restarts its population when that has converged. It
-screens formulas on samples of up to 16,384 rows, and then solves and scores the front on every
-row. It breeds no formula with more than one fitted number for every two rows, and stops early on
-an exact fit, a stall or a settled choice.
+the best formula at every size and complexity, and restarts its population when that has
+converged. It screens formulas on samples of up to 16,384 rows, and then solves and scores the
+front on every row. It breeds no formula with more than one fitted number for every two rows, and
+stops early on an exact fit, a stall or a settled choice.
 }
 \section{Islands}{
 

@@ -43,6 +43,7 @@ classes that is the probability of the second.
 runs a short search under constant and under relative error, and goes on with the one whose best
 formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
 no zeros, its largest size is over three times its smallest, and any weights are whole numbers.
+An outcome of the numbers 0 and 1 counts as numeric, with a message that suggests \code{binomial()}.
 }
 \examples{
 set.seed(1)
