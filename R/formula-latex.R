@@ -29,6 +29,12 @@
 #' formula_latex(fit)
 #' @export
 formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
+  if (is_wrapped(x)) {
+    fail(c(
+      "{.arg x} must be the model itself, not a workflow or a parsnip fit.",
+      i = "Use {.fn extract_fit_engine}. Its formula speaks of the columns that the recipe makes."
+    ), "argument")
+  }
   if (inherits(x, "nsgp")) {
     x <- open_nsgp(x)
     members <- select_members(x, which)

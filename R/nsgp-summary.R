@@ -88,7 +88,8 @@ shared_constant_lines <- function(estimates) {
   errors <- estimates$std.error
   columns <- list(
     estimates$name,
-    Estimate = format_to_error(estimates$estimate, errors), `Std. Error` = sprintf("%.3g", errors),
+    Estimate = format_to_error(estimates$estimate, errors),
+    `Std. Error` = format_digits(errors, 3L),
     `2.5 %` = format_to_error(estimates$conf.low, errors),
     `97.5 %` = format_to_error(estimates$conf.high, errors)
   )
@@ -136,7 +137,10 @@ digits_to_error <- function(values, errors) {
   as.integer(pmin(pmax(digits, 4, na.rm = TRUE), 10))
 }
 
-format_to_error <- function(values, errors) sprintf("%.*g", digits_to_error(values, errors), values)
+format_to_error <- function(values, errors) format_digits(values, digits_to_error(values, errors))
+
+# Writes 12180, and not 1.218e+04.
+format_digits <- function(values, digits) sprintf("%.*g", pmax(digits, 6L), signif(values, digits))
 
 describe_doubts <- function(fit, uncertainty) {
   is_counted <- fit$family$name == "poisson" || isTRUE(fit$blueprint$outcome$trials)

@@ -28,3 +28,8 @@ test_that("a fit with validation rows prints, and `n` limits its rivals", {
   })
   expect_snapshot(print(fit, n = 0), error = TRUE)
 })
+
+test_that("the summary writes constants in the thousands without an exponent", {
+  fit <- quick_nsgp(weight ~ height, women * 1000, template = ~ a + b * height)
+  expect_output(print(summary(fit)), "a +-87520 +5940 ")
+})

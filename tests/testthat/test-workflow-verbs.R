@@ -29,6 +29,7 @@ test_that("a workflow is explained on raw rows", {
   expect_equal(front(flow), front(engine))
   expect_lte(max(front(flow)$rules), 6)
   expect_error(to_sql(flow), "extract_fit_engine|DBI|dbplyr")
+  expect_error(formula_latex(flow), "extract_fit_engine")
 })
 
 test_that("a workflow learns and unlearns raw rows", {
