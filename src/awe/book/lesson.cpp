@@ -56,7 +56,7 @@ Lesson::Lesson(Sample sample, double effort, Job& job)
   const std::size_t real = sample_.rows();
   const double share = invented_share(sample_);
   const double invented =
-      share > 0.0 ? std::clamp(20.0 * static_cast<double>(real), 600.0, 3000.0) : 0.0;
+      share > 0.0 ? std::clamp(30.0 * static_cast<double>(real), 600.0, 5000.0) : 0.0;
   stakes_.resize(real + static_cast<std::size_t>(effort * invented));
   columns_.resize(rows() * sample_.features());
   targets_.resize(rows() * dimensions_);
@@ -75,7 +75,7 @@ void Lesson::set_row(std::size_t row, Span<Bin> bins) {
 
 // Together they get this share of the stakes.
 void Lesson::invent_rows(double share, double effort, Job& job) {
-  const Pool teacher = train_teacher(sample_, 0.5 * effort, job);
+  const Pool teacher = train_teacher(sample_, 0.6 * effort, job);
   const Matcher matcher(teacher);
   Matcher::Scratch scratch;
   Random random(0, 2);

@@ -64,7 +64,7 @@ void add_trial(const Sample& sample, std::size_t rows, const CopiesHeld& copies_
   }
   Sample train(sample, train_weights);
   if (train.rows() == 0) return;
-  const double effort = trials.empty() ? 1.0 : 0.4;
+  const double effort = trials.empty() ? 1.0 : 0.3;
   trials.push_back({Lesson(std::move(train), effort, job), Sample(sample, test_weights), {}});
 }
 
