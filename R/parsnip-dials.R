@@ -2,7 +2,7 @@
 #'
 #' The ranges over which [symbolic_reg()] and [averaged_rules()] are tuned. They need the dials
 #' package. The other arguments of `averaged_rules()` use the dials parameters of the same names,
-#' with ranges that suit it: `tree_depth` 1 to 5, `min_n` 2 to 20, `num_breaks` 2 to 12 and
+#' with ranges that suit it: `tree_depth` 2 to 8, `min_n` 2 to 20, `num_breaks` 4 to 64 and
 #' `max_rules` 2 to 100.
 #'
 #' @param range The lowest and the highest value, after the transformation.

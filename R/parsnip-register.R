@@ -20,9 +20,9 @@ parsnip_models <- list(
     fitter = "aweml", modes = c("classification", "regression"),
     intervals = list(regression = "pred_int"),
     arguments = list(
-      tree_depth = parsnip_argument("depth", "dials", "tree_depth", range = c(1L, 5L)),
+      tree_depth = parsnip_argument("depth", "dials", "tree_depth", range = c(2L, 8L)),
       min_n = parsnip_argument("min_rows", "dials", "min_n", range = c(2L, 20L)),
-      num_breaks = parsnip_argument("nbins", "dials", "num_breaks", range = c(2L, 12L)),
+      num_breaks = parsnip_argument("nbins", "dials", "num_breaks", range = c(4L, 64L)),
       max_rules = parsnip_argument("max_rules", "dials", "max_rules", range = c(2L, 100L)),
       prior_rows = parsnip_argument("kappa", "legible", "prior_rows")
     )

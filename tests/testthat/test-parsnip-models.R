@@ -200,7 +200,7 @@ test_that("every main argument has a range that its fitter accepts", {
       expect_s3_class(control, paste0(fitter$args$fitter, "_control"))
     }
   }
-  expect_equal(range(ends$tree_depth), c(1, 5))
+  expect_equal(range(ends$tree_depth), c(2, 8))
 })
 
 test_that("the models are registered whichever package loads first, and parsnip is left unloaded", {
