@@ -68,25 +68,32 @@ aweml_assessment <- function(fit, run, call = caller_env()) {
   fit <- with_thinned_rows(fit, 20000)
   weights <- rlang::quo(!!fit$weights)
   training <- read_training_again(fit$blueprint, fit$data, weights, TRUE, FALSE, call)
-  rows <- aweml_rows(select_aweml_features(fit, training$x), training$y, training$weights, call)
   if (!is.null(fit$book)) {
+    rows <- aweml_rows(select_aweml_features(fit, training$x), training$y, training$weights, call)
     return(assess_rulebook(fit, rows, run, call))
   }
-  fold <- integer(rows$n)
-  fold[order(training$y)] <- rep_len(1:4, rows$n)
-  parts <- lapply(1:4, function(k) {
+  assess_by_folds(fit, training, run, call)
+}
+
+assess_by_folds <- function(fit, training, run, call, folds = 4) {
+  fold <- integer(length(training$y))
+  fold[order(training$y)] <- rep_len(seq_len(folds), length(fold))
+  parts <- lapply(seq_len(folds), function(k) {
     learnt <- aweml_training_part(training, which(fold != k))
     part <- suppressWarnings(
       train_aweml(learnt, fit$settings$method, fit$control, run, FALSE, call), "legible_warning"
     )
     test <- aweml_training_part(training, evenly(which(fold == k), 500))
     found <- held_errors(part, select_aweml_features(part, test$x), test$y, test$weights, run, call)
-    found$importance <- c(found$importance, 0)[match(fit$features, part$features, length(part$features) + 1)]
+    places <- match(fit$features, part$features, length(part$features) + 1)
+    found$importance <- c(found$importance, 0)[places]
     found
   })
-  joined <- lapply(stats::setNames(nm = names(parts[[1]])), function(name) unlist(lapply(parts, `[[`, name)))
-  importance <- rowMeans(matrix(joined$importance, ncol = 4))
-  new_assessment(fit, joined$weights, joined$squares, joined$errors, joined$spreads, importance, rows$y)
+  joined <- function(name) unlist(lapply(parts, `[[`, name))
+  new_assessment(
+    fit, joined("weights"), joined("squares"), joined("errors"), joined("spreads"),
+    rowMeans(matrix(joined("importance"), ncol = folds)), training$y
+  )
 }
 
 evenly <- function(items, most) {

@@ -91,7 +91,8 @@
 #'   `"simple"`, `"scaled"` or `"none"`.
 #' @param gentle Heuristic model: whether certainty grows as the log odds, and not as the inverse
 #'   variance.
-#' @param max_memory The largest model, in gigabytes. Fitting stops with an error before it passes this.
+#' @param max_memory The largest model, in gigabytes. Fitting stops with an error before it passes
+#'   this.
 #'
 #' @return A list of class `aweml_control`.
 #' @examples

@@ -45,7 +45,8 @@ apply_counts <- function(fit, counts, remove, call) {
     }, fit$graphs, counts$graphs)
   } else {
     counted <- pool_counts(counts, fit, call)
-    stats <- in_aweml_core(awe_change_stats(fit$pool$stats, counted, rows, remove), call, what = what)
+    stats <- fit$pool$stats
+    stats <- in_aweml_core(awe_change_stats(stats, counted, rows, remove), call, what = what)
     fit <- with_pool_stats(fit, stats, call)
   }
   fit["level_weights"] <- list(change_level_weights(fit, counts[["level_weights"]], remove))
@@ -81,14 +82,18 @@ has_count_parts <- function(counts, fit) {
   fitted_levels <- aweml_levels(fit)
   outline_matches <- all(
     is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs %||% list()),
-    is.null(fit$pool) || is.double(counts$stats) && is.character(counts$late) &&
-      length(counts$stats) == width * (length(fit$pool$parent) - fit$pool$late + length(counts$late)),
+    is.null(fit$pool) || has_pool_counts(counts, fit$pool, width),
     has_level_weights(counts[["level_weights"]], fit),
     lengths(counts[c("levels", "graphs")]) == c(length(fitted_levels), length(fit$graphs)),
     levels_match(counts$classes, aweml_classes(fit))
   )
   outline_matches && all(vapply(counts$graphs, is_counted, NA)) &&
     all(unlist(Map(levels_match, counts$levels, fitted_levels)))
+}
+
+has_pool_counts <- function(counts, pool, width) {
+  rules <- length(pool$parent) - pool$late + length(counts$late)
+  is.double(counts$stats) && is.character(counts$late) && length(counts$stats) == width * rules
 }
 
 # Classes that came after fitting are sorted, so that the order of their arrival leaves no trace.
@@ -115,7 +120,9 @@ with_aweml_classes <- function(fit, classes, call) {
   open_aweml_fully(fit, "fit", call)
   old <- aweml_classes(fit)
   fit$blueprint$outcome$levels <- classes
-  if (!is.null(fit$weighting)) fit$weighting$tilts <- move_class_counts(fit$weighting$tilts, old, classes)
+  if (!is.null(fit$weighting)) {
+    fit$weighting$tilts <- move_class_counts(fit$weighting$tilts, old, classes)
+  }
   with_changed_stats(fit, function(stats) move_class_counts(stats, old, classes), call)
 }
 

@@ -45,8 +45,8 @@ find_round_cuts <- function(fit, rows, run, call) {
   }, unname(best), even[seq_len(min(length(even), length(best)))], feature_terms(fit))
 }
 
-# The roundest number near each gap of `pairs`. It may stray past the gap's ends, by the share `slack`
-# of the values between this gap and its nearer neighbour.
+# The roundest number near each gap of `pairs`. It may stray past the gap's ends, by the share
+# `slack` of the values between this gap and its nearer neighbour.
 round_cuts <- function(pairs, slack, term) {
   cuts <- cuts_in_gaps(pairs)
   if (length(cuts) == 0) {

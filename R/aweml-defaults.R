@@ -30,8 +30,9 @@ warn_of_ignored_settings <- function(changed, method, classify) {
   )
   ignored <- intersect(changed, c(ignored, if (!classify) c("multiclass", "imbalance")))
   if (length(ignored) > 0) {
+    task <- if (classify) "" else " in regression"
     caution(c(
-      "The {.val {method}} method ignores {.arg {ignored}}{if (!classify) ' in regression' else ''}.",
+      paste0("The {.val {method}} method ignores {.arg {ignored}}", task, "."),
       i = "See {.code ?aweml_control} for the settings of each method."
     ), "ignored_setting")
   }

@@ -43,7 +43,8 @@ notify_if_drifted <- function(fit, batch, run, call) {
   least <- mean(squares) - 3 * stats::sd(squares) / sqrt(length(rows))
   if (least > 1.25 * usual) {
     notify_refit_due(sprintf(
-      "its squared error on the new rows is %.3g, against %.3g when it was fitted", mean(squares), usual
+      "its squared error on the new rows is %.3g, against %.3g when it was fitted",
+      mean(squares), usual
     ))
   }
 }

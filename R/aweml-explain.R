@@ -4,10 +4,10 @@
 #' `sum(weight * value)` is what [predict()] gives.
 #'
 #' The `(baseline)` is the rule with no condition. By feature, `contribution` tells how far each
-#' feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was grown
-#' one condition at a time, and each condition is credited with the change that it made to the rule's
-#' value, times the rule's weight. The feature's `weight` is an equal part of each of its rules'. A
-#' ratio's part of either goes half to each of its two features.
+#' feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was
+#' grown one condition at a time, and each condition is credited with the change that it made to the
+#' rule's value, times the rule's weight. The feature's `weight` is an equal part of each of its
+#' rules'. A ratio's part of either goes half to each of its two features.
 #'
 #' Under `max_rules`, the rules that are shown also carry the weight of those that were left out.
 #' `own_weight` is what each had before that.
@@ -55,8 +55,8 @@ explain.aweml <- function(x, newdata = NULL, by = c("rule", "feature"), class = 
   x <- open_aweml_fully(x)
   by <- check_choice(by, c("rule", "feature"))
   if (by == "feature" && !is.null(top)) {
- caution("{.arg top} is ignored, since every feature is listed.", "ignored_argument")
- }
+    caution("{.arg top} is ignored, since every feature is listed.", "ignored_argument")
+  }
   top <- check_limit(top %||% if (is.finite(x$settings$max_rules)) Inf else 10, "top")
   run <- c(aweml_run(threads, "Explaining"), top = top)
   features <- read_aweml_features(x, data_or_kept(newdata, x[["data"]], "newdata"))
@@ -64,7 +64,9 @@ explain.aweml <- function(x, newdata = NULL, by = c("rule", "feature"), class = 
   explainer <- if (by == "rule") explain_by_rule else explain_by_feature
   table <- explainer(x, features, subject$target, run)
   table <- c(table, lapply(subject$columns, `[`, table$row))
-  if (by == "feature" && has_class_weights(x)) table$contribution <- table$contribution / table$divisor
+  if (by == "feature" && has_class_weights(x)) {
+    table$contribution <- table$contribution / table$divisor
+  }
   new_aweml_table(table, "aweml_explanation", x)
 }
 

@@ -10,16 +10,17 @@
 #' no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
 #' it never leaves their range.
 #'
-#' Where the ratio of two measurements tells more than the two do separately, rules can use it, as in
-#' `weight / height > 0.45`. `aweml_control(max_ratios = 0)` keeps rules to single columns.
+#' Where the ratio of two measurements tells more than the two do separately, rules can use it, as
+#' in `weight / height > 0.45`. `aweml_control(max_ratios = 0)` keeps rules to single columns.
 #'
 #' @section Methods:
-#' * `"bayes"` pools the rules of many randomised trees. It drops those that differ from their parent
-#'   no more than chance would, and merges those that cover nearly the same rows. A rule's weight
-#'   follows from its precision, its size and how far it lies from the baseline. How much each of
-#'   these counts is learnt from training rows that are left out of the rules, and is calibrated so
-#'   that classes are predicted at their rates. The fit depends on no seed, and not on the order of
-#'   rows or columns. [aweml_control()] can ask for the slides' graphs and fixed weighting instead.
+#' * `"bayes"` pools the rules of many randomised trees. It drops those that differ from their
+#'   parent no more than chance would, and merges those that cover nearly the same rows. A rule's
+#'   weight follows from its precision, its size and how far it lies from the baseline. How much
+#'   each of these counts is learnt from training rows that are left out of the rules, and is
+#'   calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
+#'   the order of rows or columns. [aweml_control()] can ask for the slides' graphs and fixed
+#'   weighting instead.
 #' * `"rulebook"` is a whole model in at most 40 rules, each with one fixed weight. See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it: weights are precisions alone, and
 #'   each rule passes up its posterior precision.
@@ -150,11 +151,13 @@ warn_of_outlier <- function(training) {
   }
   usual <- stats::quantile(y, c(0.05, 0.5, 0.95), names = FALSE)
   far <- abs(y - usual[2])
-  wild <- which(far > 20 * (usual[3] - usual[1]) & (far / max(far))^2 > 0.1 * sum((far / max(far))^2))
+  squares <- (far / max(far))^2
+  wild <- which(far > 20 * (usual[3] - usual[1]) & squares > 0.1 * sum(squares))
   if (length(wild) > 0 && usual[3] > usual[1]) {
+    usual <- signif(usual, 3)
     caution(c(
-      "The outcome is far from all others in {cli::qty(length(wild))}row{?s} {training$rows[wild]}.",
-      i = "It is {signif(y[wild], 6)} there, and mostly {signif(usual[1], 3)} to {signif(usual[3], 3)}.",
+      "The outcome is extreme in {cli::qty(length(wild))}row{?s} {training$rows[wild]}.",
+      i = "It is {signif(y[wild], 6)} there, and mostly {usual[1]} to {usual[3]}.",
       i = "It will sway many predictions. Correct or remove it, or model the outcome's logarithm."
     ), "outlier")
   }

@@ -69,14 +69,17 @@ without_levels <- function(fit, predictor, gone, call) {
   if (any(gone & in_use)) fit$origin <- c(fit$origin, 0)
   if (is.null(fit$pool)) {
     renamed <- gone & in_use
-    term$levels[renamed] <- placeholder_levels(sum(is_placeholder(term$levels)) + seq_len(sum(renamed)))
+    earlier <- sum(is_placeholder(term$levels))
+    term$levels[renamed] <- placeholder_levels(earlier + seq_len(sum(renamed)))
     gone <- gone & !in_use
   }
   codes <- replace(cumsum(!gone), gone, NA)
   term$levels <- term$levels[!gone]
   term$order <- if (!is.null(term$order)) setdiff(term$order, names)
   fit$blueprint$predictors[[predictor]] <- term
-  fit$blueprint$predictors <- lapply(fit$blueprint$predictors, without_form_levels, term$columns, names)
+  fit$blueprint$predictors <- lapply(
+    fit$blueprint$predictors, without_form_levels, term$columns, names
+  )
   fit$level_weights[[predictor]] <- fit$level_weights[[predictor]][!gone]
   for (column in intersect(term$columns, names(Filter(is.factor, fit$data)))) {
     values <- fit$data[[column]]
@@ -86,8 +89,8 @@ without_levels <- function(fit, predictor, gone, call) {
   if (is.na(feature)) {
     return(fit)
   }
-  fit <- if (is.null(fit$pool)) recode_graphs(fit, feature, codes) else recode_pool(fit, feature, codes)
-  with_changed_stats(fit, identity, call)
+  recode <- if (is.null(fit$pool)) recode_graphs else recode_pool
+  with_changed_stats(recode(fit, feature, codes), identity, call)
 }
 
 # The codes of a feature's levels that the fitted rules mention.

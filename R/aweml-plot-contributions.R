@@ -28,7 +28,10 @@ plot_waterfall <- function(parts, top) {
       hjust = 0, size = 3
     ) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
-    ggplot2::scale_x_continuous(NULL, labels = format_tick, expand = ggplot2::expansion(c(0.05, 0.15))) +
+    ggplot2::scale_x_continuous(
+      NULL,
+      labels = format_tick, expand = ggplot2::expansion(c(0.05, 0.15))
+    ) +
     ggplot2::scale_y_continuous(
       NULL, steps$place,
       labels = steps$label, expand = ggplot2::expansion(add = 0.45)
@@ -47,24 +50,28 @@ plot_aweml_effects <- function(fit, data, top, call = caller_env()) {
   # Panels share one scale, on which each has its own stretch, so that each can have its own labels.
   axes <- Map(contribution_axis, x[shown], aweml_terms(fit)[shown], 2 * seq_along(shown))
   classes <- aweml_classes(fit)
-  drawn <- if (length(classes) > 2) sort(utils::head(order(-aweml_root(fit)), 7)) else max(length(classes), 1L)
+  drawn <- max(length(classes), 1L)
+  if (drawn > 2) drawn <- sort(utils::head(order(-aweml_root(fit)), 7))
+  gather <- function(part) unlist(lapply(axes, `[[`, part), use.names = FALSE)
   points <- do.call(rbind, lapply(drawn, function(k) {
     data.frame(
       class = k, panel = rep(seq_along(shown), each = nrow(x)),
-      lapply(c(at = "at", group = "group", joined = "joined"), function(part) unlist(lapply(axes, `[[`, part), use.names = FALSE)),
+      at = gather("at"), group = gather("group"), joined = gather("joined"),
       moved = as.vector(contribution_matrix(fit, x, k, run, call)[, shown])
     )
   }))
   points$class <- factor(points$class, drawn, quote_level(classes[drawn] %||% "outcome"))
   points$panel <- factor(points$panel, seq_along(shown), vapply(axes, `[[`, "", "title"))
-  means <- stats::aggregate(points[c("at", "moved")], points[c("class", "panel", "group", "joined")], mean)
-  subject <- if (is.null(classes)) fit$blueprint$outcome$name else sprintf("P(%s)", if (length(drawn) > 1) "class" else levels(points$class))
-  gather <- function(part) unlist(lapply(axes, `[[`, part), use.names = FALSE)
+  means <- stats::aggregate(cbind(at, moved) ~ class + panel + group + joined, points, mean)
+  subject <- sprintf("P(%s)", if (length(drawn) > 1) "class" else levels(points$class))
+  if (is.null(classes)) subject <- fit$blueprint$outcome$name
   ggplot2::ggplot(means, ggplot2::aes(.data$at, .data$moved, colour = .data$class)) +
     ggplot2::geom_hline(yintercept = 0, colour = legible_colours[["grey"]]) +
     ggplot2::geom_point(data = points, size = 0.6, alpha = min(0.4, 150 / nrow(x))) +
     ggplot2::geom_line(data = means[means$joined, ], linewidth = 0.8) +
-    ggplot2::geom_point(data = means[!means$joined, ], shape = 21, fill = "white", size = 2, stroke = 1) +
+    ggplot2::geom_point(
+      data = means[!means$joined, ], shape = 21, fill = "white", size = 2, stroke = 1
+    ) +
     ggplot2::facet_wrap("panel", scales = "free_x") +
     ggplot2::scale_x_continuous(
       NULL, gather("breaks"),
@@ -83,8 +90,9 @@ plot_aweml_effects <- function(fit, data, top, call = caller_env()) {
 # Where each value is drawn, from `start` to one more: `at`, the `group` that it is averaged in, and
 # whether that is `joined` to its neighbours. Then the axis's `breaks`, `labels` and `title`.
 contribution_axis <- function(values, term, start) {
-  axis <- if (is.factor(values) || all(is.na(values))) level_axis(factor(values), term) else value_axis(values, term)
   missing <- is.na(values)
+  has_levels <- is.factor(values) || all(missing)
+  axis <- if (has_levels) level_axis(factor(values), term) else value_axis(values, term)
   if (any(missing)) {
     axis[c("at", "breaks")] <- lapply(axis[c("at", "breaks")], `*`, 0.8)
     axis$at[missing] <- 1
@@ -108,7 +116,8 @@ level_axis <- function(values, term, most = 8) {
 value_axis <- function(values, term) {
   bulk <- stats::quantile(values, c(0.01, 0.99), na.rm = TRUE, names = FALSE)
   ends <- range(values, na.rm = TRUE)
-  if (bulk[2] > bulk[1]) ends <- pmin(pmax(ends, bulk[1] - diff(bulk) / 2), bulk[2] + diff(bulk) / 2)
+  margin <- diff(bulk) / 2
+  if (margin > 0) ends <- pmin(pmax(ends, bulk[1] - margin), bulk[2] + margin)
   place <- function(x) (x - ends[1]) / if (ends[2] > ends[1]) diff(ends) else 1
   axis <- term_axis(term, ends)
   inside <- axis$breaks >= ends[1] & axis$breaks <= ends[2]

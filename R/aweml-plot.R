@@ -25,7 +25,10 @@
 #' plot(explain(fit, iris[71, ], by = "feature"))
 #' plot(rule_table(fit, top = 8))
 #' @export
-autoplot.aweml <- function(object, type = c("features", "rules", "observed", "residuals", "effects", "sizes"),
+autoplot.aweml <- function(object,
+                           type = c(
+                             "features", "rules", "observed", "residuals", "effects", "sizes"
+                           ),
                            data = NULL, top = 15, ...) {
   rlang::check_dots_empty()
   object <- open_aweml(object)
@@ -36,7 +39,8 @@ autoplot.aweml <- function(object, type = c("features", "rules", "observed", "re
     return(plot_rulebook_sizes(object))
   }
   if (is.null(data)) {
-    object <- if (type %in% c("features", "effects")) as_overview(object) else with_thinned_rows(object, 2000)
+    needs_importance <- type %in% c("features", "effects")
+    object <- if (needs_importance) as_overview(object) else with_thinned_rows(object, 2000)
   }
   if (type == "features") {
     return(plot_importance(tidy(object, data, by = "feature"), top))
@@ -89,7 +93,8 @@ autoplot.aweml_explanation <- function(object, top = 15, rows = 4, ...) {
 autoplot.aweml_rule_table <- function(object, top = 15, ...) {
   rlang::check_dots_empty()
   if (!is_rule_table(object)) fail("{.arg object} must be a whole table from {.fn rule_table}.")
-  bars <- rule_bars(object, abridge_sets(object$rule), object[["class"]] %||% object$value, check_limit(top))
+  fill <- object[["class"]] %||% object$value
+  bars <- rule_bars(object, abridge_sets(object$rule), fill, check_limit(top))
   scale <- if (is.factor(bars$fill)) {
     values <- rep_len(unname(legible_colours), length(unique(bars$fill)))
     ggplot2::scale_fill_manual("Class", values = values, labels = quote_level)
@@ -156,7 +161,9 @@ plot_importance <- function(features, top, call = caller_env()) {
   if (nrow(features) == 0) fail("This model has no features to plot.", "argument", call)
   known <- !anyNA(features$importance)
   share <- if (known) features$importance else features$weight
-  bars <- data.frame(label = features$feature, weight = share, fill = "", note = format_share(share))
+  bars <- data.frame(
+    label = features$feature, weight = share, fill = "", note = format_share(share)
+  )
   plot_weight_bars(bars, if (known) "Importance" else "Mean weight over all rows") +
     ggplot2::scale_fill_manual(values = legible_colours[["blue"]], guide = "none") +
     ggplot2::labs(title = "The features that carry the model")

@@ -1,7 +1,7 @@
-# A pool of rules, as src/awe/pool/pool.h describes it. Rule i has a `parent`, a `condition`, `stats`
-# and a `weight`. Condition j has a `feature`, a `test`, a `lower` and an `upper` end, and `size` of
-# the `values`. All of these count from 0. The last `late` rules, and conditions, are each for one
-# level that arrived after fitting.
+# A pool of rules, as src/awe/pool/pool.h describes it. Rule i has a `parent`, a `condition`,
+# `stats` and a `weight`. Condition j has a `feature`, a `test`, a `lower` and an `upper` end, and
+# `size` of the `values`. All of these count from 0. The last `late` rules, and conditions, are each
+# for one level that arrived after fitting.
 
 pool_tests <- c(range = 0L, among = 1L, missing = 2L)
 
@@ -106,7 +106,7 @@ with_late_rules <- function(fit, feature, codes) {
     feature = feature - 1L, test = pool_tests[["among"]], lower = -Inf, upper = Inf, size = 1L,
     values = codes
   )
-  pool[names(added)] <- Map(function(old, new) c(old, rep_len(new, count)), pool[names(added)], added)
+  for (name in names(added)) pool[[name]] <- c(pool[[name]], rep_len(added[[name]], count))
   pool$stats <- c(pool$stats, numeric(count * length(aweml_root(fit))))
   pool$late <- pool$late + count
   fit$pool <- pool

@@ -9,16 +9,17 @@
 #'   prediction, each counted by its rule's weight.
 #' @inheritParams aweml
 #' @param interval `"prediction"` adds limits within which a new outcome falls with probability
-#'   `level`. They come from the model's errors on training rows that it was not shown, each relative
-#'   to that row's `"sd"`, so they are wider where outcomes vary more, and lopsided where they are
-#'   skewed. They hold on average over rows like the training rows, and [refit()] renews them. A fit
-#'   on the slides' graphs finds those errors by cross-validating its kept rows at each call.
+#'   `level`. They come from the model's errors on training rows that it was not shown, each
+#'   relative to that row's `"sd"`, so they are wider where outcomes vary more, and lopsided where
+#'   they are skewed. They hold on average over rows like the training rows, and [refit()] renews
+#'   them. A fit on the slides' graphs finds those errors by cross-validating its kept rows at each
+#'   call.
 #' @param level The probability, between 0 and 1.
 #' @param ... Must be empty.
 #'
 #' @return A factor with the training levels (`"class"`), a matrix with a column for each class
-#'   (`"prob"`), or a numeric vector. There is one value or row for each row of `newdata`. An interval
-#'   is a matrix with the columns `fit`, `lwr` and `upr`.
+#'   (`"prob"`), or a numeric vector. There is one value or row for each row of `newdata`. An
+#'   interval is a matrix with the columns `fit`, `lwr` and `upr`.
 #' @examples
 #' fit <- aweml(Species ~ ., iris)
 #' predict(fit, iris[c(1, 51, 101), ])
@@ -28,7 +29,7 @@
 #' predict(cars, mtcars[1:3, ], interval = "prediction", level = 0.8)
 #' @export
 predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
- interval = c("none", "prediction"), level = 0.95, ...) {
+                          interval = c("none", "prediction"), level = 0.95, ...) {
   rlang::check_dots_empty()
   object <- open_aweml(object)
   types <- if (is.null(aweml_classes(object))) c("numeric", "sd") else c("class", "prob")

@@ -39,7 +39,9 @@ with_thinned_rows <- function(fit, most) {
 aweml_outline <- function(fit) {
   about <- glance(fit)
   root <- aweml_root(fit)
-  titles <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic", rulebook = "rulebook")
+  titles <- c(
+    bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic", rulebook = "rulebook"
+  )
   method <- titles[[about$method]]
   outcome <- if (about$task == "regression") {
     sprintf("mean %.4g, sd %.4g", root[["mean"]], sqrt(root[["squares"]] / root[["count"]]))
@@ -51,7 +53,8 @@ aweml_outline <- function(fit) {
     paste("  Data:   ", counted(about$nobs, "row"), "and", counted(about$features, "feature")),
     paste("  Outcome:", outcome),
     paste0(
-      "  Rules:   ", format_count(about$rules), " of up to ", counted(fit$settings$depth, "condition"),
+      "  Rules:   ", format_count(about$rules), " of up to ",
+      counted(fit$settings$depth, "condition"),
       if (about$graphs > 0) paste(" in", counted(about$graphs, "graph"))
     ),
     if (ncol(fit$ratios) > 0) {
@@ -117,7 +120,10 @@ cat_rule_weights <- function(part) {
   ))
   own <- sum(part[["own_weight"]] %||% 1, na.rm = TRUE)
   if (own < 0.9995 && !anyNA(part$n)) {
-    cat(" These rules hold", format_share(own), "of the weight themselves, and stand in for the rest.\n")
+    cat(
+      " These rules hold", format_share(own),
+      "of the weight themselves, and stand in for the rest.\n"
+    )
   }
 }
 
@@ -161,7 +167,9 @@ print.aweml_rule_table <- function(x, ...) {
   cat("Rules by their weight over all rows, and over the rows that they apply to\n")
   cat_aweml_columns(c(
     list(weight = format_share(x$weight), mean_weight = format_share(x$mean_weight)),
-    if (!is.null(x[["class"]])) list(class = ifelse(is.na(x$class), "", quote_level(as.character(x$class)))),
+    if (!is.null(x[["class"]])) {
+      list(class = ifelse(is.na(x$class), "", quote_level(as.character(x$class))))
+    },
     value_columns(x), list(rule = abridge_sets(x$rule))
   ))
   invisible(x)

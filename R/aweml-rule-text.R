@@ -41,7 +41,8 @@ read_condition <- function(text, names, terms, columns) {
     )
     for (form in names(forms)) {
       parts <- regmatches(text, regexec(sprintf("^%s & ", forms[[form]]), text, perl = TRUE))[[1]]
-      meets <- if (length(parts) > 0) meets_condition(form, parts[-1], terms[[j]], columns[[j]], quoted)
+      if (length(parts) == 0) next
+      meets <- meets_condition(form, parts[-1], terms[[j]], columns[[j]], quoted)
       if (!is.null(meets)) {
         return(list(length = nchar(parts[1]), meets = meets))
       }
@@ -61,7 +62,8 @@ meets_condition <- function(form, parts, term, column, quoted) {
     },
     compared = {
       upper <- compare_values(column, parts[3], parts[4], term)
-      lower <- if (nzchar(parts[2])) compare_values(column, chartr("<", ">", parts[2]), parts[1], term) else TRUE
+      sign <- chartr("<", ">", parts[2])
+      lower <- if (nzchar(sign)) compare_values(column, sign, parts[1], term) else TRUE
       if (!is.null(lower) && !is.null(upper)) lower & upper
     }
   )

@@ -123,7 +123,8 @@ has_aweml_assessment <- function(fit) {
 has_aweml_history <- function(fit) {
   levels <- lapply(fit$blueprint$predictors, `[[`, "levels")
   weights <- fit$level_weights
-  weights_valid <- is.list(weights) && identical(unname(lengths(weights)), unname(lengths(levels))) &&
+  weights_valid <- is.list(weights) &&
+    identical(unname(lengths(weights)), unname(lengths(levels))) &&
     is.double(unlist(c(0, weights))) && !anyNA(weights, recursive = TRUE)
   is.double(fit$freshness) && identical(names(fit$freshness), c("fitted", "left")) &&
     !anyNA(fit$freshness) && (is.null(weights) || weights_valid)

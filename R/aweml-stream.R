@@ -6,9 +6,10 @@
 #'
 #' New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
 #' rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
-#' weighting, the importances and the intervals stay as they were fitted, and still reflect rows that
-#' were unlearnt. [refit()] renews them. A message says that it is due when the rows have doubled or
-#' halved, when most have been forgotten, or when the model does clearly worse on a new batch.
+#' weighting, the importances and the intervals stay as they were fitted, and still reflect rows
+#' that were unlearnt. [refit()] renews them. A message says that it is due when the rows have
+#' doubled or halved, when most have been forgotten, or when the model does clearly worse on a new
+#' batch.
 #'
 #' For data that drifts, `forget` fades everything learnt so far before the new rows are added.
 #' With `forget = 0.01` at each call, a row's weight halves in 69 calls. The result equals a recount
@@ -93,7 +94,8 @@ stream_aweml <- function(fit, data, y, weights, run, remove, arg, forget = 0, ca
   fit <- if (remove) {
     remove_shards(fit, shards, kept, run, call)
   } else {
-    with_kept_rows(Reduce(function(fit, counts) apply_counts(fit, counts, FALSE, call), shards, fit), kept)
+    for (counts in shards) fit <- apply_counts(fit, counts, FALSE, call)
+    with_kept_rows(fit, kept)
   }
   reason <- refit_reason(fit)
   if (!is.null(reason) && is.null(refit_reason(before))) notify_refit_due(reason)
@@ -144,8 +146,8 @@ as_count_list <- function(data) {
   }
 }
 
-# The rows that count, as `predictors`, features `x`, outcome `y` and `weights`, and as the raw `data`
-# to keep.
+# The rows that count, as `predictors`, features `x`, outcome `y` and `weights`, and as the raw
+# `data` to keep.
 read_aweml_batch <- function(fit, data, y, weights, arg, call = caller_env()) {
   data <- as_table(data, arg, call)
   weights <- check_weights(evaluate_weights(weights, data), nrow(data), call)

@@ -43,7 +43,8 @@
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.aweml <- function(x, data = NULL, by = c("rule", "feature", "interaction"), top = 20, threads = NULL, ...) {
+tidy.aweml <- function(x, data = NULL, by = c("rule", "feature", "interaction"), top = 20,
+                       threads = NULL, ...) {
   rlang::check_dots_empty()
   x <- open_aweml_fully(x)
   by <- check_choice(by, c("rule", "feature", "interaction"))

@@ -21,8 +21,8 @@
 #'   fitter's default.
 #' @param objective See [nsgp()].
 #' @param tree_depth,min_n,num_breaks,max_rules,prior_rows The settings `depth`, `min_rows`,
-#'   `nbins`, `max_rules` and `kappa` of [aweml_control()]. Setting `prior_rows` asks for the slides'
-#'   graphs. For a [rulebook], give `method = "rulebook"` to the engine.
+#'   `nbins`, `max_rules` and `kappa` of [aweml_control()]. Setting `prior_rows` asks for the
+#'   slides' graphs. For a [rulebook], give `method = "rulebook"` to the engine.
 #' @param object A specification to update.
 #' @param parameters A one-row data frame or a named list of new values, as from tuning.
 #' @param fresh `TRUE` to replace all the arguments, and `FALSE` to change only those given.

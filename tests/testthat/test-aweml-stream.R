@@ -38,7 +38,10 @@ test_that("unlearning a huge outcome is exact if the rows were kept, and warns i
   expect_equal(predict(undone, mtcars, "sd"), predict(fit, mtcars, "sd"), tolerance = 1e-12)
   expect_equal(nobs(undone), 32)
   bare <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
-  expect_warning(quiet_unlearn(quiet_learn(bare, typo), typo), class = "legible_warning_lost_precision")
+  expect_warning(
+    quiet_unlearn(quiet_learn(bare, typo), typo),
+    class = "legible_warning_lost_precision"
+  )
 })
 
 test_that("weights stream too", {
