@@ -9,7 +9,7 @@ benchmark_sets <- list(
   ),
   further = c("german_credit", "horse_colic", "sick", "soybean", "vehicle"),
   regression = c("boston", "airfoil"),
-  # From mlbench. These played no part in choosing the defaults.
+  # From mlbench. Of these, only other splits of Pima and Sonar helped to choose the defaults.
   unseen = c("Glass", "Ionosphere", "PimaIndiansDiabetes", "Sonar", "Vowel", "Zoo")
 )
 
