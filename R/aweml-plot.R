@@ -152,7 +152,9 @@ plot_weight_bars <- function(bars, axis) {
     ggplot2::theme(
       panel.grid.major.y = ggplot2::element_blank(),
       axis.text.y = ggplot2::element_text(size = 8, lineheight = 0.85),
-      legend.justification = "right"
+      legend.justification = "right",
+      # The last label of a colour bar can reach past its end.
+      legend.margin = ggplot2::margin(5, 30, 5, 5)
     )
 }
 

@@ -240,9 +240,17 @@ format_value <- function(x) {
   blank_na(x, sprintf("%%.%df", as.integer(max(0, 3 - floor(log10(size))))))
 }
 
-# Breaks a rule between its conditions, into lines of about `width` characters.
+# Breaks a rule into lines of about `width` characters: between its conditions, and between the
+# levels of a set that needs more than a line. Quoted text is never broken.
 wrap_rule <- function(rule, width) {
-  pieces <- strsplit(gsub(" & ", " &\n", rule, fixed = TRUE), "\n", fixed = TRUE)[[1]]
+  split_after <- function(text, mark) {
+    quoted <- "([\"`])(?:\\\\.|(?!\\1).)*+\\1(*SKIP)(*FAIL)"
+    spaces <- gregexpr(sprintf("%s|(?<=%s) ", quoted, mark), text, perl = TRUE)
+    regmatches(text, spaces, invert = TRUE)[[1]]
+  }
+  pieces <- unlist(lapply(split_after(rule, " &"), function(condition) {
+    if (nchar(condition, "width") > width) split_after(condition, ",") else condition
+  }))
   lines <- pieces[1]
   for (piece in pieces[-1]) {
     joined <- paste(lines[length(lines)], piece)

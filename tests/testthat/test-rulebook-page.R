@@ -1,6 +1,6 @@
 # What a reader does with the printed page and a calculator.
 predict_from_page <- function(lines, data) {
-  lines <- strsplit(gsub("&\n +", "& ", paste(lines, collapse = "\n")), "\n")[[1]]
+  lines <- strsplit(gsub("([&,])\n +", "\\1 ", paste(lines, collapse = "\n")), "\n")[[1]]
   rows <- regmatches(lines, regexec("^ *([0-9.,]+) +([-0-9.]+) +[0-9,]+  (.*)$", lines))
   rows <- do.call(rbind, rows)
   code <- sub("(baseline)", "TRUE", rows[, 4], fixed = TRUE)
@@ -26,6 +26,22 @@ test_that("the printed table alone gives the predictions", {
   book <- aweml(y ~ ., data, "rulebook")
   read <- predict_from_page(capture.output(book), data)
   expect_lte(max(abs(read - predict(book, data, "prob")[, "b"])), 0.0005)
+})
+
+test_that("a long set of levels is printed whole, within the width of the page", {
+  local_reproducible_output(width = 70)
+  withr::local_seed(1)
+  data <- data.frame(code = sample(sprintf("P%03d", 1:80), 1500, TRUE))
+  data$y <- (data$code < "P040") + rnorm(1500, sd = 0.1)
+  book <- aweml(y ~ code, data, "rulebook")
+  page <- capture.output(book)
+  expect_gt(max(nchar(as.data.frame(book)$rule)), 200)
+  expect_lte(max(nchar(page)), 70)
+  expect_lte(max(abs(predict_from_page(page, data) - predict(book, data))), 0.0005)
+  expect_equal(
+    wrap_rule("`a & b` in {\"c, \\\"d, e\", f} & g > 1", 5),
+    c("`a & b` in {\"c, \\\"d, e\",", "f} &", "g > 1")
+  )
 })
 
 test_that("a rulebook knits as one table, in which text stays text", {
