@@ -19,7 +19,8 @@
 #'   weight follows from its precision, its size and how far it lies from the baseline. How much
 #'   each of these counts is learnt from training rows that are left out of the rules, and is
 #'   calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
-#'   the order of rows or columns. [aweml_control()] can ask for the slides' graphs and fixed
+#'   the order of rows or columns. A level or flag that is too rare for the trees gets a rule of its
+#'   own where its rows clearly differ. [aweml_control()] can ask for the slides' graphs and fixed
 #'   weighting instead.
 #' * `"rulebook"` is a whole model in at most 40 rules, each with one fixed weight. See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it: weights are precisions alone, and

@@ -93,6 +93,24 @@ test_that("a rare event is predicted at its rate", {
   expect_gt(cor(predicted, risk[-(1:10000)]), 0.8)
 })
 
+test_that("a level or a flag on a dozen of many rows gets a rule, if it matters", {
+  withr::local_seed(2)
+  rows <- 40000
+  data <- data.frame(x = round(rnorm(rows), 1), kind = sample(c("a", "b"), rows, TRUE), flag = 0)
+  data$kind[1:24] <- c("rare", "idle")
+  data$flag[25:36] <- 1
+  data$y <- data$x + 10 * (data$kind == "rare") - 8 * data$flag + rnorm(rows, sd = 0.5)
+  fit <- aweml(y ~ ., data)
+  new <- data.frame(x = 0, kind = c("a", "rare", "idle", "a"), flag = c(0, 0, 0, 1))
+  means <- with(data, c(0, mean(y[kind == "rare"]), 0, mean(y[flag == 1])))
+  expect_lt(max(abs(predict(fit, new) - means)), 0.2)
+  why <- explain(fit, new, top = 1)
+  heaviest <- why$rule[!duplicated(why$row)]
+  expect_equal(heaviest[c(2, 4)], c("kind = rare", "flag == 1"))
+  expect_false(heaviest[3] == "kind = idle")
+  expect_gt(min(tidy(fit, new, by = "feature")$importance[1:3]), 0.01)
+})
+
 test_that("a wild outcome is named", {
   withr::local_seed(1)
   data <- data.frame(x = runif(500), y = replace(rnorm(500), 123, 9999))

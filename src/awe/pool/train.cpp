@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "awe/pool/learn_strength.h"
+#include "awe/pool/rare.h"
 #include "awe/pool/thin.h"
 
 namespace legible::awe {
@@ -67,6 +68,7 @@ Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job)
     const double weight = pool.weight[rule];
     trained.votes.push_back(weight > 0.0 ? votes[rule] * (weight / own[rule]) : 0.0);
   }
+  add_rare_rules(trained, sample, job);
   return trained;
 }
 
