@@ -37,7 +37,7 @@ test_that("symbolic_reg() takes a family, and gives intervals", {
   for (type in c("confidence", "prediction")) {
     given <- predict(model, mtcars, paste0(substr(type, 1, 4), "_int"), level = 0.8)
     direct <- predict(model$fit, mtcars, interval = type, level = 0.8)
-    expect_equal(as.list(given), list(.pred_lower = direct[, "lwr"], .pred_upper = direct[, "upr"]))
+    expect_equal(cbind(lwr = given$.pred_lower, upr = given$.pred_upper), direct[, -1])
   }
 })
 
@@ -210,9 +210,11 @@ test_that("the models are registered whichever package loads first, and parsnip 
     loadNamespace(packages[1])
     both_loaded <- isNamespaceLoaded(packages[2])
     loadNamespace(packages[2])
-    list(both_loaded, parsnip::show_engines("symbolic_reg")$engine)
+    engines <- parsnip::show_engines("symbolic_reg")
+    list(both_loaded, sort(paste(engines$engine, engines$mode)))
   }
+  engines <- c("legible classification", "legible regression")
   for (packages in list(c("legible", "parsnip"), c("parsnip", "legible"))) {
-    expect_identical(callr::r(load_in_order, list(packages)), list(FALSE, "legible"))
+    expect_identical(callr::r(load_in_order, list(packages)), list(FALSE, engines))
   }
 })
