@@ -2,6 +2,9 @@ template:
   bootstrap: 5
   bslib:
     primary: "#0072B2"
+  includes:
+    # Small enough that printed output is not cut off.
+    in_header: <style>pre, pre code { font-size: 0.8rem; }</style>
 
 navbar:
   structure:

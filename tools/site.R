@@ -1,5 +1,6 @@
 # Builds the website into docs/. With pkgdown 2.0 it needs no network; later versions download their
-# scripts once. Run it from the top folder.
+# scripts once. The pages of 2.0 load their search and table of contents from the web when they are
+# viewed. Run it from the top folder.
 #
 #   Rscript tools/site.R
 
