@@ -13,7 +13,9 @@ draw_groups <- function(law, groups, rows = 30) {
     values <- stats::setNames(lapply(ranges, draw_variable, 1), vapply(ranges, `[`, "", 1))
     law$formula <- deparse1(do.call(substitute, list(str2lang(law$formula), values)))
     data <- anonymous(draw_law(law, rows))
-    cbind(transform(data, y = y + stats::rnorm(rows, sd = 0.01 * stats::sd(y))), group, clean = data$y)
+    clean <- data$y
+    data$y <- clean + stats::rnorm(rows, sd = 0.01 * stats::sd(clean))
+    cbind(data, group, clean)
   }))
 }
 
@@ -26,7 +28,8 @@ is_the_grouped_law <- function(run, law, data) {
   size <- formula_features(law$formula)$size
   run$star$size <= size + 4 && all(vapply(unique(data$group), function(group) {
     values <- Map(function(shared, own) c(own[group], shared)[1], constants$value, constants$groups)
-    core <- deparse1(do.call(substitute, list(model, stats::setNames(values, constants$name))), control = "digits17")
+    names(values) <- constants$name
+    core <- deparse1(do.call(substitute, list(model, values)), control = "digits17")
     own <- data[data$group == group, ]
     is_the_law(list(core = core, size = 0), size, own, own$clean)
   }, NA))
@@ -53,7 +56,9 @@ on_real_sets <- function() {
 }
 
 on_many_groups <- function() {
-  law <- list(formula = "a * exp(-k * t)", variables = "t:0:5", per_group_parameters = "a:1:3 k:0.4:1")
+  law <- list(
+    formula = "a * exp(-k * t)", variables = "t:0:5", per_group_parameters = "a:1:3 k:0.4:1"
+  )
   do.call(rbind, lapply(c(100, 300, 1000), function(groups) {
     set.seed(1)
     run <- fit_groups(draw_groups(law, groups))
