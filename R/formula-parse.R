@@ -26,12 +26,15 @@ as_expression <- function(x, arg, call) {
 
 call_head <- function(expr) if (is.name(expr[[1]])) as.character(expr[[1]]) else deparse1(expr[[1]])
 
+is_wrapper <- function(expr) {
+  is.call(expr) && length(expr) == 2 && call_head(expr) %in% c("(", "+", "-", "as.numeric") &&
+    !rlang::is_missing(expr[[2]])
+}
+
 # Parentheses, a unary plus and as.numeric() are not nodes, and a sign is part of its literal.
 unwrap <- function(expr) {
   negations <- 0
-  wrappers <- c("(", "+", "-", "as.numeric")
-  while (is.call(expr) && length(expr) == 2 && call_head(expr) %in% wrappers &&
-    !rlang::is_missing(expr[[2]])) {
+  while (is_wrapper(expr)) {
     if (call_head(expr) == "-") {
       if (negations == 1) break
       negations <- 1

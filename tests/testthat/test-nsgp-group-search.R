@@ -2,7 +2,8 @@ decays <- function(groups = 6, rows = 20) {
   withr::local_seed(1)
   data <- data.frame(g = rep(letters[seq_len(groups)], each = rows), t = runif(groups * rows, 0, 5))
   data$y <- rep(seq(1, 3, length.out = groups), each = rows) * exp(-0.6 * data$t)
-  transform(data, y = y + rnorm(groups * rows, 0, 0.01))
+  data$y <- data$y + rnorm(groups * rows, 0, 0.01)
+  data
 }
 
 by_group <- function(data, ..., formula = y ~ t) {
