@@ -73,8 +73,8 @@ test_that("named constants get one unit each, however often they appear", {
   data <- data.frame(x = Theoph$Time, y = Theoph$conc)[1:11, ]
   fit <- fit_template(~ dose * ka / (ka - ke) * (exp(-ke * x) - exp(-ka * x)), data, units = units)
   constants <- tidy(fit, constants = TRUE)
-  units <- constants$unit[match(c("dose", "ka", "ke"), constants$name)]
-  expect_equal(units, c("mg/L", "1/h", "1/h"))
+  derived <- constants$unit[match(c("dose", "ka", "ke"), constants$name)]
+  expect_equal(derived, c("mg/L", "1/h", "1/h"))
   expect_output(print(fit), "dose in mg/L")
   for (template in c(~ a + x, ~ a * exp(x), ~ a * exp(-k * x) / (k + x))) {
     expect_error(fit_template(template, data, units = units), "not dimensionally sound")
