@@ -38,7 +38,10 @@ plot_waterfall <- function(parts, top) {
     ) +
     ggplot2::scale_fill_manual(NULL, values = colours) +
     theme_legible() +
-    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+    ggplot2::theme(
+      panel.grid.major.y = ggplot2::element_blank(),
+      plot.margin = ggplot2::margin(5.5, 20, 5.5, 5.5)
+    )
 }
 
 plot_aweml_effects <- function(fit, data, top, call = caller_env()) {

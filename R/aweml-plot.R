@@ -153,8 +153,9 @@ plot_weight_bars <- function(bars, axis) {
       panel.grid.major.y = ggplot2::element_blank(),
       axis.text.y = ggplot2::element_text(size = 8, lineheight = 0.85),
       legend.justification = "right",
-      # The last label of a colour bar can reach past its end.
-      legend.margin = ggplot2::margin(5, 30, 5, 5)
+      # The last label of the axis, or of a colour bar, can reach past its end.
+      plot.margin = ggplot2::margin(5.5, 14, 5.5, 5.5),
+      legend.margin = ggplot2::margin(5, 20, 5, 5)
     )
 }
 

@@ -55,8 +55,9 @@ cross_validate <- function(data, model) {
 }
 
 # One row for each set of the `groups` and each of the `models`.
-run_benchmark <- function(groups, models) {
+run_benchmark <- function(groups, models, only = unlist(benchmark_sets)) {
   sets <- utils::stack(benchmark_sets[groups])
+  sets <- sets[sets$values %in% only, ]
   rows <- Map(function(name, group) {
     data <- read_benchmark(name)
     message(name)
