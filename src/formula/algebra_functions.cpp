@@ -137,6 +137,8 @@ Algebra::Part Algebra::wave(Op op, Part argument) {
 }
 
 Algebra::Part Algebra::function(Op op, Part argument, Part second) {
+  // The rules hold only for numbers, and could otherwise undo each other for ever.
+  if (!finite_) return {1.0, kOne};
   if (argument.form == kOne && second.form == kOne) {
     return checked({apply_op(op, argument.weight, second.weight), kOne});
   }
@@ -161,7 +163,7 @@ Algebra::Part Algebra::function(Op op, Part argument, Part second) {
       return {magnitude, call(op, {1.0, argument.form})};
     case Identities::kRoot:
       if (!hoist_constants_) break;
-      if ((has_constant_exponent(argument.form) || inner == Op::kExp) && sign > 0 &&
+      if ((has_constant_exponent(argument.form) || inner == Op::kExp) && argument.weight > 0 &&
           operators_.has(Op::kPower)) {
         return power(argument, {0.5, kOne});
       }

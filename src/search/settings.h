@@ -12,7 +12,7 @@ struct Settings {
   std::size_t generations = 0;
   std::size_t patience = 0;
   bool settles = false;
-  bool looks_for_small_terms = true;
+  bool runs_pilots = true;
   bool cache = true;
   bool demote_duplicates = false;
 };

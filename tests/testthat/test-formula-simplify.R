@@ -49,3 +49,11 @@ test_that("towers of powers do not explode", {
   tower <- Reduce(function(expr, i) call("^", expr, 64), 1:30, quote(x + y))
   expect_equal(formula_features(simplify_formula(tower))$size, 63)
 })
+
+test_that("undefined and extreme numbers never send the rules round in circles", {
+  wild <- c("log(-1)", "(1e300 * 1e300)", "(1e-300 * 1e-300)", "(0 / 0)")
+  forms <- c("sqrt(%s * exp(x))", "(%s * x^1.5)^0.5", "exp(%s * log(x))", "sin(%s * (x + 1))")
+  texts <- c(outer(forms, wild, sprintf))
+  value_of <- function(text) suppressWarnings(eval(str2lang(text), list(x = 2)))
+  expect_equal(lapply(simplify_formula(texts), value_of), lapply(texts, value_of))
+})

@@ -18,6 +18,16 @@ test_that("a long formula that mimics a law does not end the search for it", {
   }
 })
 
+test_that("a sum under a root is found once the plain factors are divided out", {
+  withr::local_seed(1)
+  data <- as.data.frame(replicate(5, runif(200, 1, 3)))
+  law <- quote(V1 / (V2 * sqrt(V3^2 + V4 * V5^2 - V5)))
+  data$V3 <- data$V3 + 1
+  data$y <- eval(law, data)
+  fit <- nsgp(y ~ ., data, threads = 1)
+  expect_equal(unname(predict(fit, 2 * data)), eval(law, 2 * data))
+})
+
 test_that("an exact fit ends the search early, and so does a stall", {
   exact <- summary(quick_nsgp(y ~ ., law_data(a * b), control = quick_control(5000)))
   expect_equal(exact$ending, "exact fit")

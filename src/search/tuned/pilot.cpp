@@ -2,9 +2,20 @@
 
 #include <algorithm>
 
+#include "formula/evaluator.h"
 #include "search/tuned/strategy.h"
 
 namespace legible {
+
+std::vector<double> values_of(const Tree& formula, const Dataset<double>& data) {
+  Evaluator<double> evaluator(data, data.rows);
+  evaluator.load(formula);
+  evaluator.forward(0, padded(data.rows));
+  const Operand<double> operand = evaluator.values(formula.size() - 1);
+  std::vector<double> values(data.rows);
+  for (std::size_t row = 0; row < data.rows; ++row) values[row] = operand.data[row & operand.mask];
+  return values;
+}
 
 std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
                                  std::size_t most_generations) {
@@ -12,7 +23,7 @@ std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specifi
   if (problem.is_trivial() || at.cancellation.requested()) return {};
   Settings settings = at.settings;
   settings.generations = std::min(most_generations, settings.generations / 2);
-  settings.looks_for_small_terms = false;
+  settings.runs_pilots = false;
   const std::unique_ptr<Strategy> strategy =
       make_tuned_strategy({problem, settings, at.workers, at.cancellation});
   strategy->begin();

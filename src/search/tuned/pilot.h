@@ -7,6 +7,9 @@
 
 namespace legible {
 
+// A formula's value on each row, from which a related problem's outcome is made.
+std::vector<double> values_of(const Tree& formula, const Dataset<double>& data);
+
 // A short default search of a related problem. Returns its formulas, shortest description first.
 std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
                                  std::size_t most_generations);

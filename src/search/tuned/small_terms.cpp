@@ -5,7 +5,6 @@
 
 #include "fit/fitter.h"
 #include "formula/conversion.h"
-#include "formula/evaluator.h"
 #include "formula/simplifier.h"
 #include "search/tuned/pilot.h"
 
@@ -22,17 +21,13 @@ constexpr double kOnlyRounding = 1e-25;
 // The outcome over the formula, less 1, or else the outcome minus the formula, by row of the data.
 std::vector<double> left_over(const Problem& problem, const Dataset<double>& data,
                               const Tree& formula, bool as_ratio) {
-  Evaluator<double> evaluator(data, data.rows);
-  evaluator.load(formula);
-  evaluator.forward(0, padded(data.rows));
-  const Operand<double> values = evaluator.values(formula.size() - 1);
+  const std::vector<double> values = values_of(formula, data);
   std::vector<double> left;
   for (std::size_t place = 0; place < data.rows; ++place) {
     const std::size_t row = problem.sample.rows[place].index;
     const double outcome = problem.target.view.of(problem.sample.outcome[row]);
-    const double value = values.data[place & values.mask];
     left.resize(std::max(left.size(), row + 1));
-    left[row] = as_ratio ? outcome / value - 1.0 : outcome - value;
+    left[row] = as_ratio ? outcome / values[place] - 1.0 : outcome - values[place];
   }
   return left;
 }
@@ -77,7 +72,7 @@ std::vector<TermSum> with_small_terms(const Workplace& at,
                                   [](const Individual* one) { return one->error < kNearlyExact; });
   const bool is_plain =
       problem.spec.family.link == Link::kIdentity && problem.sample.offset == nullptr;
-  if (first == front.end() || !is_plain || !at.settings.looks_for_small_terms ||
+  if (first == front.end() || !is_plain || !at.settings.runs_pilots ||
       problem.sample.rows.size() < 30)
     return {};
   const Dataset<double> data = problem.search_data<double>(kRows);

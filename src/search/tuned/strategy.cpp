@@ -1,6 +1,7 @@
 #include "search/tuned/strategy.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "fit/finisher.h"
@@ -9,6 +10,7 @@
 #include "search/tuned/breeder.h"
 #include "search/tuned/exactness.h"
 #include "search/tuned/seeder.h"
+#include "search/tuned/separation.h"
 #include "search/tuned/small_terms.h"
 #include "search/tuned/survival.h"
 #include "search/tuned/transform.h"
@@ -31,6 +33,7 @@ constexpr std::size_t kLifetimeGrowth = 10;
 constexpr double kLeastShortening = 1.0;
 constexpr std::size_t kLeastPatienceToSettle = 200;
 constexpr std::size_t kRoomToGrow = 6;
+constexpr std::size_t kMostSeparations = 3;
 // The first forms of a start keep its whole powers, and so stand for what the user wrote.
 constexpr std::size_t kFormsOfStart = 2;
 
@@ -65,7 +68,9 @@ class TunedStrategy final : public Strategy {
   void note_rivals(const std::vector<Individual>& offspring);
   void sow_first_seeds();
   void sow_on_best();
+  void sow_separated();
   bool may_be_purist() const;
+  bool has_room_to_grow() const;
   bool is_settled();
   bool has_converged();
   void renew_population();
@@ -74,6 +79,7 @@ class TunedStrategy final : public Strategy {
   const Problem& problem_;
   const Settings& settings_;
   Workers& workers_;
+  Cancellation& cancellation_;
   Dataset<float> data_;
   ExactnessCheck exactness_;
   std::optional<int> exact_size_;  // Of the smallest exact fit.
@@ -88,6 +94,7 @@ class TunedStrategy final : public Strategy {
   Penalty penalty_;            // What the population trades against error.
   std::optional<DimensionGroups> groups_;  // If the problem has units.
   bool is_purist_ = false;                 // Whether all the population's numbers must be pure.
+  std::set<ColumnSet> separated_;          // The columns of each factor that has been divided out.
   std::size_t explorations_ = 0;
   std::size_t age_ = 0;  // Generations since the population was last renewed.
   StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
@@ -101,6 +108,7 @@ TunedStrategy::TunedStrategy(const Workplace& at)
     : problem_(at.problem),
       settings_(at.settings),
       workers_(at.workers),
+      cancellation_(at.cancellation),
       data_(problem_.search_data<float>(problem_.sample.rows.size())),
       exactness_(problem_),
       survival_(at.settings.population, problem_.spec.rules.max_size),
@@ -238,16 +246,31 @@ void TunedStrategy::begin() {
 }
 
 // While the best-supported formula is nearly as long as it may be, the data has more to say.
-bool TunedStrategy::is_settled() {
-  if (!settling_ || !settling_->is_stalled_at(archive_.shortest_description())) return false;
+bool TunedStrategy::has_room_to_grow() const {
   const Individual* const best = archive_.best();
   return best != nullptr &&
          best->features.size + static_cast<int>(kRoomToGrow) <= problem_.spec.rules.max_size;
 }
 
+bool TunedStrategy::is_settled() {
+  return settling_ && settling_->is_stalled_at(archive_.shortest_description()) &&
+         has_room_to_grow();
+}
+
+void TunedStrategy::sow_separated() {
+  const Individual* const best = archive_.best();
+  if (!settings_.runs_pilots || best == nullptr || separated_.size() == kMostSeparations ||
+      (has_room_to_grow() && best->error > 1e-4))
+    return;
+  const KnownFactor factor = known_factor_of(problem_, best->model);
+  if (factor.columns.empty() || !separated_.insert(factor.columns).second) return;
+  evolution_.adopt(search_without({problem_, settings_, workers_, cancellation_}, factor));
+}
+
 void TunedStrategy::renew_population() {
   if (!elders_.empty()) {
     rejoin_elders();
+    sow_separated();
     return sow_on_best();
   }
   elders_ = population_.members();
