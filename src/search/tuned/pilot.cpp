@@ -27,7 +27,11 @@ std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specifi
   const std::unique_ptr<Strategy> strategy =
       make_tuned_strategy({problem, settings, at.workers, at.cancellation});
   strategy->begin();
-  for (std::size_t done = 0; done < settings.generations; ++done) {
+  // An exact fit gets longer, as it must be short enough to be part of a larger formula.
+  const auto budget = [&] {
+    return settings.generations * (strategy->snapshot().best_error < 1e-9 ? 3 : 1);
+  };
+  for (std::size_t done = 0; done < budget(); ++done) {
     if (at.cancellation.requested() || strategy->step()) break;
   }
   strategy->suspend();

@@ -13,7 +13,6 @@ namespace {
 constexpr std::size_t kRows = 256;
 constexpr std::size_t kGenerations = 100;
 constexpr std::size_t kMostKept = 8;
-constexpr int kLeastRoom = 7;
 
 // The first rows of the sample, with the outcome divided by a factor whose columns are left blank.
 class Remainder {
@@ -73,9 +72,7 @@ std::vector<TermSum> search_without(const Workplace& at, const KnownFactor& fact
   const Remainder remainder(at.problem, factor);
   Specification spec = at.problem.spec;
   spec.family.intercept = true;
-  const int room = spec.rules.max_size - 2 * static_cast<int>(factor.columns.size()) - 1;
-  spec.rules = {
-      std::max(room, kLeastRoom), spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
+  spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
   std::vector<TermSum> found;
   // The sum may be under a root or a fraction bar.
   for (const double power : {1.0, -2.0, 2.0, -1.0}) {
