@@ -11,7 +11,7 @@ namespace legible {
 namespace {
 
 constexpr std::size_t kRows = 256;
-constexpr std::size_t kGenerations = 100;
+constexpr std::size_t kGenerations = 400;
 constexpr std::size_t kMostKept = 8;
 
 // The first rows of the sample, with the outcome divided by a factor whose columns are left blank.
@@ -68,19 +68,23 @@ TermSum product_of(const Problem& problem, const Tree& factor, const Tree& raw_r
 
 }  // namespace
 
-std::vector<TermSum> search_without(const Workplace& at, const KnownFactor& factor) {
+std::vector<TermSum> search_without(const Workplace& at, const KnownFactor& factor,
+                                    std::size_t attempt) {
   const Remainder remainder(at.problem, factor);
   Specification spec = at.problem.spec;
   spec.family.intercept = true;
+  spec.seed += attempt;
   spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
   std::vector<TermSum> found;
   // The sum may be under a root or a fraction bar.
-  for (const double power : {1.0, -2.0, 2.0, -1.0}) {
+  const std::vector<double> powers =
+      attempt == 0 ? std::vector{1.0, -2.0, 2.0, -1.0} : std::vector{1.0};
+  const std::size_t generations = kGenerations / powers.size();
+  for (const double power : powers) {
     const std::vector<double> outcome = remainder.outcome_to(power);
     if (outcome.empty()) continue;
     spec.observations = static_cast<double>(outcome.size());
-    std::vector<Candidate> best =
-        run_pilot(at, remainder.with_outcome(outcome), spec, kGenerations);
+    std::vector<Candidate> best = run_pilot(at, remainder.with_outcome(outcome), spec, generations);
     best.resize(std::min(best.size(), kMostKept));
     for (const Candidate& rest : best)
       found.push_back(product_of(at.problem, factor.tree, rest.formula, 1 / power));

@@ -1,7 +1,6 @@
 #include "search/tuned/strategy.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "fit/finisher.h"
@@ -33,7 +32,8 @@ constexpr std::size_t kLifetimeGrowth = 10;
 constexpr double kLeastShortening = 1.0;
 constexpr std::size_t kLeastPatienceToSettle = 200;
 constexpr std::size_t kRoomToGrow = 6;
-constexpr std::size_t kMostSeparations = 3;
+constexpr std::size_t kMostSeparations = 4;
+constexpr double kNearlyNoiseless = 1e-3;
 // The first forms of a start keep its whole powers, and so stand for what the user wrote.
 constexpr std::size_t kFormsOfStart = 2;
 
@@ -94,7 +94,7 @@ class TunedStrategy final : public Strategy {
   Penalty penalty_;            // What the population trades against error.
   std::optional<DimensionGroups> groups_;  // If the problem has units.
   bool is_purist_ = false;                 // Whether all the population's numbers must be pure.
-  std::set<ColumnSet> separated_;          // The columns of each factor that has been divided out.
+  std::size_t separations_ = 0;
   std::size_t explorations_ = 0;
   std::size_t age_ = 0;  // Generations since the population was last renewed.
   StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
@@ -257,14 +257,18 @@ bool TunedStrategy::is_settled() {
          has_room_to_grow();
 }
 
+// Only data with next to no noise is worth more than one attempt.
 void TunedStrategy::sow_separated() {
   const Individual* const best = archive_.best();
-  if (!settings_.runs_pilots || best == nullptr || separated_.size() == kMostSeparations ||
-      (has_room_to_grow() && best->error > 1e-4))
+  if (!settings_.runs_pilots || best == nullptr || exact_size_ || separations_ == kMostSeparations)
+    return;
+  if ((has_room_to_grow() && best->error > kNearlyNoiseless / 100) ||
+      (separations_ > 0 && best->error > kNearlyNoiseless))
     return;
   const KnownFactor factor = known_factor_of(problem_, best->model);
-  if (factor.columns.empty() || !separated_.insert(factor.columns).second) return;
-  evolution_.adopt(search_without({problem_, settings_, workers_, cancellation_}, factor));
+  if (factor.columns.empty()) return;
+  evolution_.adopt(
+      search_without({problem_, settings_, workers_, cancellation_}, factor, separations_++));
 }
 
 void TunedStrategy::renew_population() {
