@@ -26,15 +26,16 @@ with_free_numbers <- function(core) {
     if (!is.call(node)) {
       return(node)
     }
-    is_whole_power <- identical(node[[1]], quote(`^`)) && is.numeric(node[[3]]) && node[[3]] %% 1 == 0
+    is_fixed_power <- identical(node[[1]], quote(`^`)) && is.numeric(node[[3]])
+    is_whole_power <- is_fixed_power && node[[3]] %% 1 == 0
     for (k in seq(2, length(node) - is_whole_power)) node[[k]] <- free(node[[k]])
     node
   }
   list(expr = free(str2lang(core)), values = unlist(values))
 }
 
-# A formula is the law if its core has at most 4 nodes more and, with its numbers refitted by another
-# optimiser, it gives the values without noise.
+# A formula is the law if its core has at most 4 nodes more and, with its numbers refitted by
+# another optimiser, it gives the values without noise.
 is_the_law <- function(star, law_size, data, clean) {
   model <- with_free_numbers(star$core)
   clean <- (clean - mean(clean)) / stats::sd(clean)
@@ -78,7 +79,8 @@ empirical_protocol <- function(seed = 1) {
 }
 
 # `wild` is the share of outcomes to replace, and `useless` the number of noise columns to add.
-noisy_protocol <- function(seed = 0, wild = 0, useless = 0, keep = TRUE, settings = function(law) NULL) {
+noisy_protocol <- function(seed = 0, wild = 0, useless = 0, keep = TRUE,
+                           settings = function(law) NULL) {
   laws <- read_outside("feynman.csv")
   laws$size <- formula_features(laws$formula)$size
   laws <- laws[laws$size <= 12, ]
@@ -86,12 +88,14 @@ noisy_protocol <- function(seed = 0, wild = 0, useless = 0, keep = TRUE, setting
     set.seed(1000 * seed + index)
     data <- draw_law(laws[index, ], 60)
     clean <- data$y
-    data$y <- clean + stats::rnorm(60, sd = 0.05 * if (index %% 2 == 1) stats::sd(clean) else abs(clean))
+    spread <- if (index %% 2 == 1) stats::sd(clean) else abs(clean)
+    data$y <- clean + stats::rnorm(60, sd = 0.05 * spread)
     replaced <- seq_len(round(60 * wild))
     data$y[replaced] <- mean(clean) + stats::runif(length(replaced), -10, 10) * stats::sd(clean)
     for (column in seq_len(useless)) data[[paste0("z", column)]] <- stats::runif(60, 1, 5)
     run <- do.call(timed_fit, c(list(anonymous(data)), settings(laws[index, ])))
-    answer_row(laws$name[index], run, found = is_the_law(run$star, laws$size[index], anonymous(data), clean))
+    found <- is_the_law(run$star, laws$size[index], anonymous(data), clean)
+    answer_row(laws$name[index], run, found, kept_out = is_kept_out(index))
   }))
 }
 
@@ -104,7 +108,8 @@ explained <- function(predicted, training, test, baseline) {
 quiet_predictions <- function(fit, data) suppressMessages(suppressWarnings(predict(fit, data)))
 
 black_box_sets <- function() {
-  sub(".csv.xz", "", sort(dir(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "blackbox")), method = "radix"))
+  files <- dir(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "blackbox"))
+  sub(".csv.xz", "", sort(files, method = "radix"))
 }
 
 # Every third set played no part in choosing the defaults.
@@ -127,7 +132,8 @@ black_box_protocol <- function(seed = 0, sets = black_box_sets()) {
         predicted <- quiet_predictions(model, split$test)
         max(0, explained(predicted, split$training$y, split$test$y, mean(split$test$y)))
       }
-      answer_row(name, run, rows = split$rows, r2 = r2(run$fit), lm_r2 = r2(stats::lm(y ~ ., split$training)))
+      line <- stats::lm(y ~ ., split$training)
+      answer_row(name, run, rows = split$rows, r2 = r2(run$fit), lm_r2 = r2(line))
     }))
     middle <- runs[order(runs$r2)[ceiling(nrow(runs) / 2)], ]
     middle$lm_r2 <- stats::median(runs$lm_r2)
@@ -138,7 +144,8 @@ black_box_protocol <- function(seed = 0, sets = black_box_sets()) {
 # Gaps get the training rows' median or commonest value.
 without_gaps <- function(data, training) {
   data[] <- Map(function(values, known) {
-    usual <- if (is.numeric(known)) stats::median(known, na.rm = TRUE) else names(which.max(table(known)))
+    commonest <- function() names(which.max(table(known)))
+    usual <- if (is.numeric(known)) stats::median(known, na.rm = TRUE) else commonest()
     replace(values, is.na(values) | (!is.numeric(known) & !values %in% known), usual)
   }, data, training)
   data
@@ -148,7 +155,8 @@ two_class_protocol <- function(test_tenths = 7:9, keep = TRUE) {
   index <- read_outside("tabular/index.csv")
   names <- index$name[index$classes %in% 2]
   do.call(rbind, lapply(names[keep], function(name) {
-    data <- read_outside(sprintf("tabular/%s.csv.xz", name), na.strings = c("", "NA"), stringsAsFactors = TRUE)
+    path <- sprintf("tabular/%s.csv.xz", name)
+    data <- read_outside(path, na.strings = c("", "NA"), stringsAsFactors = TRUE)
     data$y <- factor(data$y)
     is_test <- ((seq_len(nrow(data)) - 1) * 7919) %% 10007 %% 10 %in% test_tenths
     rows <- which(!is_test)
@@ -185,6 +193,6 @@ exact_protocol <- function(file, rows, seed = 0, keep = TRUE, settings = functio
     misses <- abs(quiet_predictions(run$fit, fresh) / fresh$y - 1)
     error <- stats::quantile(replace(misses, is.na(misses), Inf), 0.95, names = FALSE)
     found <- error < 1e-10 && run$star$size <= formula_features(laws$formula[index])$size + 10
-    answer_row(laws$name[index], run, found, error)
+    answer_row(laws$name[index], run, found, error, kept_out = is_kept_out(index))
   }))
 }

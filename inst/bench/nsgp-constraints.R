@@ -6,7 +6,7 @@ source("inst/bench/nsgp-constraints-protocol.R")
 with_and_without_units <- function(protocol, ...) {
   do.call(rbind, lapply(c(FALSE, TRUE), function(constrained) {
     result <- protocol(..., settings = if (constrained) law_units else function(law) NULL)
-    cbind(result, constrained, kept_out = is_kept_out(seq_len(nrow(result))))
+    cbind(result, constrained)
   }))
 }
 

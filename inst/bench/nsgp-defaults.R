@@ -1,4 +1,4 @@
-# The default search against the paper's, and on pure noise. Budgets are in work, not seconds.
+# The default search against the paper's. Budgets are in work, not seconds.
 #
 #   Rscript inst/bench/nsgp-defaults.R
 source("inst/bench/nsgp-protocol.R")
@@ -30,11 +30,3 @@ compare <- function(dataset) {
   data.frame(dataset, rows = nrow(data), cap, t(apply(runs, 1, stats::median)))
 }
 store_result(do.call(rbind, lapply(real_sets, compare)), "nsgp-defaults")
-
-on_noise <- function(seed) {
-  set.seed(seed)
-  noise <- as.data.frame(matrix(stats::rnorm(6 * 200), 200))
-  members <- front(nsgp(V6 ~ ., noise, threads = 1))
-  data.frame(seed, constant = members$core[members$chosen] == "0")
-}
-store_result(do.call(rbind, lapply(1:10, on_noise)), "nsgp-noise")

@@ -31,7 +31,7 @@ cells <- function(dataset, seconds, as_peers) {
 }
 
 plan <- rbind(
-  expand.grid(dataset = real_sets, seconds = c(0.5, 5), as_peers = c(TRUE, FALSE)),
+  expand.grid(dataset = real_sets, seconds = c(0.25, 5), as_peers = c(TRUE, FALSE)),
   data.frame(dataset = c("pagie1", "vladislavleva4"), seconds = 5, as_peers = TRUE)
 )
 result <- do.call(rbind, Map(cells, as.character(plan$dataset), plan$seconds, plan$as_peers))

@@ -1,7 +1,5 @@
 # What the formula benchmarks share. Run them from the package's root, with the package installed
-# and LEGIBLE_DATA_DIR naming a folder that holds the files that paper_data() reads, and:
-#   feynman.csv                name, formula in R, and variables as "name:low:high name:low:high"
-#   reference/peer_fronts.csv  peer, dataset, cap and test_mse, with a row for each fold
+# and LEGIBLE_DATA_DIR naming a folder laid out as in vignette("benchmarks").
 library(legible)
 
 peer_operators <- c("+", "-", "*", "/", "sin", "cos", "exp", "log")
@@ -43,6 +41,13 @@ test_error_under <- function(fit, test, caps) {
 # The budget in generations is lifted, so that the clock stops the search.
 timed_control <- function(seconds, ...) nsgp_control(generations = 1e6, max_time = seconds, ...)
 
+speed_sets <- c("yacht", "airfoil", "tower", "korns12")
+
+# The paper's search, without a cache and with duplicates ranked last, which keeps formulas long.
+speed_control <- function() {
+  nsgp_paper(max_size = 30, standardize = FALSE, cache = FALSE, demote_duplicates = TRUE)
+}
+
 store_result <- function(result, name) {
   result[] <- lapply(result, function(x) if (is.double(x)) signif(x, 4) else x)
   utils::write.csv(result, file.path("inst", "extdata", paste0(name, ".csv")), row.names = FALSE)
@@ -57,7 +62,8 @@ draw_variable <- function(range, n_rows) {
     loguniform = exp(stats::runif(n_rows, log(ends[1]), log(ends[2]))),
     integer = ends[1] - 1 + sample.int(ends[2] - ends[1] + 1, n_rows, replace = TRUE)
   )
-  sizes * switch(c(range, "pos", "pos")[5], pos = 1, neg = -1, both = sample(c(-1, 1), n_rows, TRUE))
+  sign <- c(range, "pos", "pos")[5]
+  sizes * switch(sign, pos = 1, neg = -1, both = sample(c(-1, 1), n_rows, TRUE))
 }
 
 # Rows whose outcome is zero, undefined or beyond 1e200 either way are drawn again.

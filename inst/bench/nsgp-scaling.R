@@ -1,15 +1,15 @@
-# Time and memory against rows and threads, on 10 columns. It needs Linux and two idle cores.
+# Time and memory against rows, columns and threads. It needs Linux and two idle cores.
 #
 #   Rscript inst/bench/nsgp-scaling.R
 source("inst/bench/nsgp-protocol.R")
 
 # Runs in a new process, so that the peak of its memory is its own.
-measure <- function(search, rows, threads, max_time, interrupt_after) {
+measure <- function(search, rows, columns, threads, max_time, interrupt_after) {
   megabytes <- function(field) {
     as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
   }
   set.seed(1)
-  data <- as.data.frame(matrix(stats::runif(10 * rows, 1, 5), rows))
+  data <- as.data.frame(matrix(stats::runif(columns * rows, 1, 5), rows))
   data$y <- data$V1 * sin(data$V2) + data$V3 / data$V4 + log(data$V5) + stats::rnorm(rows, sd = 0.5)
   control <- switch(search,
     default = legible::nsgp_control(max_time = max_time),
@@ -28,19 +28,24 @@ measure <- function(search, rows, threads, max_time, interrupt_after) {
     fit <- legible::nsgp(y ~ ., data, control = control, threads = threads), gcFirst = FALSE
   )[["elapsed"]]
   c(
-    seconds = seconds, data_mb = 8 * rows * 11 / 2^20, extra_mb = megabytes("VmHWM") - before,
+    seconds = seconds, data_mb = 8 * rows * (columns + 1) / 2^20,
+    extra_mb = megabytes("VmHWM") - before,
     mse_over_noise = min(legible::front(fit)$validation_mse) / 0.25
   )
 }
 
-runs <- data.frame(
-  rows = c(1e5, 1e5, 3e5, 1e6, 1e6, 1e6), threads = c(1, 2, 2, 2, 2, 2),
-  max_time = c(Inf, Inf, Inf, Inf, 2, Inf), interrupt_after = c(Inf, Inf, Inf, Inf, Inf, 2)
+runs <- function(search, rows, columns = 10, threads = 2, max_time = Inf, interrupt_after = Inf) {
+  data.frame(search, rows, columns, threads, max_time, interrupt_after)
+}
+plan <- rbind(
+  runs("default", rep(c(1e3, 1e5), each = 2), threads = 1:2),
+  runs("default", 1e6, max_time = c(Inf, 2, Inf), interrupt_after = c(Inf, Inf, 2)),
+  runs("default", 1e4, columns = c(100, 1000)),
+  runs("paper", c(1e5, 1e5, 1e6), threads = c(1, 2, 2))
 )
-plan <- rbind(cbind(search = "paper", runs), cbind(search = "default", runs))
 
-# The median of five rounds, each of which goes through the whole plan.
-rounds <- sapply(1:5, simplify = "array", function(round) {
+# The median of three rounds, each of which goes through the whole plan.
+rounds <- sapply(1:3, simplify = "array", function(round) {
   sapply(seq_len(nrow(plan)), function(row) callr::r(measure, as.list(plan[row, ])))
 })
 store_result(cbind(plan, t(apply(rounds, 1:2, stats::median))), "nsgp-scaling")

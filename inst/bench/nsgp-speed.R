@@ -10,10 +10,9 @@ peer <- commandArgs(trailingOnly = TRUE)[1]
 time_ours <- function(training, seed, kernels) {
   previous <- options(legible.kernels = kernels)
   on.exit(options(previous))
-  control <- nsgp_paper(max_size = 30, standardize = FALSE, cache = FALSE, demote_duplicates = TRUE)
   set.seed(seed)
   seconds <- cpu_seconds(
-    fit <- nsgp(y ~ ., training, "size", validation = 0, control = control, threads = 1)
+    fit <- nsgp(y ~ ., training, "size", validation = 0, control = speed_control(), threads = 1)
   )
   evaluations <- max(fit$history$evaluations)
   # Equal rows are merged before the search, so they are not counted.
@@ -30,7 +29,7 @@ time_peer <- function(training, seed) {
 engines <- c("avx512", "avx2", "baseline", if (!is.na(peer)) "peer")
 
 # The engines take turns, so that a machine whose speed drifts favours none.
-speeds <- lapply(c("yacht", "airfoil", "tower", "korns12"), function(dataset) {
+speeds <- lapply(speed_sets, function(dataset) {
   training <- split_fold(z_scored(paper_data(dataset)), 0)$training
   time_engine <- function(engine, seed) {
     if (engine == "peer") time_peer(training, seed) else time_ours(training, seed, engine)
