@@ -46,7 +46,8 @@
 #' @param avoid_poles `TRUE` to reject a formula unless interval arithmetic shows that it is defined
 #'   and bounded while each predictor stays within its training range. A range has a margin of up
 #'   to 5% where its last rows are sparse. A formula is also rejected if a term has a spike between
-#'   the rows, or a wave so fast that the rows miss over 40% of its quarter periods.
+#'   the rows, or a wave so fast that the rows miss over 40% of its quarter periods (10%, if
+#'   most rows repeat the values of others).
 #'   Where one predictor exceeds another on every row, it need only behave while that holds, and a
 #'   formula that fits exactly needs no margin, and its roots may be undefined between the rows.
 #' @param patience Stop after this many generations in which the front has gained less than 0.1%.

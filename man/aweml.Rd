@@ -50,18 +50,20 @@ set or a range of levels, or \code{is.na(x)} where missingness tells something. 
 no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
 it never leaves their range.
 
-Where the ratio of two measurements tells more than the two do separately, rules can use it, as in
-\code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
+Where the ratio of two measurements tells more than the two do separately, rules can use it, as
+in \code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
 }
 \section{Methods}{
 
 \itemize{
-\item \code{"bayes"} pools the rules of many randomised trees. It drops those that differ from their parent
-no more than chance would, and merges those that cover nearly the same rows. A rule's weight
-follows from its precision, its size and how far it lies from the baseline. How much each of
-these counts is learnt from training rows that are left out of the rules, and is calibrated so
-that classes are predicted at their rates. The fit depends on no seed, and not on the order of
-rows or columns. \code{\link[=aweml_control]{aweml_control()}} can ask for the slides' graphs and fixed weighting instead.
+\item \code{"bayes"} pools the rules of many randomised trees. It drops those that differ from their
+parent no more than chance would, and merges those that cover nearly the same rows. A rule's
+weight follows from its precision, its size and how far it lies from the baseline. How much
+each of these counts is learnt from training rows that are left out of the rules, and is
+calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
+the order of rows or columns. A level or flag that is too rare for the trees gets a rule of its
+own where its rows clearly differ. \code{\link[=aweml_control]{aweml_control()}} can ask for the slides' graphs and fixed
+weighting instead.
 \item \code{"rulebook"} is a whole model in at most 40 rules, each with one fixed weight. See \link{rulebook}.
 \item \code{"literal"} is the Bayesian model as the slides write it: weights are precisions alone, and
 each rule passes up its posterior precision.

@@ -99,7 +99,8 @@ the heuristic and literal methods. It does not go with \code{multiclass = "joint
 \item{gentle}{Heuristic model: whether certainty grows as the log odds, and not as the inverse
 variance.}
 
-\item{max_memory}{The largest model, in gigabytes. Fitting stops with an error before it passes this.}
+\item{max_memory}{The largest model, in gigabytes. Fitting stops with an error before it passes
+this.}
 }
 \value{
 A list of class \code{aweml_control}.

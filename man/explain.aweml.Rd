@@ -53,10 +53,10 @@ The table is the prediction: for each row the weights are not negative and sum t
 }
 \details{
 The \code{(baseline)} is the rule with no condition. By feature, \code{contribution} tells how far each
-feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was grown
-one condition at a time, and each condition is credited with the change that it made to the rule's
-value, times the rule's weight. The feature's \code{weight} is an equal part of each of its rules'. A
-ratio's part of either goes half to each of its two features.
+feature moved the prediction, and which way: with the baseline's, they sum to it. A rule was
+grown one condition at a time, and each condition is credited with the change that it made to the
+rule's value, times the rule's weight. The feature's \code{weight} is an equal part of each of its
+rules'. A ratio's part of either goes half to each of its two features.
 
 Under \code{max_rules}, the rules that are shown also carry the weight of those that were left out.
 \code{own_weight} is what each had before that.

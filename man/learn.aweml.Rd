@@ -42,9 +42,10 @@ you pass is left as it is.
 \details{
 New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
 rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
-weighting, the importances and the intervals stay as they were fitted, and still reflect rows that
-were unlearnt. \code{\link[=refit]{refit()}} renews them. A message says that it is due when the rows have doubled or
-halved, when most have been forgotten, or when the model does clearly worse on a new batch.
+weighting, the importances and the intervals stay as they were fitted, and still reflect rows
+that were unlearnt. \code{\link[=refit]{refit()}} renews them. A message says that it is due when the rows have
+doubled or halved, when most have been forgotten, or when the model does clearly worse on a new
+batch.
 
 For data that drifts, \code{forget} fades everything learnt so far before the new rows are added.
 With \code{forget = 0.01} at each call, a row's weight halves in 69 calls. The result equals a recount

@@ -32,7 +32,7 @@ A dials parameter.
 \description{
 The ranges over which \code{\link[=symbolic_reg]{symbolic_reg()}} and \code{\link[=averaged_rules]{averaged_rules()}} are tuned. They need the dials
 package. The other arguments of \code{averaged_rules()} use the dials parameters of the same names,
-with ranges that suit it: \code{tree_depth} 1 to 5, \code{min_n} 2 to 20, \code{num_breaks} 2 to 12 and
+with ranges that suit it: \code{tree_depth} 2 to 8, \code{min_n} 2 to 20, \code{num_breaks} 4 to 64 and
 \code{max_rules} 2 to 100.
 }
 \examples{

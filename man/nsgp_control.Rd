@@ -51,7 +51,8 @@ rows' means and population standard deviations. A front's \code{core} is then in
 \item{avoid_poles}{\code{TRUE} to reject a formula unless interval arithmetic shows that it is defined
 and bounded while each predictor stays within its training range. A range has a margin of up
 to 5\% where its last rows are sparse. A formula is also rejected if a term has a spike between
-the rows, or a wave so fast that the rows miss over 40\% of its quarter periods.
+the rows, or a wave so fast that the rows miss over 40\% of its quarter periods (10\%, if
+most rows repeat the values of others).
 Where one predictor exceeds another on every row, it need only behave while that holds, and a
 formula that fits exactly needs no margin, and its roots may be undefined between the rows.}
 

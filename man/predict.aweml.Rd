@@ -29,10 +29,11 @@ prediction, each counted by its rule's weight.}
 \code{legible.threads}, or else at most 2.}
 
 \item{interval}{\code{"prediction"} adds limits within which a new outcome falls with probability
-\code{level}. They come from the model's errors on training rows that it was not shown, each relative
-to that row's \code{"sd"}, so they are wider where outcomes vary more, and lopsided where they are
-skewed. They hold on average over rows like the training rows, and \code{\link[=refit]{refit()}} renews them. A fit
-on the slides' graphs finds those errors by cross-validating its kept rows at each call.}
+\code{level}. They come from the model's errors on training rows that it was not shown, each
+relative to that row's \code{"sd"}, so they are wider where outcomes vary more, and lopsided where
+they are skewed. They hold on average over rows like the training rows, and \code{\link[=refit]{refit()}} renews
+them. A fit on the slides' graphs finds those errors by cross-validating its kept rows at each
+call.}
 
 \item{level}{The probability, between 0 and 1.}
 
@@ -40,8 +41,8 @@ on the slides' graphs finds those errors by cross-validating its kept rows at ea
 }
 \value{
 A factor with the training levels (\code{"class"}), a matrix with a column for each class
-(\code{"prob"}), or a numeric vector. There is one value or row for each row of \code{newdata}. An interval
-is a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
+(\code{"prob"}), or a numeric vector. There is one value or row for each row of \code{newdata}. An
+interval is a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
 Predict with an AWE-ML model

@@ -61,8 +61,9 @@ to about 18,000 rows, the error is mostly or partly measured against the
 default \code{\link[=aweml]{aweml()}} model's predictions, on rows that mix the values of similar
 training rows. Those rows never enter a rule's mean or count.
 
-Rules and weights are chosen on at most 12,000 distinct rows. Means and
-counts are those of all rows. \code{\link[=learn]{learn()}} and \code{\link[=unlearn]{unlearn()}} change the means and
+Rules and weights are chosen on at most 12,000 distinct rows, so a level that
+is very rare in a larger table can be missed. Means and counts are those of
+all rows. \code{\link[=learn]{learn()}} and \code{\link[=unlearn]{unlearn()}} change the means and
 counts of every size, and leave the weights and the errors as they were.
 }
 

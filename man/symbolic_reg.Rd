@@ -60,7 +60,8 @@ fitter's default.}
 \item{objective}{See \code{\link[=nsgp]{nsgp()}}.}
 
 \item{tree_depth, min_n, num_breaks, max_rules, prior_rows}{The settings \code{depth}, \code{min_rows},
-\code{nbins}, \code{max_rules} and \code{kappa} of \code{\link[=aweml_control]{aweml_control()}}.}
+\code{nbins}, \code{max_rules} and \code{kappa} of \code{\link[=aweml_control]{aweml_control()}}. Setting \code{prior_rows} asks for the
+slides' graphs. For a \link{rulebook}, give \code{method = "rulebook"} to the engine.}
 
 \item{object}{A specification to update.}
 

@@ -11,6 +11,8 @@ constexpr std::size_t kBlockRows = 256;
 // The rows must visit most of a wave's quarter periods, unless it has only a few.
 constexpr double kFreeQuarters = 6.0;
 constexpr double kLeastCoverage = 0.6;
+// Rows taken at one time or dose often share an error, which a wave between them would fit.
+constexpr double kLeastCoverageByReplicates = 0.9;
 // A term with fewer nodes cannot turn back on itself sharply.
 constexpr std::size_t kSmallestSpike = 6;
 
@@ -49,12 +51,26 @@ bool has_one_variable(const Tree& nodes, std::size_t root) {
   return true;
 }
 
+// A power of a wave, its size, or a wave of it, turns twice as often as the wave does.
+bool is_folded(const Tree& nodes, std::size_t wave) {
+  for (std::size_t outer = wave + 1; outer < nodes.size(); ++outer) {
+    const Op op = nodes[outer].op;
+    const bool folds = op == Op::kSquare || op == Op::kPower || op == Op::kAbs || is_periodic(op);
+    if (folds && first_of(nodes, outer) <= wave) return true;
+  }
+  return false;
+}
+
+bool are_mostly_repeats(std::vector<float>& values) {
+  std::sort(values.begin(), values.end());
+  const auto distinct = std::unique(values.begin(), values.end()) - values.begin();
+  return 2 * static_cast<std::size_t>(distinct) <= values.size();
+}
+
 }  // namespace
 
 Surprises::Surprises(const Dataset<float>& rows, const Probes& probes)
-    : rows_(padded(rows.rows)),
-      on_rows_(rows, kBlockRows),
-      along_(probes.along, probes.along.rows) {}
+    : rows_(rows.rows), on_rows_(rows, kBlockRows), along_(probes.along, probes.along.rows) {}
 
 // Goes on for as long as `visit` returns true.
 template <typename Visit>
@@ -62,32 +78,36 @@ void Surprises::visit_rows(const Tree& nodes, std::size_t root, const Visit& vis
   piece_.clear();
   push_subtree(piece_, nodes, root);
   on_rows_.load(piece_);
-  for (std::size_t first = 0; first < rows_; first += on_rows_.block_rows()) {
-    const std::size_t count = std::min(on_rows_.block_rows(), rows_ - first);
+  for (std::size_t first = 0; first < padded(rows_); first += on_rows_.block_rows()) {
+    const std::size_t count = std::min(on_rows_.block_rows(), padded(rows_) - first);
     on_rows_.forward(first, count);
     if (!visit(on_rows_.values(piece_.size() - 1), count)) return;
   }
 }
 
 // Rows are in random order, so a wave that the first few cover many times over needs no more.
-bool Surprises::is_too_fast(const Tree& nodes, std::size_t angle) {
-  constexpr double kQuarter = kPi / 2;
+bool Surprises::is_too_fast(const Tree& nodes, std::size_t wave) {
+  const double quarter =
+      has_one_variable(nodes, wave) && is_folded(nodes, wave) ? kPi / 4 : kPi / 2;
   angles_.clear();
   Interval range{0.0, 0.0};
-  visit_rows(nodes, angle, [&](Operand<float> values, std::size_t count) {
+  visit_rows(nodes, wave - 1, [&](Operand<float> values, std::size_t count) {
     range = angles_.empty() ? range_of(values, count) : hull(range, range_of(values, count));
     if (values.mask != 0) angles_.insert(angles_.end(), values.data, values.data + count);
-    return range.width() / kQuarter * 16 > static_cast<double>(angles_.size());
+    return range.width() / quarter * 16 > static_cast<double>(angles_.size());
   });
-  const double quarters = range.width() / kQuarter;
+  const double quarters = range.width() / quarter;
   if (quarters <= kFreeQuarters) return false;
   if (!(kLeastCoverage * quarters < static_cast<double>(angles_.size()))) return true;
   seen_.assign(static_cast<std::size_t>(quarters) + 2, false);
   for (const float value : angles_) {
-    seen_[static_cast<std::size_t>((value - range.low) / kQuarter + 0.4)] = true;
+    seen_[static_cast<std::size_t>((value - range.low) / quarter + 0.4)] = true;
   }
-  return static_cast<double>(std::count(seen_.begin(), seen_.end(), true)) <
-         kLeastCoverage * quarters;
+  const double coverage =
+      static_cast<double>(std::count(seen_.begin(), seen_.end(), true)) / quarters;
+  angles_.resize(std::min(angles_.size(), rows_));
+  return coverage < kLeastCoverage ||
+         (coverage < kLeastCoverageByReplicates && are_mostly_repeats(angles_));
 }
 
 // Between the rows, a term goes beyond its values on them by over half their range.
@@ -107,7 +127,7 @@ bool Surprises::has_spike(const Tree& nodes, std::size_t root) {
 Objection Surprises::find(const TermSum& sum) {
   const Tree& nodes = sum.nodes;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    if (is_periodic(nodes[node].op) && is_too_fast(nodes, node - 1)) return Objection::kWave;
+    if (is_periodic(nodes[node].op) && is_too_fast(nodes, node)) return Objection::kWave;
   }
   for (const TermSum::Term& term : sum.terms) {
     if (nodes[term.root].length >= kSmallestSpike && has_one_variable(nodes, term.root) &&

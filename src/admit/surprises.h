@@ -21,7 +21,7 @@ class Surprises {
  private:
   template <typename Visit>
   void visit_rows(const Tree& nodes, std::size_t root, const Visit& visit);
-  bool is_too_fast(const Tree& nodes, std::size_t angle);
+  bool is_too_fast(const Tree& nodes, std::size_t wave);
   bool has_spike(const Tree& nodes, std::size_t root);
 
   std::size_t rows_;

@@ -13,6 +13,9 @@ constexpr double kRowsInFull = 1000.0;
 constexpr double kPriceOfUnit = 3.0;
 // Smaller errors are rounding.
 constexpr double kLeastError = 1e-24;
+// With its likeliest shape, a gamma likelihood goes nearly as a normal one of variance d * (6 + d),
+// for a mean deviance d.
+constexpr double kSkew = 6.0;
 
 // Prices in nats. They were chosen together on noisy laws, pure noise and real tables, none of them
 // among those that vignette("benchmarks") reports as kept out.
@@ -23,7 +26,8 @@ constexpr double kSecondOperand = 1.2;  // Unless it is a number.
 constexpr double kShift = 0.8;
 constexpr double kRepeat = 1.3;
 constexpr double kNesting = 1.5;
-constexpr double kWave = 1.0;
+constexpr double kWave = 3.5;  // A sine is not to serve as just any bend.
+constexpr double kVariableExponent = 5.0;
 constexpr double kPowerBeyondCube = 0.85;
 // Multiples of an operator's rarity, and of the log of the number of variables. A search that may
 // combine variables freely has more ways to be lucky than their count alone says.
@@ -59,7 +63,9 @@ Description::Description(const Problem& problem)
     : rows_(
           std::min(problem.spec.observations, std::sqrt(problem.spec.observations * kRowsInFull))),
       discount_(rows_ / problem.spec.observations),
-      has_scale_(problem.spec.family.has_scale()) {
+      has_scale_(problem.spec.family.has_scale()),
+      is_gamma_(problem.spec.family.noise == Noise::kGamma ||
+                problem.spec.family.noise == Noise::kRelative) {
   std::size_t variables = 0;
   for (std::size_t column = 0; column < problem.training.columns.size(); ++column) {
     variables += problem.scaling.first_view(column) ? 1 : 0;
@@ -78,7 +84,10 @@ Description::Description(const Problem& problem)
 
 // Counts that scatter more than their family allows get a scale, as in a quasi-likelihood.
 double Description::of_data(double error) const {
-  if (has_scale_) return rows_ / 2 * std::log(std::max(error, kLeastError));
+  if (has_scale_) {
+    const double skew = is_gamma_ ? (kSkew + error * null_deviance_) / (kSkew + null_deviance_) : 1;
+    return rows_ / 2 * std::log(std::max(error, kLeastError) * skew);
+  }
   const auto per_row = [&](double deviance) {
     return may_be_overdispersed_ && deviance > 1.0 ? 1.0 + std::log(deviance) : deviance;
   };
@@ -87,7 +96,8 @@ double Description::of_data(double error) const {
 
 double Description::slope(double error) const {
   const bool is_scaled = has_scale_ || (may_be_overdispersed_ && error * null_deviance_ > 1.0);
-  return rows_ / 2 * (is_scaled ? 1.0 / std::max(error, kLeastError) : null_deviance_);
+  const double skew = is_gamma_ ? null_deviance_ / (kSkew + error * null_deviance_) : 0.0;
+  return rows_ / 2 * (is_scaled ? 1.0 / std::max(error, kLeastError) + skew : null_deviance_);
 }
 
 // Leaving a row out also charges for the constants, which have their own price, so it counts in
@@ -113,7 +123,7 @@ double Description::of_tree(const Tree& nodes, std::size_t root, int nesting) co
     const Node& exponent = nodes[root - 1];
     own += exponent.op == Op::kConstant
                ? kPowerBeyondCube * std::clamp(std::abs(exponent.value) - 3, 0.0, 15.0)
-               : 4 * kPerRarity * entry.rarity;
+               : 4 * kPerRarity * entry.rarity + (on_number ? 0.0 : kVariableExponent);
   }
   if (!entry.arithmetic && node.op != Op::kSquare) own += kNesting * nesting;
   if (!entry.arithmetic) ++nesting;

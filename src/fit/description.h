@@ -44,6 +44,7 @@ class Description {
   double discount_;
   double per_variable_;
   bool has_scale_;
+  bool is_gamma_;
   bool may_be_overdispersed_;
   double null_deviance_;  // Of one observation.
 };

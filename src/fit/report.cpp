@@ -41,6 +41,15 @@ double squared_error(const Dataset<double>& data, const Tree& formula, std::size
   return std::isfinite(total) ? total : kUnfit;
 }
 
+// People write b - a rather than -a + b.
+void avoid_leading_minus(TermSum& sum) {
+  if (sum.intercept != 0.0) return;
+  const auto positive =
+      std::find_if(sum.terms.begin(), sum.terms.end(),
+                   [](const TermSum::Term& term) { return term.coefficient > 0; });
+  if (positive != sum.terms.end()) std::rotate(sum.terms.begin(), positive, positive + 1);
+}
+
 }  // namespace
 
 ColumnSet columns_of(const std::vector<TermSum>& sums) {
@@ -111,6 +120,7 @@ void judge_as_printed(const Rules& rules, Candidate& candidate) {
 
 Candidate Reporter::score(TermSum raw, Tree core) const {
   Candidate candidate;
+  avoid_leading_minus(raw);
   write_formula(raw, candidate.formula);
   candidate.training = errors_of(training_, candidate.formula);
   candidate.validation = errors_of(validation_, candidate.formula);

@@ -67,6 +67,31 @@ test_that("a spike or a fast wave between the rows is refused, with the reason",
   expect_lt(max(between), 5 * max(peak$y))
 })
 
+test_that("a wave may not run between the times at which rows are repeated", {
+  # One period is 6 days, and the rows miss a fifth of its quarters.
+  times <- setdiff(seq(0, 60, 1.5), seq(3, 60, 7.5))
+  from <- function(a, start) {
+    data <- data.frame(a, y = sin(pi * a / 3) + seq_along(a) / 1000)
+    quick_nsgp(y ~ a, data, start = start, family = "gaussian", control = quick_control(0))
+  }
+  expect_match(chosen_member(from(times, "sin(1.0472 * a)"))$core, "sin|cos")
+  expect_error(from(rep(times, 4), "sin(1.0472 * a)"), "faster than the rows")
+  expect_error(from(times, "sin(1.0472 * a)^2"), "faster than the rows")
+})
+
+test_that("a decay with very skewed noise is not taken for a constant", {
+  withr::local_seed(3)
+  data <- data.frame(a = rep(1:7, 2))
+  data$y <- 100 * exp(-data$a) * stats::rgamma(14, 0.8, 0.8)
+  fit <- answer(y ~ a, data, family = "relative")
+  expect_gt(predict(fit, data.frame(a = 1)), 20 * predict(fit, data.frame(a = 7)))
+})
+
+test_that("a sum does not open with a minus that it can avoid", {
+  data <- law_data(b - 2 * a, 30, 0)
+  expect_equal(chosen_member(answer(y ~ a + b, data))$formula, "b - 2 * a")
+})
+
 test_that("the estimate of unseen error starts from leaving one row out", {
   data <- law_data(2 + 3 * a, 60, 1)
   fit <- answer(y ~ a, data, family = "gaussian", control = quick_control())
