@@ -2,14 +2,30 @@
 # Run it once for each new format version; the fixtures of released versions never change.
 library(legible)
 
-set.seed(1)
-controls <- list(
-  nsgp_control(population = 30, generations = 10), nsgp_paper(population = 30, generations = 5)
+data <- transform(mtcars, cyl = factor(cyl), manual = am == 1, day = as.Date("1974-03-01") + 1:32)
+quick <- function(...) nsgp_control(population = 30, generations = 10, ...)
+shapes <- nsgp_constraints(decreasing = "wt", bounds = c(0, Inf))
+settings <- list(
+  default = list(mpg ~ log(wt) + cyl + hp + day, weights = data$gear),
+  paper = list(mpg ~ wt + hp, control = nsgp_paper(population = 30, generations = 5)),
+  held_out = list(mpg ~ 0 + wt + hp, validation = 0.25, family = "relative"),
+  classes = list(manual ~ wt),
+  counts = list(carb ~ hp + offset(log(gear)), family = poisson()),
+  robust = list(mpg ~ wt, family = "robust", start = "1 / wt"),
+  quantile = list(mpg ~ wt, family = quantile_loss(0.75)),
+  template = list(mpg ~ wt + hp, template = ~ top * hole(hp) / (k + wt)),
+  groups = list(mpg ~ wt, group = "cyl"),
+  shapes = list(mpg ~ wt + hp, constraints = shapes),
+  units = list(qsec ~ wt, constraints = nsgp_constraints(units = c(qsec = "s", wt = "kg"))),
+  islands = list(mpg ~ wt + hp, control = quick(islands = 2))
 )
-cases <- lapply(controls, function(control) {
-  fit <- nsgp(mpg ~ log(wt) + factor(cyl) + hp, mtcars, weights = mtcars$gear, control = control)
-  list(fit = fit, front = front(fit), predictions = predict(fit, mtcars))
+
+set.seed(1)
+cases <- lapply(settings, function(own) {
+  if (is.null(own$control)) own$control <- quick()
+  fit <- do.call(nsgp, c(own, list(data = data)))
+  list(fit = fit, front = front(fit), predictions = predict(fit, data), coef = coef(fit))
 })
 path <- sprintf("tests/testthat/fixtures/nsgp-format-%d.rds", cases[[1]]$fit$format_version)
 stopifnot("this format already has its fixture" = !file.exists(path))
-saveRDS(cases, path, compress = "xz")
+saveRDS(list(data = data, cases = cases), path, compress = "xz")

@@ -73,11 +73,20 @@ test_that("a damaged fit gives an error or a result, never a crash", {
   expect_equal(sum(outcomes == "other"), 0)
 })
 
-test_that("fits saved by release 0.1.0 open whole, whatever their settings", {
-  stored <- readRDS(test_path("fixtures", "nsgp-release-0.1.0.rds"))
-  for (case in stored$cases) {
-    expect_equal(front(case$fit)[names(case$front)], case$front)
-    expect_equal(predict(case$fit, stored$data), case$predictions)
-    expect_equal(coef(case$fit), case$coef)
+test_that("fits saved by each release open whole, whatever their settings", {
+  for (name in c("nsgp-release-0.1.0.rds", "nsgp-format-2.rds")) {
+    stored <- readRDS(test_path("fixtures", name))
+    for (case in stored$cases) {
+      expect_equal(front(case$fit)[names(case$front)], case$front)
+      expect_equal(predict(case$fit, stored$data), case$predictions)
+      expect_equal(coef(case$fit), case$coef)
+    }
+  }
+})
+
+test_that("a search stored in format 2 can go on", {
+  for (case in readRDS(test_path("fixtures", "nsgp-format-2.rds"))$cases) {
+    further <- evolve(case$fit, 1, threads = 1)
+    expect_lte(best_member(further)$train_loss, min(case$front$train_loss) * (1 + 1e-6))
   }
 })

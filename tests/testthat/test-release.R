@@ -2,9 +2,12 @@ released <- readRDS(test_path("fixtures", "release-0.1.0.rds"))
 
 test_that("every released function keeps its arguments' names and positions", {
   now <- public_interface()
-  expect_equal(setdiff(names(released$interface), names(now)), character())
-  for (name in names(released$interface)) {
-    was <- released$interface[[name]]
+  later <- readRDS(test_path("fixtures", "release-0.2.0.rds"))
+  interfaces <- c(released$interface, later$interface)
+  expect_equal(setdiff(names(interfaces), names(now)), character())
+  for (index in seq_along(interfaces)) {
+    name <- names(interfaces)[index]
+    was <- interfaces[[index]]
     # New arguments go last, or just before the dots.
     named <- if (identical(utils::tail(was, 1), "...")) utils::head(was, -1) else was
     expect_equal(now[[name]][seq_along(named)], named, label = name)
