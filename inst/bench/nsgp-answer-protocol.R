@@ -189,7 +189,15 @@ exact_protocol <- function(file, rows, seed = 0, keep = TRUE, settings = functio
     set.seed(1000 * seed + index)
     training <- anonymous(draw_law(laws[index, ], rows))
     fresh <- anonymous(draw_law(laws[index, ], 1000))
-    run <- do.call(timed_fit, c(list(training), settings(laws[index, ])))
+    arguments <- c(list(training), settings(laws[index, ]))
+    # An outcome that is too large to square is refused, which counts as a miss.
+    run <- tryCatch(do.call(timed_fit, arguments), legible_error = function(refusal) NULL)
+    if (is.null(run)) {
+      return(data.frame(
+        name = laws$name[index], found = FALSE, error = Inf, kept_out = is_kept_out(index),
+        size = NA, cpu_s = NA, family = NA, formula = NA
+      ))
+    }
     misses <- abs(quiet_predictions(run$fit, fresh) / fresh$y - 1)
     error <- stats::quantile(replace(misses, is.na(misses), Inf), 0.95, names = FALSE)
     found <- error < 1e-10 && run$star$size <= formula_features(laws$formula[index])$size + 10
