@@ -67,7 +67,7 @@ shape_protocol <- function(seed = 0, keep = TRUE, n_points = 1e6, constrained = 
       run <- suppressWarnings(timed_fit(training, constraints = if (constrained) constraints))
       error <- 1 - explained(quiet_predictions(run$fit, test), training$y, test$y, mean(test$y))
       answer_row(
-        name, run, constrained, error,
+        name, run, seed, constrained, error,
         members = nrow(front(run$fit)), kept_out = is_kept_out(match(name, names)),
         breaches = if (constrained) count_breaches(run$fit, constraints, n_points) else NA
       )

@@ -1,5 +1,5 @@
-# Stores the default search's results with and without shapes and units, in about a quarter of an
-# hour. Name "shapes", "exact" or "noisy" to run only those. Every third problem, and these seeds,
+# Stores the default search's results with and without shapes and units, in about half an hour.
+# Name "shapes", "exact" or "noisy" to run only those. Every third problem, and these seeds,
 # played no part in choosing the settings.
 source("inst/bench/nsgp-constraints-protocol.R")
 
@@ -10,8 +10,9 @@ with_and_without_units <- function(protocol, ...) {
   }))
 }
 
+# One seed is too few for shapes, since a lucky run can cut a problem's error tenfold.
 parts <- list(
-  shapes = shape_protocol,
+  shapes = function() do.call(rbind, lapply(0:9, shape_protocol)),
   exact = function() with_and_without_units(exact_protocol, "laws/bonus.csv", 1000),
   noisy = function() with_and_without_units(noisy_protocol)
 )

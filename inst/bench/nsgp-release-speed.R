@@ -26,7 +26,7 @@ measure <- function(task, dataset, seed) {
 
 libraries <- list(now = .libPaths(), released = c(released, .libPaths()))
 compare <- function(task, dataset) {
-  runs <- sapply(1:3, simplify = "array", function(seed) {
+  runs <- sapply(1:5, simplify = "array", function(seed) {
     sapply(libraries, function(paths) callr::r(measure, list(task, dataset, seed), paths))
   })
   data.frame(task, dataset, version = names(libraries), t(apply(runs, 1:2, stats::median)))
