@@ -57,9 +57,9 @@ engine_settings <- function(setup, run, rows) {
   settings$operators <- protect_operators(control$operators, control)
   settings$generations <- min(control$generations, 1e9)
   settings$patience <- min(control$patience, 1e9)
-  # However long reading the data took, the search gets a moment to find something.
+  # However long reading the data and the trials took, the search gets a moment to find something.
   left <- control$max_time - (elapsed_seconds() - run$began)
-  settings$max_time <- max(left, min(control$max_time, 0.3), 1e-6)
+  settings$max_time <- max(left, min(control$max_time / 2, 0.3), 1e-6)
   settings$observations <- rows$training$observations
   settings$settle <- control$settle && length(rows$validation$rows) == 0
   settings["constraints"] <- list(setup$settled)
