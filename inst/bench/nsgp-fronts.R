@@ -20,7 +20,7 @@ cells <- function(dataset, seconds, as_peers) {
     set.seed(fold)
     cpu <- cpu_seconds(fit <- nsgp(
       y ~ ., rows$training, if (as_peers) "size" else "phi", rows$validation, control,
-      threads = 1
+      threads = 1, family = if (as_peers) stats::gaussian() else "auto"
     ))
     c(test_error_under(fit, rows$test, caps), cpu)
   }, double(4))
