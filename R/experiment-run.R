@@ -42,7 +42,8 @@
 #'   names label the results, and models must have one.
 #' @param runs A whole number: the runs for each data set and objective. An experiment may have a
 #'   million runs in all.
-#' @param control The settings of the search, from [nsgp_paper()] or [nsgp_control()].
+#' @param control The settings of the search, from [nsgp_paper()] or [nsgp_control()]. Either way
+#'   it minimises squared error.
 #' @param ... Must be empty.
 #' @param outcome The name of the outcome column in your own data frames: one string, or several
 #'   named by data set. By default it is `y` if there is such a column, and else the last column.

@@ -24,7 +24,9 @@ run_once <- function(data, objective, control) {
   control$standardize <- FALSE
   fit <- nsgp(
     parts$training[-outcome], parts$training[outcome],
-    objective = objective, validation = parts$validation, control = control, threads = 1
+    objective = objective, validation = parts$validation, control = control, threads = 1,
+    # Runs are compared by squared error, so they must minimise it.
+    family = stats::gaussian()
   )
   # nsgp() absorbs Ctrl-C, but a run that was cut short must not pass for a finished one.
   if (fit$ending == "interrupt") rlang::interrupt()

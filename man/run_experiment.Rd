@@ -32,7 +32,8 @@ names label the results, and models must have one.}
 \item{runs}{A whole number: the runs for each data set and objective. An experiment may have a
 million runs in all.}
 
-\item{control}{The settings of the search, from \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{\link[=nsgp_control]{nsgp_control()}}.}
+\item{control}{The settings of the search, from \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{\link[=nsgp_control]{nsgp_control()}}. Either way
+it minimises squared error.}
 
 \item{...}{Must be empty.}
 

@@ -29,6 +29,21 @@ test_that("a split is 80/10/10 and uses each row once", {
   }
 })
 
+test_that("the default search minimises squared error, whatever the noise", {
+  withr::local_seed(1)
+  data <- data.frame(x = runif(100, 1, 30))
+  data$y <- 3 * data$x * rgamma(100, 10, 10)
+  control <- nsgp_control(population = 50, generations = 5, standardize = FALSE)
+  experiment <- run_experiment(data, runs = 2, control = control, seed = 1)
+  training <- split_of_run(experiment, data, 1)$training
+  constants <- subset(experiment$fronts, run == 1 & core == "0")
+  expect_equal(constants$train_mse, rep(mean((training$y - mean(training$y))^2), 2))
+  lines <- subset(experiment$fronts, run == 1 & core == "x")
+  fits <- list(lm(y ~ x, training), lm(y ~ 0 + x, training))
+  gaps <- outer(lines$train_mse, vapply(fits, function(fit) mean(resid(fit)^2), 0), "/") - 1
+  expect_equal(apply(abs(gaps), 1, min), c(0, 0), tolerance = 1e-6)
+})
+
 test_that("objectives share a split, and errors are those of the text on whole-data z-scores", {
   data <- mtcars[c("wt", "hp", "mpg")]
   scaled <- as.data.frame(scale(data) * sqrt(nrow(data) / (nrow(data) - 1)))
