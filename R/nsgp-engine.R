@@ -62,6 +62,7 @@ engine_settings <- function(setup, run, rows) {
   settings$max_time <- max(left, min(control$max_time / 2, 0.3), 1e-6)
   settings$observations <- rows$training$observations
   settings$settle <- control$settle && length(rows$validation$rows) == 0
+  settings$own_objective <- !identical(setup$objective$phi, published_phi)
   settings["constraints"] <- list(setup$settled)
   settings$columns <- nrow(setup$variables)
   settings$groups <- max(length(setup$group$levels), 1)

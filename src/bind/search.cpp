@@ -37,6 +37,7 @@ legible::Settings read_settings(const Rcpp::List& list) {
   settings.generations = count_in(list, "generations", 0, 1e10);
   settings.patience = count_in(list, "patience", 1, 1e10);
   settings.settles = Rcpp::as<bool>(list["settle"]);
+  settings.has_own_objective = Rcpp::as<bool>(list["own_objective"]);
   settings.cache = Rcpp::as<bool>(list["cache"]);
   settings.demote_duplicates = Rcpp::as<bool>(list["demote_duplicates"]);
   return settings;

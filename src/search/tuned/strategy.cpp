@@ -34,6 +34,8 @@ constexpr std::size_t kLeastPatienceToSettle = 200;
 constexpr std::size_t kRoomToGrow = 6;
 constexpr std::size_t kMostSeparations = 4;
 constexpr double kNearlyNoiseless = 1e-3;
+// Beside an exact fit, a longer formula this far off is no mimic, but one that phi finds easier.
+constexpr double kClearlyInexact = 1e-5;
 // The first forms of a start keep its whole powers, and so stand for what the user wrote.
 constexpr std::size_t kFormsOfStart = 2;
 
@@ -63,6 +65,7 @@ class TunedStrategy final : public Strategy {
   std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) override;
 
  private:
+  Penalty penalty_of_turn() const;
   void employ_breeders();
   void aim_at(std::size_t transform, const Penalty& penalty);
   void note_rivals(const std::vector<Individual>& offspring);
@@ -123,7 +126,15 @@ TunedStrategy::TunedStrategy(const Workplace& at)
   }
   const Rules& rules = problem_.spec.rules;
   if (rules.units.any()) groups_.emplace(rules.units, problem_.scaling, rules.operators);
+  penalty_ = penalty_of_turn();
   employ_breeders();
+}
+
+// Phi prices a function so high that laws are found sooner by size, so it has one turn in three.
+// A user's own model is given to steer the search, and has the other two.
+Penalty TunedStrategy::penalty_of_turn() const {
+  const bool is_third = explorations_ % 3 == 2;
+  return is_third != settings_.has_own_objective ? problem_.spec.penalty : Penalty{};
 }
 
 void TunedStrategy::employ_breeders() {
@@ -279,13 +290,12 @@ void TunedStrategy::renew_population() {
   }
   elders_ = population_.members();
   population_.clear();
-  // Phi prices a function so high that laws are found sooner by size, so it has one turn in three.
   ++explorations_;
   std::size_t transform = explorations_ % transforms_.size();
   is_purist_ = may_be_purist() && explorations_ % 5 != 2;
   // The logarithm of the outcome has no dimension to guide a purist.
   if (is_purist_ && transforms_[transform].kind() == Transform::Kind::kLog) transform = 0;
-  aim_at(transform, explorations_ % 3 == 2 ? problem_.spec.penalty : Penalty{});
+  aim_at(transform, penalty_of_turn());
 }
 
 void TunedStrategy::rejoin_elders() {
@@ -352,7 +362,7 @@ std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellati
   for (const Individual* one : archive_.finalists()) {
     // An exact fit that is a little longer may still be the plainer one.
     const int spare = one->error < 1e-9 ? 4 : 0;
-    if (!exact_size_ || one->features.size <= *exact_size_ + spare)
+    if (!exact_size_ || one->features.size <= *exact_size_ + spare || one->error > kClearlyInexact)
       finalists.push_back({one->model});
   }
   for (TermSum& corrected :
