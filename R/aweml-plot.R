@@ -42,21 +42,21 @@ autoplot.aweml <- function(object,
     needs_importance <- type %in% c("features", "effects")
     object <- if (needs_importance) as_overview(object) else with_thinned_rows(object, 2000)
   }
-  if (type == "features") {
-    return(plot_importance(tidy(object, data, by = "feature"), top))
-  }
-  if (type == "effects") {
-    return(plot_aweml_effects(object, data, top))
-  }
-  if (type == "rules") {
-    return(autoplot(rule_table(object, data, top), top = top))
-  }
-  assessed <- assess_aweml(object, data, NULL)
+  switch(type,
+    features = plot_importance(tidy(object, data, by = "feature"), top),
+    effects = plot_aweml_effects(object, data, top),
+    rules = autoplot(rule_table(object, data, top), top = top),
+    plot_aweml_outcomes(object, data, type)
+  )
+}
+
+plot_aweml_outcomes <- function(object, data, type, call = caller_env()) {
+  assessed <- assess_aweml(object, data, NULL, call)
   outcome <- object$blueprint$outcome$name
   if (is.null(assessed$class)) {
     return(plot_aweml_errors(assessed, outcome, type))
   }
-  if (type == "residuals") fail("A classifier has no plot of residuals.", "argument")
+  if (type == "residuals") fail("A classifier has no plot of residuals.", "argument", call)
   plot_confusion(assessed, outcome)
 }
 

@@ -97,9 +97,13 @@ stream_aweml <- function(fit, data, y, weights, run, remove, arg, forget = 0, ca
     for (counts in shards) fit <- apply_counts(fit, counts, FALSE, call)
     with_kept_rows(fit, kept)
   }
+  notify_if_newly_due(fit, before)
+  fit
+}
+
+notify_if_newly_due <- function(fit, before) {
   reason <- refit_reason(fit)
   if (!is.null(reason) && is.null(refit_reason(before))) notify_refit_due(reason)
-  fit
 }
 
 # Subtracting a huge weight or outcome, such as a mistyped one, leaves mostly rounding behind. The
