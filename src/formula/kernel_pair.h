@@ -21,9 +21,9 @@ struct Pair {
 };
 
 template <typename V>
-constexpr bool kIsPair = false;
+inline constexpr bool kIsPair = false;
 template <typename Half>
-constexpr bool kIsPair<Pair<Half>> = true;
+inline constexpr bool kIsPair<Pair<Half>> = true;
 
 // `Bytes` of T, in as many of the instruction set's vectors as that takes.
 template <typename T, std::size_t Bytes, bool Fits = Bytes <= kVectorBytes>

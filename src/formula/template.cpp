@@ -136,7 +136,7 @@ std::vector<bool> linear_values(const Equation& equation) {
     return among;
   };
   // A factor in front of a sum would shut out all of that sum's coefficients.
-  const std::vector<bool> from_first = gather(0);
+  std::vector<bool> from_first = gather(0);
   const auto size_of = [](const std::vector<bool>& set) {
     return std::count(set.begin(), set.end(), true);
   };

@@ -70,9 +70,9 @@ compiler_flags <- function() {
   c("-std=c++17", "-DNDEBUG", "-Wall", "-Wextra", "-Wpedantic", "-Isrc", rbind("-isystem", headers))
 }
 
-# This reports clang's own warnings too.
+# This reports clang's own warnings too. It skips unused templates, which take half of its time.
 lint_tidy <- function(files) {
-  flags <- compiler_flags()
+  flags <- c(compiler_flags(), "-Wreserved-identifier", "-fdelayed-template-parsing")
   inspect_files(compiled_files(files), function(file) {
     complaints_of("clang-tidy", c("--quiet", file, "--", flags))
   })

@@ -34,6 +34,7 @@ std::vector<int> by_falling(const std::vector<double>& sizes) {
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<int> rules;
+  rules.reserve(ranked.size());
   for (const auto& [size, rule] : ranked) rules.push_back(rule);
   return rules;
 }
@@ -149,6 +150,7 @@ std::vector<char> thin_rules(Pool& pool, const Sample& sample, std::size_t most,
   const std::vector<int> heirs = merge_near_copies(pool, cover, job);
   drop_slight_rules(pool, sample, cover, kLeastShare, most);
   std::vector<char> kept;
+  kept.reserve(heirs.size());
   for (const int heir : heirs) kept.push_back(static_cast<char>(pool.weight[heir] > 0.0));
   return kept;
 }
