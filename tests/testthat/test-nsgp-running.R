@@ -25,7 +25,8 @@ test_that("evolve() never worsens the front, and extends the history", {
       members <- front(fit)
       vapply(front(before)$size, function(size) min(members$train_mse[members$size <= size]), 0)
     }
-    expect_true(all(best_within(after) <= best_within(before)))
+    # The same formula, refitted, can differ in the last bit of its error.
+    expect_lt(max(best_within(after) / best_within(before)), 1 + 1e-14)
     # A small population of the paper's can have collapsed already.
     if (control$method == "default") {
       expect_lt(best_member(after)$train_mse, best_member(before)$train_mse)
