@@ -43,6 +43,7 @@ test_that("new levels and classes reach a pool in any order", {
 })
 
 test_that("an unlearnt level leaves no trace", {
+  skip_on_cran()
   data <- aweml_mixed_data(2, 0)
   data$town[1:8] <- "Example Ltd"
   data$y[1:8] <- 5

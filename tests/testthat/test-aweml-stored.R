@@ -108,6 +108,7 @@ test_that("a pool's own validation holds when the checksum has been forged", {
 })
 
 test_that("a fit damaged anywhere works or is refused", {
+  skip_on_cran()
   withr::local_seed(1)
   cases <- c(fuzz_cases(), pool_fuzz_cases())
   outcomes <- replicate(2 * fuzz_rounds, {
@@ -132,6 +133,7 @@ test_that("the graph's own validation holds when the checksum has been forged", 
 })
 
 test_that("damaged counts work or are refused", {
+  skip_on_cran()
   withr::local_seed(3)
   cases <- c(fuzz_cases(), pool_fuzz_cases())
   outcomes <- replicate(fuzz_rounds, {

@@ -96,6 +96,7 @@ test_that("rows that cannot have been learnt cannot be unlearnt", {
 })
 
 test_that("shards counted on separate workers add up to one pass", {
+  skip_on_cran()
   skip_if_not_installed("future")
   old <- future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(old))

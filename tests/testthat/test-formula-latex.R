@@ -52,6 +52,7 @@ test_that("a long sum is fine, and bad input is a clear error", {
 })
 
 test_that("a formula beyond the stated limit is refused, whatever its shape", {
+  skip_on_cran()
   balanced <- Reduce(function(half, level) call("+", half, half), 1:18, quote(x))
   for (formula in list(paste(rep("x", 200000), collapse = " + "), balanced)) {
     expect_error(formula_latex(formula), "over 10,000 nodes", class = "legible_error_limit")

@@ -38,6 +38,7 @@ test_that("a row's prediction is the same alone, reordered, after saving and in 
 })
 
 test_that("every kind of column is used, and a formula's text and function work on the raw one", {
+  skip_on_cran()
   skip_without_column_packages()
   for (kind in setdiff(names(column_makers), "spss")) {
     data <- typed_table(kind)

@@ -77,6 +77,7 @@ test_that("changing a table in place does not reach what was read from it", {
 })
 
 test_that("a sparse matrix reads as its dense form, and only in the columns used", {
+  skip_on_cran()
   skip_if_not_installed("Matrix")
   withr::local_seed(1)
   small <- Matrix::rsparsematrix(30, 4, 0.5)

@@ -8,6 +8,7 @@ random_side <- function(depth) {
 }
 
 test_that("random formulas use the variables and the intercept that terms() finds", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- as.data.frame(matrix(1:36, 4, dimnames = list(NULL, c("y", letters[1:8]))))
   for (side in replicate(150, random_side(2))) {

@@ -6,6 +6,7 @@ answer <- function(..., seed = 1) withr::with_seed(seed, nsgp(..., threads = 1))
 shape_of <- function(fit) gsub("[0-9]+[.][0-9]{2,}(e[-+][0-9]+)?", "#", chosen_member(fit)$core)
 
 test_that("brain weight is a power of body weight, and a line in logarithms", {
+  skip_on_cran()
   skip_if_not_installed("MASS")
   fit <- answer(brain ~ body, MASS::mammals)
   expect_match(chosen_member(fit)$formula, "^[0-9.]+ [*] body\\^0[.]7[0-9]*$")
@@ -41,6 +42,7 @@ test_that("weighted counts of a decay give the exponential", {
 })
 
 test_that("curves come out as people write them", {
+  skip_on_cran()
   written <- function(data) shape_of(answer(y ~ a, data, control = nsgp_control(generations = 150)))
   expect_equal(written(law_data(2 * a^3, 40, 0.5)), "a^3")
   expect_equal(written(law_data(200 * a / (0.7 + a), 40, 0.5, 0.1)), "a / (# + a)")
@@ -50,6 +52,7 @@ test_that("curves come out as people write them", {
 })
 
 test_that("a real period is found, and noise gives a constant", {
+  skip_on_cran()
   seasons <- law_data(10 + 4 * sin(2 * pi * a + 1), 200, 1, 0, 15)
   fit <- answer(y ~ a, seasons, control = nsgp_control(generations = 100))
   grid <- data.frame(a = seq(0.2, 14.8, 0.05))

@@ -25,6 +25,7 @@ test_that("every member has the shapes far beyond the rows, which a free search'
 })
 
 test_that("shapes hold for the response under every family and link", {
+  skip_on_cran()
   data <- dose_data(80)
   data$y <- pmax(data$y, 0.05)
   withr::local_seed(1)
@@ -111,6 +112,7 @@ test_that("every member uses what it must, however useless", {
 })
 
 test_that("constraints survive saving, evolve(), update() and stability(), on any threads", {
+  skip_on_cran()
   data <- dose_data()
   constraints <- nsgp_constraints("dose", bounds = c(0, 7), domain = dose_domain, uses = "z")
   fit <- quick_nsgp(y ~ ., data, constraints = constraints)

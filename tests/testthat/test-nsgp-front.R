@@ -78,6 +78,7 @@ test_that("eight planets give Kepler's third law, not a curve through the points
 })
 
 test_that("pure noise gives a constant, with or without validation rows", {
+  skip_on_cran()
   for (validation in c(0.2, 0)) {
     constant <- vapply(1:10, function(seed) {
       noise <- law_data(0, n = 1000, noise = 1, seed = seed)

@@ -45,6 +45,7 @@ test_that("groups of two rows still get their own intercepts", {
 })
 
 test_that("a grouped fit goes on, validates by group, and gives a new group typical constants", {
+  skip_on_cran()
   data <- decays()
   fit <- quick_nsgp(y ~ t, data[-(1:10), ],
     group = "g", validation = data[1:10, ], control = quick_control(4)

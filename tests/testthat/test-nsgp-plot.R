@@ -26,6 +26,7 @@ drawn_labels <- function(picture, width, height) {
 }
 
 test_that("every type draws, for ordinary, constant and exact fits", {
+  skip_on_cran()
   line <- data.frame(x = 1:30, y = 2 * (1:30))
   fits <- list(
     fit_with_front(verbs_formulas, validation = 0.25),

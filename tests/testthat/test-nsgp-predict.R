@@ -1,4 +1,5 @@
 test_that("a prediction from 10,000 columns reads and checks only those that it uses", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- as.data.frame(matrix(stats::runif(20 * 10000), 20))
   fit <- quick_nsgp(data, 2 * data$V77, start = "V77", control = nsgp_control(4, 0))

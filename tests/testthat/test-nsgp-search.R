@@ -1,4 +1,5 @@
 test_that("laws come out as they are written", {
+  skip_on_cran()
   found <- function(data) {
     chosen_member(quick_nsgp(y ~ ., data, objective = "size", control = quick_control(300)))$formula
   }
@@ -11,6 +12,7 @@ test_that("laws come out as they are written", {
 })
 
 test_that("a long formula that mimics a law does not end the search for it", {
+  skip_on_cran()
   data <- law_data(1 / (1 + a^2), low = -3, high = 3)
   for (seed in c(3, 11, 14)) {
     fit <- quick_nsgp(y ~ ., data, objective = "size", control = quick_control(1000), seed = seed)
@@ -37,6 +39,7 @@ test_that("an exact fit ends the search early, and so does a stall", {
 })
 
 test_that("tiny, huge and offset columns work as tidy ones do", {
+  skip_on_cran()
   tidy <- law_data(a * sin(b) + c^2)
   recodings <- list(
     function(x) x * 1e-12, function(x) x * 1e12, function(x) 2000 + 5 * x,

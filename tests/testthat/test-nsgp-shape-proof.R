@@ -32,6 +32,7 @@ test_that("curvature is that of the response", {
 })
 
 test_that("whatever is proved of random formulas is true, and most that is true is proved", {
+  skip_on_cran()
   withr::local_seed(1)
   unary <- c("exp(%s)", "log(%s)", "sqrt(%s)", "sin(%s)", "cos(%s)", "abs(%s)", "tanh(%s)")
   unary <- c(unary, "atan(%s)", "plogis(%s)", "pnorm(%s)", "(%s)^2", "(%s)^3", "(%s)^0.7", "-(%s)")

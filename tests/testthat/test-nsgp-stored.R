@@ -57,6 +57,7 @@ damage <- function(x) {
 }
 
 test_that("a damaged fit gives an error or a result, never a crash", {
+  skip_on_cran()
   withr::local_seed(1)
   fits <- lapply(list(quick_control(1), quick_paper(1)), function(control) {
     quick_nsgp(mpg ~ wt + factor(cyl), mtcars, weights = carb, validation = 0.2, control = control)

@@ -62,6 +62,7 @@ test_that("a template is the linear predictor of each family", {
 })
 
 test_that("holes are searched in their own variables, and lose their spare constants", {
+  skip_on_cran()
   data <- law_data(3 * a * sqrt(b) / (2 + a), 100, 0.01)
   fit <- with_template(data, ~ top * hole(a, b) / (k + a), control = quick_control(40))
   expect_equal(coef(fit, inner = TRUE), c(top = 3, k = 2), tolerance = 0.01)
@@ -123,6 +124,7 @@ test_that("a bad template is refused by name, before any search", {
 })
 
 test_that("any expression gives a template or one of the package's errors, and none is run", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- law_data(a, 20)
   heads <- c("+", "-", "*", "/", "^", "exp", "(", "hole", "constant", "stop", "[", "==", "~", "I")

@@ -37,6 +37,7 @@ test_that("they change no printed model and no export", {
 })
 
 test_that("they change no plot", {
+  skip_on_cran()
   drawn <- function(object) {
     file <- withr::local_tempfile()
     withr::with_pdf(file, print(autoplot(object)), compress = FALSE)

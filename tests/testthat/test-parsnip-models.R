@@ -154,6 +154,7 @@ test_that("specifications update, print and name their package", {
 })
 
 test_that("a workflow with a recipe resamples and tunes formulas", {
+  skip_on_cran()
   skip_without_tidymodels()
   withr::local_seed(1)
   law <- data.frame(x = runif(60, 1, 3), kind = gl(2, 30), count = rep(1:2, 30))
@@ -175,6 +176,7 @@ test_that("a workflow with a recipe resamples and tunes formulas", {
 })
 
 test_that("a workflow with a recipe resamples and tunes rules", {
+  skip_on_cran()
   skip_without_tidymodels()
   withr::local_seed(1)
   recipe <- recipes::step_normalize(recipes::recipe(Species ~ ., iris), Sepal.Width)

@@ -1,4 +1,5 @@
 test_that("a time limit is an error in both fitters, on any number of threads", {
+  skip_on_cran()
   limited <- function(code) {
     on.exit(setTimeLimit())
     setTimeLimit(elapsed = 1)

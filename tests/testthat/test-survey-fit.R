@@ -16,6 +16,7 @@ test_that("SGD reproduces the paper's equation 1 and its R2", {
 })
 
 test_that("glmnet keeps every fold's slopes at or below zero", {
+  skip_on_cran()
   model <- fit_phi(survey_samples(features = "paper"))
   expect_true(all(model$folds[survey_features] <= 0))
   expect_lt(max(abs(coef(model) - phi_terms(79.34, -0.05, -0.57, -4.10, -4.45))), 0.2)

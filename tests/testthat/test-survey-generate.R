@@ -1,6 +1,7 @@
 facts_of <- function(formula, ...) unname(established_facts(str2lang(formula), list(...)))
 
 test_that("an independent check finds exactly the stated answer to 1000 questions", {
+  skip_on_cran()
   questions <- thousand_questions()
   expect_equal(as.vector(table(questions$kind)), c(graph = 125, property = 500, value = 375),
     ignore_attr = TRUE

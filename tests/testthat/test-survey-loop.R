@@ -13,6 +13,7 @@ test_that("simulated answers have the planted phi as their mean score", {
 })
 
 test_that("simulated respondents give their planted phi back", {
+  skip_on_cran()
   withr::local_seed(1)
   truth <- phi_terms(95, -0.5, -1, -8, -6)
   error <- coef(learn_planted_phi(truth, 20000)) - truth
@@ -37,6 +38,7 @@ test_that("a level of expertise gets its own model", {
 })
 
 test_that("the search avoids what the respondents found hard", {
+  skip_on_cran()
   withr::local_seed(1)
   dread_functions <- learn_planted_phi(phi_terms(95, -0.1, -0.1, -15, -5), 4000)
   dread_length <- learn_planted_phi(phi_terms(95, -2, -2, 0, 0), 4000)

@@ -43,6 +43,7 @@ test_that("print() and summary() show the equation and both kinds of R2", {
 })
 
 test_that("intervals resample whole respondents", {
+  skip_on_cran()
   withr::local_seed(1)
   answers <- survey_simulate(thousand_questions()[1:80, ], 300)
   width <- function(answers) {
@@ -71,6 +72,7 @@ test_that("intervals follow their arguments, and need the answers behind the lab
 })
 
 test_that("each plot draws the model's own numbers", {
+  skip_on_cran()
   model <- saved_phi_model()
   layer <- function(type, index) ggplot2::layer_data(autoplot(model, type), index)
   medians <- vapply(model$folds[survey_features], median, 1)

@@ -21,6 +21,7 @@ read_mathml <- function(mathml) {
 }
 
 test_that("a typeset formula means what its text means", {
+  skip_on_cran()
   tricky <- c(
     "-(x1 + x2) * x3", "x1 - (x2 - x3)", "x1 * -x2", "(-x1)^2", "-x1^2", "(x1^x2)^x3",
     "2 * 3^x1", "x1 - -x2 * x3", "(x1/x2)^2", "x1/(x2/x3)", "x1^-2", "(x1 * x2)^2"

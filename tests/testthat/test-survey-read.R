@@ -118,6 +118,7 @@ test_that("every bad file is named at once, and can be skipped", {
 })
 
 test_that("random damage gives a named error or the same marks, and nothing else", {
+  skip_on_cran()
   withr::local_seed(1)
   withr::local_options(warn = 2)
   bytes <- readBin(saved_answer_file(), "raw", 1e5)
