@@ -75,19 +75,35 @@ unit_texts <- function(given, terms, call) {
   texts
 }
 
-# The exponent of each symbol in a unit.
-parse_unit <- function(text, name, call) {
+# The symbols above and below the line, or NULL. Versions of the units package disagree on "m**2",
+# "m.s-1", "m/", "m^0.5" and "10 m", so those are respelt or refused here.
+unit_sides <- function(text) {
+  text <- trimws(gsub("**", "^", gsub("\u00b7", ".", text), fixed = TRUE))
+  times <- if (grepl("[*/^(]", text)) "*" else " "
+  text <- gsub("(?<=[[:alnum:])])[ .]+(?=[[:alpha:]])", times, text, perl = TRUE)
   # The units package evaluates the text, so nothing that looks like a call may reach it.
   is_plain <- nchar(text) <= 200 && !grepl("[^-*/^( ] *[(]|[`\"'{$@;=<]|\\[|[0-9]{3}", text)
+  if (!is_plain || grepl("[.]|(^|[*/(]) *[*/)]|[*/] *$", text)) {
+    return(NULL)
+  }
   refuse <- function(cause) NULL
-  unit <- if (is_plain) tryCatch(units::as_units(text), error = refuse, warning = refuse)
-  if (is.null(unit) || as.double(unit) != 1) {
+  unit <- tryCatch(units::as_units(text), error = refuse, warning = refuse)
+  if (!identical(as.double(unit), 1)) {
+    return(NULL)
+  }
+  sides <- lapply(unclass(units(unit))[c("numerator", "denominator")], enc2utf8)
+  if (!any(grepl("^[0-9]", setdiff(unlist(sides), "1")))) sides
+}
+
+# The exponent of each symbol in a unit.
+parse_unit <- function(text, name, call) {
+  sides <- unit_sides(text)
+  if (is.null(sides)) {
     fail(c(
       "The unit of {.val {name}}, {.val {text}}, is not one that the units package knows.",
       i = "Write it as in {.val km/h} or {.val kg m-2}. See {.fn units::valid_udunits}."
     ), "argument", call)
   }
-  sides <- lapply(unclass(units(unit))[c("numerator", "denominator")], enc2utf8)
   symbols <- sort(setdiff(unlist(sides), "1"), method = "radix")
   vapply(symbols, function(symbol) sum(sides[[1]] == symbol) - sum(sides[[2]] == symbol), 0)
 }

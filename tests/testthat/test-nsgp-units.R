@@ -109,7 +109,18 @@ test_that("bad units are refused by name, and never run as code", {
     data$a <- units::set_units(data$a, "cm", mode = "standard")
     refused(c(y = "m", a = "m"))
   })
-  for (text in c("10 m", "stop(m)", "(stop)(m)", "m; q()", "m^99999999", "`m`", "m/", "{m}")) {
+  code <- c("stop(m)", "(stop)(m)", "m; q()", "`m`", "{m}")
+  for (text in c(code, "10 m", "2*m", "m^99999999", "m^0.5", "m/", "/m", "m//s")) {
     expect_error(refused(c(y = text)), "not one that the units package knows", info = text)
+  }
+})
+
+test_that("every usual spelling of a unit gives the same exponents", {
+  spellings <- c(
+    "kg*m/s^2", "kg m s-2", "kg.m.s-2", "kg\u00b7m\u00b7s-2", "kg*m/s**2", "kg m s^-2", "kg.m/s^2",
+    "(kg m)/(s s)", "kg * m / s^2"
+  )
+  for (text in spellings) {
+    expect_equal(parse_unit(text, "y", NULL), c(kg = 1, m = 1, s = -2), info = text)
   }
 })
