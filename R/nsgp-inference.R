@@ -11,7 +11,7 @@
 #'
 #' | family | standard errors | `deviance()` | `sigma()` |
 #' | --- | --- | --- | --- |
-#' | those of `glm()` | as `glm()` | as `glm()` | as `glm()` |
+#' | those of `glm()` | as `glm()` | as `glm()` | the square root of the dispersion |
 #' | `"relative"` | as `Gamma("identity")` on the outcome's size | the same | the same |
 #' | `"robust"` | Huber's, for Student's likelihood | the total loss | Student's scale |
 #' | [quantile_loss()] | a sandwich with a kernel density | the total loss | the mean loss |

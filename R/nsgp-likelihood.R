@@ -63,10 +63,10 @@ glm_likelihood <- function(rows, family, df) {
     gamma_log_lik(rows, deviance)
   )
   is_counted <- has_unit_dispersion(family)
+  scale <- if (is_counted) 1 else pearson
   list(
-    deviance = deviance, log_lik = log_lik, n_scales = as.integer(!is_counted),
-    sigma = if (family$name == "gaussian") pearson else sqrt(deviance / df),
-    scale = if (is_counted) 1 else pearson, pearson = pearson
+    deviance = deviance, log_lik = log_lik, n_scales = as.integer(!is_counted), sigma = scale,
+    scale = scale, pearson = pearson
   )
 }
 

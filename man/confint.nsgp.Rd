@@ -51,7 +51,7 @@ the estimate plus or minus a multiple of its standard error: normal for \code{\l
 \code{\link[=poisson]{poisson()}}, and otherwise Student's. As in \code{glm()}, the degrees of freedom are the rows minus
 the constants, whatever the weights.\tabular{llll}{
    family \tab standard errors \tab \code{deviance()} \tab \code{sigma()} \cr
-   those of \code{glm()} \tab as \code{glm()} \tab as \code{glm()} \tab as \code{glm()} \cr
+   those of \code{glm()} \tab as \code{glm()} \tab as \code{glm()} \tab the square root of the dispersion \cr
    \code{"relative"} \tab as \code{Gamma("identity")} on the outcome's size \tab the same \tab the same \cr
    \code{"robust"} \tab Huber's, for Student's likelihood \tab the total loss \tab Student's scale \cr
    \code{\link[=quantile_loss]{quantile_loss()}} \tab a sandwich with a kernel density \tab the total loss \tab the mean loss \cr

@@ -7,7 +7,8 @@ expect_like_glm <- function(fit, reference, new, label) {
   same(vcov(fit)[terms, terms] / vcov(reference), vcov(reference) / vcov(reference), "vcov")
   same(c(logLik(fit), AIC(fit), BIC(fit)), c(logLik(reference), AIC(reference), BIC(reference)), "")
   same(deviance(fit), deviance(reference), "deviance")
-  same(sigma(fit), sigma(reference), "sigma")
+  # Recent versions of R define sigma() of a glm in this way.
+  same(sigma(fit), sqrt(summary(reference)$dispersion), "sigma")
   same(df.residual(fit), df.residual(reference), "df")
   link <- predict(reference, new, se.fit = TRUE)
   df <- if (reference$family$family %in% c("binomial", "poisson")) Inf else df.residual(reference)
@@ -177,7 +178,7 @@ test_that("the summary reads well under any number options", {
   counts <- fit_of_shape("speed", dist ~ speed, cars, family = poisson())
   expect_snapshot(writeLines(c(own_lines(curve), "", own_lines(counts))))
   plain <- list(summary(curve), confint(curve, level = 0.999), tidy(curve, constants = TRUE))
-  withr::local_options(OutDec = ",", scipen = -10)
+  withr::local_options(OutDec = ",", scipen = -9)
   odd <- list(summary(curve), confint(curve, level = 0.999), tidy(curve, constants = TRUE))
   expect_identical(odd, plain)
 })

@@ -31,7 +31,7 @@ test_that("formulas follow the survey's rules", {
 test_that("a seed fixes the questions, whatever the options for printing numbers", {
   questions <- withr::with_seed(3, survey_generate(8))
   expect_error(survey_generate(0), "`n`")
-  withr::local_options(OutDec = ",", scipen = -10, digits = 2)
+  withr::local_options(OutDec = ",", scipen = -9, digits = 2)
   expect_identical(withr::with_seed(3, survey_generate(8)), questions)
 })
 
