@@ -96,7 +96,8 @@ another. The fit has the best of them all.
 Islands run on the current \code{future::plan()}, whether its workers are cores, hosts or a
 scheduler's jobs, and in turn if there is none. Each worker needs this version of legible, and
 uses one thread unless you set \code{threads}. The workers of a \code{multisession} or \code{cluster} plan
-receive the data once; on other plans it goes with every round.
+receive the data once; on other plans it goes with every round. Give a \code{cluster} plan
+\code{gc = FALSE}, or recent versions of future collect garbage after each task, which costs seconds.
 
 \code{\link[=set.seed]{set.seed()}} fixes the result for any plan, if the workers have the same kind of processor. When
 a worker is lost, its island repeats the round elsewhere, with a warning and the same result.
