@@ -42,7 +42,7 @@
 #'
 #' The search runs on the widest vector instructions that the processor has. Processors that differ
 #' in them round differently, and so find different fronts; `options(legible.kernels = "baseline")`
-#' or `"avx2"` limits the choice.
+#' or `"avx2"` limits the choice. A build with another version of RcppEigen can also differ.
 #'
 #' @param x A model formula, or the predictors as a data frame or matrix.
 #' @param y The data frame if `x` is a formula, or else the outcome: numbers, two classes, or a

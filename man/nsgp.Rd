@@ -116,7 +116,7 @@ levels. \link{legible_input} describes the data that is accepted.
 
 The search runs on the widest vector instructions that the processor has. Processors that differ
 in them round differently, and so find different fronts; \code{options(legible.kernels = "baseline")}
-or \code{"avx2"} limits the choice.
+or \code{"avx2"} limits the choice. A build with another version of RcppEigen can also differ.
 }
 
 \examples{
