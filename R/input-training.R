@@ -44,8 +44,7 @@
 #' the term, so changing it later does not change the fit.
 #'
 #' @section Weights:
-#' `weights` is a non-negative number per row, or the bare name of a column, which `.` then leaves
-#' out. A weight of 2 counts a row twice and 0 leaves it out.
+#' See [legible_weights] for `weights`, repeated rows and `cluster`.
 #'
 #' @section Missing values and unseen levels:
 #' | case | `nsgp()` | `aweml()` |
@@ -66,6 +65,8 @@ NULL
 #   x          the predictors as doubles and factors (a logical has the levels FALSE and TRUE)
 #   y          a double or, if `classes` allows it, a factor
 #   weights    positive doubles, or NULL
+#   frequency  whether they were declared to be counts of rows
+#   cluster    the number of each row's cluster, or NULL
 #   rows       which input rows these are, out of `n_input`
 #   data       the raw columns behind `x` and `y` for those rows, for `keep_data`
 #   blueprint  what read_predictors() and read_outcome() need to read more data
@@ -75,15 +76,18 @@ NULL
 #   offset     the sum of the offsets, or NULL
 #   trials     successes plus failures, or NULL; `y` is then the share of successes
 read_training <- function(x, y, formula, data, weights, classes, drop_incomplete,
-                          call = caller_env(), model_parts = FALSE, keep_data = TRUE) {
-  source <- resolve_source(x, y, formula, data, weights, call)
+                          call = caller_env(), model_parts = FALSE, keep_data = TRUE,
+                          cluster = NULL) {
+  source <- resolve_source(x, y, formula, data, weights, call, if (is_string(cluster)) cluster)
+  source <- with_cluster(source, cluster, call)
   read_source(source, classes, drop_incomplete, model_parts, keep_data, call)
 }
 
 # The same for the terms of an earlier fit, whose columns keep their units, labels and zones.
 read_training_again <- function(blueprint, data, weights, classes, drop_incomplete,
-                                call = caller_env(), model_parts = FALSE, keep_data = TRUE) {
-  source <- blueprint_source(blueprint, data, weights, call)
+                                call = caller_env(), model_parts = FALSE, keep_data = TRUE,
+                                cluster = NULL) {
+  source <- with_cluster(blueprint_source(blueprint, data, weights, call), cluster, call)
   read_source(source, classes, drop_incomplete, model_parts, keep_data, call)
 }
 
@@ -108,7 +112,8 @@ read_source <- function(source, classes, drop_incomplete, model_parts, keep_data
   parts <- list(offsets = terms[role == "offset"], intercept = source$intercept)
   list(
     x = new_table(values[role == "predictor"], length(rows)), y = outcome$values,
-    weights = weights[rows], offset = Reduce(`+`, values[role == "offset"]),
+    weights = weights[rows], frequency = are_frequencies(source$weights),
+    cluster = read_clusters(source, rows, call), offset = Reduce(`+`, values[role == "offset"]),
     trials = read_trials(outcome$term, data, arg = "data", call = call),
     rows = rows, n_input = nrow(source$data), data = if (keep_data) own_copy(data) else data,
     blueprint = own_copy(c(blueprint, if (model_parts) parts))

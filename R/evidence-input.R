@@ -1,0 +1,68 @@
+#' Weights, copies, clusters and series
+#'
+#' [nsgp()] and [aweml()] count each row for what it is worth, in choosing a model and in every
+#' error and interval that they report.
+#'
+#' @section Weights:
+#' `weights` is a non-negative number for each row, or the bare name of a column, which `.` then
+#' leaves out. A row of weight 0 is dropped.
+#'
+#' | weights | mean |
+#' | --- | --- |
+#' | a plain vector | how rows compare, as in [lm()]; its scale changes nothing |
+#' | `hardhat::frequency_weights(n)` | the same as `n` equal rows |
+#' | whole numbers, for classes or counts | rows or trials, as in [glm()], unless they are copies |
+#'
+#' @section Copies:
+#' Equal rows can be separate measurements that happen to agree, as in a table of counts, or copies
+#' of one, as in a bootstrap sample. They are copies if rows with equal predictors agree in their
+#' outcome far more often than chance allows, or if every row is repeated alike. Copies add weight
+#' to a row but no evidence, and are held out together. Whole weights that would make copies, as
+#' those of a survey do, are read in the same way.
+#'
+#' @section Clusters:
+#' `cluster` names a column, such as the subject or the site, whose rows are not independent. It is
+#' not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
+#'
+#' @name legible_weights
+NULL
+
+# `cluster` is the name of a column, which is then no predictor, or a label for each row.
+with_cluster <- function(source, cluster, call) {
+  if (is.null(cluster)) {
+    return(source)
+  }
+  if (is_string(cluster)) {
+    if (!cluster %in% names(source$data) || cluster %in% source$outcome$columns) {
+      problem <- "{.arg cluster} must name a column other than the outcome, not {.val {cluster}}."
+      fail(problem, "argument", call)
+    }
+    is_other <- vapply(source$predictors, function(one) !identical(one$columns, cluster), NA)
+    source$predictors <- source$predictors[is_other]
+    cluster <- source$data[[cluster]]
+  }
+  if (!is.atomic(cluster) || !is.null(dim(cluster)) || length(cluster) != nrow(source$data)) {
+    fail_argument(cluster, "the name of a column, or a label for each row", "cluster", call)
+  }
+  source$clusters <- cluster
+  source
+}
+
+# The numbers of the clusters on some `rows` of a source, or NULL.
+read_clusters <- function(source, rows, call) {
+  if (is.null(source$clusters)) {
+    return(NULL)
+  }
+  labels <- source$clusters[rows]
+  if (anyNA(labels)) {
+    fail(c(
+      "{.arg cluster} is missing on {sum(is.na(labels))} row{?s}.",
+      i = "Give each of them a label of its own, or remove them."
+    ), "argument", call)
+  }
+  numbers <- row_numbers(list(labels), length(rows))
+  if (max(numbers) < 2) fail("{.arg cluster} must have at least 2 clusters.", "argument", call)
+  numbers
+}
+
+are_frequencies <- function(weights) inherits(weights, "hardhat_frequency_weights")
