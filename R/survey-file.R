@@ -36,8 +36,9 @@ answer_file_lines <- function(path) {
 # The columns as text, with the `line` of each row.
 answer_file_fields <- function(lines) {
   columns <- answer_file_columns()
-  is_header <- grepl("respondent.*confidence|confidence.*respondent", lines, ignore.case = TRUE) &
-    !grepl("k[0-9a-f]{12}", lines, ignore.case = TRUE)
+  has_code <- grepl("k[0-9a-f]{12}", lines, ignore.case = TRUE)
+  is_header <- !has_code &
+    grepl("respondent.*confidence|confidence.*respondent", lines, ignore.case = TRUE)
   if (!any(is_header)) reject_answer_file("is not an answer file: it has no row of column names")
   first <- which(is_header)[1]
   separators <- c(",", ";", "\t", "|")
@@ -46,7 +47,8 @@ answer_file_fields <- function(lines) {
   absent <- setdiff(columns, header)
   if (length(absent) > 0) reject_answer_file("lacks the column ", toString(absent))
   if (anyDuplicated(header[header %in% columns])) reject_answer_file("has a column twice")
-  line <- which(seq_along(lines) > first & !is_header & grepl("[[:alnum:]]", lines))
+  # A line with no code in it is blank, or part of the message that the answers were pasted into.
+  line <- which(seq_along(lines) > first & has_code)
   if (length(line) == 0) reject_answer_file("has no answers")
   cells <- vapply(lines[line], function(text) {
     split_fields(text, separator)[match(columns, header)]

@@ -6,8 +6,9 @@
 #'
 #' Each respondent answers four questions on expertise and eight drawn at random from `questions`,
 #' with a confidence for each. At the end the answers are saved as a small CSV file, which the
-#' respondent sends to you for [survey_read()]; the page itself sends nothing. Until then the
-#' browser keeps each person's answers, and whoever opens the page may go on or start anew.
+#' respondent sends to you for [survey_read()]; the page itself sends nothing. Several people can
+#' share a device: every screen says whose answers it shows and offers a fresh start, and the
+#' browser keeps each person's answers until they remove them.
 #'
 #' The page never says which answers are right, and its source holds no list of them. Each option
 #' has an opaque code, from which [survey_read()] marks the answer. That keeps honest people honest;
@@ -60,7 +61,9 @@ survey_page <- function(questions, path, title = "How readable are these formula
   invisible(path)
 }
 
-page_scripts <- c("questions.js", "state.js", "file.js", "formula.js", "page.js")
+page_scripts <- paste0(
+  c("questions", "records", "state", "file", "formula", "screens", "page"), ".js"
+)
 
 read_page_part <- function(name) readLines(system.file("survey", name, package = "legible"))
 
@@ -120,7 +123,9 @@ question_html <- function(question, survey) {
   about <- escape_html(question[c("id", "kind", "formula")])
   paste0(
     '<template data-id="', about[1], '" data-kind="', about[2], '" data-formula="', about[3], '">',
-    '<div class="formula">', formula_mathml(question$formula), "</div>", choices, "</template>"
+    '<header><div class="formula">', formula_mathml(question$formula), "</div>",
+    '<p class="too-wide note" hidden>Scroll the formula sideways to see all of it.</p></header>',
+    choices, "</template>"
   )
 }
 

@@ -6,14 +6,14 @@ function csvField(value) {
   return /[",;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-function answerRow(state, key, index) {
+function answerRow(record, key, index) {
   const { dataset, content } = bank.get(key);
-  const person = state.replies[0];
-  const { answer, confidence } = state.replies[index + 1];
+  const person = record.replies[0];
+  const { answer, confidence } = record.replies[index + 1];
   return {
     version,
     survey,
-    respondent: state.respondent,
+    respondent: record.respondent,
     name: person.name?.trim(),
     ...Object.fromEntries(topics.map((topic) => [topic, person[topic]])),
     question: index + 1,
@@ -26,18 +26,18 @@ function answerRow(state, key, index) {
   };
 }
 
-function answerFile(state) {
-  const rows = state.questions.map((key, index) => answerRow(state, key, index));
+function answerFile(record) {
+  const rows = record.questions.map((key, index) => answerRow(record, key, index));
   const lines = [Object.keys(rows[0]), ...rows.map(Object.values)];
   return lines.map((fields) => `${fields.map(csvField).join(",")}\r\n`).join("");
 }
 
 const fileName = ({ respondent }) => `answers-${respondent}.csv`;
 
-function download(state) {
+function download(record) {
   const link = document.createElement("a");
   // The byte order mark tells a spreadsheet that the text is UTF-8.
-  link.href = URL.createObjectURL(new Blob(["\ufeff", answerFile(state)], { type: "text/csv" }));
-  link.download = fileName(state);
+  link.href = URL.createObjectURL(new Blob(["\ufeff", answerFile(record)], { type: "text/csv" }));
+  link.download = fileName(record);
   link.click();
 }

@@ -32,7 +32,20 @@ function fitFormula() {
   const overflows = () => box.scrollWidth > box.clientWidth;
   for (let size = 1.5; size > 0.75 && overflows(); size -= 0.1) box.style.fontSize = `${size}rem`;
   // Phones hide scroll bars, so a formula that is cut off could pass for a whole one.
-  find("#too-wide").hidden = !overflows();
-  // It stays in view beside a column of graphs, if that leaves room for them.
-  box.classList.toggle("pinned", box.offsetHeight < innerHeight / 3);
+  find(".too-wide").hidden = !overflows();
+  pinFormula(box.parentElement);
+}
+
+// The formula and its warning stay in view above the graphs, if a whole graph fits under them.
+function pinFormula(header) {
+  const graph = find("#question .graph label");
+  const room = header.offsetHeight + 8;
+  const isPinned = Boolean(graph) && room + graph.offsetHeight <= innerHeight;
+  header.classList.toggle("pinned", isPinned);
+  document.documentElement.style.scrollPaddingTop = isPinned ? `${room}px` : "";
+}
+
+// The browser scrolls only as far as the radio button, which is under its graph.
+function revealGraph({ target }) {
+  target.closest(".graph label")?.scrollIntoView({ block: "nearest" });
 }

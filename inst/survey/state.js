@@ -1,74 +1,72 @@
-// One respondent's answers. Each respondent has a record of their own in the browser's storage, and
-// a copy in the tab's history, as some browsers deny storage to a local file.
+// The tab's state: the record on screen, and the step of it. With no record, the visitor is
+// choosing one. Only enter() changes the state, and the screen and the history then follow it.
+//
+//   choosing  -- go on, start anew -->  answering, steps 0 to lastStep  -- save -->  saved
+//
+// "Start anew" and "Earlier answers" lead out of any state, and leave the record as it is.
 
-const storagePrefix = `legible-survey-${survey}`;
-const storageKey = ({ respondent }) => `${storagePrefix}-${respondent}`;
+let record = null;
+let step = 0;
 
-function freshState() {
-  const bytes = crypto.getRandomValues(new Uint8Array(8));
-  const digits = [...bytes].map((byte) => byte.toString(16).padStart(2, "0"));
-  return {
-    respondent: `r${digits.join("")}`,
-    questions: drawQuestions(),
-    replies: Array.from({ length: lastStep }, () => ({})),
-    step: 0,
-    saved: false,
-    changed: 0,
-  };
+// A step is reached only through those before it. Saved answers are final, as two copies must agree.
+function enter(nextRecord, nextStep = lastStep) {
+  record = nextRecord ?? (allRecords().length > 0 ? null : newRecord());
+  step = !record ? 0 : record.saved ? lastStep : Math.min(nextStep, firstGap(record));
+  show();
+  syncHistory();
 }
 
-function isUsable(stored) {
-  return (
-    typeof stored?.respondent === "string" &&
-    stored.questions?.length === lastStep - 1 &&
-    stored.questions.every((key) => bank.has(key)) &&
-    stored.replies?.length === lastStep &&
-    Number.isInteger(stored.step) && stored.step >= 0 && stored.step <= lastStep
-  );
+// Takes up what another tab has done to the record, and returns whether there was anything.
+function catchUp() {
+  if (record?.changed === null) return false;
+  const latest = record && readRecord(record.respondent);
+  if (record && latest?.changed === record.changed) return false;
+  enter(latest, step);
+  return true;
 }
 
-// Storage may be denied, full or damaged, and the survey goes on without it.
-function attempt(action) {
-  try {
-    return action();
-  } catch {
-    return null;
-  }
+// A change is dropped if it was made on a screen that was out of date.
+function change(fields) {
+  if (catchUp()) return false;
+  writeRecord(Object.assign(record, fields));
+  syncHistory();
+  return true;
 }
 
-// The latest copy of each respondent's answers, the most recent first.
-function latestCopies(copies) {
-  const sorted = copies.filter(isUsable).sort((a, b) => (b.changed ?? 0) - (a.changed ?? 0));
-  const respondents = sorted.map((copy) => copy.respondent);
-  return sorted.filter((copy, index) => respondents.indexOf(copy.respondent) === index);
+// The tab's history has an entry for each step up to the present one, all of one respondent. Saved
+// answers and the choice of a record have just one, so that the browser's Back leaves the page.
+let isRewinding = false;
+
+const isOwnEntry = (entry) => entry?.respondent === record?.respondent;
+
+function syncHistory() {
+  if (isRewinding) return;
+  const depth = history.state?.depth ?? 0;
+  const wanted = record?.saved ? 0 : step;
+  const kept = isOwnEntry(history.state) ? wanted : 0;
+  const entry = (depth) => ({ depth, respondent: record?.respondent, unstored: [...unstored] });
+  attempt(() => {
+    if (depth > kept) {
+      history.go(kept - depth);
+      isRewinding = true;
+    } else {
+      history.replaceState(entry(depth), "");
+      for (let next = depth + 1; next <= wanted; next++) history.pushState(entry(next), "");
+    }
+  });
 }
 
-function storedStates() {
-  const keys = attempt(() => Object.keys(localStorage)) ?? [];
-  const own = keys.filter((key) => key.startsWith(storagePrefix));
-  return latestCopies(own.map((key) => attempt(() => JSON.parse(localStorage.getItem(key)))));
+function followHistory({ state: entry }) {
+  const isVisitorsMove = !isRewinding && record && isOwnEntry(entry);
+  isRewinding = false;
+  if (isVisitorsMove) enter(record, entry.depth);
+  else syncHistory();
 }
 
-// Another tab may have gone on with the same respondent. The step stays that of the first copy.
-function upToDate(...copies) {
-  const { respondent, step } = copies[0];
-  const latest = latestCopies([...copies, ...storedStates()]);
-  return { ...latest.find((copy) => copy.respondent === respondent), step };
-}
-
-function keep(state) {
-  state.changed = Math.max(Date.now(), (state.changed ?? 0) + 1);
-  attempt(() => localStorage.setItem(storageKey(state), JSON.stringify(state)));
-  attempt(() => history.replaceState(state, ""));
-}
-
-function forget(state) {
-  attempt(() => localStorage.removeItem(storageKey(state)));
-}
-
-// The first step that still needs a reply.
-function firstGap({ replies }) {
-  const needed = (step) => (step === 0 ? topics : ["answer", "confidence"]);
-  const gap = replies.findIndex((reply, step) => !needed(step).every((name) => reply[name]));
-  return gap < 0 ? lastStep : gap;
+// A reload returns to the tab's own record. A new visit chooses.
+function start() {
+  const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const { respondent, depth } = history.state ?? {};
+  if (isReturn && respondent) enter(readRecord(respondent) ?? newRecord(), depth);
+  else enter(null);
 }

@@ -122,10 +122,9 @@ test_that("the page can be completed by keyboard on a phone, and its file read b
   expect_equal(browser_value(browser, "document.querySelectorAll('img').length"), 0)
 
   browser_keys(browser, "tab", "tab", "enter")
-  browser$send("alert/accept")
   expect_equal(heading(), "Welcome")
   expect_equal(browser_value(browser, "document.querySelectorAll(':checked').length"), 0)
-  expect_false(browser_value(browser, "state.respondent") == answers$respondent[1])
+  expect_false(browser_value(browser, "record.respondent") == answers$respondent[1])
 })
 
 test_that("answers survive a reload where the browser denies storage", {
