@@ -31,10 +31,12 @@ constant_places <- function(found) {
 read_constants <- function(found, setup) {
   all <- found$constants
   count <- length(found$formula)
-  is_repeat <- all$slot > 0 & duplicated(paste(all$formula, all$slot))
+  slots <- paste(all$formula, all$slot)
+  is_repeat <- all$slot > 0 & duplicated(slots)
   is_named <- all$kind == "named"
-  numbered <- all$fitted & all$kind != "intercept" & !is_named
+  numbered <- all$fitted & all$kind != "intercept" & !is_named & !is_repeat
   number <- stats::ave(as.integer(numbered), all$formula, FUN = cumsum)
+  number[is_repeat] <- number[match(slots, slots)][is_repeat]
   given <- if (!is.null(setup$template)) fitted_template_constants(setup$template)$name
   prefix <- parameter_prefix(c(model_columns(setup$blueprint), given))
   numbered_names <- ifelse(all$fitted, paste0(prefix, number), NA_character_)

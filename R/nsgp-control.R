@@ -96,7 +96,7 @@ later_settings <- list(settle = FALSE, islands = 1)
 
 new_control <- function(x, call = caller_env()) {
   flag <- function(name) check_flag(x[[name]], name, call)
-  structure(list(
+  control <- structure(list(
     method = check_choice(x$method, c("default", "paper"), "method", call),
     population = check_count(x$population, 4, 1e5, "population", call),
     generations = check_generations(x$generations, x$max_time, call),
@@ -111,6 +111,9 @@ new_control <- function(x, call = caller_env()) {
     settle = flag("settle"),
     islands = check_count(x$islands, 1, if (x$method == "paper") 1 else 1024, "islands", call)
   ), class = "nsgp_control")
+  # Only benchmarks set this: see src/bind/r_tuning.h.
+  control$tuning <- x[["tuning"]]
+  control
 }
 
 check_generations <- function(generations, max_time, call) {

@@ -26,22 +26,22 @@ Objection check_printed(const Rules& rules, const Tree& formula, double miss) {
   return proves_shapes(rules.shapes, formula, miss) ? Objection::kNone : Objection::kShape;
 }
 
-Gate::Gate(const Grounds& grounds, const Outlook& outlook)
-    : rules_(grounds.rules),
-      scaling_(grounds.scaling),
-      outcome_unit_(grounds.outcome_unit),
-      outlook_(outlook),
+Gate::Gate(const GateContext& context, const TargetScale& target_scale)
+    : rules_(context.rules),
+      scaling_(context.scaling),
+      outcome_unit_(context.outcome_unit),
+      target_scale_(target_scale),
       operators_(rules_.operators),
       simplifier_(rules_.operators),
       converter_(rules_.operators),
-      surprises_(grounds.rows, grounds.probes),
+      artefacts_(context.rows, context.probes),
       dimensions_(rules_.units) {
-  if (!rules_.shapes.bends.empty()) screen_.emplace(rules_.shapes, grounds.rows);
+  if (!rules_.shapes.bends.empty()) screen_.emplace(rules_.shapes, context.rows);
 }
 
 // A filled template comes as one term, with no coefficient that could take up a unit.
 std::optional<int> Gate::count_inner_units(const TermSum& sum) {
-  const Unit outcome = rules_.units.outcome.power(outlook_.power);
+  const Unit outcome = rules_.units.outcome.power(target_scale_.power);
   const bool is_whole = rules_.units.has_template && !sum.has_intercept && sum.terms.size() == 1 &&
                         sum.terms.front().coefficient == 1.0;
   return is_whole ? dimensions_.count(sum.nodes, outcome) : dimensions_.count(sum, outcome);
@@ -99,12 +99,13 @@ bool Gate::is_worth_fitting() const {
 }
 
 Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_scale) {
-  if (screen_ && screen_->refutes(on_search_scale, outlook_.direction, outlook_.power == 1.0)) {
+  if (screen_ &&
+      screen_->refutes(on_search_scale, target_scale_.direction, target_scale_.power == 1.0)) {
     return Objection::kShape;
   }
   if (!rules_.avoid_poles) return Objection::kNone;
   if (!simplifier_.is_bounded(domain, kMostSplits, is_exact_)) return Objection::kPole;
-  return surprises_.find(on_search_scale);
+  return artefacts_.find(on_search_scale);
 }
 
 Objection Gate::check_fitted(const TermSum& fitted, TermSum& out) {

@@ -3,10 +3,10 @@
 
 #include <optional>
 
+#include "admit/artefacts.h"
 #include "admit/dimension_check.h"
 #include "admit/shape_proof.h"
 #include "admit/shape_screen.h"
-#include "admit/surprises.h"
 #include "formula/complexity.h"
 #include "formula/operator_lists.h"
 #include "formula/simplifier.h"
@@ -14,7 +14,7 @@
 namespace legible {
 
 // What a gate judges formulas against.
-struct Grounds {
+struct GateContext {
   const Rules& rules;
   const Scaling& scaling;
   const Dataset<float>& rows;  // On the search scale.
@@ -30,7 +30,7 @@ Objection check_printed(const Rules& rules, const Tree& formula, double miss = k
 // the formula as it will be printed. Each worker owns one.
 class Gate {
  public:
-  explicit Gate(const Grounds& grounds, const Outlook& outlook = {});
+  explicit Gate(const GateContext& context, const TargetScale& target_scale = {});
 
   // Tells the checks that follow the formula's error, as a share of the null model's. One that fits
   // exactly is the law, so its ranges need no margin, and its roots need only be defined where the
@@ -62,7 +62,7 @@ class Gate {
   const Features& features() const { return features_; }
   int numbers_with_units() const { return numbers_with_units_; }  // The intercept aside.
   std::uint64_t hash() const { return simplifier_.hash(); }
-  std::uint64_t shape() const { return simplifier_.shape(); }
+  std::uint64_t structure() const { return simplifier_.structure(); }
 
  private:
   std::optional<int> count_inner_units(const TermSum& sum);
@@ -71,11 +71,11 @@ class Gate {
   const Rules& rules_;
   const Scaling& scaling_;
   double outcome_unit_;
-  Outlook outlook_;
+  TargetScale target_scale_;
   OperatorLists operators_;
   Simplifier simplifier_;
   Simplifier converter_;
-  Surprises surprises_;
+  ArtefactCheck artefacts_;
   DimensionCheck dimensions_;
   std::optional<ShapeScreen> screen_;
   bool is_exact_ = false;

@@ -22,7 +22,7 @@ struct Rules {
 };
 
 // How what a search is fitting relates to the linear predictor.
-struct Outlook {
+struct TargetScale {
   double power = 1.0;      // 0 for the logarithm.
   double direction = 1.0;  // -1 if it falls as the predictor rises.
 };

@@ -7,12 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "bind/r_candidates.h"
 #include "bind/r_constraints.h"
 #include "bind/r_host.h"
 #include "bind/r_problem.h"
+#include "bind/r_tuning.h"
 #include "exports_formula.h"
 #include "formula/conversion.h"
-#include "formula/printer.h"
 #include "search/paper/strategy.h"
 #include "search/run.h"
 #include "search/template/strategy.h"
@@ -64,78 +65,6 @@ void check_structure(const legible::Request& request) {
   }
 }
 
-// A row for each number of each formula.
-Rcpp::List write_constants(const std::vector<legible::Candidate>& candidates,
-                           const std::vector<std::string>& names) {
-  constexpr std::array kKinds = {"intercept", "coefficient", "inner", "named"};
-  std::vector<int> formulas;
-  std::vector<legible::Constant> constants;
-  std::vector<double> values;
-  std::vector<std::string> terms;
-  for (std::size_t index = 0; index < candidates.size(); ++index) {
-    for (const legible::Constant& constant : candidates[index].model.constants) {
-      formulas.push_back(static_cast<int>(index) + 1);
-      constants.push_back(constant);
-      const legible::Model& model = candidates[index].model;
-      values.push_back(model.tree[constant.place].value);
-      const bool multiplies = constant.kind == legible::Constant::Kind::kCoefficient;
-      terms.push_back(multiplies ? legible::print_formula(model.terms[constant.term - 1], names)
-                                 : "");
-    }
-  }
-  using legible::Constant;
-  const auto place = [](const Constant& one) { return static_cast<int>(one.place) + 1; };
-  const auto kind = [&](const Constant& one) {
-    return std::string(kKinds.at(static_cast<std::size_t>(one.kind)));
-  };
-  return Rcpp::List::create(
-      Named("formula") = formulas, Named("place") = column_of(constants, place),
-      Named("term") = terms, Named("kind") = column_of(constants, kind),
-      Named("fitted") = column_of(constants, &Constant::fitted), Named("value") = values,
-      Named("slot") = column_of(constants, &Constant::slot),
-      Named("groups") = column_of(constants, &Constant::by_group));
-}
-
-Rcpp::List write_errors(const std::vector<legible::Errors>& errors) {
-  return Rcpp::List::create(Named("share") = column_of(errors, &legible::Errors::share),
-                            Named("loss") = column_of(errors, &legible::Errors::loss),
-                            Named("mse") = column_of(errors, &legible::Errors::squared));
-}
-
-Rcpp::List write_candidates(const std::vector<legible::Candidate>& candidates,
-                            const std::vector<std::string>& names,
-                            const std::vector<std::string>& core_names) {
-  using legible::Candidate;
-  using legible::print_formula;
-  const auto formula = [&](const Candidate& one) { return print_formula(one.formula, names); };
-  const auto label = [&](const Candidate& one) {
-    return print_formula(one.formula, names, one.digits);
-  };
-  const auto core = [&](const Candidate& one) { return print_formula(one.core, core_names); };
-  const auto model = [](const Candidate& one) { return one.model.tree; };
-  const auto constants = [](const Candidate& one) {
-    return static_cast<int>(
-        std::count_if(one.core.begin(), one.core.end(),
-                      [](const legible::Node& node) { return node.op == legible::Op::kConstant; }));
-  };
-  return Rcpp::List::create(
-      Named("formula") = column_of(candidates, formula),
-      Named("label") = column_of(candidates, label), Named("core") = column_of(candidates, core),
-      Named("n_constants") = column_of(candidates, constants),
-      Named("features") = legible::features_to_r(column_of(candidates, &Candidate::features)),
-      Named("description") = column_of(candidates, &Candidate::description),
-      Named("start") = column_of(candidates, &Candidate::start),
-      Named("digits") = column_of(candidates, &Candidate::digits),
-      Named("price") = column_of(candidates, &Candidate::price),
-      Named("freedom") = column_of(candidates, &Candidate::freedom),
-      Named("admitted") = column_of(candidates, &Candidate::is_admitted),
-      Named("optimism") = column_of(candidates, &Candidate::optimism),
-      Named("models") = legible::trees_to_r(column_of(candidates, model)),
-      Named("constants") = write_constants(candidates, names),
-      Named("training") = write_errors(column_of(candidates, &Candidate::training)),
-      Named("validation") = write_errors(column_of(candidates, &Candidate::validation)));
-}
-
 Rcpp::List write_history(const std::vector<legible::Snapshot>& history) {
   using legible::Snapshot;
   return Rcpp::List::create(Named("evaluations") = column_of(history, &Snapshot::evaluations),
@@ -152,6 +81,7 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   request.spec = legible::specification_from_r(settings);
   request.settings = read_settings(settings);
   choose_strategy(settings, request);
+  legible::read_tuning(settings, request.spec);
   legible::read_constraints(settings["constraints"], levels.size(), request.spec);
   request.training = legible::table_from_r(tables["training"], levels);
   request.validation = legible::table_from_r(tables["validation"], levels);
@@ -172,7 +102,7 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   return Rcpp::List::create(
       Named("objections") = column_of(outcome.objections, objection),
       Named("candidates") =
-          write_candidates(outcome.candidates, variables["code"], variables["core_code"]),
+          legible::write_candidates(outcome.candidates, variables["code"], variables["core_code"]),
       Named("survivors") = legible::trees_to_r(outcome.state.survivors),
       Named("explorations") = static_cast<double>(outcome.state.explorations),
       Named("n_best") = static_cast<double>(outcome.state.n_best),

@@ -278,9 +278,9 @@ double EquationFitter::descend(Solution& solution, const Effort& effort) {
   Assessment now = settle(solution);
   double damping = kFirstDamping;
   for (int step = 0; step < effort.steps && std::isfinite(now.error) && damping < 1e10; ++step) {
-    const double promise = now.rate * solve(solution, false, 1e-9 * kFirstDamping);
-    if (!(promise > effort.tolerance * now.error) ||
-        now.error - 1.2 * promise > effort.useless_above)
+    const double predicted = now.rate * solve(solution, false, 1e-9 * kFirstDamping);
+    if (!(predicted > effort.tolerance * now.error) ||
+        now.error - 1.2 * predicted > effort.useless_above)
       break;
     solve(solution, false, damping);
     trial_ = solution;
@@ -328,7 +328,7 @@ double EquationFitter::optimism(const Solution& solution, double observations) {
   return 1.0 + whole.rate * left_out_rise_ / whole.error;
 }
 
-std::vector<double> EquationFitter::stiffness(const Solution& solution) {
+std::vector<double> EquationFitter::curvature(const Solution& solution) {
   const double rate = pass(solution, Pose::kAtFit).rate;
   solve(solution, false, 0.0);
   std::vector<double> each(solution.values.size());

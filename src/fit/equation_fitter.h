@@ -49,7 +49,7 @@ class EquationFitter {
   double optimism(const Solution& solution, double observations);
   // In the layout of the values: the rise in the error if one that differs were off by 1, and the
   // earlier ones made up for that.
-  std::vector<double> stiffness(const Solution& solution);
+  std::vector<double> curvature(const Solution& solution);
 
  private:
   enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kLeavingOut, kOntoPins };

@@ -29,11 +29,11 @@ Features features_of(const TermSum& sum) {
 class Finisher {
  public:
   Finisher(const Problem& problem, const Dataset<float>& rows, const std::vector<Finalist>& found,
-           Workers& workers, Cancellation& hurry)
+           Workers& workers, Cancellation& deadline)
       : problem_(problem),
         workers_(workers),
-        hurry_(hurry),
-        description_(problem),
+        deadline_(deadline),
+        score_(problem),
         data_{rows,
               target_data<double>(problem.sample, problem.target, problem.spec.instruction_set),
               target_data<double>(problem.sample, problem.final_target,
@@ -47,7 +47,7 @@ class Finisher {
       add_view(data_.core, view.column, problem.sample, problem.scaling.core_view(view.column));
     }
     while (polishers_.size() < workers.size()) {
-      polishers_.push_back(std::make_unique<Polisher>(problem, data_, hurry));
+      polishers_.push_back(std::make_unique<Polisher>(problem, data_, deadline));
     }
     polish(found);
     sharpen_smallest();
@@ -117,7 +117,7 @@ class Finisher {
   void shorten_best() {
     // A spare number can lean on one row, and then leaving that row out says little of the shape.
     const auto hope = [&](const Polished& one) {
-      return one.price + description_.of_data(one.error);
+      return one.price + score_.likelihood().nats(one.error);
     };
     std::vector<Polished> best = pool_;
     const auto by_hope =
@@ -169,10 +169,10 @@ class Finisher {
   void describe(Candidate& candidate, const Polished& polished) const {
     candidate.start = polished.start;
     candidate.price = polished.price;
-    candidate.freedom = description_.freedom_of(polished.sum);
+    candidate.freedom = score_.freedom_of(polished.sum);
     candidate.optimism = polished.optimism;
-    candidate.description = polished.price + description_.of_data(Description::guarded(
-                                                 candidate.training.share, polished.optimism));
+    candidate.description =
+        score_.length(polished.price, candidate.training.share, polished.optimism);
   }
 
   // On more rows than the sample, only a contender's inner constants are worth tuning again.
@@ -197,7 +197,7 @@ class Finisher {
     TermSum sum = polisher.present(polished);
     TermSum raw;
     core_to_raw(problem_.scaling, sum, raw);
-    if (!hurry_.requested()) {
+    if (!deadline_.requested()) {
       TermSum fitted = raw;
       fit_every_row(fitted, polished, polisher, reporter.training());
       TermSum updated = sum;
@@ -221,8 +221,8 @@ class Finisher {
 
   const Problem& problem_;
   Workers& workers_;
-  Cancellation& hurry_;
-  Description description_;
+  Cancellation& deadline_;
+  Score score_;
   PolishingData data_;
   std::vector<std::unique_ptr<Polisher>> polishers_;
   std::vector<Polished> pool_;  // Shortest description first.
@@ -232,8 +232,8 @@ class Finisher {
 
 std::vector<Candidate> finish_formulas(const Problem& problem, const Dataset<float>& rows,
                                        const Table& validation, const std::vector<Finalist>& found,
-                                       Workers& workers, Cancellation& hurry) {
-  return Finisher(problem, rows, found, workers, hurry).report(validation);
+                                       Workers& workers, Cancellation& deadline) {
+  return Finisher(problem, rows, found, workers, deadline).report(validation);
 }
 
 }  // namespace legible

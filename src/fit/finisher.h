@@ -18,7 +18,7 @@ struct Finalist {
 // descriptions. The constant formula comes first.
 std::vector<Candidate> finish_formulas(const Problem& problem, const Dataset<float>& rows,
                                        const Table& validation, const std::vector<Finalist>& found,
-                                       Workers& workers, Cancellation& hurry);
+                                       Workers& workers, Cancellation& deadline);
 
 }  // namespace legible
 

@@ -20,8 +20,8 @@ constexpr std::size_t kRowsForRoughScale = 2048;
 // Student's loss is two thirds as curved as the parabola above it.
 constexpr double kRobustStride = 1.5;
 constexpr int kMostPins = 4;
-// Reweighting gains less than its parabola promises, or for a few rounds more.
-constexpr double kHopeOfLaterRounds = 1.5;
+// A bound on what all later rounds gain, as a multiple of what this one predicts.
+constexpr double kGainOfLaterRounds = 1.5;
 
 // Sets the numbers of `out` to a point on the line through those of two fits of one formula.
 void interpolate(const TermSum& from, const TermSum& to, double share, TermSum& out) {
@@ -125,7 +125,7 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
     loss += working.loss.total(prior);
     squares += arena_.dot(residual.values().data, residual.values().data);
   });
-  tuner_.aim(
+  tuner_.set_target(
       {root_weights.data(), target.data(), weight, target_.family.noise != Noise::kRelative});
   const auto [error, rate] = loss_->error(loss / weight);
   if (!std::isfinite(error + squares)) return {kUnfit, 0.0, 0.0};
@@ -169,15 +169,15 @@ typename Fitter<T>::Result Fitter<T>::fit_first(TermSum& sum, const Effort& effo
   // The share of the weight that lies in these rows is about their share of the rows.
   const double weight =
       std::min(1.0, static_cast<double>(effort.rows) / static_cast<double>(data_.rows));
-  tuner_.aim({first_root_weights_.data(), first_target_.data(), weight,
-              target_.family.noise != Noise::kRelative});
+  tuner_.set_target({first_root_weights_.data(), first_target_.data(), weight,
+                     target_.family.noise != Noise::kRelative});
   const double bound = loss_->first_fit_bound() / target_.null_error;
   Effort first = effort;
   first.useless_above = bound > 0 ? effort.useless_above / bound : kUnfit;
   if (bound == 0) first.steps = 0;
   const Result result = tuner_.tune(sum, first);
   if (!std::isfinite(result.error)) return result;
-  return {result.error * bound, result.promise * bound};
+  return {result.error * bound, result.predicted * bound};
 }
 
 // A first fit can leave the family's range, as with a negative mean count.
@@ -192,9 +192,9 @@ typename Fitter<T>::Assessment Fitter<T>::retreat_to_null(TermSum& sum, std::siz
   return now;
 }
 
-// `expected` is the gain that the working problem promised. Shortens a step that made things worse.
-// Under a parabola that lies above the loss, steps are too short, so there polishing lengthens
-// them.
+// `expected` is the gain that the working problem predicted. Shortens a step that made things
+// worse. Under a parabola that lies above the loss, steps are too short, so there polishing
+// lengthens them.
 template <typename T>
 typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assessment& before,
                                                       double expected, const Effort& effort) {
@@ -267,12 +267,12 @@ typename Fitter<T>::Result Fitter<T>::fit_through_pins(TermSum& sum, const Effor
   const int rounds = effort.tolerance > 0 ? effort.steps + kRoundsBeyondSteps : 50 + effort.steps;
   for (int round = 0; round < rounds && std::isfinite(now.error); ++round) {
     before_ = sum;
-    const double hope = kHopeOfLaterRounds * now.rate;
-    step.useless_above = now.squares - (now.error - effort.useless_above) / hope;
+    const double gain_rate = kGainOfLaterRounds * now.rate;
+    step.useless_above = now.squares - (now.error - effort.useless_above) / gain_rate;
     const Result working = tuner_.tune(sum, step);
-    if (!std::isfinite(working.error) || working.promise > step.useless_above) {
+    if (!std::isfinite(working.error) || working.predicted > step.useless_above) {
       sum = before_;
-      return {now.error, now.error - std::max(0.0, now.rate * (now.squares - working.promise))};
+      return {now.error, now.error - std::max(0.0, now.rate * (now.squares - working.predicted))};
     }
     // The search takes a small gain on trust, since it scores the formulas that it keeps again.
     const double expected = now.rate * (now.squares - working.error);

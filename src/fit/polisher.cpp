@@ -15,7 +15,7 @@ namespace {
 constexpr int kSteps = 25;
 constexpr int kStepsAfterShortcut = 8;
 constexpr double kTolerance = 1e-7;
-constexpr double kNearlyExact = 1e-12;
+constexpr double kLawError = 1e-12;
 
 // Under a link, zero is no special value of the intercept. With two outcomes, it is what makes the
 // mean prediction equal the rate.
@@ -30,21 +30,21 @@ bool needs_intercept(const Problem& problem) {
 
 }  // namespace
 
-Polisher::Polisher(const Problem& problem, const PolishingData& data, Cancellation& hurry)
+Polisher::Polisher(const Problem& problem, const PolishingData& data, Cancellation& deadline)
     : problem_(problem),
-      hurry_(hurry),
+      deadline_(deadline),
       rows_(data.core.rows),
       null_error_(problem.final_null_error()),
       needs_intercept_(needs_intercept(problem)),
-      description_(problem),
+      score_(problem),
       search_fitter_(data.search, problem.target),
       core_fitter_(data.core, problem.final_target),
       meter_(data.core, problem.final_target, problem.spec.observations),
-      gate_(problem.grounds(data.rough)) {}
+      gate_(problem.gate_context(data.rough)) {}
 
 // It may give up what its constants gained by fitting the rounding of the data.
 std::optional<double> Polisher::exact_allowance(double error) const {
-  if (error > kNearlyExact * null_error_) return std::nullopt;
+  if (error > kLawError * null_error_) return std::nullopt;
   const View view = problem_.target.view;
   return 1.1 * error + 1e-28 * null_error_ * (1.0 + std::pow(view.shift / view.scale, 2));
 }
@@ -74,20 +74,13 @@ Polished Polisher::assess(TermSum sum) {
   Polished one;
   one.error = core_fitter_.error_of(sum, rows_) / null_error_;
   one.sensitivity = meter_.measure(sum);
-  if (one.error > 0) one.optimism += one.sensitivity.leave_one_out / null_error_ / one.error;
-  // The numbers of an exact fit are mostly round, and cheaper than their precision says.
-  const double priced_error = is_law(sum, one.error * null_error_) ? 1e-3 : one.error;
-  TermSum on_search_scale;
-  core_to_search(problem_.scaling, sum, on_search_scale);
-  one.price = description_.of_structure(sum) + Description::of_units(gate_.count_units(sum)) +
-              description_.of_excursion(excursion(on_search_scale, problem_.probes));
-  if (sum.has_intercept) one.price += description_.of_number(1.0, priced_error);
-  for (Sensitivity::Number& number : one.sensitivity.numbers) {
-    number.stiffness /= null_error_;
-    one.price += description_.of_number(number.stake / null_error_, priced_error);
-  }
-  one.description = one.price + description_.of_data(Description::guarded(one.error, one.optimism));
-  if (!std::isfinite(one.description)) one.description = kUnfit;
+  Measurements fit = measurements_of(problem_, sum, one.error, one.sensitivity);
+  fit.is_law = is_law(sum, one.error * null_error_);
+  fit.numbers_with_units = gate_.count_units(sum);
+  for (Sensitivity::Number& number : one.sensitivity.numbers) number.curvature /= null_error_;
+  one.optimism = fit.optimism;
+  one.price = score_.price(sum, fit);
+  one.description = score_.length(one.price, one.error, one.optimism);
   one.sum = std::move(sum);
   return one;
 }
@@ -105,7 +98,7 @@ std::optional<TermSum> Polisher::on_core_scale(const TermSum& found) {
 
 std::optional<Polished> Polisher::polish(const TermSum& found) {
   std::optional<TermSum> sum;
-  if (hurry_.requested()) {
+  if (deadline_.requested()) {
     gate_.note_error(search_fitter_.error_of(found, rows_));
   } else {
     TermSum tuned = found;
@@ -122,7 +115,7 @@ std::optional<Polished> Polisher::polish(const TermSum& found) {
 std::optional<Polished> Polisher::polish_core(TermSum sum) {
   const double error = refit(sum, 0);
   if (!std::isfinite(error)) return std::nullopt;
-  if (is_law(sum, error) && !hurry_.requested()) {
+  if (is_law(sum, error) && !deadline_.requested()) {
     TermSum rounded = sum;
     const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
     round_constants(rounded, core_fitter_, rows_, allowed);
@@ -133,7 +126,7 @@ std::optional<Polished> Polisher::polish_core(TermSum sum) {
   }
   if (!gate_.has_shapes(sum)) return std::nullopt;
   const Polished whole = assess(sum);
-  if (!sum.has_intercept || hurry_.requested()) return whole;
+  if (!sum.has_intercept || deadline_.requested()) return whole;
   sum.has_intercept = false;
   const std::optional<Polished> bare = try_shortcut(sum, whole);
   return bare && bare->description < whole.description && bare->error < 1.5 * whole.error + 1e-24
@@ -142,7 +135,7 @@ std::optional<Polished> Polisher::polish_core(TermSum sum) {
 }
 
 std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& best) {
-  const double most_error = best.error + best.price / description_.slope(best.error);
+  const double most_error = best.error + best.price / score_.likelihood().slope(best.error);
   const bool is_exact = exact_allowance(best.error * null_error_).has_value();
   const bool drops_intercept = best.sum.has_intercept && !trial.has_intercept;
   if ((drops_intercept && needs_intercept_ && !(is_exact && problem_.spec.family.has_scale())) ||
@@ -153,7 +146,7 @@ std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& be
   if (!is_exact || !exact_allowance(error)) {
     error = refit(trial, kStepsAfterShortcut, 3 * most_error * null_error_);
   }
-  if (!(description_.of_data(error / null_error_) < best.description)) return std::nullopt;
+  if (!(score_.likelihood().nats(error / null_error_) < best.description)) return std::nullopt;
   gate_.note_error(error / null_error_);
   if (gate_.check_finished(trial) != Objection::kNone) return std::nullopt;
   return assess(std::move(trial));
@@ -162,8 +155,8 @@ std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& be
 Polished Polisher::sharpen(const Polished& close) {
   Polished best = close;
   if (close.error < 1e-24) return best;
-  for (TermSum& trial : freer_shapes(close.sum)) {
-    if (hurry_.requested() || !tidy(trial) ||
+  for (TermSum& trial : freer_forms(close.sum)) {
+    if (deadline_.requested() || !tidy(trial) ||
         !(refit(trial, 2 * kSteps) < 1e-3 * best.error * null_error_))
       continue;
     gate_.note_error(core_fitter_.error_of(trial, rows_) / null_error_);
@@ -175,11 +168,11 @@ Polished Polisher::sharpen(const Polished& close) {
 }
 
 Polished Polisher::shorten(Polished best) {
-  for (bool improved = true; improved && !hurry_.requested();) {
+  for (bool improved = true; improved && !deadline_.requested();) {
     std::vector<TermSum> trials =
-        shortcuts(best.sum, best.sensitivity, description_.slope(best.error));
+        shortcuts(best.sum, best.sensitivity, score_.likelihood().slope(best.error));
     std::vector<TermSum> others = other_fractions(best.sum);
-    for (TermSum& other : plainer_shapes(best.sum, problem_.scaling.core_domain()))
+    for (TermSum& other : plainer_forms(best.sum, problem_.scaling.core_domain()))
       others.push_back(std::move(other));
     for (TermSum& other : others) {
       if (!tidy(other)) continue;
@@ -205,7 +198,7 @@ TermSum Polisher::present(const Polished& polished) {
   const double allowed = (1.0001 * polished.error + 1e-26) * null_error_;
   for (const bool may_grow : {true, false}) {
     TermSum natural = natural_form(polished.sum, problem_.scaling.core_domain(), may_grow);
-    if (exact_hash(natural.nodes) == exact_hash(sum.nodes) || hurry_.requested()) break;
+    if (exact_hash(natural.nodes) == exact_hash(sum.nodes) || deadline_.requested()) break;
     if (may_grow) core_fitter_.fit(natural, {rows_, 0, kTolerance, kUnfit, false});
     if (refit(natural, 0) > allowed || gate_.check_finished(natural) != Objection::kNone) continue;
     sum = std::move(natural);

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "fit/description.h"
+#include "fit/score.h"
+#include "fit/sensitivity.h"
 #include "support/cancellation.h"
 
 namespace legible {
@@ -26,11 +27,11 @@ struct PolishingData {
   Dataset<double> core;
 };
 
-// Finishes formulas in double precision. Each worker owns one. In a hurry it only converts the
+// Finishes formulas in double precision. Each worker owns one. In a deadline it only converts the
 // scale and solves the coefficients.
 class Polisher {
  public:
-  Polisher(const Problem& problem, const PolishingData& data, Cancellation& hurry);
+  Polisher(const Problem& problem, const PolishingData& data, Cancellation& deadline);
 
   // Tunes a formula from the search, and rounds its numbers if it fits exactly.
   std::optional<Polished> polish(const TermSum& found);
@@ -55,11 +56,11 @@ class Polisher {
   std::optional<Polished> try_shortcut(TermSum trial, const Polished& best);
 
   const Problem& problem_;
-  Cancellation& hurry_;
+  Cancellation& deadline_;
   std::size_t rows_;
   double null_error_;
   bool needs_intercept_;
-  Description description_;
+  Score score_;
   Fitter<double> search_fitter_;
   Fitter<double> core_fitter_;
   SensitivityMeter meter_;

@@ -5,6 +5,7 @@
 
 #include "admit/gate.h"
 #include "data/scaling.h"
+#include "fit/prices.h"
 #include "fit/target.h"
 #include "formula/complexity.h"
 #include "formula/template.h"
@@ -16,6 +17,7 @@ struct Specification {
   Family family;
   Rules rules;
   Penalty penalty;
+  Prices prices;
   double observations = 0.0;  // How many independent rows the data is worth.
   std::size_t groups = 1;
   Template pattern;  // Its tree is empty unless there is a template, or groups.
@@ -33,12 +35,12 @@ struct Problem {
   bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
   bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
 
-  Grounds grounds(const Dataset<float>& rows) const {
+  GateContext gate_context(const Dataset<float>& rows) const {
     return {spec.rules, scaling, rows, probes, final_target.view.scale};
   }
 
   // For formulas that give the predictor itself, and not in the final target's unit.
-  Grounds raw_grounds(const Dataset<float>& rows) const {
+  GateContext raw_gate_context(const Dataset<float>& rows) const {
     return {spec.rules, scaling, rows, probes, 1.0};
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formula/conversion.h"
+
 namespace legible {
 
 namespace {
@@ -11,6 +13,21 @@ constexpr std::size_t kMostRows = 2048;
 constexpr double kLeastNovelty = 1e-13;  // Of a column's sum of squares.
 
 }  // namespace
+
+Measurements measurements_of(const Problem& problem, const TermSum& sum, double error,
+                             const Sensitivity& sensitivity) {
+  const double null_error = problem.final_null_error();
+  TermSum on_search_scale;
+  core_to_search(problem.scaling, sum, on_search_scale);
+  Measurements fit;
+  fit.error = error;
+  if (error > 0) fit.optimism += sensitivity.leave_one_out / null_error / error;
+  fit.excursion = excursion(on_search_scale, problem.probes);
+  if (sum.has_intercept) fit.importances.push_back(1.0);
+  for (const Sensitivity::Number& number : sensitivity.numbers)
+    fit.importances.push_back(number.importance / null_error);
+  return fit;
+}
 
 SensitivityMeter::SensitivityMeter(const Dataset<double>& data, const Target& target,
                                    double observations)
@@ -111,8 +128,8 @@ Sensitivity SensitivityMeter::measure(TermSum sum) {
     const double squares =
         left_after(columns_[index], number.is_inner ? 1 + number.term : 0, sum.has_intercept);
     number.is_redundant = variance == 0.0 || factor == 0.0;
-    number.stake = rate * std::pow(value * factor * std::sqrt(squares), 2);
-    number.stiffness = number.is_redundant ? 0.0 : rate * factor * factor / variance;
+    number.importance = rate * std::pow(value * factor * std::sqrt(squares), 2);
+    number.curvature = number.is_redundant ? 0.0 : rate * factor * factor / variance;
   }
   found.leave_one_out = rate * leave_one_out(tuner.column(count), count);
   return found;

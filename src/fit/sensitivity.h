@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fit/fitter.h"
+#include "fit/score.h"
 
 namespace legible {
 
@@ -16,9 +17,9 @@ struct Sensitivity {
     bool is_inner;
     // The rise in the error if it were zero, to second order, and only the intercept and its own
     // term's coefficient made up for that.
-    double stake;
+    double importance;
     // The rise in the error for a change of 1, if every other number made up for that.
-    double stiffness;
+    double curvature;
     bool is_redundant;  // Earlier numbers can do all that it does.
   };
 
@@ -26,6 +27,11 @@ struct Sensitivity {
   // The rise in the error when each row is predicted by a fit that lacks it.
   double leave_one_out = 0.0;
 };
+
+// All that the score needs but the units, for a formula on the core scale that was fitted to the
+// problem's final target. `error` is a share of the null model's.
+Measurements measurements_of(const Problem& problem, const TermSum& sum, double error,
+                             const Sensitivity& sensitivity);
 
 class SensitivityMeter {
  public:

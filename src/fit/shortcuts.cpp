@@ -9,7 +9,7 @@ namespace {
 
 // A value is within a 95% interval if it loses at most this many nats.
 constexpr double kWithinInterval = 1.92;
-constexpr double kHopelessLoss = 40.0;
+constexpr double kLargestLoss = 40.0;
 
 class Finder {
  public:
@@ -33,12 +33,12 @@ class Finder {
 
  private:
   double loss(const Sensitivity::Number& number, double change) const {
-    return evidence_ * number.stiffness * change * change;
+    return evidence_ * number.curvature * change * change;
   }
 
   void drop(const Sensitivity::Number& number) {
     const double coefficient = sum_.terms[number.term].coefficient;
-    if (sum_.terms.size() < 2 || loss(number, coefficient) > kHopelessLoss) return;
+    if (sum_.terms.size() < 2 || loss(number, coefficient) > kLargestLoss) return;
     found_.emplace_back(sum_).remove_term(number.term);
   }
 
@@ -51,7 +51,7 @@ class Finder {
   void snap(const Sensitivity::Number& number) {
     const double value = sum_.nodes[number.node].value;
     const std::size_t before = found_.size();
-    offer(number, 0.0, kHopelessLoss);
+    offer(number, 0.0, kLargestLoss);
     if (sum_.nodes[number.node + 1].op != Op::kPower) {
       const bool is_sharp = loss(number, 0.5) > kWithinInterval;
       if (is_sharp || number.is_redundant)
@@ -114,12 +114,12 @@ std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivit
   return Finder(sum, sensitivity, evidence).all();
 }
 
-std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain) {
-  std::vector<TermSum> shapes;
+std::vector<TermSum> plainer_forms(const TermSum& sum, const Domain& domain) {
+  std::vector<TermSum> forms;
   const auto offer = [&](std::size_t node, const Tree& piece) {
-    TermSum& shape = shapes.emplace_back(sum);
-    splice(shape.nodes, sum.nodes, node, piece, piece.size() - 1);
-    shape.relocate_roots();
+    TermSum& form = forms.emplace_back(sum);
+    splice(form.nodes, sum.nodes, node, piece, piece.size() - 1);
+    form.relocate_roots();
   };
   for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
     const Node& one = sum.nodes[node];
@@ -143,11 +143,11 @@ std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain) {
     push_op(base, Op::kLog);
     if (is_power && std::abs(sum.nodes[node - 1].value) < 0.4) offer(node, base);
   }
-  return shapes;
+  return forms;
 }
 
-std::vector<TermSum> freer_shapes(const TermSum& sum) {
-  std::vector<TermSum> shapes;
+std::vector<TermSum> freer_forms(const TermSum& sum) {
+  std::vector<TermSum> forms;
   // level * (1 + sign * inner / (level * power))^power
   const auto offer = [&](std::size_t node, double level, std::size_t inner, double sign) {
     for (const double power : {-1.01, -0.505, 0.505}) {
@@ -160,9 +160,9 @@ std::vector<TermSum> freer_shapes(const TermSum& sum) {
       push_op(piece, Op::kPower);
       push_constant(piece, level);
       push_op(piece, Op::kMultiply);
-      TermSum& shape = shapes.emplace_back(sum);
-      splice(shape.nodes, sum.nodes, node, piece, piece.size() - 1);
-      shape.relocate_roots();
+      TermSum& form = forms.emplace_back(sum);
+      splice(form.nodes, sum.nodes, node, piece, piece.size() - 1);
+      form.relocate_roots();
     }
   };
   for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
@@ -175,7 +175,7 @@ std::vector<TermSum> freer_shapes(const TermSum& sum) {
       offer(node, sign * sum.nodes[node - 1].value, left, 1.0);
     if (sum.nodes[left].op == Op::kConstant) offer(node, sum.nodes[left].value, node - 1, sign);
   }
-  return shapes;
+  return forms;
 }
 
 }  // namespace legible

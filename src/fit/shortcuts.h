@@ -15,11 +15,11 @@ std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivit
 // Formulas that lack one power or summand, or a variable that hardly varies, or that have a
 // logarithm for a small power, or a sigmoid turned round. Their coefficients have to be solved
 // again.
-std::vector<TermSum> plainer_shapes(const TermSum& sum, const Domain& domain);
+std::vector<TermSum> plainer_forms(const TermSum& sum, const Domain& domain);
 
 // Formulas with one more exponent, that agree with this one to first order. On a narrow range they
 // look alike, and only a nearly exact fit can tell 1 + x / 2 or exp(x / 2) from 1 / sqrt(1 - x).
-std::vector<TermSum> freer_shapes(const TermSum& sum);
+std::vector<TermSum> freer_forms(const TermSum& sum);
 
 }  // namespace legible
 

@@ -14,7 +14,7 @@ struct Target {
   // Of the best constant, in the view. Errors are shares of its error.
   double null_intercept = 0.0;
   double null_error = 1.0;
-  Outlook outlook{};
+  TargetScale target_scale{};
   const Shapes* shapes = nullptr;  // If they hold points or bounds, which a fit must respect.
 
   // Whether a constant leaves anything to explain.

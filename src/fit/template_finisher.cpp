@@ -26,7 +26,7 @@ bool is_shorter(const FittedFilling& a, const FittedFilling& b) {
 class TemplateFinisher {
  public:
   TemplateFinisher(const Problem& problem, const Template& pattern, const Dataset<float>& rough,
-                   const Table& validation, Workers& workers, Cancellation& hurry)
+                   const Table& validation, Workers& workers, Cancellation& deadline)
       : problem_(problem),
         pattern_(pattern),
         workers_(workers),
@@ -37,8 +37,10 @@ class TemplateFinisher {
         all_(problem.training, columns_of(pattern), kAll, kAll, problem.spec.instruction_set),
         validation_(validation, columns_of(pattern), kAll, kAll, problem.spec.instruction_set) {
     while (on_some_.size() < workers.size()) {
-      on_some_.push_back(std::make_unique<TemplatePolisher>(problem, pattern, rough, some_, hurry));
-      on_all_.push_back(std::make_unique<TemplatePolisher>(problem, pattern, rough, all_, hurry));
+      on_some_.push_back(
+          std::make_unique<TemplatePolisher>(problem, pattern, rough, some_, deadline));
+      on_all_.push_back(
+          std::make_unique<TemplatePolisher>(problem, pattern, rough, all_, deadline));
     }
   }
 
@@ -236,8 +238,8 @@ std::vector<std::size_t> columns_of(const Template& pattern) {
 std::vector<Candidate> finish_fillings(const Problem& problem, const Template& pattern,
                                        const Dataset<float>& rough, const Table& validation,
                                        const std::vector<Filling>& found, bool as_given,
-                                       Workers& workers, Cancellation& hurry) {
-  return TemplateFinisher(problem, pattern, rough, validation, workers, hurry)
+                                       Workers& workers, Cancellation& deadline) {
+  return TemplateFinisher(problem, pattern, rough, validation, workers, deadline)
       .finish(found, as_given);
 }
 

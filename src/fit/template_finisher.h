@@ -18,7 +18,7 @@ std::vector<std::size_t> columns_of(const Template& pattern);
 std::vector<Candidate> finish_fillings(const Problem& problem, const Template& pattern,
                                        const Dataset<float>& rough, const Table& validation,
                                        const std::vector<Filling>& found, bool as_given,
-                                       Workers& workers, Cancellation& hurry);
+                                       Workers& workers, Cancellation& deadline);
 
 }  // namespace legible
 

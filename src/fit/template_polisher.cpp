@@ -13,8 +13,6 @@ namespace {
 constexpr SeparateFit::Effort kAlone{30, 1e-5, 18};
 constexpr EquationFitter::Effort kTogether{40, 1e-7, false};
 constexpr EquationFitter::Effort kToConvergence{1000, 1e-15, false};
-constexpr double kPriceOfDiffering = 2.0;
-constexpr double kPriceInGroup = 0.8;
 
 void set_shared(Solution& solution, std::size_t value, double shared) {
   for (std::size_t cell = value; cell < solution.values.size(); cell += solution.differs.size())
@@ -48,14 +46,14 @@ double raw_null_error(const Problem& problem) {
 
 TemplatePolisher::TemplatePolisher(const Problem& problem, const Template& pattern,
                                    const Dataset<float>& rough, const SegmentedRows& rows,
-                                   Cancellation& hurry)
+                                   Cancellation& deadline)
     : problem_(problem),
       pattern_(pattern),
-      hurry_(hurry),
-      description_(problem),
+      deadline_(deadline),
+      score_(problem),
       fitter_(rows, problem.spec.family, raw_null_error(problem), problem.target.shapes),
       simplifier_(pattern.operators),
-      gate_(problem.raw_grounds(rough)) {}
+      gate_(problem.raw_gate_context(rough)) {}
 
 // A constant that simplifying moves out of a hole without an intercept is dropped.
 bool TemplatePolisher::tidy(Filling& filling) {
@@ -88,26 +86,22 @@ bool TemplatePolisher::is_admitted(const FittedFilling& one) {
   return admits(typical_values(one.solution).data());
 }
 
-// Each group's value, to the precision that its rows need, within the spread of them all.
-double TemplatePolisher::price_of_differing(const FittedFilling& one) {
-  if (count_differing(one.solution) == 0) return 0.0;
-  const std::vector<double> stiffness = fitter_.stiffness(one.solution);
+std::vector<std::vector<double>> TemplatePolisher::group_spreads(const FittedFilling& one) {
+  if (count_differing(one.solution) == 0) return {};
+  const std::vector<double> curvature = fitter_.curvature(one.solution);
   const std::vector<double> typical = typical_values(one.solution);
   const auto segments = static_cast<double>(one.solution.segments);
-  const double share = segments / static_cast<double>(problem_.spec.groups);
-  const double evidence = description_.slope(one.error) / description_.discount() * share;
-  double price = 0.0;
+  std::vector<std::vector<double>> spreads;
   for (std::size_t value = 0; value < typical.size(); ++value) {
     if (!one.solution.differs[value]) continue;
     double spread = 0.0;
-    for (std::size_t cell = value; cell < stiffness.size(); cell += typical.size())
+    for (std::size_t cell = value; cell < curvature.size(); cell += typical.size())
       spread += std::pow(one.solution.values[cell] - typical[value], 2) / segments;
-    double own = 0.0;
-    for (std::size_t cell = value; cell < stiffness.size(); cell += typical.size())
-      own += kPriceInGroup + 0.5 * std::log1p(2 * evidence * stiffness[cell] * spread);
-    price += kPriceOfDiffering + description_.discount() * own / share;
+    spreads.emplace_back();
+    for (std::size_t cell = value; cell < curvature.size(); cell += typical.size())
+      spreads.back().push_back(curvature[cell] * spread);
   }
-  return price;
+  return spreads;
 }
 
 void TemplatePolisher::describe(FittedFilling& one) {
@@ -117,20 +111,21 @@ void TemplatePolisher::describe(FittedFilling& one) {
   const std::size_t count = one.equation.values.size();
   const TermSum formula =
       as_formula(pattern_, one.filling, one.equation, one.solution.values.data());
-  one.price = description_.of_structure(pattern_.is_open() ? formula : as_summands(formula.nodes)) +
-              description_.of_numbers(count, one.error) +
-              Description::of_units(gate_.count_units(formula));
+  Measurements fit;
+  fit.error = one.error;
+  fit.other_numbers = count;
+  fit.numbers_with_units = gate_.count_units(formula);
+  fit.group_spreads = group_spreads(one);
+  one.price = score_.price(pattern_.is_open() ? formula : as_summands(formula.nodes), fit);
   // What the user wrote was not searched for.
   one.freedom = 0.0;
-  for (const TermSum& hole : one.filling.holes) one.freedom += description_.freedom_of(hole);
-  one.price += price_of_differing(one);
+  for (const TermSum& hole : one.filling.holes) one.freedom += score_.freedom_of(hole);
   // Of two optima that mirror each other, people expect the one with the signs of their starts.
   for (std::size_t named = 0; named < pattern_.named.size(); ++named) {
     one.price += has_odd_sign(pattern_.named[named], one.filling.named[named]) ? 0.01 : 0.0;
   }
   one.optimism = fitter_.optimism(one.solution, problem_.spec.observations);
-  const double length =
-      one.price + description_.of_data(Description::guarded(one.error, one.optimism));
+  const double length = score_.length(one.price, one.error, one.optimism);
   if (std::isfinite(length) && is_admitted(one)) one.description = length;
 }
 
@@ -214,7 +209,7 @@ std::vector<TemplatePolisher::Change> TemplatePolisher::changes_to(const TermSum
   }
   const auto other_forms = [this](const TermSum& sum) {
     std::vector<TermSum> forms = other_fractions(sum);
-    for (TermSum& form : plainer_shapes(sum, problem_.scaling.core_domain()))
+    for (TermSum& form : plainer_forms(sum, problem_.scaling.core_domain()))
       forms.push_back(std::move(form));
     return forms;
   };
@@ -247,7 +242,7 @@ FittedFilling TemplatePolisher::shorten(FittedFilling best) {
     const FittedFilling before = best;
     for (std::size_t hole = 0; hole < before.filling.holes.size(); ++hole) {
       for (const Change& change : changes_to(before.filling.holes[hole])) {
-        if (hurry_.requested()) return best;
+        if (deadline_.requested()) return best;
         FittedFilling trial = changed(before, hole, change, false);
         if (!(trial.description < best.description - 1e-3)) continue;
         best = std::move(trial);
@@ -262,7 +257,7 @@ FittedFilling TemplatePolisher::present(FittedFilling best) {
   const Change rewrite = [&](TermSum& sum) {
     sum = natural_form(sum, problem_.scaling.core_domain(), true);
   };
-  for (std::size_t hole = 0; hole < best.filling.holes.size() && !hurry_.requested(); ++hole) {
+  for (std::size_t hole = 0; hole < best.filling.holes.size() && !deadline_.requested(); ++hole) {
     FittedFilling natural = changed(best, hole, rewrite, true);
     if (natural.error <= 1.001 * best.error && std::isfinite(natural.description))
       best = std::move(natural);
@@ -272,7 +267,7 @@ FittedFilling TemplatePolisher::present(FittedFilling best) {
 
 FittedFilling TemplatePolisher::share(FittedFilling best) {
   fitter_.load(best.equation);
-  for (bool improved = best.solution.segments > 1; improved && !hurry_.requested();) {
+  for (bool improved = best.solution.segments > 1; improved && !deadline_.requested();) {
     improved = false;
     const FittedFilling before = best;
     const std::vector<double> typical = typical_values(before.solution);
@@ -316,7 +311,7 @@ FittedFilling TemplatePolisher::refit(const FittedFilling& earlier,
     for (std::size_t segment = 0; segment < segments.size(); ++segment)
       alone.suggest(segment, typical);
     SeparateFit::Effort effort = kAlone;
-    if (hurry_.requested()) effort.retries = 0;
+    if (deadline_.requested()) effort.retries = 0;
     Random random(problem_.spec.seed);
     alone.fit_first({effort.steps, effort.tolerance, true});
     alone.fit_others(effort, random);
@@ -325,8 +320,8 @@ FittedFilling TemplatePolisher::refit(const FittedFilling& earlier,
   }
   fitter_.load(one.equation);
   EquationFitter::Effort effort = kToConvergence;
-  if (hurry_.requested() || (!pattern_.holes.empty() && fitter_.rows().data.rows > 2000))
-    effort = {hurry_.requested() ? 1 : 20, 1e-10, false};
+  if (deadline_.requested() || (!pattern_.holes.empty() && fitter_.rows().data.rows > 2000))
+    effort = {deadline_.requested() ? 1 : 20, 1e-10, false};
   one.error = fitter_.fit(one.solution, effort);
   describe(one);
   return one;

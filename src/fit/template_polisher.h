@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "admit/gate.h"
-#include "fit/description.h"
 #include "fit/group_fit.h"
 #include "fit/report.h"
+#include "fit/score.h"
 #include "support/cancellation.h"
 
 namespace legible {
@@ -35,7 +35,7 @@ double raw_null_error(const Problem& problem);
 class TemplatePolisher {
  public:
   TemplatePolisher(const Problem& problem, const Template& pattern, const Dataset<float>& rough,
-                   const SegmentedRows& rows, Cancellation& hurry);
+                   const SegmentedRows& rows, Cancellation& deadline);
 
   // Fits with as many values differing by group as the groups have rows for. `hints` are the same
   // filling with each segment's own values.
@@ -58,7 +58,7 @@ class TemplatePolisher {
   bool tidy(Filling& filling);
   bool fits_groups_alone(std::size_t values) const;
   bool is_admitted(const FittedFilling& one);
-  double price_of_differing(const FittedFilling& one);
+  std::vector<std::vector<double>> group_spreads(const FittedFilling& one);
   void describe(FittedFilling& one);
   FittedFilling changed(const FittedFilling& from, std::size_t hole, const Change& change,
                         bool as_written);
@@ -66,8 +66,8 @@ class TemplatePolisher {
 
   const Problem& problem_;
   const Template& pattern_;
-  Cancellation& hurry_;
-  Description description_;
+  Cancellation& deadline_;
+  Score score_;
   EquationFitter fitter_;
   Simplifier simplifier_;
   Gate gate_;

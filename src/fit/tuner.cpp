@@ -42,18 +42,18 @@ void Tuner<T>::find_constants(const TermSum& sum, bool tunable, std::size_t focu
 template <typename T>
 void Tuner<T>::fill_columns(const TermSum& sum, std::size_t first, std::size_t rows) {
   const std::size_t stride = evaluator_.block_rows() + kRowMultiple;
-  const T* const weights = aim_.root_weights + first;
+  const T* const weights = target_.root_weights + first;
   buffers_.make_room((sum.terms.size() + 1) * stride);
   T* const residual = buffers_.data();
   evaluator_.forward(first, rows);
   pass_.shifts.resize(sum.terms.size());
-  std::copy_n(aim_.target + first, rows, residual);
+  std::copy_n(target_.target + first, rows, residual);
   columns_.assign(1, weights);
   double level = sum.intercept;
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
     const auto [root, coefficient] = sum.terms[term];
     const Operand<T> values = evaluator_.values(root);
-    if (first == 0) pass_.shifts[term] = aim_.centred && sum.has_intercept ? values.data[0] : 0;
+    if (first == 0) pass_.shifts[term] = target_.centred && sum.has_intercept ? values.data[0] : 0;
     T* const column = buffers_.data() + (term + 1) * stride;
     kernels_.weigh(column, values, static_cast<T>(pass_.shifts[term]), weights, rows);
     columns_.push_back(column);
@@ -92,7 +92,7 @@ typename Tuner<T>::Result Tuner<T>::solve(TermSum& sum, std::size_t rows, bool w
     }
   }
 
-  const double weight = aim_.total_weight > 0 ? aim_.total_weight : equations.square(0);
+  const double weight = target_.total_weight > 0 ? target_.total_weight : equations.square(0);
   pass_.weight = weight;
   if (!sum.has_intercept) equations.ignore(0);
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
@@ -138,8 +138,8 @@ typename Tuner<T>::Result Tuner<T>::tune(TermSum& sum, const Effort& effort) {
   const std::size_t unknowns = 1 + sum.terms.size() + pass_.constants.size();
   bool improved = true;
   for (int step = 0; step < effort.steps && std::isfinite(best.error); ++step) {
-    if (best.promise > effort.useless_above) break;
-    if (best.error - best.promise <= effort.tolerance * best.error) break;
+    if (best.predicted > effort.useless_above) break;
+    if (best.error - best.predicted <= effort.tolerance * best.error) break;
     if (improved) {
       best_ = sum;
       best_pass_ = pass_;
@@ -154,7 +154,7 @@ typename Tuner<T>::Result Tuner<T>::tune(TermSum& sum, const Effort& effort) {
       sum = best_;
       damping = std::max(damping * kDampingRise, kDampingAfterFailure);
       if (!best_pass_.equations.factorise(kRidge<T>, damping)) break;
-      best.promise = best_pass_.equations.remaining(unknowns) / best_pass_.weight;
+      best.predicted = best_pass_.equations.remaining(unknowns) / best_pass_.weight;
     }
   }
   return best;

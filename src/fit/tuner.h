@@ -29,11 +29,11 @@ class Tuner {
   // Mean squared errors, infinite if the formula is not finite on every row.
   struct Result {
     double error;
-    double promise;  // What the next step would reach if the formula were linear.
+    double predicted;  // What the next step would reach if the formula were linear.
   };
 
   // The weighted least-squares problem to solve, which at first is the data set's own.
-  struct Aim {
+  struct WeightedTarget {
     const T* root_weights;
     const T* target;
     double total_weight = 0.0;  // By which sums of squares are divided; 0 for their own.
@@ -41,14 +41,14 @@ class Tuner {
   };
 
   Tuner(const Dataset<T>& data, std::size_t block_rows)
-      : aim_{data.root_weights.data(), data.target.data()},
+      : target_{data.root_weights.data(), data.target.data()},
         kernels_(kernels_of(data)),
         evaluator_(data, block_rows) {}
 
-  void aim(const Aim& aim) { aim_ = aim; }
+  void set_target(const WeightedTarget& target) { target_ = target; }
   // Fits will pass through these points, as they are at the time.
   void respect(Pins<T>& pins) { pins_ = &pins; }
-  const T* root_weights() const { return aim_.root_weights; }
+  const T* root_weights() const { return target_.root_weights; }
 
   Result tune(TermSum& sum, const Effort& effort);
 
@@ -87,7 +87,7 @@ class Tuner {
   Result solve(TermSum& sum, std::size_t rows, bool warm, double damping);
   void take_step(TermSum& sum, Pass& pass);
 
-  Aim aim_;
+  WeightedTarget target_;
   Pins<T>* pins_ = nullptr;
   const Kernels<T>& kernels_;
   Evaluator<T> evaluator_;

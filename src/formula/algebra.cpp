@@ -102,7 +102,8 @@ Algebra::Id Algebra::add_form(Op op, std::size_t begin, double constant) {
     made.reciprocal = made.reciprocal && part.weight < 0;
     made.variable = std::min(made.variable, inner.variable);
     bulk += inner.bulk * (op == Op::kMultiply ? std::abs(part.weight) : 1.0);
-    made.shape = hash_combine(made.shape, inner.shape ^ (structural ? bits_of(part.weight) : 0));
+    made.structure =
+        hash_combine(made.structure, inner.structure ^ (structural ? bits_of(part.weight) : 0));
     made.hash = hash_combine(made.hash, inner.hash ^ bits_of(part.weight));
     parts_.push_back(part);
   }
@@ -117,8 +118,8 @@ void Algebra::collect_like_parts(std::size_t begin) {
   std::sort(pending_.data() + begin, pending_.data() + pending_.size(), [&](Part left, Part right) {
     const Form& a = forms_[left.form];
     const Form& b = forms_[right.form];
-    return std::tie(a.reciprocal, a.bulk, a.variable, a.shape, a.hash) <
-           std::tie(b.reciprocal, b.bulk, b.variable, b.shape, b.hash);
+    return std::tie(a.reciprocal, a.bulk, a.variable, a.structure, a.hash) <
+           std::tie(b.reciprocal, b.bulk, b.variable, b.structure, b.hash);
   });
   std::size_t kept = begin;
   for (std::size_t index = begin; index < pending_.size();) {

@@ -29,10 +29,10 @@ class Algebra {
     bool reciprocal;  // Written `c / ...`, so its coefficient costs no nodes.
     std::uint32_t first_part;
     std::uint32_t part_count;
-    std::uint32_t variable;  // The lowest one in it.
-    std::uint32_t bulk;      // Roughly its size; it orders operands.
-    double constant;         // Of a sum.
-    std::uint64_t shape;     // A hash that ignores the values of constants.
+    std::uint32_t variable;   // The lowest one in it.
+    std::uint32_t bulk;       // Roughly its size; it orders operands.
+    double constant;          // Of a sum.
+    std::uint64_t structure;  // A hash that ignores the values of constants.
     std::uint64_t hash;
   };
 

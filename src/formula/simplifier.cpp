@@ -40,10 +40,10 @@ std::uint64_t Simplifier::hash() const {
   return hash;
 }
 
-std::uint64_t Simplifier::shape() const {
+std::uint64_t Simplifier::structure() const {
   std::uint64_t hash = 0;
   for (const Algebra::Part& term : terms_)
-    hash = hash_combine(hash, algebra_.form(term.form).shape);
+    hash = hash_combine(hash, algebra_.form(term.form).structure);
   return hash;
 }
 

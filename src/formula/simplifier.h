@@ -26,9 +26,9 @@ class Simplifier {
   bool read(const TermSum& sum);
   void write(TermSum& out);
 
-  // Hashes of the terms without their coefficients; shape() also ignores inner constants.
+  // Hashes of the terms without their coefficients; structure() also ignores inner constants.
   std::uint64_t hash() const;
-  std::uint64_t shape() const;
+  std::uint64_t structure() const;
 
   // The arguments are as in stays_bounded().
   bool is_bounded(const Domain& domain, int splits, bool trusts_roots) const;

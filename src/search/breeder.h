@@ -21,7 +21,7 @@ struct Tally {
 class Breeder {
  public:
   // What the cache should learn from the work, if anything.
-  using Lesson = FitnessCache::Entry;
+  using CacheEntry = FitnessCache::Entry;
 
   Breeder() = default;
   Breeder(const Breeder&) = delete;
@@ -29,11 +29,11 @@ class Breeder {
   virtual ~Breeder() = default;
 
   // The `index`-th member of a first generation.
-  virtual Lesson create(Individual& out, std::size_t index, Random& random) = 0;
-  virtual Lesson breed(Individual& out, const Population& parents, Random& random) = 0;
+  virtual CacheEntry create(Individual& out, std::size_t index, Random& random) = 0;
+  virtual CacheEntry breed(Individual& out, const Population& parents, Random& random) = 0;
 
   // A breeder may put off scoring until a batch of children has been made. This ends the batch.
-  virtual void finish(Individual* /*children*/, Lesson* /*lessons*/, std::size_t /*count*/) {}
+  virtual void finish(Individual* /*children*/, CacheEntry* /*entries*/, std::size_t /*count*/) {}
 
   // Scores the formula already in `given`, which came from the user or from a stored fit.
   virtual Objection adopt(Individual& given) = 0;

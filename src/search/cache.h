@@ -29,8 +29,8 @@ class FitnessCache {
 
   bool is_on() const { return !entries_.empty(); }
 
-  // Errors stored under one topic are not found under another.
-  void set_topic(std::uint64_t topic) { salt_ = scramble(topic); }
+  // Errors stored under one target are not found under another.
+  void set_target(std::uint64_t target) { salt_ = scramble(target); }
 
   std::optional<double> find(std::uint64_t hash) const {
     if (entries_.empty() || hash == 0) return std::nullopt;

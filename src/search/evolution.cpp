@@ -14,11 +14,11 @@ Evolution::Evolution(const Settings& settings, std::uint64_t seed, const Surviva
       cache_(settings.cache ? settings.population * (settings.generations + 2) / 2 : 0),
       population_(settings.population, survival) {}
 
-void Evolution::employ(const MakeBreeder& make, std::uint64_t topic, Observer observer) {
+void Evolution::set_breeders(const MakeBreeder& make, std::uint64_t target, Observer observer) {
   earlier_ = tally();
   breeders_.clear();
   while (breeders_.size() < workers_.size()) breeders_.push_back(make(cache_));
-  cache_.set_topic(topic);
+  cache_.set_target(target);
   observer_ = std::move(observer);
 }
 
@@ -27,7 +27,7 @@ template <typename Make>
 void Evolution::make_offspring(std::size_t count, const Make& make) {
   ++stage_;
   offspring_.resize(count);
-  lessons_.assign(count, {});
+  entries_.assign(count, {});
   for (Individual& child : offspring_) {
     child.model.clear();
     child.error = kUnfit;
@@ -38,12 +38,12 @@ void Evolution::make_offspring(std::size_t count, const Make& make) {
     const std::size_t end = std::min(count, first + per_task);
     for (std::size_t index = first; index < end; ++index) {
       Random random(seed_, stage_, index);
-      lessons_[index] = make(*breeders_[worker], index, random);
+      entries_[index] = make(*breeders_[worker], index, random);
     }
-    breeders_[worker]->finish(&offspring_[first], &lessons_[first], end - first);
+    breeders_[worker]->finish(&offspring_[first], &entries_[first], end - first);
   };
   workers_.for_each((count + per_task - 1) / per_task, cancellation_, make_batch);
-  for (const Breeder::Lesson& lesson : lessons_) cache_.store(lesson);
+  for (const Breeder::CacheEntry& entry : entries_) cache_.store(entry);
   if (observer_) observer_(offspring_);
   population_.absorb(offspring_);
 }
@@ -55,7 +55,7 @@ std::vector<Objection> Evolution::adopt(const std::vector<TermSum>& formulas) {
     given.model = formulas[index];
     objections[index] = breeder.adopt(given);
     if (objections[index] != Objection::kNone) given.model.clear();
-    return Breeder::Lesson{};
+    return Breeder::CacheEntry{};
   });
   return objections;
 }

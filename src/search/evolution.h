@@ -21,8 +21,8 @@ class Evolution {
   Evolution(const Settings& settings, std::uint64_t seed, const Survival& survival,
             Workers& workers, Cancellation& cancellation);
 
-  // Errors found under one topic mean nothing under another.
-  void employ(const MakeBreeder& make, std::uint64_t topic, Observer observer = nullptr);
+  // Errors found under one target mean nothing under another.
+  void set_breeders(const MakeBreeder& make, std::uint64_t target, Observer observer = nullptr);
 
   // Scores formulas on the search scale, lets them compete, and says which could not.
   std::vector<Objection> adopt(const std::vector<TermSum>& formulas);
@@ -47,7 +47,7 @@ class Evolution {
   std::vector<std::unique_ptr<Breeder>> breeders_;
   Observer observer_;
   std::vector<Individual> offspring_;
-  std::vector<Breeder::Lesson> lessons_;
+  std::vector<Breeder::CacheEntry> entries_;
   std::uint64_t stage_ = 0;
   Tally earlier_;  // Of the breeders that were replaced.
 };

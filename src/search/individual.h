@@ -21,7 +21,7 @@ struct Individual {
   double complexity = 0.0;
   Features features;
   int numbers_with_units = 0;
-  std::uint64_t shape = 0;  // Equal for formulas that differ only in their constants.
+  std::uint64_t structure = 0;  // Equal for formulas that differ only in their constants.
   std::array<double, kMostScreens> screen_errors{};
   // With a template: its holes, on the search scale. The model is then the whole, on the raw scale.
   Filling filling;

@@ -24,39 +24,39 @@ void Population::clear() {
   members_.clear();
   standings_.clear();
   last_front_.clear();
-  errors_by_shape_.clear();
+  errors_by_structure_.clear();
 }
 
 void Population::absorb(std::vector<Individual>& newcomers) {
-  open_contest(newcomers);
-  survival_.before_ranking(contest_);
-  ranker_.rank(contest_.contenders);
-  survival_.after_ranking(contest_);
+  open_selection(newcomers);
+  survival_.before_ranking(selection_);
+  ranker_.rank(selection_.contenders);
+  survival_.after_ranking(selection_);
   choose_survivors();
   survivors_.resize(standings_.size());
   for (std::size_t place = 0; place < standings_.size(); ++place) {
-    std::swap(survivors_[place], *contest_.pool[standings_[place].id]);
+    std::swap(survivors_[place], *selection_.pool[standings_[place].id]);
   }
   members_.swap(survivors_);
   note_admission_limits();
 }
 
-void Population::open_contest(std::vector<Individual>& newcomers) {
-  contest_.pool.clear();
-  contest_.contenders.clear();
-  contest_.demoted.clear();
-  for (Individual& member : members_) contest_.pool.push_back(&member);
-  for (Individual& newcomer : newcomers) contest_.pool.push_back(&newcomer);
-  for (std::uint32_t id = 0; id < contest_.pool.size(); ++id) {
-    const Individual& one = *contest_.pool[id];
+void Population::open_selection(std::vector<Individual>& newcomers) {
+  selection_.pool.clear();
+  selection_.contenders.clear();
+  selection_.demoted.clear();
+  for (Individual& member : members_) selection_.pool.push_back(&member);
+  for (Individual& newcomer : newcomers) selection_.pool.push_back(&newcomer);
+  for (std::uint32_t id = 0; id < selection_.pool.size(); ++id) {
+    const Individual& one = *selection_.pool[id];
     if (one.model.nodes.empty()) continue;
-    (std::isfinite(one.error) ? contest_.contenders : contest_.demoted)
+    (std::isfinite(one.error) ? selection_.contenders : selection_.demoted)
         .push_back({one.complexity, one.error, id});
   }
 }
 
 void Population::choose_survivors() {
-  std::vector<Standing>& contenders = contest_.contenders;
+  std::vector<Standing>& contenders = selection_.contenders;
   last_front_.clear();
   if (contenders.size() >= places_) {
     const auto [first, last] =
@@ -67,7 +67,7 @@ void Population::choose_survivors() {
                      [&](const Standing& a, const Standing& b) { return survival_.prefers(a, b); });
     contenders.resize(places_);
   } else if (survival_.keeps_demoted()) {
-    for (const Standing& demoted : contest_.demoted) {
+    for (const Standing& demoted : selection_.demoted) {
       if (contenders.size() == places_) break;
       contenders.emplace_back(demoted).rank = kLastRank;
     }
@@ -76,11 +76,11 @@ void Population::choose_survivors() {
 }
 
 void Population::note_admission_limits() {
-  errors_by_shape_.clear();
+  errors_by_structure_.clear();
   for (const Individual& member : members_) {
-    if (member.shape != 0) errors_by_shape_.emplace_back(member.shape, member.error);
+    if (member.structure != 0) errors_by_structure_.emplace_back(member.structure, member.error);
   }
-  std::sort(errors_by_shape_.begin(), errors_by_shape_.end());
+  std::sort(errors_by_structure_.begin(), errors_by_structure_.end());
 }
 
 const Individual& Population::select(Random& random) const {
@@ -92,15 +92,15 @@ const Individual& Population::select(Random& random) const {
   return members_[second_wins ? second : first];
 }
 
-double Population::admission_limit(double complexity, std::uint64_t shape) const {
+double Population::admission_limit(double complexity, std::uint64_t structure) const {
   double limit = kUnfit;
   const auto above =
       std::partition_point(last_front_.begin(), last_front_.end(),
                            [&](const Standing& s) { return s.complexity <= complexity; });
   if (above != last_front_.begin()) limit = std::prev(above)->error;
-  const auto twin = std::lower_bound(errors_by_shape_.begin(), errors_by_shape_.end(),
-                                     std::make_pair(shape, 0.0));
-  if (twin != errors_by_shape_.end() && twin->first == shape) {
+  const auto twin = std::lower_bound(errors_by_structure_.begin(), errors_by_structure_.end(),
+                                     std::make_pair(structure, 0.0));
+  if (twin != errors_by_structure_.end() && twin->first == structure) {
     limit = std::min(limit, twin->second * kWorthwhileGain);
   }
   return limit;

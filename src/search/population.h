@@ -24,10 +24,10 @@ class Population {
   // The winner of a tournament of two.
   const Individual& select(Random& random) const;
   // The error that a newcomer has to beat if it is to survive.
-  double admission_limit(double complexity, std::uint64_t shape) const;
+  double admission_limit(double complexity, std::uint64_t structure) const;
 
  private:
-  void open_contest(std::vector<Individual>& newcomers);
+  void open_selection(std::vector<Individual>& newcomers);
   void choose_survivors();
   void note_admission_limits();
 
@@ -36,8 +36,8 @@ class Population {
   std::vector<Individual> members_;
   std::vector<Standing> standings_;   // One for each member.
   std::vector<Standing> last_front_;  // Empty while there is room to spare.
-  std::vector<std::pair<std::uint64_t, double>> errors_by_shape_;
-  Contest contest_;
+  std::vector<std::pair<std::uint64_t, double>> errors_by_structure_;
+  SelectionPool selection_;
   std::vector<Individual> survivors_;
   Ranker ranker_;
 };

@@ -77,10 +77,10 @@ Outcome run_nsgp(Request request) {
   const double left = outcome.ending == Ending::kInterrupt
                           ? 0.0
                           : request.max_seconds - cancellation.elapsed_seconds();
-  Cancellation hurry(request.host, std::max(left, 0.0) + kSecondsOfGrace);
-  hurry.set_progress(1.0);
-  outcome.candidates = strategy->finish(request.validation, hurry);
-  if (hurry.reason() == StopReason::kInterrupt) outcome.ending = Ending::kInterrupt;
+  Cancellation deadline(request.host, std::max(left, 0.0) + kSecondsOfGrace);
+  deadline.set_progress(1.0);
+  outcome.candidates = strategy->finish(request.validation, deadline);
+  if (deadline.reason() == StopReason::kInterrupt) outcome.ending = Ending::kInterrupt;
   return outcome;
 }
 

@@ -11,7 +11,7 @@ namespace legible {
 struct Request {
   Specification spec;
   Settings settings;
-  std::unique_ptr<Strategy> (*make_strategy)(const Workplace&) = nullptr;
+  std::unique_ptr<Strategy> (*make_strategy)(const SearchContext&) = nullptr;
   Table training;
   Table validation;
   std::vector<Tree> starts;  // The user's formulas, on the raw scale.

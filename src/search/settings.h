@@ -13,7 +13,7 @@ struct Settings {
   std::size_t patience = 0;
   bool settles = false;
   bool has_own_objective = false;  // The user's model of phi, and not the published one.
-  bool runs_pilots = true;
+  bool may_nest = true;
   bool cache = true;
   bool demote_duplicates = false;
 };

@@ -33,7 +33,7 @@ struct SearchState {
 };
 
 // What a run hands to its strategy.
-struct Workplace {
+struct SearchContext {
   const Problem& problem;
   const Settings& settings;
   Workers& workers;
@@ -59,8 +59,8 @@ class Strategy {
 
   virtual Snapshot snapshot() const = 0;
   virtual Tally tally() const = 0;
-  // Once `hurry` asks for it, the remaining formulas skip every step that can be skipped.
-  virtual std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) = 0;
+  // Once `deadline` asks for it, the remaining formulas skip every step that can be skipped.
+  virtual std::vector<Candidate> finish(const Table& validation, Cancellation& deadline) = 0;
 
  protected:
   static TermSum on_search_scale(const Problem& problem, const Tree& core);

@@ -12,7 +12,7 @@
 namespace legible {
 
 // The members and the newcomers of a population, as they compete for its places.
-struct Contest {
+struct SelectionPool {
   std::vector<Individual*> pool;  // By the id of a standing.
   std::vector<Standing> contenders;
   std::vector<Standing> demoted;
@@ -51,8 +51,8 @@ class Survival {
   Survival& operator=(const Survival&) = delete;
   virtual ~Survival() = default;
 
-  virtual void before_ranking(Contest& contest) const = 0;
-  virtual void after_ranking(Contest& /*contest*/) const {}
+  virtual void before_ranking(SelectionPool& selection) const = 0;
+  virtual void after_ranking(SelectionPool& /*selection*/) const {}
   // The order in which the last front fills the last places.
   virtual bool prefers(const Standing& a, const Standing& b) const { return is_preferred(a, b); }
   // Whether the demoted fill places that the contenders leave empty.

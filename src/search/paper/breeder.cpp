@@ -21,7 +21,7 @@ PaperBreeder::PaperBreeder(const Problem& problem, const Dataset<float>& data,
       cache_(cache),
       operators_(problem.spec.rules.operators),
       evaluator_(data, kBlockRows),
-      gate_(problem.grounds(data)) {}
+      gate_(problem.gate_context(data)) {}
 
 // Children cost a single pass over the rows, which they share.
 std::size_t PaperBreeder::batch_size() const {
@@ -74,7 +74,7 @@ Objection PaperBreeder::measure(Individual& one) {
 }
 
 // An error that is not in the cache stays NaN until finish().
-Breeder::Lesson PaperBreeder::look_up(Individual& one) {
+Breeder::CacheEntry PaperBreeder::look_up(Individual& one) {
   const std::uint64_t hash = cache_.is_on() ? exact_hash(one.model.nodes) : 0;
   if (const std::optional<double> known = cache_.find(hash)) {
     one.error = *known;
@@ -87,7 +87,7 @@ Breeder::Lesson PaperBreeder::look_up(Individual& one) {
 
 // The whole batch visits one stretch of rows before the next, so that large data is fetched from
 // memory once for the batch, and not once for each formula.
-void PaperBreeder::finish(Individual* children, Lesson* lessons, std::size_t count) {
+void PaperBreeder::finish(Individual* children, CacheEntry* entries, std::size_t count) {
   scalings_.assign(count, {});
   const std::size_t rows = padded(data_.rows);
   for (std::size_t first = 0; first < rows; first += kStretchRows) {
@@ -97,12 +97,12 @@ void PaperBreeder::finish(Individual* children, Lesson* lessons, std::size_t cou
       const Tree& tree = children[child].model.nodes;
       evaluator_.load(tree);
       scalings_[child].add_rows(evaluator_, data_, tree.size() - 1, first, last);
-      if (last == rows) lessons[child].error = children[child].error = scalings_[child].error();
+      if (last == rows) entries[child].error = children[child].error = scalings_[child].error();
     }
   }
 }
 
-Breeder::Lesson PaperBreeder::create(Individual& out, std::size_t index, Random& random) {
+Breeder::CacheEntry PaperBreeder::create(Individual& out, std::size_t index, Random& random) {
   std::size_t depth = 1 + index / 2 % kDeepestStart;
   for (std::size_t tries = 1;; ++tries) {
     out.model.nodes.clear();
@@ -112,7 +112,8 @@ Breeder::Lesson PaperBreeder::create(Individual& out, std::size_t index, Random&
   }
 }
 
-Breeder::Lesson PaperBreeder::breed(Individual& out, const Population& parents, Random& random) {
+Breeder::CacheEntry PaperBreeder::breed(Individual& out, const Population& parents,
+                                        Random& random) {
   const Individual& parent = parents.select(random);
   Tree& tree = out.model.nodes;
   if (random.chance(kCrossoverRate)) {
@@ -133,8 +134,8 @@ Objection PaperBreeder::adopt(Individual& given) {
     // Point mutation swaps a function for another, so there has to be one.
     if (node.op == Op::kNegate && operators_.unary.empty()) return Objection::kOperator;
   }
-  Lesson lesson = look_up(given);
-  finish(&given, &lesson, 1);
+  CacheEntry entry = look_up(given);
+  finish(&given, &entry, 1);
   return std::isfinite(given.error) ? Objection::kNone : Objection::kUndefined;
 }
 

@@ -16,9 +16,9 @@ class PaperBreeder final : public Breeder {
  public:
   PaperBreeder(const Problem& problem, const Dataset<float>& data, const FitnessCache& cache);
 
-  Lesson create(Individual& out, std::size_t index, Random& random) override;
-  Lesson breed(Individual& out, const Population& parents, Random& random) override;
-  void finish(Individual* children, Lesson* lessons, std::size_t count) override;
+  CacheEntry create(Individual& out, std::size_t index, Random& random) override;
+  CacheEntry breed(Individual& out, const Population& parents, Random& random) override;
+  void finish(Individual* children, CacheEntry* entries, std::size_t count) override;
   Objection adopt(Individual& given) override;
   std::size_t batch_size() const override;
 
@@ -27,7 +27,7 @@ class PaperBreeder final : public Breeder {
   void grow(Tree& tree, std::size_t depth, bool full, Random& random) const;
   void mutate_points(Tree& tree, Random& random) const;
   Objection measure(Individual& one);
-  Lesson look_up(Individual& one);
+  CacheEntry look_up(Individual& one);
 
   Penalty penalty_;
   const Dataset<float>& data_;

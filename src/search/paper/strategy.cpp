@@ -15,9 +15,10 @@ class PaperSurvival final : public Survival {
  public:
   explicit PaperSurvival(bool demote_duplicates) : demote_duplicates_(demote_duplicates) {}
 
-  void before_ranking(Contest& contest) const override {
+  void before_ranking(SelectionPool& selection) const override {
     if (!demote_duplicates_) return;
-    contest.demote_repeats([](const Standing& s) { return s.complexity; }, Contest::same_error);
+    selection.demote_repeats([](const Standing& s) { return s.complexity; },
+                             SelectionPool::same_error);
   }
   // The authors' code cuts a front that is in order of complexity, so equally crowded formulas
   // survive simplest first. Copies of the simplest take over, and the published results depend on
@@ -34,13 +35,13 @@ class PaperSurvival final : public Survival {
 
 class PaperStrategy final : public Strategy {
  public:
-  explicit PaperStrategy(const Workplace& at)
+  explicit PaperStrategy(const SearchContext& at)
       : problem_(at.problem),
         workers_(at.workers),
         data_(problem_.search_data<float>(problem_.sample.rows.size())),
         survival_(at.settings.demote_duplicates),
         evolution_(at.settings, problem_.spec.seed, survival_, at.workers, at.cancellation) {
-    evolution_.employ(
+    evolution_.set_breeders(
         [&](const FitnessCache& cache) {
           return std::make_unique<PaperBreeder>(problem_, data_, cache);
         },
@@ -80,7 +81,7 @@ class PaperStrategy final : public Strategy {
 
   Tally tally() const override { return evolution_.tally(); }
 
-  std::vector<Candidate> finish(const Table& validation, Cancellation& /*hurry*/) override {
+  std::vector<Candidate> finish(const Table& validation, Cancellation& /*deadline*/) override {
     const std::vector<TermSum> sums = finalists();
     const Reporter reporter(problem_, validation, columns_of(sums));
     if (sums.empty()) return {reporter.constant()};
@@ -126,8 +127,8 @@ class PaperStrategy final : public Strategy {
 
 }  // namespace
 
-std::unique_ptr<Strategy> make_paper_strategy(const Workplace& workplace) {
-  return std::make_unique<PaperStrategy>(workplace);
+std::unique_ptr<Strategy> make_paper_strategy(const SearchContext& context) {
+  return std::make_unique<PaperStrategy>(context);
 }
 
 }  // namespace legible

@@ -8,7 +8,7 @@
 namespace legible {
 
 // The published algorithm: one population, for a fixed number of generations.
-std::unique_ptr<Strategy> make_paper_strategy(const Workplace& workplace);
+std::unique_ptr<Strategy> make_paper_strategy(const SearchContext& context);
 
 }  // namespace legible
 

@@ -66,7 +66,7 @@ TemplateBreeder::TemplateBreeder(const Problem& problem, const TemplateRows& row
       hole_rules_{
           pattern_.max_size, pattern_.operators, problem.spec.rules.avoid_poles, {}, {}, {}},
       hole_gate_({hole_rules_, problem.scaling, rows.rough, problem.probes, 1.0}),
-      gate_(problem.raw_grounds(rows.rough)),
+      gate_(problem.raw_gate_context(rows.rough)),
       fitter_(rows.some, problem.spec.family, raw_null_error(problem), problem.target.shapes) {
   if (rows.pure_groups) repair_.emplace(*rows.pure_groups, problem.spec.rules.units.outcome, false);
   for (const std::vector<std::size_t>& hole : pattern_.holes) {
@@ -125,7 +125,7 @@ bool TemplateBreeder::is_within(std::size_t hole, const TermSum& sum) const {
 
 // Simplifies the holes, and measures the formula that they make.
 Objection TemplateBreeder::prepare(Individual& one) {
-  one.shape = hash_ = 0;
+  one.structure = hash_ = 0;
   one.features = FeatureCounter().count(pattern_.tree);
   for (std::size_t hole = 0; hole < one.filling.holes.size(); ++hole) {
     TermSum& sum = one.filling.holes[hole];
@@ -136,7 +136,7 @@ Objection TemplateBreeder::prepare(Individual& one) {
     if (objection != Objection::kNone) return objection;
     if (!is_within(hole, sum)) return Objection::kOperator;
     if (pattern_.is_open() && !hole_gate_.is_worth_fitting()) return Objection::kPole;
-    one.shape = hash_combine(one.shape, hole_gate_.shape() + hole);
+    one.structure = hash_combine(one.structure, hole_gate_.structure() + hole);
     hash_ = hash_combine(hash_, hole_gate_.hash() + hole);
     const Features& own = hole_gate_.features();
     one.features = {one.features.size + own.size - 1, one.features.n_ops + own.n_ops,
@@ -155,7 +155,7 @@ Objection TemplateBreeder::prepare(Individual& one) {
 Objection TemplateBreeder::mend(Individual& one, Random& random) {
   const Rules& rules = problem_.spec.rules;
   for (std::size_t hole = 0; repair_ && hole < one.filling.holes.size(); ++hole) {
-    repair_->choose_manner(random, pattern_.is_open() && random.chance(0.5));
+    repair_->choose_method(random, pattern_.is_open() && random.chance(0.5));
     repair_->repair(one.filling.holes[hole], random);
   }
   const Objection objection = prepare(one);
@@ -192,11 +192,12 @@ Objection TemplateBreeder::score(Individual& one, double limit, double first_lim
   one.screen_errors[0] = first;
   one.numbers_with_units = gate_.numbers_with_units();
   // Without a hole, the population holds different optima.
-  if (is_global) one.shape = scramble(bits_of(std::round(200 * std::log(std::max(error, 1e-300)))));
+  if (is_global)
+    one.structure = scramble(bits_of(std::round(200 * std::log(std::max(error, 1e-300)))));
   return Objection::kNone;
 }
 
-Breeder::Lesson TemplateBreeder::create(Individual& out, std::size_t index, Random& random) {
+Breeder::CacheEntry TemplateBreeder::create(Individual& out, std::size_t index, Random& random) {
   for (int tries = 0; tries < kMostTries && !std::isfinite(out.error); ++tries) {
     out.filling = {std::vector<TermSum>(pattern_.holes.size()), {}};
     for (std::size_t hole = 0; hole < mutators_.size(); ++hole) {
@@ -213,7 +214,8 @@ Breeder::Lesson TemplateBreeder::create(Individual& out, std::size_t index, Rand
   return {};
 }
 
-Breeder::Lesson TemplateBreeder::breed(Individual& out, const Population& parents, Random& random) {
+Breeder::CacheEntry TemplateBreeder::breed(Individual& out, const Population& parents,
+                                           Random& random) {
   const bool is_global = pattern_.holes.empty();
   for (int tries = 0; tries < kMostTries; ++tries) {
     const Individual& parent = parents.select(random);
@@ -240,7 +242,8 @@ Breeder::Lesson TemplateBreeder::breed(Individual& out, const Population& parent
     if (!is_global && equation_.values.size() >
                           pattern_.named.size() + std::max(3 * pattern_.holes.size(), rows / 2))
       continue;
-    const double limit = is_global ? kUnfit : parents.admission_limit(out.complexity, out.shape);
+    const double limit =
+        is_global ? kUnfit : parents.admission_limit(out.complexity, out.structure);
     if (const std::optional<double> known = cache_.find(hash_); known && *known >= limit) continue;
     // The first group is easier or harder than the rest much as it was for the parent.
     const double bias = problem_.spec.groups > 1

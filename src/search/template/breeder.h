@@ -29,8 +29,8 @@ class TemplateBreeder final : public Breeder {
  public:
   TemplateBreeder(const Problem& problem, const TemplateRows& rows, const FitnessCache& cache);
 
-  Lesson create(Individual& out, std::size_t index, Random& random) override;
-  Lesson breed(Individual& out, const Population& parents, Random& random) override;
+  CacheEntry create(Individual& out, std::size_t index, Random& random) override;
+  CacheEntry breed(Individual& out, const Population& parents, Random& random) override;
   // The model of `given` is a packed filling, on the raw scale.
   Objection adopt(Individual& given) override;
   std::size_t batch_size() const override { return 4; }

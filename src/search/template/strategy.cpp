@@ -7,7 +7,7 @@
 #include "search/evolution.h"
 #include "search/template/breeder.h"
 #include "search/tuned/archive.h"
-#include "search/tuned/pilot.h"
+#include "search/tuned/nested_search.h"
 #include "search/tuned/survival.h"
 
 namespace legible {
@@ -27,7 +27,7 @@ Filling filling_of(const Tree& formula) { return {{as_summands(formula)}, {}}; }
 
 class TemplateStrategy final : public Strategy {
  public:
-  explicit TemplateStrategy(const Workplace& at)
+  explicit TemplateStrategy(const SearchContext& at)
       : at_(at),
         problem_(at.problem),
         rows_(problem_),
@@ -37,7 +37,7 @@ class TemplateStrategy final : public Strategy {
         settling_(has_holes() ? 1.0 : 1e-3,
                   has_holes() ? kPatienceWithHoles : kPatienceWithoutHoles),
         stall_(1e-3, at.settings.patience) {
-    evolution_.employ(
+    evolution_.set_breeders(
         [&](const FitnessCache& cache) {
           return std::make_unique<TemplateBreeder>(problem_, rows_, cache);
         },
@@ -90,18 +90,18 @@ class TemplateStrategy final : public Strategy {
 
   Tally tally() const override { return evolution_.tally(); }
 
-  std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) override {
+  std::vector<Candidate> finish(const Table& validation, Cancellation& deadline) override {
     const Template& pattern = problem_.pattern();
     std::vector<Filling> found = finalists();
     if (pattern.is_open()) found.push_back({{{{}, {}, 0.0, problem_.spec.family.intercept}}, {}});
     std::vector<Candidate> candidates = finish_fillings(problem_, pattern, rows_.rough, validation,
-                                                        found, false, at_.workers, hurry);
+                                                        found, false, at_.workers, deadline);
     if (rivals_.empty()) return candidates;
     const Template open =
         Template::open(pattern.columns, problem_.spec.rules.operators, pattern.max_size);
     for (Candidate& rival :
          finish_fillings(problem_, open, rows_.rough, validation, with_and_without_intercept(),
-                         true, at_.workers, hurry)) {
+                         true, at_.workers, deadline)) {
       rival.start = (rival.start + 1) / 2;
       candidates.push_back(std::move(rival));
     }
@@ -136,7 +136,7 @@ class TemplateStrategy final : public Strategy {
     spec.pattern = {};
     spec.groups = 1;
     spec.observations *= share;
-    return run_pilot(at_, std::move(table), spec, kPilotGenerations);
+    return run_nested_search(at_, std::move(table), spec, kPilotGenerations);
   }
 
   void run_pilots() {
@@ -177,7 +177,7 @@ class TemplateStrategy final : public Strategy {
     evolution_.population().absorb(best);
   }
 
-  Workplace at_;
+  SearchContext at_;
   const Problem& problem_;
   TemplateRows rows_;
   TunedSurvival survival_;
@@ -187,15 +187,15 @@ class TemplateStrategy final : public Strategy {
   std::vector<Filling> pooled_;
   std::size_t explorations_ = 0;
   bool is_resumed_ = false;
-  StallWatch convergence_{0.01, kPatienceOfPopulation};
-  StallWatch settling_;
-  StallWatch stall_;
+  StallDetector convergence_{0.01, kPatienceOfPopulation};
+  StallDetector settling_;
+  StallDetector stall_;
 };
 
 }  // namespace
 
-std::unique_ptr<Strategy> make_template_strategy(const Workplace& workplace) {
-  return std::make_unique<TemplateStrategy>(workplace);
+std::unique_ptr<Strategy> make_template_strategy(const SearchContext& context) {
+  return std::make_unique<TemplateStrategy>(context);
 }
 
 }  // namespace legible

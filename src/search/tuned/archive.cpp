@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kShortestKept = 24;
 // Polishing seldom makes up more nats than this, and the price of a few numbers.
-constexpr double kHopelessLead = 30.0;
+constexpr double kWidestLead = 30.0;
 
 // 0 for a linear formula, 1 for one without constants to tune, and else 2.
 int plainness_of(const TermSum& sum) {
@@ -21,8 +21,9 @@ int plainness_of(const TermSum& sum) {
 
 void Archive::rank_by_description(const Individual& one, double length) {
   if (shortest_.size() == kShortestKept && length >= shortest_.back().length) return;
-  auto place = std::find_if(shortest_.begin(), shortest_.end(),
-                            [&](const Described& kept) { return kept.one.shape == one.shape; });
+  auto place = std::find_if(shortest_.begin(), shortest_.end(), [&](const Described& kept) {
+    return kept.one.structure == one.structure;
+  });
   if (place == shortest_.end()) {
     if (shortest_.size() < kShortestKept) shortest_.emplace_back();
     place = std::prev(shortest_.end());
@@ -41,9 +42,7 @@ void Archive::consider(const std::vector<Individual>& individuals) {
          {&by_size_[one.features.size], &by_complexity_[penalty_.of(one.features)]}) {
       if (one.error < holder->error) *holder = one;
     }
-    const double length = description_.roughly(one.model, one.error) +
-                          Description::of_units(one.numbers_with_units) +
-                          per_number_ * static_cast<double>(one.model.count_free());
+    const double length = score_.estimate(one.model, one.error, one.numbers_with_units);
     Described& holder = by_size_and_plainness_[{one.features.size, plainness_of(one.model)}];
     if (length < holder.length) holder = {one, length};
     rank_by_description(one, length);
@@ -62,15 +61,15 @@ std::vector<const Individual*> Archive::finalists() const {
   std::vector<const Individual*> all;
   const auto add = [&](const Individual* one) {
     const auto is_twin = [&](const Individual* other) {
-      return other->shape == one->shape && other->error <= 1.01 * one->error;
+      return other->structure == one->structure && other->error <= 1.01 * one->error;
     };
     if (std::none_of(all.begin(), all.end(), is_twin)) all.push_back(one);
   };
   for (const Described& kept : shortest_) {
-    if (kept.length < shortest_description() + kHopelessLead) add(&kept.one);
+    if (kept.length < shortest_description() + kWidestLead) add(&kept.one);
   }
   for (const auto& [key, kept] : by_size_and_plainness_) {
-    if (kept.length < shortest_description() + kHopelessLead) add(&kept.one);
+    if (kept.length < shortest_description() + kWidestLead) add(&kept.one);
   }
   for (const auto* members : {&by_size_, &by_complexity_}) {
     for (const Individual* one : front_of(*members)) add(one);

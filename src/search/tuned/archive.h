@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "fit/description.h"
+#include "fit/score.h"
 #include "search/individual.h"
 
 namespace legible {
@@ -14,11 +14,7 @@ namespace legible {
 // with the shortest descriptions.
 class Archive {
  public:
-  // With groups, a number may have to be given for each.
-  explicit Archive(const Problem& problem)
-      : penalty_(problem.spec.penalty),
-        description_(problem),
-        per_number_(description_.discount() * static_cast<double>(problem.spec.groups - 1)) {}
+  explicit Archive(const Problem& problem) : penalty_(problem.spec.penalty), score_(problem) {}
 
   void consider(const std::vector<Individual>& individuals);
   // The members that no smaller one beats on error, smallest first.
@@ -41,8 +37,7 @@ class Archive {
   void rank_by_description(const Individual& one, double length);
 
   Penalty penalty_;
-  Description description_;
-  double per_number_;
+  Score score_;
   std::map<double, Individual> by_size_;
   std::map<double, Individual> by_complexity_;
   // Rough descriptions miss what polishing sees, so plainer formulas have places of their own.
@@ -55,9 +50,9 @@ class Archive {
 double front_quality(const std::vector<const Individual*>& front, int max_size);
 
 // Tells when a quantity has stopped falling.
-class StallWatch {
+class StallDetector {
  public:
-  StallWatch(double least_fall, std::size_t patience)
+  StallDetector(double least_fall, std::size_t patience)
       : least_fall_(least_fall), patience_(patience) {}
 
   bool is_stalled_at(double value) {

@@ -48,7 +48,7 @@ TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data, c
       repair_(std::move(repair)),
       mutator_(data, target, problem.spec.rules.operators, repair_ ? &*repair_ : nullptr),
       fitter_(data, target),
-      gate_(problem.grounds(data), target.outlook) {}
+      gate_(problem.gate_context(data), target.target_scale) {}
 
 std::size_t TunedBreeder::batch_size() const {
   return std::clamp<std::size_t>(100000 / data_.rows, 1, 16);
@@ -58,7 +58,7 @@ void TunedBreeder::measure(Individual& one) const {
   one.features = gate_.features();
   one.complexity = penalty_.of(one.features);
   one.numbers_with_units = gate_.numbers_with_units();
-  one.shape = gate_.shape();
+  one.structure = gate_.structure();
 }
 
 // Simplifies the draft into `out`.
@@ -88,7 +88,7 @@ Objection TunedBreeder::mend(Individual& out, Random& random) {
   add_unused(random);
   if (repair_) repair_->repair(draft_, random);
   const Objection objection = tidy(out);
-  const bool is_impure = repair_ && repair_->is_purist() && gate_.numbers_with_units() > 0;
+  const bool is_impure = repair_ && repair_->is_dimensionless() && gate_.numbers_with_units() > 0;
   return objection == Objection::kNone && is_impure ? Objection::kUnits : objection;
 }
 
@@ -111,7 +111,7 @@ double TunedBreeder::race(Individual& one, const Individual* parent, double limi
     effort.rows = screen_rows_[screen];
     effort.useless_above = limit * allowance + kColdSlack;
     const Fitter<float>::Result result = fitter_.fit(one.model, effort);
-    if (!(result.error < effort.useless_above)) return result.promise / allowance;
+    if (!(result.error < effort.useless_above)) return result.predicted / allowance;
     one.screen_errors[screen] = result.error;
     effort.warm = true;
     effort.steps = std::max(kStepsLater, steps / 2);
@@ -119,7 +119,7 @@ double TunedBreeder::race(Individual& one, const Individual* parent, double limi
   effort.rows = data_.rows;
   effort.useless_above = limit + (effort.warm ? 0.0 : kColdSlack);
   const Fitter<float>::Result result = fitter_.fit(one.model, effort);
-  if (!(result.error < effort.useless_above)) return result.promise;
+  if (!(result.error < effort.useless_above)) return result.predicted;
   effort.warm = true;
   gate_.note_error(result.error < 1e-4 ? fitter_.fit(one.model, effort).error : result.error);
   verdict_ = confirm(one);
@@ -136,9 +136,9 @@ Objection TunedBreeder::confirm(Individual& one) {
   return Objection::kNone;
 }
 
-Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
+Breeder::CacheEntry TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
   for (int tries = 0; tries < kMostTries; ++tries) {
-    if (repair_) repair_->choose_manner(random, random.chance(0.5));
+    if (repair_) repair_->choose_method(random, random.chance(0.5));
     mutator_.create(draft_, random);
     if (mend(out, random) != Objection::kNone || !has_rows_enough(out.model) ||
         !gate_.is_worth_fitting())
@@ -149,14 +149,15 @@ Breeder::Lesson TunedBreeder::create(Individual& out, std::size_t /*index*/, Ran
   return {};
 }
 
-Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, Random& random) {
+Breeder::CacheEntry TunedBreeder::breed(Individual& out, const Population& parents,
+                                        Random& random) {
   [[maybe_unused]] const WithoutDenormals quick;
   // A repair often undoes a move, and retrying that costs more than the children are worth.
   for (int tries = 0; tries < (repair_ ? kMostTries / 2 : kMostTries); ++tries) {
     const Individual& parent = parents.select(random);
     const TermSum& donor = parents.select(random).model;
     draft_ = parent.model;
-    if (repair_) repair_->choose_manner(random, parent.numbers_with_units == 0);
+    if (repair_) repair_->choose_method(random, parent.numbers_with_units == 0);
     mutator_.mutate(draft_, donor, random);
     if (random.chance(kSecondMutationRate)) mutator_.mutate(draft_, donor, random);
     Objection objection = mend(out, random);
@@ -165,7 +166,7 @@ Breeder::Lesson TunedBreeder::breed(Individual& out, const Population& parents, 
       objection = mend(out, random);
     }
     if (objection != Objection::kNone || !has_rows_enough(out.model)) continue;
-    const double limit = parents.admission_limit(out.complexity, out.shape);
+    const double limit = parents.admission_limit(out.complexity, out.structure);
     const std::uint64_t hash = gate_.hash();
     const std::optional<double> known = cache_.find(hash);
     if (limit <= kExactError || (known && *known >= limit) || !gate_.is_worth_fitting()) continue;

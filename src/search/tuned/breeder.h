@@ -22,8 +22,8 @@ class TunedBreeder final : public Breeder {
                const Penalty& penalty, const FitnessCache& cache,
                std::optional<DimensionRepair> repair);
 
-  Lesson create(Individual& out, std::size_t index, Random& random) override;
-  Lesson breed(Individual& out, const Population& parents, Random& random) override;
+  CacheEntry create(Individual& out, std::size_t index, Random& random) override;
+  CacheEntry breed(Individual& out, const Population& parents, Random& random) override;
   Objection adopt(Individual& given) override;
   std::size_t batch_size() const override;
 

@@ -12,8 +12,8 @@ constexpr double kLargestConversion = 30.0;  // As a logarithm.
 
 }  // namespace
 
-void DimensionRepair::choose_manner(Random& random, bool has_pure_numbers) {
-  uses_variables_ = is_purist_ || random.chance(has_pure_numbers ? 0.8 : 0.15);
+void DimensionRepair::choose_method(Random& random, bool has_pure_numbers) {
+  uses_variables_ = is_dimensionless_ || random.chance(has_pure_numbers ? 0.8 : 0.15);
 }
 
 Measure DimensionRepair::measure(const Tree& nodes, std::size_t root) const {

@@ -11,15 +11,15 @@ namespace legible {
 class DimensionRepair {
  public:
   // A purist uses variables wherever they can do it. Otherwise that is decided for each formula.
-  DimensionRepair(const DimensionGroups& groups, const Unit& outcome, bool is_purist)
-      : groups_(groups), outcome_(outcome), is_purist_(is_purist) {}
+  DimensionRepair(const DimensionGroups& groups, const Unit& outcome, bool is_dimensionless)
+      : groups_(groups), outcome_(outcome), is_dimensionless_(is_dimensionless) {}
 
   const DimensionGroups& groups() const { return groups_; }
   const Unit& outcome() const { return outcome_; }
 
   // Call this before each formula is varied.
-  void choose_manner(Random& random, bool has_pure_numbers);
-  bool is_purist() const { return is_purist_; }
+  void choose_method(Random& random, bool has_pure_numbers);
+  bool is_dimensionless() const { return is_dimensionless_; }
   bool uses_variables() const { return uses_variables_; }
 
   void repair(TermSum& sum, Random& random);
@@ -36,7 +36,7 @@ class DimensionRepair {
 
   const DimensionGroups& groups_;
   Unit outcome_;
-  bool is_purist_;
+  bool is_dimensionless_;
   bool uses_variables_ = true;
   DimensionGroups::Monomial monomial_;
   Tree out_;

@@ -7,7 +7,7 @@ namespace legible {
 namespace {
 constexpr std::size_t kRows = 256;
 constexpr int kSteps = 10;
-constexpr double kNearlyExact = 1e-9;
+constexpr double kSinglePrecisionError = 1e-9;
 constexpr std::size_t kMostVerdicts = 10000;
 }  // namespace
 
@@ -17,7 +17,7 @@ ExactnessCheck::ExactnessCheck(const Problem& problem)
 const Individual* ExactnessCheck::simplest_exact(const std::vector<const Individual*>& front) {
   if (verdicts_.size() > kMostVerdicts) verdicts_.clear();
   for (const Individual* one : front) {
-    if (one->error > kNearlyExact) continue;
+    if (one->error > kSinglePrecisionError) continue;
     const auto [verdict, is_new] = verdicts_.try_emplace(exact_hash(one->model.nodes), false);
     if (is_new) {
       TermSum tuned = one->model;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "search/tuned/pilot.h"
+#include "search/tuned/nested_search.h"
 
 namespace legible {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "formula/conversion.h"
-#include "search/tuned/pilot.h"
+#include "search/tuned/nested_search.h"
 
 namespace legible {
 
@@ -68,7 +68,7 @@ TermSum product_of(const Problem& problem, const Tree& factor, const Tree& raw_r
 
 }  // namespace
 
-std::vector<TermSum> search_without(const Workplace& at, const KnownFactor& factor,
+std::vector<TermSum> search_without(const SearchContext& at, const KnownFactor& factor,
                                     std::size_t attempt) {
   const Remainder remainder(at.problem, factor);
   Specification spec = at.problem.spec;
@@ -84,7 +84,8 @@ std::vector<TermSum> search_without(const Workplace& at, const KnownFactor& fact
     const std::vector<double> outcome = remainder.outcome_to(power);
     if (outcome.empty()) continue;
     spec.observations = static_cast<double>(outcome.size());
-    std::vector<Candidate> best = run_pilot(at, remainder.with_outcome(outcome), spec, generations);
+    std::vector<Candidate> best =
+        run_nested_search(at, remainder.with_outcome(outcome), spec, generations);
     best.resize(std::min(best.size(), kMostKept));
     for (const Candidate& rest : best)
       found.push_back(product_of(at.problem, factor.tree, rest.formula, 1 / power));

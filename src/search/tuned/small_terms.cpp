@@ -6,7 +6,7 @@
 #include "fit/fitter.h"
 #include "formula/conversion.h"
 #include "formula/simplifier.h"
-#include "search/tuned/pilot.h"
+#include "search/tuned/nested_search.h"
 
 namespace legible {
 
@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kRows = 512;
 constexpr std::size_t kGenerations = 150;
 constexpr std::size_t kMostCorrections = 8;
-constexpr double kNearlyExact = 1e-5;
+constexpr double kLargestRemainder = 1e-5;
 constexpr double kOnlyRounding = 1e-25;
 
 // The outcome over the formula, less 1, or else the outcome minus the formula, by row of the data.
@@ -32,7 +32,7 @@ std::vector<double> left_over(const Problem& problem, const Dataset<double>& dat
   return left;
 }
 
-void add_corrections(const Workplace& at, const Dataset<double>& data, const TermSum& base,
+void add_corrections(const SearchContext& at, const Dataset<double>& data, const TermSum& base,
                      std::vector<TermSum>& out) {
   const Problem& problem = at.problem;
   const bool as_ratio = !problem.spec.family.is_additive();
@@ -47,7 +47,7 @@ void add_corrections(const Workplace& at, const Dataset<double>& data, const Ter
   spec.family = {};
   spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
   spec.observations = static_cast<double>(data.rows);
-  std::vector<Candidate> corrections = run_pilot(at, std::move(table), spec, kGenerations);
+  std::vector<Candidate> corrections = run_nested_search(at, std::move(table), spec, kGenerations);
   corrections.resize(std::min(corrections.size(), kMostCorrections));
   for (const Candidate& correction : corrections) {
     TermSum own;
@@ -65,15 +65,15 @@ void add_corrections(const Workplace& at, const Dataset<double>& data, const Ter
 
 }  // namespace
 
-std::vector<TermSum> with_small_terms(const Workplace& at,
+std::vector<TermSum> with_small_terms(const SearchContext& at,
                                       const std::vector<const Individual*>& front) {
   const Problem& problem = at.problem;
-  const auto first = std::find_if(front.begin(), front.end(),
-                                  [](const Individual* one) { return one->error < kNearlyExact; });
+  const auto first = std::find_if(front.begin(), front.end(), [](const Individual* one) {
+    return one->error < kLargestRemainder;
+  });
   const bool is_plain =
       problem.spec.family.link == Link::kIdentity && problem.sample.offset == nullptr;
-  if (first == front.end() || !is_plain || !at.settings.runs_pilots ||
-      problem.sample.rows.size() < 30)
+  if (first == front.end() || !is_plain || !at.settings.may_nest || problem.sample.rows.size() < 30)
     return {};
   const Dataset<double> data = problem.search_data<double>(kRows);
   Fitter<double> fitter(data, problem.target);

@@ -54,7 +54,7 @@ bool may_only_mimic(const TermSum& sum) {
 
 class TunedStrategy final : public Strategy {
  public:
-  explicit TunedStrategy(const Workplace& at);
+  explicit TunedStrategy(const SearchContext& at);
 
   std::vector<Objection> resume(const SearchState& state, const std::vector<Tree>& starts) override;
   void begin() override;
@@ -62,7 +62,7 @@ class TunedStrategy final : public Strategy {
   SearchState suspend() override;
   Snapshot snapshot() const override;
   Tally tally() const override { return evolution_.tally(); }
-  std::vector<Candidate> finish(const Table& validation, Cancellation& hurry) override;
+  std::vector<Candidate> finish(const Table& validation, Cancellation& deadline) override;
 
  private:
   Penalty penalty_of_turn() const;
@@ -72,7 +72,7 @@ class TunedStrategy final : public Strategy {
   void sow_first_seeds();
   void sow_on_best();
   void sow_separated();
-  bool may_be_purist() const;
+  bool may_be_dimensionless() const;
   bool has_room_to_grow() const;
   bool is_settled();
   bool has_converged();
@@ -96,18 +96,18 @@ class TunedStrategy final : public Strategy {
   std::size_t transform_ = 0;  // What the population is fitting; 0 is the outcome itself.
   Penalty penalty_;            // What the population trades against error.
   std::optional<DimensionGroups> groups_;  // If the problem has units.
-  bool is_purist_ = false;                 // Whether all the population's numbers must be pure.
+  bool is_dimensionless_ = false;          // Whether all the population's numbers must be pure.
   std::size_t separations_ = 0;
   std::size_t explorations_ = 0;
   std::size_t age_ = 0;  // Generations since the population was last renewed.
-  StallWatch convergence_{kLeastGain, kPatienceOfPopulation};
-  StallWatch stall_;
-  std::optional<StallWatch> settling_;
-  StallWatch simplest_exact_{0.0, kPatienceWhenExact};
-  StallWatch simplest_doubtful_{0.0, kPatienceWhenDoubtful};
+  StallDetector convergence_{kLeastGain, kPatienceOfPopulation};
+  StallDetector stall_;
+  std::optional<StallDetector> settling_;
+  StallDetector simplest_exact_{0.0, kPatienceWhenExact};
+  StallDetector simplest_doubtful_{0.0, kPatienceWhenDoubtful};
 };
 
-TunedStrategy::TunedStrategy(const Workplace& at)
+TunedStrategy::TunedStrategy(const SearchContext& at)
     : problem_(at.problem),
       settings_(at.settings),
       workers_(at.workers),
@@ -141,10 +141,10 @@ void TunedStrategy::employ_breeders() {
   const Target& target = transforms_[transform_].target();
   std::optional<DimensionRepair> repair;
   if (groups_) {
-    repair.emplace(*groups_, problem_.spec.rules.units.outcome.power(target.outlook.power),
-                   is_purist_);
+    repair.emplace(*groups_, problem_.spec.rules.units.outcome.power(target.target_scale.power),
+                   is_dimensionless_);
   }
-  evolution_.employ(
+  evolution_.set_breeders(
       [&](const FitnessCache& cache) {
         return std::make_unique<TunedBreeder>(problem_, data_, target, penalty_, cache, repair);
       },
@@ -240,17 +240,17 @@ void TunedStrategy::sow_on_best() {
 }
 
 // Whether the variables alone can make the outcome's dimension.
-bool TunedStrategy::may_be_purist() const {
+bool TunedStrategy::may_be_dimensionless() const {
   return groups_ && groups_->reaches(problem_.spec.rules.units.outcome);
 }
 
 void TunedStrategy::begin() {
   sow_first_seeds();
   sow_on_best();
-  if (may_be_purist() && explorations_ == 0) {
+  if (may_be_dimensionless() && explorations_ == 0) {
     elders_ = population_.members();
     population_.clear();
-    is_purist_ = true;
+    is_dimensionless_ = true;
     employ_breeders();
   }
   evolution_.fill();
@@ -271,7 +271,7 @@ bool TunedStrategy::is_settled() {
 // Only data with next to no noise is worth more than one attempt.
 void TunedStrategy::sow_separated() {
   const Individual* const best = archive_.best();
-  if (!settings_.runs_pilots || best == nullptr || exact_size_ || separations_ == kMostSeparations)
+  if (!settings_.may_nest || best == nullptr || exact_size_ || separations_ == kMostSeparations)
     return;
   if ((has_room_to_grow() && best->error > kNearlyNoiseless / 100) ||
       (separations_ > 0 && best->error > kNearlyNoiseless))
@@ -292,14 +292,14 @@ void TunedStrategy::renew_population() {
   population_.clear();
   ++explorations_;
   std::size_t transform = explorations_ % transforms_.size();
-  is_purist_ = may_be_purist() && explorations_ % 5 != 2;
+  is_dimensionless_ = may_be_dimensionless() && explorations_ % 5 != 2;
   // The logarithm of the outcome has no dimension to guide a purist.
-  if (is_purist_ && transforms_[transform].kind() == Transform::Kind::kLog) transform = 0;
+  if (is_dimensionless_ && transforms_[transform].kind() == Transform::Kind::kLog) transform = 0;
   aim_at(transform, penalty_of_turn());
 }
 
 void TunedStrategy::rejoin_elders() {
-  if (std::exchange(is_purist_, false)) employ_breeders();
+  if (std::exchange(is_dimensionless_, false)) employ_breeders();
   if (transform_ != 0) {
     std::vector<TermSum> undone;
     const std::size_t best =
@@ -354,7 +354,7 @@ Snapshot TunedStrategy::snapshot() const {
   return {tally().evaluations, front.empty() ? 1.0 : front.back()->error, front.size()};
 }
 
-std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellation& hurry) {
+std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellation& deadline) {
   std::vector<Finalist> finalists;
   for (const Finalist& rival : rivals_) {
     if (!rival.sum.terms.empty()) finalists.push_back(rival);
@@ -366,16 +366,16 @@ std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellati
       finalists.push_back({one->model});
   }
   for (TermSum& corrected :
-       with_small_terms({problem_, settings_, workers_, hurry}, archive_.front())) {
+       with_small_terms({problem_, settings_, workers_, deadline}, archive_.front())) {
     if (!corrected.terms.empty()) finalists.push_back({std::move(corrected)});
   }
-  return finish_formulas(problem_, data_, validation, finalists, workers_, hurry);
+  return finish_formulas(problem_, data_, validation, finalists, workers_, deadline);
 }
 
 }  // namespace
 
-std::unique_ptr<Strategy> make_tuned_strategy(const Workplace& workplace) {
-  return std::make_unique<TunedStrategy>(workplace);
+std::unique_ptr<Strategy> make_tuned_strategy(const SearchContext& context) {
+  return std::make_unique<TunedStrategy>(context);
 }
 
 }  // namespace legible

@@ -9,7 +9,7 @@ namespace legible {
 
 // The default search. It restarts a population that has converged, and then breeds what the new one
 // found with the best of all earlier ones.
-std::unique_ptr<Strategy> make_tuned_strategy(const Workplace& workplace);
+std::unique_ptr<Strategy> make_tuned_strategy(const SearchContext& context);
 
 }  // namespace legible
 

@@ -14,8 +14,8 @@ class TunedSurvival final : public Survival {
       : sizes_(static_cast<std::size_t>(max_size)),
         quota_(std::max<std::size_t>(2, 2 * places / sizes_)) {}
 
-  void before_ranking(Contest& contest) const override;
-  void after_ranking(Contest& contest) const override;
+  void before_ranking(SelectionPool& selection) const override;
+  void after_ranking(SelectionPool& selection) const override;
   bool keeps_demoted() const override { return false; }
 
  private:

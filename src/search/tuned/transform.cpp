@@ -48,7 +48,7 @@ Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kin
                 : choose_target(family, table(), table(), problem.spec.instruction_set);
   if (kind == Kind::kIdentity) return;
   const double power = kind == Kind::kLog ? 0.0 : kind == Kind::kSquare ? 2.0 : -1.0;
-  target_.outlook = {power, std::copysign(1.0, power < 0 ? -unit : unit)};
+  target_.target_scale = {power, std::copysign(1.0, power < 0 ? -unit : unit)};
 }
 
 std::vector<Transform> Transform::all_for(const Problem& problem) {

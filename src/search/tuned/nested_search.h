@@ -1,5 +1,5 @@
-#ifndef LEGIBLE_SEARCH_TUNED_PILOT_H
-#define LEGIBLE_SEARCH_TUNED_PILOT_H
+#ifndef LEGIBLE_SEARCH_TUNED_NESTED_SEARCH_H
+#define LEGIBLE_SEARCH_TUNED_NESTED_SEARCH_H
 
 #include <vector>
 
@@ -11,8 +11,8 @@ namespace legible {
 std::vector<double> values_of(const Tree& formula, const Dataset<double>& data);
 
 // A short default search of a related problem. Returns its formulas, shortest description first.
-std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
-                                 std::size_t most_generations);
+std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
+                                         const Specification& spec, std::size_t most_generations);
 
 }  // namespace legible
 

@@ -1,4 +1,4 @@
-#include "search/tuned/pilot.h"
+#include "search/tuned/nested_search.h"
 
 #include <algorithm>
 
@@ -17,13 +17,13 @@ std::vector<double> values_of(const Tree& formula, const Dataset<double>& data) 
   return values;
 }
 
-std::vector<Candidate> run_pilot(const Workplace& at, Table table, const Specification& spec,
-                                 std::size_t most_generations) {
+std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
+                                         const Specification& spec, std::size_t most_generations) {
   const Problem problem(std::move(table), spec);
   if (problem.is_trivial() || at.cancellation.requested()) return {};
   Settings settings = at.settings;
   settings.generations = std::min(most_generations, settings.generations / 2);
-  settings.runs_pilots = false;
+  settings.may_nest = false;
   const std::unique_ptr<Strategy> strategy =
       make_tuned_strategy({problem, settings, at.workers, at.cancellation});
   strategy->begin();

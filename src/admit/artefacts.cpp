@@ -1,4 +1,4 @@
-#include "admit/surprises.h"
+#include "admit/artefacts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -69,12 +69,12 @@ bool are_mostly_repeats(std::vector<float>& values) {
 
 }  // namespace
 
-Surprises::Surprises(const Dataset<float>& rows, const Probes& probes)
+ArtefactCheck::ArtefactCheck(const Dataset<float>& rows, const Probes& probes)
     : rows_(rows.rows), on_rows_(rows, kBlockRows), along_(probes.along, probes.along.rows) {}
 
 // Goes on for as long as `visit` returns true.
 template <typename Visit>
-void Surprises::visit_rows(const Tree& nodes, std::size_t root, const Visit& visit) {
+void ArtefactCheck::visit_rows(const Tree& nodes, std::size_t root, const Visit& visit) {
   piece_.clear();
   push_subtree(piece_, nodes, root);
   on_rows_.load(piece_);
@@ -86,7 +86,7 @@ void Surprises::visit_rows(const Tree& nodes, std::size_t root, const Visit& vis
 }
 
 // Rows are in random order, so a wave that the first few cover many times over needs no more.
-bool Surprises::is_too_fast(const Tree& nodes, std::size_t wave) {
+bool ArtefactCheck::is_too_fast(const Tree& nodes, std::size_t wave) {
   const double quarter =
       has_one_variable(nodes, wave) && is_folded(nodes, wave) ? kPi / 4 : kPi / 2;
   angles_.clear();
@@ -111,7 +111,7 @@ bool Surprises::is_too_fast(const Tree& nodes, std::size_t wave) {
 }
 
 // Between the rows, a term goes beyond its values on them by over half their range.
-bool Surprises::has_spike(const Tree& nodes, std::size_t root) {
+bool ArtefactCheck::has_spike(const Tree& nodes, std::size_t root) {
   piece_.clear();
   push_subtree(piece_, nodes, root);
   const Interval between = range_on_block(along_, piece_);
@@ -124,7 +124,7 @@ bool Surprises::has_spike(const Tree& nodes, std::size_t root) {
   return spike;
 }
 
-Objection Surprises::find(const TermSum& sum) {
+Objection ArtefactCheck::find(const TermSum& sum) {
   const Tree& nodes = sum.nodes;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (is_periodic(nodes[node].op) && is_too_fast(nodes, node)) return Objection::kWave;

@@ -1,5 +1,5 @@
-#ifndef LEGIBLE_ADMIT_SURPRISES_H
-#define LEGIBLE_ADMIT_SURPRISES_H
+#ifndef LEGIBLE_ADMIT_ARTEFACTS_H
+#define LEGIBLE_ADMIT_ARTEFACTS_H
 
 #include <vector>
 
@@ -12,9 +12,9 @@ namespace legible {
 
 // Looks for what a formula does between the rows that the rows cannot vouch for. Formulas are on
 // the search scale. Each worker owns one.
-class Surprises {
+class ArtefactCheck {
  public:
-  Surprises(const Dataset<float>& rows, const Probes& probes);
+  ArtefactCheck(const Dataset<float>& rows, const Probes& probes);
 
   Objection find(const TermSum& sum);
 

@@ -1,0 +1,22 @@
+#include "bind/r_tuning.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace legible {
+
+void read_tuning(const Rcpp::List& settings, Specification& spec) {
+  if (!settings.containsElementNamed("tuning")) return;
+  const Rcpp::List tuning = settings["tuning"];
+  if (!tuning.containsElementNamed("prices")) return;
+  const Rcpp::List prices = tuning["prices"];
+  for (const std::string& name : Rcpp::as<std::vector<std::string>>(prices.names())) {
+    const auto* const found = std::find_if(kPriceNames.begin(), kPriceNames.end(),
+                                           [&](const auto& price) { return price.first == name; });
+    if (found == kPriceNames.end()) Rcpp::stop("unknown price `%s`", name);
+    spec.prices.*found->second = number_in(prices, name.c_str(), 0, 1e3);
+  }
+}
+
+}  // namespace legible

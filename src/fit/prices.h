@@ -1,0 +1,60 @@
+#ifndef LEGIBLE_FIT_PRICES_H
+#define LEGIBLE_FIT_PRICES_H
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace legible {
+
+// What each part of a formula adds to its description length, in nats.
+struct Prices {
+  double any_terms = 2.5;
+  double term = 1.25;
+  double operation = 0.85;
+  double second_operand = 1.2;  // Unless it is a number.
+  double shift = 0.8;
+  double repeat = 1.3;
+  double nesting = 1.5;
+  double wave = 3.5;  // Periodic functions cost extra, so that they are not used as general curves.
+  double variable_exponent = 5.0;
+  double power_beyond_cube = 0.85;
+  // Multiples of an operator's rarity, and of the log of the number of variables. A search that may
+  // combine variables freely has more ways to be lucky than their count alone says.
+  double per_rarity = 1.35;
+  double per_choice = 1.5;
+  double per_linear_choice = 1.15;
+  double precision = 0.6;       // Scales the information in a fitted number.
+  double unit = 3.0;            // For a number that has physical units.
+  double excursion = 1.8;       // For the log of how far it leaves the outcome's range.
+  double by_group = 2.0;        // For a constant that differs by group,
+  double value_of_group = 0.8;  // and for each of its values.
+  double leave_one_out = 0.35;  // The power to which that error's excess counts.
+};
+
+// The names by which benchmarks set them.
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 19> kPriceNames = {{
+    {"any_terms", &Prices::any_terms},
+    {"term", &Prices::term},
+    {"operation", &Prices::operation},
+    {"second_operand", &Prices::second_operand},
+    {"shift", &Prices::shift},
+    {"repeat", &Prices::repeat},
+    {"nesting", &Prices::nesting},
+    {"wave", &Prices::wave},
+    {"variable_exponent", &Prices::variable_exponent},
+    {"power_beyond_cube", &Prices::power_beyond_cube},
+    {"per_rarity", &Prices::per_rarity},
+    {"per_choice", &Prices::per_choice},
+    {"per_linear_choice", &Prices::per_linear_choice},
+    {"precision", &Prices::precision},
+    {"unit", &Prices::unit},
+    {"excursion", &Prices::excursion},
+    {"by_group", &Prices::by_group},
+    {"value_of_group", &Prices::value_of_group},
+    {"leave_one_out", &Prices::leave_one_out},
+}};
+
+}  // namespace legible
+
+#endif

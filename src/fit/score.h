@@ -1,0 +1,57 @@
+#ifndef LEGIBLE_FIT_SCORE_H
+#define LEGIBLE_FIT_SCORE_H
+
+#include <vector>
+
+#include "fit/likelihood.h"
+
+namespace legible {
+
+// What the score needs to know of a fit. Errors are shares of the null model's.
+struct Measurements {
+  double error = kUnfit;
+  double optimism = 1.0;  // The leave-one-out error over the error.
+  bool is_law = false;    // Whether it fits exactly, with few numbers.
+  // For each fitted number, the rise in the error without it. The intercept's is 1.
+  std::vector<double> importances;
+  std::size_t other_numbers = 0;  // Whose importance was not measured.
+  // For each constant that differs by group, and each group: the rise in the error if its value
+  // were off by the standard deviation of them all.
+  std::vector<std::vector<double>> group_spreads;
+  int numbers_with_units = 0;
+  double excursion = 0.0;  // See admit/artefacts.h.
+};
+
+// The one score: the length in nats of a message that gives a formula and then the outcome, less
+// that of the outcome about a constant. The shortest is the best supported.
+class Score {
+ public:
+  explicit Score(const Problem& problem);
+
+  const Likelihood& likelihood() const { return likelihood_; }
+  // The formula's part of the message.
+  double price(const TermSum& sum, const Measurements& fit) const;
+  // The whole message.
+  double length(double price, double error, double optimism) const;
+  // The same from the error alone, which is all that the search knows.
+  double estimate(const TermSum& sum, double error, int numbers_with_units) const;
+  // The part of the price that the search was free to choose: all the structure but one linear
+  // term.
+  double freedom_of(const TermSum& sum) const;
+
+ private:
+  double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
+  double of_structure(const TermSum& sum) const;
+  double of_number(double importance, double error) const;
+  double of_numbers(std::size_t count, double error) const;
+  double of_group_values(const std::vector<double>& spreads, double error) const;
+
+  Prices prices_;
+  Likelihood likelihood_;
+  double per_variable_;
+  double groups_;
+};
+
+}  // namespace legible
+
+#endif
