@@ -1,0 +1,77 @@
+contribution_table <- function(why) unclass(stats::xtabs(contribution ~ row + feature, why))
+
+test_that("a sum of terms is explained from the median, and from the levels' shares", {
+  cars <- verbs_cars()
+  fit <- fit_with_front(verbs_formulas)
+  moved <- contribution_table(explain(fit))
+  expect_equal(unname(moved[, "wt"]), -3.3 * (cars$wt - median(cars$wt)))
+  expect_equal(unname(moved[, "hp"]), 480 / cars$hp - 480 / median(cars$hp))
+  expect_equal(unname(moved[, "cyl"]), 1.5 * ((cars$cyl == 4) - mean(cars$cyl == 4)))
+  expect_equal(unname(moved[, "am"]), -0.25 * (cars$am - mean(cars$am)))
+  expect_equal(unname(rowSums(moved)), predict(fit))
+  expect_equal(explain(fit, cars[1:2, ], which = 1)$contribution, c(20, 20))
+})
+
+test_that("a term of three columns is shared by Shapley's rule", {
+  text <- "wt^2 / sqrt(hp + 9 * qsec)"
+  fit <- fit_with_front(text, mpg ~ wt + hp + qsec)
+  row <- mtcars[20, c("wt", "hp", "qsec")]
+  value <- function(own) eval(str2lang(text), c(row[own], lapply(mtcars, median)))
+  orders <- list(1:3, c(1, 3, 2), c(2, 1, 3), c(2, 3, 1), c(3, 1, 2), 3:1)
+  gains <- sapply(orders, function(one) diff(sapply(0:3, function(k) value(one[0:k])))[order(one)])
+  expect_equal(unname(contribution_table(explain(fit, row))[, names(row)]), rowMeans(gains))
+})
+
+test_that("any formula's contributions sum to its prediction", {
+  texts <- c(
+    "wt * hp * qsec * drat / disp", "log(disp - 26 * wt) - (2 * (wt - (hp * am - 1)))",
+    "exp(-wt * (cyl == \"4\")) / (1 + am)", "1 / (wt - 3.325) + pmax(hp - 100, 0) * (qsec > 18)"
+  )
+  for (text in texts) {
+    fit <- fit_with_front(text, mpg ~ .)
+    why <- explain(fit)
+    expect_equal(as.vector(rowsum(why$contribution, why$row)), predict(fit), label = text)
+  }
+  typical <- transform(verbs_cars(), drat = median(drat))
+  why <- explain(fit_with_front(texts[1], mpg ~ .), typical)
+  expect_equal(why$contribution[why$feature == "drat"], rep(0, 32))
+})
+
+test_that("links, offsets, groups, dates and computed terms are explained", {
+  data <- transform(
+    family_data(60),
+    g = rep(c("u", "v", "w"), 20), day = as.Date("2020-01-01") + 1:60, flag = a > 3
+  )
+  data$z <- data$a * c(1, 2, 4) + as.numeric(data$day) / 10 + data$gaussian
+  fits <- list(
+    quick_nsgp(poisson ~ log(a) + flag + offset(shift), data, family = poisson()),
+    quick_nsgp(cbind(wins, losses) ~ I(a / b) + factor(w), data),
+    quick_nsgp(z ~ a + day, data, group = "g")
+  )
+  for (fit in fits) {
+    for (which in seq_len(nrow(front(fit)))) {
+      why <- explain(fit, data, which = which)
+      link <- predict(fit, data, which = which, type = "link")
+      expect_equal(as.vector(rowsum(why$contribution, why$row)), link)
+    }
+  }
+})
+
+test_that("weights count as rows in the typical row", {
+  counts <- rep(1:4, 8)
+  weighted <- fit_with_front(verbs_formulas, weights = counts)
+  repeated <- fit_with_front(verbs_formulas, data = verbs_cars()[rep(1:32, counts), ])
+  expect_equal(explain(weighted, verbs_cars()), explain(repeated, verbs_cars()))
+})
+
+test_that("an explanation prints and plots, also of a row with no prediction", {
+  rows <- verbs_cars()[1:2, ]
+  rows$hp[2] <- NA
+  why <- explain(fit_with_front(verbs_formulas), rows)
+  expect_equal(is.na(why$contribution), why$row == 2)
+  expect_output(print(why), "Row 1: mpg = 22.47.*\\+2.33 +22.\\d+ +wt = 2.62.*Row 2 has no pred")
+  expect_s3_class(ggplot2::ggplot_build(autoplot(why)), "ggplot_built")
+  expect_output(print(why[1:2]), "row +feature")
+  expect_equal(nrow(explain(fit_with_front(verbs_formulas), rows[0, ])), 0)
+  expect_error(explain(fit_with_front("wt"), by = "rule"), "by")
+})
