@@ -49,8 +49,8 @@ awe_total_rules <- function(model, rows, targets, run) {
     .Call(`_legible_awe_total_rules`, model, rows, targets, run)
 }
 
-awe_write_rulebooks <- function(rows, cuts, settings, run) {
-    .Call(`_legible_awe_write_rulebooks`, rows, cuts, settings, run)
+awe_train_rulebooks <- function(rows, cuts, settings, run) {
+    .Call(`_legible_awe_train_rulebooks`, rows, cuts, settings, run)
 }
 
 awe_train_pool <- function(rows, cuts, settings, run) {

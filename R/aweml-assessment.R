@@ -68,7 +68,7 @@ aweml_assessment <- function(fit, run, call = caller_env()) {
   fit <- with_thinned_rows(fit, 20000)
   weights <- rlang::quo(!!fit$weights)
   training <- read_training_again(fit$blueprint, fit$data, weights, TRUE, FALSE, call)
-  if (!is.null(fit$book)) {
+  if (fit$engine == "rulebook") {
     rows <- aweml_rows(select_aweml_features(fit, training$x), training$y, training$weights, call)
     return(assess_rulebook(fit, rows, run, call))
   }

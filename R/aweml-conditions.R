@@ -4,7 +4,7 @@
 # of a range, and the list of `values` of a set, which are codes for a factor.
 aweml_conditions <- function(fit) {
   pool <- fit$pool
-  if (is.null(pool)) {
+  if (fit$engine == "graph") {
     return(graph_conditions(fit))
   }
   list(

@@ -20,38 +20,27 @@
 #' | `nbins` | 64 | 32 |
 #' | `feature_share` | 0.25, or 0.35 in regression | |
 #'
-#' @section The slides' graphs:
-#' The literal and heuristic methods weigh a graph of rules with fixed constants, as the slides do.
-#' So does `"bayes"` once any of these is set: `graphs`, `binning`, `full_depth`,
-#' `features_per_node`, `root_features`, `bin_penalty`, `kappa`, `gamma`, `surprise`, `multiclass`
-#' or `imbalance`. It then averages several graphs, unless `graphs = 1`. Graphs have many more
-#' rules, and no conditions on missing values or on sets of levels.
+#' @section The slides' graph:
+#' The literal and heuristic methods weigh one graph of rules with fixed constants, as the slides
+#' do. So does `"bayes"` with `graphs = 1`, or with any setting that only a graph has: `binning`,
+#' `full_depth`, `features_per_node`, `kappa`, `gamma`, `surprise`, `multiclass` or `imbalance`.
+#' The print names the engine in use. A graph has many more rules, and no conditions on missing
+#' values or on sets of levels.
 #'
-#' | setting | one graph | several, classifying | several, regressing |
-#' | --- | --- | --- | --- |
-#' | `nbins` | 4, or 8 in regression | 6 | 16 |
-#' | `binning` | supervised, or quantile in regression | supervised | quantile |
-#' | `depth` | 4 | 4 | 5, or 4 above 5,000 rows |
-#' | `full_depth` | 1 | 0 | 0 |
-#' | `features_per_node` | 5 | 3 | 2 |
-#' | `root_features` | 5 | 3, or the number of classes | 2 |
-#' | `feature_share` | 1 | 0.45 | 0.7 |
-#' | `bin_penalty` | 0 | 3 | 3 |
-#' | `max_ratios` | 0 | 20 | 20 |
-#' | `min_rows` | 2 | 2 | 1 |
-#' | `kappa` | 10 | 10 | 2, or 10 below 50 rows |
-#' | `gamma` | 0.2 | 0.05, or 0.2 below 50 rows | the same |
-#' | `multiclass` | joint | blend | |
-#'
-#' `graphs` is 32 for up to 10,000 rows, 16 up to 100,000, 8 up to 500,000 and 4 beyond. It is
-#' scaled down, to no fewer than 4, where a root has more than 4 features.
+#' | setting | default for a graph |
+#' | --- | --- |
+#' | `nbins` | 4, or 8 in regression |
+#' | `binning` | supervised, or quantile in regression |
+#' | `depth`, `full_depth`, `features_per_node` | 4, 1 and 5 |
+#' | `max_ratios`, `min_rows` | 0 and 2 |
+#' | `kappa`, `gamma` | 10 and 0.2 |
+#' | `multiclass` | joint |
 #'
 #' @param max_rules For a rulebook, the most rules in all, besides the baseline. Otherwise the most
 #'   rules behind one prediction, the baseline included. The model then keeps the heaviest rule and
 #'   those that best represent the others, each of which hands its weight to the kept rule nearest
 #'   in value.
-#' @param graphs The number of rule graphs to average. One graph gets the best cuts. Several get
-#'   varied cuts, from a fixed stream of random numbers, so a fit never depends on the seed.
+#' @param graphs `1` asks for the slides' graph.
 #' @param nbins The most bins for a numeric feature.
 #' @param binning `"supervised"` cuts where the outcome changes most; `"quantile"` makes bins of
 #'   about equal size.
@@ -60,17 +49,13 @@
 #'   slides' FullyConnectedDepth).
 #' @param features_per_node Longer rules are extended by this many of the best features (the
 #'   slides' FeaturesPerNode).
-#' @param root_features The same for the empty rule, if `full_depth` is 0. By default it is at
-#'   least `features_per_node`.
-#' @param feature_share The share of the features, drawn afresh for each rule, among which those
-#'   best ones are sought. The default model's trees draw half of this share, or half as much again.
-#' @param bin_penalty When features are ranked, each bin costs this many times what it would gain by
-#'   chance.
+#' @param feature_share The share of the features that the default model's trees try at each split.
+#'   Some trees try half as many, and the others half as many again.
 #' @param max_features With more features than this, only those best on their own are used.
 #' @param max_ratios The most ratios of two features that rules can use besides the features. Both
 #'   must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-#'   explains a tenth more of the outcome than the two do separately (for graphs, than either
-#'   does), and if that is more than chance would give.
+#'   explains a tenth more of the outcome than the two do separately, and if that is more than
+#'   chance would give.
 #' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
 #' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
 #'   method's default is 0.1.
@@ -101,11 +86,11 @@
 #' @export
 aweml_control <- function(max_rules = Inf, graphs = NULL, nbins = NULL, binning = NULL,
                           depth = NULL, full_depth = NULL, features_per_node = NULL,
-                          root_features = NULL, feature_share = NULL, bin_penalty = NULL,
-                          max_features = 100, max_ratios = NULL, min_rows = NULL, kappa = NULL,
-                          gamma = NULL, surprise = 1, multiclass = NULL, imbalance = NULL,
-                          trust_rows = 10, count_exponent = 0.5, noise_rows = 0.5,
-                          usefulness = "simple", gentle = FALSE, max_memory = 2) {
+                          feature_share = NULL, max_features = 100, max_ratios = NULL,
+                          min_rows = NULL, kappa = NULL, gamma = NULL, surprise = 1,
+                          multiclass = NULL, imbalance = NULL, trust_rows = 10,
+                          count_exponent = 0.5, noise_rows = 0.5, usefulness = "simple",
+                          gentle = FALSE, max_memory = 2) {
   control <- mget(names(formals(aweml_control)))
   structure(check_aweml_settings(control), class = "aweml_control")
 }
@@ -122,19 +107,27 @@ check_limit <- function(x, arg = caller_arg(x), call = caller_env(), min = 1) {
   if (identical(x, Inf)) Inf else check_count(x, min, arg = arg, call = call)
 }
 
+check_one_graph <- function(x, arg, call) {
+  if (!is_number(x) || x != 1) {
+    fail(c(
+      "{.arg graphs} must be 1, for the slides' graph.",
+      i = "Leave it out for the default model, which pools the rules of many trees."
+    ), "argument", call)
+  }
+  1L
+}
+
 aweml_setting_checks <- function() {
   with_bounds <- function(check, ...) function(x, arg, call) check(x, ..., arg = arg, call = call)
   positive <- with_bounds(check_number, min = 1e-12, max = 1e12)
   power <- with_bounds(check_number, min = 0, max = 4)
   list(
-    max_rules = check_limit, graphs = with_bounds(check_count, max = 1000),
+    max_rules = check_limit, graphs = check_one_graph,
     nbins = with_bounds(check_count, min = 2, max = 1000),
     binning = with_bounds(check_choice, c("supervised", "quantile")),
     depth = with_bounds(check_count, max = 12),
     full_depth = with_bounds(check_count, min = 0, max = 12), features_per_node = check_limit,
-    root_features = check_limit,
     feature_share = with_bounds(check_number, min = 0, max = 1, above = TRUE),
-    bin_penalty = with_bounds(check_number, min = 0, max = 1e6),
     max_features = check_limit, max_ratios = with_bounds(check_limit, min = 0),
     min_rows = positive, kappa = positive, gamma = positive,
     surprise = power, multiclass = with_bounds(check_choice, c("blend", "joint", "per_class")),

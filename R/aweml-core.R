@@ -50,10 +50,10 @@ aweml_empty_rows <- function(fit) {
   list(n = 0L, columns = columns, classes = length(aweml_classes(fit)))
 }
 
-aweml_model <- function(fit, conditions = if (is.null(fit$pool)) aweml_conditions(fit)) {
+aweml_model <- function(fit, conditions = if (fit$engine == "graph") aweml_conditions(fit)) {
   settings <- fit$settings
   # A rulebook's limit is on the whole model.
-  if (settings$method == "rulebook") settings$max_rules <- Inf
+  if (fit$engine == "rulebook") settings$max_rules <- Inf
   list(
     classes = length(aweml_classes(fit)), settings = settings, graphs = fit$graphs, pool = fit$pool,
     condition_numbers = conditions$numbers, condition_features = conditions$feature
@@ -63,7 +63,7 @@ aweml_model <- function(fit, conditions = if (is.null(fit$pool)) aweml_condition
 # The statistics of all rows: a count for each class, or the count, the mean and the squares.
 aweml_root <- function(fit) {
   names <- aweml_classes(fit) %||% c("count", "mean", "squares")
-  stats <- if (is.null(fit$pool)) fit$graphs[[1]]$cell_stats else fit$pool$stats
+  stats <- if (fit$engine == "graph") fit$graphs[[1]]$cell_stats else fit$pool$stats
   stats::setNames(stats[seq_along(names)], names)
 }
 
@@ -90,8 +90,7 @@ fail_damaged_aweml <- function(problem, call, what = "fit") {
 fail_too_large <- function(settings, call) {
   lower <- c(
     if (isTRUE(settings$full_depth > 1)) "full_depth", "depth",
-    if (is.null(settings$graphs)) "nbins" else "features_per_node",
-    if (isTRUE(settings$graphs > 1)) "graphs"
+    if (is.null(settings$features_per_node)) "nbins" else "features_per_node"
   )
   first <- lower[1]
   value <- settings[[first]]

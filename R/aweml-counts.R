@@ -14,7 +14,7 @@ count_batch <- function(fit, batch, run, call = caller_env()) {
       lapply(batch$predictors, function(values) as.character(levels(values)))
     )
   )
-  if (is.null(fit$pool)) {
+  if (fit$engine == "graph") {
     model <- list(classes = length(aweml_classes(fit)), graphs = fit$graphs)
     counts$graphs <- in_aweml_core(awe_count(model, rows, run), call)
   } else {
@@ -38,7 +38,7 @@ apply_counts <- function(fit, counts, remove, call) {
   fit <- with_levels(fit, counts$levels, call)
   rows <- aweml_empty_rows(fit)
   what <- "fit or its counts"
-  if (is.null(fit$pool)) {
+  if (fit$engine == "graph") {
     fit$graphs <- Map(function(graph, counted) {
       counted <- recode_counts(counted, counts, graph, fit)
       in_aweml_core(awe_apply_counts(graph, counted, rows, remove), call, what = what)
@@ -82,7 +82,7 @@ has_count_parts <- function(counts, fit) {
   fitted_levels <- aweml_levels(fit)
   outline_matches <- all(
     is_number(counts$n_rows), is.list(counts$levels), is.list(counts$graphs %||% list()),
-    is.null(fit$pool) || has_pool_counts(counts, fit$pool, width),
+    fit$engine == "graph" || has_pool_counts(counts, fit$pool, width),
     has_level_weights(counts[["level_weights"]], fit),
     lengths(counts[c("levels", "graphs")]) == c(length(fitted_levels), length(fit$graphs)),
     levels_match(counts$classes, aweml_classes(fit))
@@ -120,7 +120,7 @@ with_aweml_classes <- function(fit, classes, call) {
   open_aweml_fully(fit, "fit", call)
   old <- aweml_classes(fit)
   fit$blueprint$outcome$levels <- classes
-  if (!is.null(fit$weighting)) {
+  if (fit$engine == "pool") {
     fit$weighting$tilts <- move_class_counts(fit$weighting$tilts, old, classes)
   }
   with_changed_stats(fit, function(stats) move_class_counts(stats, old, classes), call)
@@ -133,7 +133,7 @@ without_any_counts <- function(fit) {
 }
 
 with_changed_stats <- function(fit, change, call = caller_env()) {
-  if (!is.null(fit$pool)) {
+  if (fit$engine != "graph") {
     return(with_pool_stats(fit, change(fit$pool$stats), call))
   }
   fit$graphs <- lapply(fit$graphs, function(graph) {

@@ -1,11 +1,7 @@
 # Where numeric features are cut.
 
-# For each graph, the cuts of each feature.
-find_aweml_cuts <- function(rows, settings, run, call) {
-  gaps <- in_aweml_core(awe_find_gaps(rows, settings, run), call)
-  lapply(seq_len(settings$graphs), function(graph) {
-    lapply(gaps, function(feature) cuts_in_gaps(feature[[graph]]))
-  })
+find_gaps <- function(rows, settings, run, call) {
+  in_aweml_core(awe_find_gaps(rows, settings, run), call)
 }
 
 # `pairs` alternates the training values below and above each cut. A cut is their midpoint,
@@ -34,8 +30,7 @@ cuts_in_gaps <- function(pairs) {
 # few places where the outcome changes most.
 find_round_cuts <- function(fit, rows, run, call) {
   find <- function(nbins, binning) {
-    settings <- list(nbins = nbins, binning = binning, graphs = 1L)
-    lapply(in_aweml_core(awe_find_gaps(rows, settings, run), call), `[[`, 1)
+    find_gaps(rows, list(nbins = nbins, binning = binning), run, call)
   }
   nbins <- fit$settings$nbins
   best <- find(if (nbins < 8) nbins else 4L, "supervised")

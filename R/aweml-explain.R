@@ -113,7 +113,7 @@ explain_by_rule <- function(fit, x, target, run, call = caller_env()) {
   sort_explanation(table, last = seq_along(table$row) > length(row))
 }
 
-has_row_limit <- function(fit) is.finite(fit$settings$max_rules) && is.null(fit$book)
+has_row_limit <- function(fit) is.finite(fit$settings$max_rules) && fit$engine != "rulebook"
 
 explain_by_feature <- function(fit, x, target, run, call = caller_env()) {
   found <- feature_shares(fit, x, target, run, call)

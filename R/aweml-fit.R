@@ -20,7 +20,7 @@
 #'   each of these counts is learnt from training rows that are left out of the rules, and is
 #'   calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
 #'   the order of rows or columns. A level or flag that is too rare for the trees gets a rule of its
-#'   own where its rows clearly differ. [aweml_control()] can ask for the slides' graphs and fixed
+#'   own where its rows clearly differ. [aweml_control()] can ask for the slides' graph and fixed
 #'   weighting instead.
 #' * `"rulebook"` is a whole model in at most 40 rules, each with one fixed weight. See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it: weights are precisions alone, and
@@ -77,41 +77,39 @@ aweml_methods <- c("bayes", "heuristic", "literal", "rulebook")
 train_aweml <- function(training, method, control, run, keep_data, call = caller_env()) {
   features <- unname(which(vapply(training$x, is_varying, NA)))
   rows <- aweml_rows(training$x[features], training$y, training$weights, call)
-  settings <- resolve_aweml_settings(control, method, rows, call)
+  settings <- resolve_aweml_settings(control, method, is.factor(rows$y), call)
   warn_if_weights_are_shares(rows, settings)
-  as_graphs <- uses_graphs(method, control)
-  used <- if (as_graphs) seq_along(features) else order_by_content(rows)
+  engine <- choose_engine(method, control)
+  used <- if (engine == "graph") seq_along(features) else order_by_content(rows)
   if (length(used) > settings$max_features) used <- screen_features(rows, used, settings, run, call)
   rows$columns <- rows$columns[used]
   ratios <- find_aweml_ratios(rows, settings, run, call)
   rows$columns <- with_ratios(rows$columns, ratios)
   fit <- new_aweml(list(
-    control = control, settings = settings, blueprint = training$blueprint,
+    engine = engine, control = control, settings = settings, blueprint = training$blueprint,
     features = features[used], ratios = ratios, first_classes = rows$classes,
     level_weights = weigh_levels(training$x, training$weights),
     freshness = c(fitted = 1, left = 1) * sum(rows$weights), n_rows = rows$n, keep_data = keep_data,
     data = if (keep_data) training$data, weights = if (keep_data) training$weights
   ))
-  train <- if (as_graphs) train_graphs else if (method == "bayes") train_pool else train_rulebook
+  train <- list(pool = train_pool, rulebook = train_rulebook, graph = train_graph)[[engine]]
   train(fit, rows, run, call)
 }
 
-train_graphs <- function(fit, rows, run, call) {
-  cuts <- find_aweml_cuts(rows, fit$settings, run, call)
-  fit$graphs <- in_aweml_core(awe_grow(rows, cuts, fit$settings, run), call, fit$settings)
-  fit$origin <- vapply(fit$graphs, `[[`, 0, "checksum")
+train_graph <- function(fit, rows, run, call) {
+  cuts <- lapply(find_gaps(rows, fit$settings, run, call), cuts_in_gaps)
+  fit$graphs <- list(in_aweml_core(awe_grow(rows, cuts, fit$settings, run), call, fit$settings))
+  fit$origin <- fit$graphs[[1]]$checksum
   fit
 }
 
-# Those of the columns `used` that are best on their own.
+# Those of the columns `used` that are best on their own. A graph ranks them on its own bins.
 screen_features <- function(rows, used, settings, run, call) {
   rows$columns <- rows$columns[used]
-  if (is.null(settings$graphs)) {
-    alone <- list(nbins = 4L, binning = "quantile", bin_penalty = 1)
-    settings <- with_defaults(alone, settings, one_graph_defaults(TRUE), root_features = 1L)
-  }
-  best_cuts <- find_aweml_cuts(rows, replace(settings, "graphs", 1L), run, call)[[1]]
-  used[in_aweml_core(awe_screen(rows, best_cuts, settings), call) + 1L]
+  settings$bin_penalty <- as.double(is.null(settings$binning))
+  if (is.null(settings$binning)) settings[c("nbins", "binning")] <- list(4L, "quantile")
+  cuts <- lapply(find_gaps(rows, settings, run, call), cuts_in_gaps)
+  used[in_aweml_core(awe_screen(rows, cuts, settings), call) + 1L]
 }
 
 # An order of the columns that follows from their values, so that neither their names nor their

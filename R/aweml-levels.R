@@ -28,7 +28,7 @@ with_levels <- function(fit, levels, call) {
     codes <- length(known) + seq_along(setdiff(levels[[j]], known))
     fit$blueprint$predictors[[predictor]]$levels <- union(known, levels[[j]])
     if (!is.null(fit$level_weights)) fit$level_weights[[predictor]][codes] <- 0
-    if (!is.null(fit$weighting)) fit <- with_late_rules(fit, j, codes)
+    if (fit$engine == "pool") fit <- with_late_rules(fit, j, codes)
   }
   fit
 }
@@ -67,7 +67,7 @@ without_levels <- function(fit, predictor, gone, call) {
   in_use <- seq_along(gone) %in% fitted_codes(fit, feature)
   # Counts that were made earlier would put such a level's rows into rules that no longer name it.
   if (any(gone & in_use)) fit$origin <- c(fit$origin, 0)
-  if (is.null(fit$pool)) {
+  if (fit$engine == "graph") {
     renamed <- gone & in_use
     earlier <- sum(is_placeholder(term$levels))
     term$levels[renamed] <- placeholder_levels(earlier + seq_len(sum(renamed)))
@@ -89,14 +89,14 @@ without_levels <- function(fit, predictor, gone, call) {
   if (is.na(feature)) {
     return(fit)
   }
-  recode <- if (is.null(fit$pool)) recode_graphs else recode_pool
+  recode <- if (fit$engine == "graph") recode_graphs else recode_pool
   with_changed_stats(recode(fit, feature, codes), identity, call)
 }
 
 # The codes of a feature's levels that the fitted rules mention.
 fitted_codes <- function(fit, feature) {
   pool <- fit$pool
-  if (is.null(pool)) {
+  if (fit$engine == "graph") {
     return(unlist(lapply(fit$graphs, function(graph) graph$cell_bin[graph_cells(graph, feature)])))
   }
   own <- which(rep(pool$feature, pool$size) == feature - 1L)

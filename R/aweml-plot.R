@@ -32,7 +32,7 @@ autoplot.aweml <- function(object,
                            data = NULL, top = 15, ...) {
   rlang::check_dots_empty()
   object <- open_aweml(object)
-  if (missing(type) && !is.null(object$book)) type <- "sizes"
+  if (missing(type) && object$engine == "rulebook") type <- "sizes"
   type <- check_choice(type, c("features", "rules", "observed", "residuals", "effects", "sizes"))
   top <- if (missing(top) && type == "effects") 6 else check_limit(top)
   if (type == "sizes") {

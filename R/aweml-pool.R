@@ -40,7 +40,7 @@ with_counted_pool <- function(fit, pool, binning, rows, run, call) {
 
 with_pool_stats <- function(fit, stats, call = caller_env()) {
   fit$pool$stats <- stats
-  if (!is.null(fit$weighting)) {
+  if (fit$engine == "pool") {
     fit$pool$weight <- in_aweml_core(
       awe_weigh_pool(fit$pool, fit$weighting, aweml_empty_rows(fit)), call
     )

@@ -12,7 +12,7 @@
 #'   `level`. They come from the model's errors on training rows that it was not shown, each
 #'   relative to that row's `"sd"`, so they are wider where outcomes vary more, and lopsided where
 #'   they are skewed. They hold on average over rows like the training rows, and [refit()] renews
-#'   them. A fit on the slides' graphs finds those errors by cross-validating its kept rows at each
+#'   them. A fit on the slides' graph finds those errors by cross-validating its kept rows at each
 #'   call.
 #' @param level The probability, between 0 and 1.
 #' @param ... Must be empty.

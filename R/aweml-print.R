@@ -39,10 +39,12 @@ with_thinned_rows <- function(fit, most) {
 aweml_outline <- function(fit) {
   about <- glance(fit)
   root <- aweml_root(fit)
-  titles <- c(
-    bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic", rulebook = "rulebook"
+  titles <- c(bayes = "Bayesian", literal = "literal Bayesian", heuristic = "heuristic")
+  method <- switch(fit$engine,
+    pool = "pool of rules",
+    rulebook = "rulebook",
+    graph = paste(titles[[about$method]], "graph")
   )
-  method <- titles[[about$method]]
   outcome <- if (about$task == "regression") {
     sprintf("mean %.4g, sd %.4g", root[["mean"]], sqrt(root[["squares"]] / root[["count"]]))
   } else {
@@ -55,7 +57,7 @@ aweml_outline <- function(fit) {
     paste0(
       "  Rules:   ", format_count(about$rules), " of up to ",
       counted(fit$settings$depth, "condition"),
-      if (about$graphs > 0) paste(" in", counted(about$graphs, "graph"))
+      if (about$graphs > 1) paste(" in", counted(about$graphs, "graph"))
     ),
     if (ncol(fit$ratios) > 0) {
       ratios <- ratio_labels(term_names(aweml_terms(fit)), fit$ratios)
@@ -77,7 +79,7 @@ counted <- function(count, noun) paste0(format_count(count), " ", noun, if (coun
 print.aweml <- function(x, ...) {
   fit <- open_aweml(x)
   cat(aweml_outline(fit), sep = "\n")
-  if (!is.null(fit$book)) cat_rulebook(fit)
+  if (fit$engine == "rulebook") cat_rulebook(fit)
   invisible(x)
 }
 

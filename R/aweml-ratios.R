@@ -2,7 +2,6 @@
 # for each: the places of its numerator and its denominator among the fit's features.
 
 find_aweml_ratios <- function(rows, settings, run, call) {
-  settings$rival <- if (is.null(settings$graphs)) "both" else "either"
   matrix(in_aweml_core(awe_find_ratios(rows, settings, run), call) + 1L, nrow = 2)
 }
 

@@ -1,8 +1,9 @@
 # A fit as plain data: the one place that builds it, and the one that opens it.
 
-aweml_format_version <- 2L
+aweml_format_version <- 3L
 
-# A model is either `graphs`, or a `pool` of rules. Of the rest:
+# The `engine` is one of `aweml_engines`. A graph is in `graphs`, which holds several only in fits
+# from earlier releases. The other engines' rules are in `pool`. Of the rest:
 #   weighting      how the pool's weights follow from its counts, or NULL if they are fixed
 #   book           a rulebook's other sizes
 #   assessment     errors on held-out rows, or NULL if they are found when needed
@@ -13,7 +14,7 @@ aweml_format_version <- 2L
 aweml_fields <- c(
   "format_version", "control", "settings", "blueprint", "features", "ratios", "graphs", "pool",
   "weighting", "book", "assessment", "first_classes", "origin", "level_weights", "freshness",
-  "n_rows", "keep_data", "data", "weights", "tuning"
+  "n_rows", "keep_data", "data", "weights", "tuning", "engine"
 )
 
 new_aweml <- function(parts) {
@@ -25,17 +26,22 @@ new_aweml <- function(parts) {
 open_aweml <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_class(fit, "aweml", "a fit from `aweml()`", arg, call)
   version <- check_format_version(fit[["format_version"]], aweml_format_version, "fit", call)
-  if (version < aweml_format_version || !identical(names(fit), aweml_fields)) fit <- new_aweml(fit)
+  if (version < aweml_format_version) {
+    return(upgrade_aweml(fit, version, call))
+  }
+  check_aweml_parts(if (identical(names(fit), aweml_fields)) fit else new_aweml(fit), call)
+}
+
+check_aweml_parts <- function(fit, call) {
   parts <- list(
     `record of the columns` = has_aweml_columns, `list of ratios` = has_aweml_ratios,
     `list of settings` = has_aweml_settings, `list of rules` = has_aweml_rules,
-    `record of the training rows` = has_aweml_rows, `record of its errors` = has_aweml_assessment
+    `record of the training rows` = has_aweml_rows, `record of its errors` = has_aweml_assessment,
+    `record of learning` = has_aweml_history
   )
   for (part in names(parts)) {
     if (!isTRUE(parts[[part]](fit))) fail_damaged_aweml(paste("its", part, "is invalid"), call)
   }
-  if (version == 1) fit <- upgrade_aweml_format_1(fit, call)
-  if (!has_aweml_history(fit)) fail_damaged_aweml("its record of learning is invalid", call)
   fit
 }
 
@@ -46,12 +52,22 @@ open_aweml_fully <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   fit
 }
 
-upgrade_aweml_format_1 <- function(fit, call) {
-  in_aweml_core(awe_validate(aweml_model(fit), aweml_empty_rows(fit)), call)
-  fit$freshness <- c(fitted = 1, left = 1) * aweml_total(fit)
+# Format 2 added pools and the record of learning, and format 3 the name of the engine.
+upgrade_aweml <- function(fit, version, call) {
+  fit <- new_aweml(fit)
+  fit$engine <- if (is.null(fit$pool)) "graph" else if (is.null(fit$book)) "pool" else "rulebook"
+  if (is.list(fit$control)) {
+    fit$control[c("root_features", "bin_penalty")] <- NULL
+    if (!is.null(fit$control$graphs)) fit$control$graphs <- 1L
+  }
+  if (version > 1) {
+    return(check_aweml_parts(fit, call))
+  }
+  fit$freshness <- c(fitted = 1, left = 1)
+  fit <- open_aweml_fully(fit, "fit", call)
+  fit$freshness <- fit$freshness * aweml_total(fit)
   if (!is.null(fit$data)) {
-    terms <- fit$blueprint$predictors
-    predictors <- read_predictors(terms, fit$data, "missing", "fit", call)
+    predictors <- read_predictors(fit$blueprint$predictors, fit$data, "missing", "fit", call)
     fit$level_weights <- weigh_levels(predictors, fit$weights)
   }
   fit
@@ -64,7 +80,7 @@ has_aweml_columns <- function(fit) {
 }
 
 has_aweml_rules <- function(fit) {
-  if (is.null(fit$pool)) has_aweml_graphs(fit) else has_aweml_pool(fit)
+  if (fit$engine == "graph") has_aweml_graphs(fit) else has_aweml_pool(fit)
 }
 
 has_aweml_graphs <- function(fit) {
@@ -73,24 +89,25 @@ has_aweml_graphs <- function(fit) {
     is.list(graph) && is.list(graph$cuts) && length(graph$cuts) == n_features &&
       all(vapply(graph$cuts, is.double, NA))
   }
-  is.list(fit$graphs) && identical(length(fit$graphs), fit$settings$graphs) &&
-    all(vapply(fit$graphs, has_cuts, NA))
+  is.list(fit$graphs) && length(fit$graphs) > 0 && all(vapply(fit$graphs, has_cuts, NA))
 }
 
 has_aweml_pool <- function(fit) {
   pool <- fit$pool
-  is_book <- fit$settings$method == "rulebook"
+  is_book <- fit$engine == "rulebook"
   is.list(pool) && is_number(pool$late) && pool$late %in% (seq_along(pool$parent) - 1) &&
     is.integer(pool$feature) && if (is_book) has_rulebook_sizes(fit) else is.list(fit$weighting)
 }
 
 has_aweml_settings <- function(fit) {
   settings <- fit$settings
-  if (!is.list(settings) || !is_string(settings$method) || !settings$method %in% aweml_methods) {
+  is_among <- function(x, choices) is_string(x) && x %in% choices
+  if (!is.list(settings) || !is_among(settings$method, aweml_methods) ||
+    !is_among(fit$engine, aweml_engines)) {
     return(FALSE)
   }
   # A pool's other settings mattered only while it was fitted.
-  needed <- if (is.null(fit$pool)) names(formals(aweml_control)) else c("max_rules", "depth")
+  needed <- c("max_rules", "depth", if (fit$engine == "graph") c(weighting_settings, "min_rows"))
   checked <- tryCatch(
     check_aweml_settings(settings, names = needed),
     legible_error = function(cause) list(NULL)

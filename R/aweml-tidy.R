@@ -7,7 +7,7 @@
 #' A feature's importance is its share of the rise in squared error when its contribution (see
 #' [explain.aweml()]) is taken out of the predictions. It is measured on training rows that the
 #' rules were not shown, so it is about zero for a useless feature, however many values that has.
-#' `data` does not change it, and [refit()] renews it. A fit on the slides' graphs measures it by
+#' `data` does not change it, and [refit()] renews it. A fit on the slides' graph measures it by
 #' cross-validating its kept rows, and has `NA` without them. A rulebook, which has few rules to
 #' overfit with, measures it on its training rows. The `weight` only tells how often rules mention a
 #' feature.
@@ -28,8 +28,9 @@
 #'   mean `weight` over the rows and its `importance`, most important first. By interaction, each
 #'   `feature` and `partner` with their `strength`, strongest first.
 #' * `glance()`: one row with the `method`, the `task`, `nobs`, and the numbers of `features`,
-#'   `classes`, `graphs` and `rules`. In graphs, a rule that is reached by several routes can
-#'   count repeatedly. `refit_due` tells whether streaming has outgrown the rules.
+#'   `classes`, `graphs` and `rules`. In a graph, a rule that is reached by several routes can
+#'   count repeatedly. `refit_due` tells whether streaming has outgrown the rules. The `engine` is
+#'   `"pool"`, `"rulebook"` or `"graph"`.
 #' * `augment()`: the data with `.fitted`. Regression adds `.sd` and, if the outcome is there,
 #'   `.resid`. A classifier adds `.prob_<class>` for each class.
 #' * `fitted()`: the predicted class or number for each row.
@@ -87,12 +88,12 @@ glance.aweml <- function(x, ...) {
     method = x$settings$method, task = if (classes > 0) "classification" else "regression",
     nobs = x$n_rows, features = length(x$blueprint$predictors),
     classes = if (classes > 0) classes else NA_integer_, graphs = length(x$graphs),
-    rules = count_rules(x), refit_due = !is.null(refit_reason(x))
+    rules = count_rules(x), refit_due = !is.null(refit_reason(x)), engine = x$engine
   )
 }
 
 count_rules <- function(fit) {
-  if (is.null(fit$pool)) {
+  if (fit$engine == "graph") {
     sum(vapply(fit$graphs, function(graph) length(graph$cell_bin) - 1, 0))
   } else {
     sum(fit$pool$weight > 0) - 1

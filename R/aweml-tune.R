@@ -2,10 +2,10 @@
 #'
 #' Compares settings by their squared error on held-out rows (the Brier score, for a classifier),
 #' and fits the best to all rows. Settings that differ only in their weights, such as `kappa` and
-#' `gamma`, share their graphs and counts. Folds are random and balanced on the outcome, so use
+#' `gamma`, share their graph and counts. Folds are random and balanced on the outcome, so use
 #' [set.seed()] to repeat a result.
 #'
-#' The default search varies `depth`, `min_rows` and `feature_share`. For the slides' graphs (see
+#' The default search varies `depth`, `min_rows` and `feature_share`. For the slides' graph (see
 #' [aweml_control()]) it covers their five hyperparameters and the prior's scale: it starts from
 #' `control` and changes one of `nbins`, `depth`, `full_depth` and `features_per_node` at a time.
 #' Each such graph is tried with three values of `kappa` and three of `gamma`. The literal method
@@ -60,9 +60,8 @@ weighting_settings <- c(
 )
 
 default_tuning_grid <- function(training, method, control, call = caller_env()) {
-  rows <- aweml_rows(training$x, training$y, training$weights, call)
-  start <- resolve_aweml_settings(control, method, rows, call)
-  if (!uses_graphs(method, control)) {
+  start <- resolve_aweml_settings(control, method, is.factor(training$y), call)
+  if (choose_engine(method, control) != "graph") {
     return(pool_tuning_grid(start))
   }
   has_numbers <- any(vapply(training$x, is.double, NA))
@@ -121,7 +120,7 @@ balanced_folds <- function(y, folds) {
 cross_validate_aweml <- function(training, method, controls, fold, run, call = caller_env()) {
   shapes <- vapply(controls, function(one) {
     shared <- if (method != "rulebook") weighting_settings
-    deparse1(c(one[!names(one) %in% shared], uses_graphs(method, one)))
+    deparse1(c(one[!names(one) %in% shared], choose_engine(method, one)))
   }, "")
   groups <- split(seq_along(controls), match(shapes, shapes))
   tasks <- expand.grid(fold = seq_len(max(fold)), group = seq_along(groups))
@@ -151,10 +150,9 @@ score_on_fold <- function(training, method, controls, held_out, threads, call) {
   learnt <- aweml_training_part(training, which(!held_out))
   test <- aweml_training_part(training, which(held_out))
   fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
-  rows <- aweml_rows(learnt$x[fit$features], learnt$y, learnt$weights, call)
   features <- select_aweml_features(fit, test$x)
   vapply(controls, function(control) {
-    resolved <- resolve_aweml_settings(control, method, rows, call)
+    resolved <- resolve_aweml_settings(control, method, is.factor(test$y), call)
     changing <- intersect(weighting_settings, names(resolved))
     fit$settings[changing] <- resolved[changing]
     predicted <- aweml_predictions(fit, features, run, call)

@@ -10,16 +10,16 @@ most_rulebook_rules <- 200
 train_rulebook <- function(fit, rows, run, call) {
   check_count(fit$settings$max_rules, max = most_rulebook_rules, arg = "max_rules", call = call)
   binning <- bin_for_pool(fit, rows, run, call)
-  shelf <- in_aweml_core(awe_write_rulebooks(binning$rows, binning$cuts, fit$settings, run), call)
-  train <- shelf$train
+  path <- in_aweml_core(awe_train_rulebooks(binning$rows, binning$cuts, fit$settings, run), call)
+  train <- path$train
   fit$book <- list(
-    rules = lapply(shelf$rules, `+`, 1L),
+    rules = lapply(path$rules, `+`, 1L),
     # Weights are exactly what is printed.
-    weights = lapply(shelf$weights, function(weights) as.numeric(sprintf("%.3g", weights))),
-    train_mse = train$squared * shelf$scale^2, validation_mse = shelf$held$squared * shelf$scale^2,
-    optimism = pmax(1, shelf$held$absolute / pmax(train$absolute, 1e-6))
+    weights = lapply(path$weights, function(weights) as.numeric(sprintf("%.3g", weights))),
+    train_mse = train$squared * path$scale^2, validation_mse = path$held$squared * path$scale^2,
+    optimism = pmax(1, path$held$absolute / pmax(train$absolute, 1e-6))
   )
-  fit <- with_counted_pool(fit, shelf$pool, binning, rows, run, call)
+  fit <- with_counted_pool(fit, path$pool, binning, rows, run, call)
   fit <- with_rulebook_size(fit, supported_size(fit$book$validation_mse), call)
   fit["assessment"] <- list(assess_rulebook(fit, rows, run, call))
   fit

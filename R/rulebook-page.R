@@ -111,7 +111,7 @@ cat_rulebook <- function(fit) {
 #' @exportS3Method knitr::knit_print
 knit_print.aweml <- function(x, ...) { # nolint: object_name_linter.
   fit <- open_aweml_fully(x)
-  if (is.null(fit$book)) {
+  if (fit$engine != "rulebook") {
     return(knitr::normal_print(x))
   }
   cells <- rulebook_cells(fit)

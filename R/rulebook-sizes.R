@@ -73,7 +73,7 @@ open_rulebook <- function(fit, purpose, arg = caller_arg(fit),
                           call = caller_env()) {
   force(arg)
   fit <- open_aweml_fully(fit, arg, call)
-  if (is.null(fit$book)) {
+  if (fit$engine != "rulebook") {
     fail(c(
       "Only a rulebook can {purpose}.",
       i = "Fit one with {.code aweml(method = \"rulebook\")}.",

@@ -156,16 +156,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// awe_write_rulebooks
-SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
-RcppExport SEXP _legible_awe_write_rulebooks(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+// awe_train_rulebooks
+SEXP awe_train_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+RcppExport SEXP _legible_awe_train_rulebooks(SEXP rowsSEXP, SEXP cutsSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(awe_write_rulebooks(rows, cuts, settings, run));
+    rcpp_result_gen = Rcpp::wrap(awe_train_rulebooks(rows, cuts, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -432,7 +432,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_explain_rules", (DL_FUNC) &_legible_awe_explain_rules, 4},
     {"_legible_awe_explain_features", (DL_FUNC) &_legible_awe_explain_features, 4},
     {"_legible_awe_total_rules", (DL_FUNC) &_legible_awe_total_rules, 4},
-    {"_legible_awe_write_rulebooks", (DL_FUNC) &_legible_awe_write_rulebooks, 4},
+    {"_legible_awe_train_rulebooks", (DL_FUNC) &_legible_awe_train_rulebooks, 4},
     {"_legible_awe_train_pool", (DL_FUNC) &_legible_awe_train_pool, 4},
     {"_legible_awe_count_pool", (DL_FUNC) &_legible_awe_count_pool, 3},
     {"_legible_awe_change_stats", (DL_FUNC) &_legible_awe_change_stats, 4},

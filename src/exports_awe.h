@@ -4,7 +4,7 @@
 
 #include <Rcpp.h>
 
-// For each feature and graph, the training values on either side of each cut, in pairs.
+// For each feature, the training values on either side of each cut, in pairs.
 // [[Rcpp::export(rng = false)]]
 SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run);
 
@@ -48,7 +48,7 @@ SEXP awe_total_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
 
 // In these two, the rules' conditions are on the numbers of bins.
 // [[Rcpp::export(rng = false)]]
-SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
+SEXP awe_train_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
 
 // [[Rcpp::export(rng = false)]]
 SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run);

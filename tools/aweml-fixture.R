@@ -15,7 +15,7 @@ saved_case <- function(formula, data, type, ...) {
 
 short <- aweml_control(depth = 2)
 cases <- list(
-  saved_case(Species ~ ., iris, "prob", control = aweml_control(graphs = 2, depth = 2)),
+  saved_case(Species ~ ., iris, "prob", control = aweml_control(graphs = 1, depth = 2)),
   saved_case(Species ~ ., iris, "prob", control = short),
   saved_case(mpg ~ log(wt) + factor(am) + hp, mtcars, "numeric", control = short),
   saved_case(Temp ~ Ozone + Wind + ordered(Month), airquality, "numeric", method = "rulebook"),

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "support/random.h"
-
 namespace legible::awe {
 
 namespace {
@@ -18,9 +16,9 @@ constexpr double kTie = 1e-10;
 using Positions = std::vector<std::size_t>;
 
 // A feature's distinct values in order, with running totals of the rows below each position.
-class Ladder {
+class SortedValues {
  public:
-  Ladder(Span<double> values, const Target& target)
+  SortedValues(Span<double> values, const Target& target)
       : dimensions_(target.outcome.dimensions()), counts_(1, 0.0), sums_(dimensions_, 0.0) {
     std::vector<std::pair<double, int>> sorted;
     sorted.reserve(values.size());
@@ -29,7 +27,7 @@ class Ladder {
     }
     std::sort(sorted.begin(), sorted.end());
     for (const auto& [value, row] : sorted) {
-      if (values_.empty() || value != values_.back()) add_rung(value);
+      if (values_.empty() || value != values_.back()) add_value(value);
       const double weight = target.weights[row];
       double* const sums = &sums_[sums_.size() - dimensions_];
       counts_.back() += weight;
@@ -72,7 +70,7 @@ class Ladder {
   }
 
  private:
-  void add_rung(double value) {
+  void add_value(double value) {
     values_.push_back(value);
     counts_.push_back(total());
     for (std::size_t k = 0; k < dimensions_; ++k) {
@@ -88,38 +86,38 @@ class Ladder {
   std::vector<double> sums_;
 };
 
-Positions every_position(const Ladder& ladder) {
-  Positions positions(std::max<std::size_t>(ladder.size(), 1) - 1);
+Positions every_position(const SortedValues& sorted) {
+  Positions positions(std::max<std::size_t>(sorted.size(), 1) - 1);
   std::iota(positions.begin(), positions.end(), 1);
   return positions;
 }
 
-Positions quantile_cuts(const Ladder& ladder, std::size_t bins) {
+Positions quantile_cuts(const SortedValues& sorted, std::size_t bins) {
   Positions cuts;
-  for (std::size_t last = 0; bins > 1 && last + 1 < ladder.size(); --bins) {
-    const double done = ladder.below(last);
-    last = ladder.nearest(done + (ladder.total() - done) / static_cast<double>(bins), last);
+  for (std::size_t last = 0; bins > 1 && last + 1 < sorted.size(); --bins) {
+    const double done = sorted.below(last);
+    last = sorted.nearest(done + (sorted.total() - done) / static_cast<double>(bins), last);
     cuts.push_back(last);
   }
   return cuts;
 }
 
-// Greedily takes the best of the ascending `candidates`.
-Positions supervised_cuts(const Ladder& ladder, std::size_t bins, const Positions& candidates) {
-  const double least = std::max(5.0, std::ceil(std::sqrt(ladder.total()) * (1.0 - kTie)));
-  Positions edges = {0, ladder.size()};
+// Greedily takes the cuts that lower the squared error most.
+Positions supervised_cuts(const SortedValues& sorted, std::size_t bins) {
+  const double least = std::max(5.0, std::ceil(std::sqrt(sorted.total()) * (1.0 - kTie)));
+  Positions edges = {0, sorted.size()};
   while (edges.size() <= bins) {
-    double best_gain = ladder.negligible_gain();
+    double best_gain = sorted.negligible_gain();
     std::size_t best = 0;
     std::size_t interval = 0;
-    for (const std::size_t cut : candidates) {
+    for (std::size_t cut = 1; cut < sorted.size(); ++cut) {
       while (cut >= edges[interval + 1]) ++interval;
       const std::size_t from = edges[interval];
       const std::size_t to = edges[interval + 1];
       const double smaller =
-          std::min(ladder.below(cut) - ladder.below(from), ladder.below(to) - ladder.below(cut));
+          std::min(sorted.below(cut) - sorted.below(from), sorted.below(to) - sorted.below(cut));
       if (!has_enough(smaller, least)) continue;
-      const double gain = ladder.gain(from, cut, to);
+      const double gain = sorted.gain(from, cut, to);
       if (gain > best_gain * (1.0 + kTie)) {
         best_gain = gain;
         best = cut;
@@ -131,47 +129,15 @@ Positions supervised_cuts(const Ladder& ladder, std::size_t bins, const Position
   return {edges.begin() + 1, edges.end() - 1};
 }
 
-// One position from each of `count` equal slices of the rows, without repeats.
-Positions scattered_positions(const Ladder& ladder, std::size_t count, Random& random) {
-  Positions positions;
-  for (std::size_t slice = 0; slice < count; ++slice) {
-    const double share =
-        (static_cast<double>(slice) + random.uniform()) / static_cast<double>(count);
-    positions.push_back(ladder.nearest(share * ladder.total(), 0));
-  }
-  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
-  return positions;
-}
-
-Positions best_cuts(const Ladder& ladder, const CutSettings& settings) {
-  if (ladder.size() <= settings.bins) return every_position(ladder);
-  return settings.supervised ? supervised_cuts(ladder, settings.bins, every_position(ladder))
-                             : quantile_cuts(ladder, settings.bins);
-}
-
-// From 2 bins up to the most. Supervised cuts are the best of a few random ones, and of more as
-// the rows grow and the best cut becomes trustworthy.
-Positions varied_cuts(const Ladder& ladder, const CutSettings& settings, Random& random) {
-  const std::size_t bins = 2 + random.below(settings.bins - 1);
-  if (ladder.size() <= bins) return every_position(ladder);
-  if (!settings.supervised) return scattered_positions(ladder, bins - 1, random);
-  const double per_cut = std::clamp(0.15 * std::sqrt(ladder.total()), 3.0, 200.0);
-  const auto candidates = static_cast<std::size_t>(per_cut * static_cast<double>(bins - 1));
-  return supervised_cuts(ladder, bins, scattered_positions(ladder, candidates, random));
-}
-
 }  // namespace
 
-std::vector<std::vector<Gap>> find_cuts(Span<double> values, std::size_t feature,
-                                        const Target& target, const CutSettings& settings) {
-  const Ladder ladder(values, target);
-  std::vector<std::vector<Gap>> gaps(settings.graphs);
-  for (std::size_t graph = 0; graph < settings.graphs; ++graph) {
-    Random random(0, graph, feature);
-    const Positions cuts =
-        settings.graphs == 1 ? best_cuts(ladder, settings) : varied_cuts(ladder, settings, random);
-    for (const std::size_t cut : cuts) gaps[graph].push_back(ladder.gap(cut));
-  }
+std::vector<Gap> find_cuts(Span<double> values, const Target& target, const CutSettings& settings) {
+  const SortedValues sorted(values, target);
+  const Positions cuts = sorted.size() <= settings.bins ? every_position(sorted)
+                         : settings.supervised          ? supervised_cuts(sorted, settings.bins)
+                                                        : quantile_cuts(sorted, settings.bins);
+  std::vector<Gap> gaps;
+  for (const std::size_t cut : cuts) gaps.push_back(sorted.gap(cut));
   return gaps;
 }
 

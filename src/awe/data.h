@@ -65,6 +65,9 @@ struct Target {
 
 using Rows = Span<int>;
 
+// The most conditions in a rule.
+constexpr int kMostDepth = 12;
+
 // Fractional weights add up with rounding, which must not decide whether a rule has enough rows.
 inline bool has_enough(double count, double needed) { return count >= needed * (1.0 - 1e-9); }
 

@@ -39,6 +39,35 @@ void remove_moments(double* stats, const double* removed, double slack) {
 
 }  // namespace
 
+std::vector<double> total_stats(const Target& target) {
+  std::vector<double> stats(target.outcome.width(), 0.0);
+  const std::size_t rows = target.weights.size();
+  if (!target.outcome.regression()) {
+    for (std::size_t i = 0; i < rows; ++i) stats[target.labels[i] - 1] += target.weights[i];
+  } else if (rows > 0) {
+    const double shift = target.responses[0];
+    for (std::size_t i = 0; i < rows; ++i) {
+      add_offset(stats.data(), target.responses[i] - shift, target.weights[i]);
+    }
+    offsets_to_moments(stats.data(), shift);
+  }
+  return stats;
+}
+
+void validate_stats(Span<double> stats, Outcome outcome) {
+  bool valid = true;
+  if (outcome.regression()) {
+    for (std::size_t at = 0; at + kRegressionWidth <= stats.size(); at += kRegressionWidth) {
+      const double* const cell = &stats[at];
+      valid &= cell[kCount] >= 0.0 && cell[kSquares] >= 0.0 &&
+               std::isfinite(cell[kCount] + cell[kMean] + cell[kSquares]);
+    }
+  } else {
+    for (const double count : stats) valid &= count >= 0.0 && std::isfinite(count);
+  }
+  require(valid, "a count is negative or not finite");
+}
+
 StatsChange::StatsChange(Outcome outcome, const double* root, bool remove)
     : outcome_(outcome), remove_(remove) {
   if (outcome.regression()) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "awe/tally.h"
+#include "awe/moments.h"
 
 namespace legible::awe {
 
@@ -143,7 +143,7 @@ FeatureRanker::Gain FeatureRanker::take_gain(int feature, Rows rows) {
 
 std::vector<int> screen_features(const Binned& data, const Target& target, std::size_t count,
                                  double bin_penalty) {
-  const std::vector<double> stats = tally_all(target);
+  const std::vector<double> stats = total_stats(target);
   if (!(target.outcome.squares(stats.data()) > 0.0)) return {};
   std::vector<int> features(data.features());
   std::vector<int> rows(data.rows());

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "awe/tally.h"
+#include "awe/moments.h"
 
 namespace legible::awe {
 
@@ -141,18 +141,18 @@ struct Measurement {
   double score;
 };
 
-struct Candidate {
+struct RatioCandidate {
   Ratio ratio;
   double excess;
 };
 
 // Each measurement over each later one, where that beats both by more than chance would.
-std::vector<Candidate> find_candidates(const std::vector<Measurement>& measurements,
-                                       const GroupScorer& prototype, RatioRival rival, Job& job) {
+std::vector<RatioCandidate> find_candidates(const std::vector<Measurement>& measurements,
+                                            const GroupScorer& prototype, Job& job) {
   const auto count = static_cast<double>(measurements.size());
   // Noise passes this in about one data set in twenty, or fewer, however many pairs there are.
   const double bar = 6.0 + 3.0 * std::log(count * (count - 1.0) / 2.0);
-  std::vector<std::vector<Candidate>> found(measurements.size());
+  std::vector<std::vector<RatioCandidate>> found(measurements.size());
   job.for_each(measurements.size(), [&](std::size_t first, std::size_t) {
     const Measurement& above = measurements[first];
     GroupScorer scorer = prototype;
@@ -164,27 +164,27 @@ std::vector<Candidate> find_candidates(const std::vector<Measurement>& measureme
                      std::minus<>());
       const double score = scorer.score(logs);
       const double alone = std::max(above.score, below.score);
-      const double to_beat = rival == RatioRival::kBoth ? above.score + below.score : alone;
-      if (score > alone + bar && score > to_beat * kLeastImprovement) {
+      if (score > alone + bar && score > (above.score + below.score) * kLeastImprovement) {
         // Rounding makes equal gains tie, whatever the order of the rows.
         found[first].push_back({{above.column, below.column}, std::round(1e4 * (score - alone))});
       }
     }
   });
-  std::vector<Candidate> all;
-  for (const std::vector<Candidate>& some : found) all.insert(all.end(), some.begin(), some.end());
+  std::vector<RatioCandidate> all;
+  for (const std::vector<RatioCandidate>& some : found)
+    all.insert(all.end(), some.begin(), some.end());
   return all;
 }
 
 }  // namespace
 
 std::vector<Ratio> find_ratios(const Table& table, const Target& target, std::size_t count,
-                               RatioRival rival, Job& job) {
+                               Job& job) {
   std::vector<Measurement> measurements;
   for (std::size_t j = 0; j < table.columns.size(); ++j) {
     if (is_positive_measurement(table.columns[j])) measurements.push_back({j, {}, 0.0});
   }
-  const std::vector<double> stats = tally_all(target);
+  const std::vector<double> stats = total_stats(target);
   if (count == 0 || measurements.size() < 2 || !(target.outcome.squares(stats.data()) > 0.0)) {
     return {};
   }
@@ -199,9 +199,10 @@ std::vector<Ratio> find_ratios(const Table& table, const Target& target, std::si
     measurement.score = GroupScorer(scorer).score(measurement.logs);
   });
 
-  std::vector<Candidate> candidates = find_candidates(measurements, scorer, rival, job);
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.excess > b.excess; });
+  std::vector<RatioCandidate> candidates = find_candidates(measurements, scorer, job);
+  std::stable_sort(
+      candidates.begin(), candidates.end(),
+      [](const RatioCandidate& a, const RatioCandidate& b) { return a.excess > b.excess; });
   std::vector<int> uses(table.columns.size(), 0);
   std::vector<Ratio> ratios;
   for (const auto& [ratio, excess] : candidates) {

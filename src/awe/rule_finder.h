@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "awe/graph.h"
+#include "awe/data.h"
 
 namespace legible::awe {
 

@@ -7,7 +7,7 @@ namespace legible::awe {
 
 namespace {
 
-constexpr int kNone = -1;
+constexpr int kNoRule = -1;
 
 double distance(const Rule& a, const Rule& b, Outcome outcome) {
   double sum = 0.0;
@@ -30,7 +30,7 @@ void limit_rules(std::vector<Rule>& rules, std::size_t most, Outcome outcome) {
   std::vector<int> nearest(rules.size(), 0);
   std::vector<double> distances(rules.size(), 1.0);
   for (std::size_t kept = 0; kept < most; ++kept) {
-    int best = kNone;
+    int best = kNoRule;
     double best_score = 0.0;
     for (const int r : order) {
       const double score = rules[r].weight * distances[r];
@@ -39,7 +39,7 @@ void limit_rules(std::vector<Rule>& rules, std::size_t most, Outcome outcome) {
         best = r;
       }
     }
-    if (best == kNone) break;
+    if (best == kNoRule) break;
     for (const int r : order) {
       const double apart = distance(rules[r], rules[best], outcome);
       if (kept == 0 || apart < distances[r] * (1.0 - 1e-9)) {

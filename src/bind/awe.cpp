@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "awe/cuts.h"
-#include "awe/grow.h"
+#include "awe/graph/grow.h"
+#include "awe/graph/predict.h"
+#include "awe/graph/stream.h"
 #include "awe/pool/apply.h"
-#include "awe/predict.h"
 #include "awe/ranking.h"
 #include "awe/ratios.h"
-#include "awe/stream.h"
 #include "bind/r_pool.h"
 #include "exports_awe.h"
 
@@ -35,15 +35,12 @@ SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run) {
   awe::CutSettings cutting;
   cutting.bins = whole(settings, "nbins", 2, awe::kMostBins);
   cutting.supervised = choice(settings, "binning", {"supervised", "quantile"}) == 0;
-  cutting.graphs = whole(settings, "graphs", 1, 1000);
-  std::vector<std::vector<std::vector<double>>> gaps(table.columns.size());
+  std::vector<std::vector<double>> gaps(table.columns.size());
   awe::Job job = start_job(run);
   job.set_stage(0.0, 0.0);
   job.for_each(gaps.size(), [&](std::size_t feature, std::size_t) {
-    for (const auto& cuts :
-         awe::find_cuts(table.columns[feature].numbers, feature, target, cutting)) {
-      std::vector<double>& pairs = gaps[feature].emplace_back();
-      for (const awe::Gap gap : cuts) pairs.insert(pairs.end(), {gap.below, gap.above});
+    for (const awe::Gap gap : awe::find_cuts(table.columns[feature].numbers, target, cutting)) {
+      gaps[feature].insert(gaps[feature].end(), {gap.below, gap.above});
     }
   });
   return Rcpp::wrap(gaps);
@@ -53,16 +50,15 @@ SEXP awe_screen(SEXP rows, SEXP cuts, SEXP settings) {
   const awe::Table table = read_table(rows);
   return Rcpp::wrap(awe::screen_features({table, read_cuts(cuts)}, read_target(rows, table),
                                          whole(settings, "max_features", 1),
-                                         read_growth(settings).bin_penalty));
+                                         number(settings, "bin_penalty", 0, kHuge)));
 }
 
 SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   awe::Job job = start_job(run);
-  const auto rival = static_cast<awe::RatioRival>(choice(settings, "rival", {"either", "both"}));
   std::vector<int> columns;
-  for (const awe::Ratio ratio : awe::find_ratios(table, read_target(rows, table),
-                                                 whole(settings, "max_ratios", 0), rival, job)) {
+  for (const awe::Ratio ratio :
+       awe::find_ratios(table, read_target(rows, table), whole(settings, "max_ratios", 0), job)) {
     columns.push_back(static_cast<int>(ratio.numerator));
     columns.push_back(static_cast<int>(ratio.denominator));
   }
@@ -72,16 +68,9 @@ SEXP awe_find_ratios(SEXP rows, SEXP settings, SEXP run) {
 SEXP awe_grow(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   const awe::Table table = read_table(rows);
   const awe::Target target = read_target(rows, table);
-  const std::vector<SEXP> cuts_by_graph = elements(cuts);
-  awe::GrowSettings growth = read_growth(settings);
-  growth.graphs = cuts_by_graph.size();
   awe::Job job = start_job(run);
-  Rcpp::List graphs(growth.graphs);
-  for (R_xlen_t i = 0; i < graphs.size(); ++i) {
-    const awe::Binned data(table, read_cuts(cuts_by_graph[i]));
-    graphs[i] = write_graph(awe::grow_graph(data, target, growth, i, job), cuts_by_graph[i]);
-  }
-  return graphs;
+  const awe::Binned data(table, read_cuts(cuts));
+  return write_graph(awe::grow_graph(data, target, read_growth(settings), job), cuts);
 }
 
 double awe_checksum(SEXP graph) {
@@ -92,7 +81,7 @@ void awe_validate(SEXP model, SEXP rows) {
   if (has_pool(model)) {
     read_pool(model, read_table(rows));
   } else {
-    read_model(model, read_table(rows));
+    read_graph_model(model, read_table(rows));
   }
 }
 
@@ -126,7 +115,7 @@ SEXP awe_apply_counts(SEXP graph, SEXP counts, SEXP rows, bool remove) {
 SEXP awe_predict(SEXP model, SEXP rows, SEXP run) {
   const awe::Table table = read_table(rows);
   awe::Job job = start_job(run);
-  if (!has_pool(model)) return Rcpp::wrap(awe::predict(read_model(model, table), table, job));
+  if (!has_pool(model)) return Rcpp::wrap(awe::predict(read_graph_model(model, table), table, job));
   const std::size_t most = read_rule_limit(field(model, "settings"));
   return Rcpp::wrap(awe::predict_pool(read_pool(model, table), table, most, job));
 }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "awe/explain.h"
+#include "awe/graph/rules.h"
 #include "awe/pool/apply.h"
-#include "awe/rules.h"
 #include "bind/r_pool.h"
 #include "exports_awe.h"
 
@@ -49,7 +49,7 @@ SEXP with_finders(SEXP model, SEXP rows, SEXP targets, SEXP run, const Use& use)
     const std::size_t most = read_rule_limit(field(model, "settings"));
     return use(awe::pool_finders(pool, matcher, table, most, job.threads()), classes, job);
   }
-  const awe::Model graphs = read_model(model, table);
+  const awe::GraphModel graphs = read_graph_model(model, table);
   const awe::Priors priors = awe::find_priors(graphs, job);
   return use(awe::graph_finders(graphs, priors, table, job.threads()), classes, job);
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "awe/book/shelf.h"
 #include "awe/moments.h"
 #include "awe/pool/apply.h"
 #include "awe/pool/train.h"
+#include "awe/rulebook/path.h"
 #include "bind/r_pool.h"
 #include "exports_awe.h"
 
@@ -33,17 +33,17 @@ Rcpp::List write_errors(const awe::Errors& errors) {
   return Rcpp::List::create(Named("squared") = errors.squared, Named("absolute") = errors.absolute);
 }
 
-awe::Strength read_strength(SEXP weighting, awe::Outcome outcome) {
+awe::Weighting read_pool_weighting(SEXP stored, awe::Outcome outcome) {
   constexpr double kLargest = 1e6;
-  const awe::Span<double> powers = doubles(field(weighting, "powers"));
-  awe::Strength strength{
-      {}, copied(doubles(field(weighting, "tilts"))), number(weighting, "min_rows", kTiny, kHuge)};
+  const awe::Span<double> powers = doubles(field(stored, "powers"));
+  awe::Weighting weighting{
+      {}, copied(doubles(field(stored, "tilts"))), number(stored, "min_rows", kTiny, kHuge)};
   awe::require(powers.size() == awe::kTraits && all_within(powers, -kLargest, kLargest) &&
-                   strength.tilts.size() == outcome.classes &&
-                   all_within<double>(strength.tilts, -kLargest, kLargest),
+                   weighting.tilts.size() == outcome.classes &&
+                   all_within<double>(weighting.tilts, -kLargest, kLargest),
                "the weighting is invalid");
-  std::copy(powers.begin(), powers.end(), strength.powers.begin());
-  return strength;
+  std::copy(powers.begin(), powers.end(), weighting.powers.begin());
+  return weighting;
 }
 
 }  // namespace
@@ -57,28 +57,28 @@ SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   plan.max_bytes = 1e9 * number(settings, "max_memory", 0, INFINITY);
   awe::Job job = start_job(run);
   const awe::Trained trained = awe::train_pool(sample, plan, job);
-  const awe::Strength& strength = trained.strength;
-  const Rcpp::List weighting = Rcpp::List::create(
+  const awe::Weighting& weighting = trained.weighting;
+  const Rcpp::List stored = Rcpp::List::create(
       Named("votes") = trained.votes,
-      Named("powers") = Rcpp::NumericVector(strength.powers.begin(), strength.powers.end()),
-      Named("tilts") = strength.tilts, Named("min_rows") = strength.min_rows);
+      Named("powers") = Rcpp::NumericVector(weighting.powers.begin(), weighting.powers.end()),
+      Named("tilts") = weighting.tilts, Named("min_rows") = weighting.min_rows);
   return Rcpp::List::create(
-      Named("pool") = write_pool(trained.pool), Named("weighting") = weighting,
+      Named("pool") = write_pool(trained.pool), Named("weighting") = stored,
       Named("assessment") = write_assessment(trained.assessment, sample.scale()));
 }
 
-SEXP awe_write_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
+SEXP awe_train_rulebooks(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   const awe::Sample sample = read_sample(rows, cuts);
-  awe::BookSettings plan;
+  awe::RulebookSettings plan;
   plan.rules = whole(settings, "max_rules", 1);
   plan.conditions = whole(settings, "depth", 1, awe::kMostDepth);
   plan.min_rows = number(settings, "min_rows", kTiny, kHuge);
   awe::Job job = start_job(run);
-  const awe::Shelf shelf = awe::fill_shelf(sample, plan, job);
+  const awe::RulebookPath path = awe::fit_rulebook_path(sample, plan, job);
   return Rcpp::List::create(
-      Named("pool") = write_pool(shelf.pool), Named("rules") = shelf.rules,
-      Named("weights") = shelf.weights, Named("train") = write_errors(shelf.train),
-      Named("held") = write_errors(shelf.held), Named("scale") = sample.scale());
+      Named("pool") = write_pool(path.pool), Named("rules") = path.rules,
+      Named("weights") = path.weights, Named("train") = write_errors(path.train),
+      Named("held") = write_errors(path.held), Named("scale") = sample.scale());
 }
 
 SEXP awe_count_pool(SEXP pool, SEXP rows, SEXP run) {
@@ -110,7 +110,7 @@ SEXP awe_weigh_pool(SEXP pool, SEXP weighting, SEXP rows) {
   awe::require(
       read.stats.size() == read.size() * read.outcome.width() && votes.size() == read.size(),
       "the weighting does not match the rules");
-  return Rcpp::wrap(awe::weigh_rules(read, votes, read_strength(weighting, read.outcome)));
+  return Rcpp::wrap(awe::weigh_rules(read, votes, read_pool_weighting(weighting, read.outcome)));
 }
 
 double awe_pool_checksum(SEXP pool) { return pool_checksum(pool); }

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "awe/grow.h"
-#include "awe/model.h"
+#include "awe/graph/grow.h"
+#include "awe/graph/model.h"
 #include "bind/r_host.h"
 
 // Reads AWE-ML's data, settings and models from R. Nothing is trusted: each value's type and size
@@ -145,8 +145,8 @@ inline std::size_t read_rule_limit(SEXP settings) {
   return max_rules == INT_MAX ? 0 : max_rules;
 }
 
-inline Weighting read_weighting(SEXP settings) {
-  Weighting weighting;
+inline GraphWeighting read_weighting(SEXP settings) {
+  GraphWeighting weighting;
   weighting.method =
       static_cast<Method>(choice(settings, "method", {"bayes", "literal", "heuristic"}));
   weighting.min_rows = number(settings, "min_rows", kTiny, kHuge);
@@ -179,8 +179,8 @@ inline void read_conditions(SEXP numbers, const Table& table, int count, Member&
 }
 
 // `model` has classes, settings, graphs, condition_numbers and condition_features.
-inline Model read_model(SEXP model, const Table& table) {
-  Model read{read_outcome(model), read_weighting(field(model, "settings")), {}};
+inline GraphModel read_graph_model(SEXP model, const Table& table) {
+  GraphModel read{read_outcome(model), read_weighting(field(model, "settings")), {}};
   const std::vector<SEXP> graphs = elements(field(model, "graphs"));
   const std::vector<SEXP> numbers = elements(field(model, "condition_numbers"));
   const Span<int> features = integers(field(model, "condition_features"));
@@ -209,9 +209,6 @@ inline GrowSettings read_growth(SEXP settings) {
   growth.depth = whole(settings, "depth", 1, kMostDepth);
   growth.full_depth = whole(settings, "full_depth", 0);
   growth.features_per_node = whole(settings, "features_per_node", 1);
-  growth.root_features = whole(settings, "root_features", 1);
-  growth.bin_penalty = number(settings, "bin_penalty", 0, kHuge);
-  growth.feature_share = number(settings, "feature_share", 0, 1);
   growth.min_rows = number(settings, "min_rows", kTiny, kHuge);
   growth.max_bytes = 1e9 * number(settings, "max_memory", 0, INFINITY);
   return growth;

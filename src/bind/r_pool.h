@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "awe/checksum.h"
+#include "awe/moments.h"
 #include "awe/pool/pool.h"
 #include "bind/r_awe.h"
 

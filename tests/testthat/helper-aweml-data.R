@@ -32,7 +32,7 @@ aweml_mixed_data <- function(seed, classes, n = 120) {
   data
 }
 
-aweml_quick <- function(...) aweml_control(graphs = 3, ...)
+aweml_graph <- function(...) aweml_control(graphs = 1, ...)
 
 # Probabilities or numbers, whichever the fit gives.
 aweml_values <- function(fit, data, ...) {

@@ -15,13 +15,7 @@ pinned_search <- function(formula, data, control, ...) {
 }
 
 pinned_aweml <- function(method) {
-  withr::local_seed(1)
-  # Naming a setting of the graphs, even at its default, asks for the released "bayes".
-  control <- aweml_control(full_depth = if (method == "bayes") 0)
-  list(
-    classes = predict(aweml(Species ~ ., iris, method, control), iris, type = "prob"),
-    numbers = if (method == "bayes") predict(aweml(mpg ~ ., mtcars, method, control), mtcars)
-  )
+  list(classes = predict(aweml(Species ~ ., iris, method), iris, type = "prob"), numbers = NULL)
 }
 
 pinned_runs <- list(
@@ -31,8 +25,7 @@ pinned_runs <- list(
     pinned_search(mpg ~ wt + hp + factor(cyl), mtcars, control, objective = "size")
   },
   literal = function() pinned_aweml("literal"),
-  heuristic = function() pinned_aweml("heuristic"),
-  bayes = function() pinned_aweml("bayes")
+  heuristic = function() pinned_aweml("heuristic")
 )
 
 # The names of the arguments of each export and each S3 method, in order.

@@ -51,7 +51,7 @@ test_that("a condition is credited with the change in its rule's mean", {
 })
 
 test_that("useless features have next to no importance", {
-  graphs <- aweml(y ~ ., additive[1:600, ], control = aweml_quick())
+  graphs <- aweml(y ~ ., additive[1:600, ], control = aweml_graph())
   for (fit in list(additive_fit, graphs)) {
     features <- tidy(fit, by = "feature")
     expect_equal(sum(features$importance), 1)
@@ -93,7 +93,7 @@ test_that("an interval that makes no sense is refused", {
   expect_error(
     predict(additive_fit, additive, interval = "prediction", level = 95), "`level`"
   )
-  bare <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
+  bare <- aweml(mpg ~ ., mtcars, control = aweml_graph(), keep_data = FALSE)
   expect_error(predict(bare, mtcars, interval = "prediction"), "keep_data")
 })
 

@@ -24,7 +24,7 @@ test_that("every explanation adds up to its prediction", {
     expect_exact(short, data[81:120, ])
     for (method in c("bayes", "literal", if (classes > 0) "heuristic")) {
       for (limit in c(3, Inf)) {
-        fit <- aweml(y ~ ., data[1:90, ], method, aweml_quick(max_rules = limit))
+        fit <- aweml(y ~ ., data[1:90, ], method, aweml_graph(max_rules = limit))
         expect_exact(fit, data[81:120, ], divided = classes > 2 && method != "bayes", top = 2)
       }
     }
@@ -33,7 +33,7 @@ test_that("every explanation adds up to its prediction", {
 
 test_that("a named class is explained, with a divisor only for separate weights", {
   for (kind in c("blend", "joint", "per_class")) {
-    fit <- aweml(Species ~ ., iris, control = aweml_quick(multiclass = kind))
+    fit <- aweml(Species ~ ., iris, control = aweml_graph(multiclass = kind))
     expect_exact(fit, iris[c(1, 71, 120), ], divided = kind == "per_class", class = "virginica")
   }
   expect_true(all(explain(fit, iris[1, ], class = "virginica")$class == "virginica"))
@@ -54,7 +54,7 @@ test_that("max_rules bounds the whole explanation and barely moves the predictio
 
 test_that("each rule's figures are those of the rows behind it", {
   data <- aweml_mixed_data(2, 0)
-  fit <- aweml(y ~ ., data, control = aweml_quick())
+  fit <- aweml(y ~ ., data, control = aweml_graph())
   why <- explain(fit, data[1, ], top = Inf)
   rows <- lapply(why$rule, rule_rows, fit = fit, data = data)
   expect_equal(why$n, vapply(rows, nrow, 0))
@@ -65,7 +65,7 @@ test_that("each rule's figures are those of the rows behind it", {
 })
 
 test_that("a rule's text, read as R, picks its rows", {
-  fit <- aweml(Species ~ ., iris, control = aweml_quick())
+  fit <- aweml(Species ~ ., iris, control = aweml_graph())
   why <- explain(fit, iris[71, ], top = Inf)
   why <- why[why$rule != "(baseline)", ]
   code <- gsub("([-0-9.]+) < ([[:alpha:].]+) <=", "\\1 < \\2 & \\2 <=", why$rule)
@@ -75,7 +75,7 @@ test_that("a rule's text, read as R, picks its rows", {
 
 test_that("a rule that adds nothing to a shorter one is merged into it", {
   data <- aweml_mixed_data(3, 2)
-  why <- explain(aweml(y ~ ., data, control = aweml_quick()), data[1:5, ], top = Inf)
+  why <- explain(aweml(y ~ ., data, control = aweml_graph()), data[1:5, ], top = Inf)
   for (part in split(why, list(why$row, why$value), drop = TRUE)) {
     sets <- strsplit(part$rule, " & ", fixed = TRUE)
     nested <- outer(sets, sets, Vectorize(function(a, b) all(a %in% b)))
@@ -97,7 +97,7 @@ test_that("features share each rule's weight equally", {
 test_that("the rule table totals the explanations", {
   for (method in c("bayes", "heuristic")) {
     data <- aweml_mixed_data(4, 3, n = 60)
-    fit <- aweml(y ~ ., data, method, aweml_quick(depth = 2))
+    fit <- aweml(y ~ ., data, method, aweml_graph(depth = 2))
     why <- explain(fit, top = Inf)
     rules <- rule_table(fit, top = Inf)
     expect_equal(rules$weight, as.vector(rowsum(why$weight, why$rule)[rules$rule, ]) / 60)
@@ -120,7 +120,7 @@ test_that("odd names and levels survive in a rule and come back from it", {
   data <- data.frame(rep(levels, 6), rep(1:2, each = 24))
   names(data) <- c("x & y = z", "b")
   data$y <- match(data[[1]], levels) * data$b
-  fit <- aweml(y ~ ., data, control = aweml_quick())
+  fit <- aweml(y ~ ., data, control = aweml_graph())
   rules <- rule_table(fit, top = Inf)
   expect_equal(vapply(lapply(rules$rule, rule_rows, fit = fit), nrow, 0), rules$n)
   expect_output(print(rules), "`x & y = z` = {x}", fixed = TRUE)
@@ -129,7 +129,7 @@ test_that("odd names and levels survive in a rule and come back from it", {
 
 test_that("explain() works when dplyr masks it", {
   skip_if_not_installed("dplyr")
-  fit <- aweml(Species ~ ., iris, control = aweml_quick())
+  fit <- aweml(Species ~ ., iris, control = aweml_graph())
   outside <- list2env(list(fit = fit), parent = globalenv())
   expect_identical(evalq(dplyr::explain(fit, iris[1, ]), outside), explain(fit, iris[1, ]))
 })

@@ -47,12 +47,12 @@ test_that("weights that are shares get a warning", {
 test_that("neither the threads, the order of the rows nor the seed changes a result", {
   for (classes in c(0, 3)) {
     data <- aweml_mixed_data(3, classes)
-    fit <- aweml(y ~ ., data, control = aweml_quick(), threads = 1)
-    expect_identical(aweml(y ~ ., data, control = aweml_quick(), threads = 2), fit)
+    fit <- aweml(y ~ ., data, control = aweml_graph(), threads = 1)
+    expect_identical(aweml(y ~ ., data, control = aweml_graph(), threads = 2), fit)
     for (verb in list(aweml_values, explain, rule_table, learn)) {
       expect_identical(verb(fit, data, threads = 2), verb(fit, data, threads = 1))
     }
-    reversed <- aweml(y ~ ., data[120:1, ], control = aweml_quick())
+    reversed <- aweml(y ~ ., data[120:1, ], control = aweml_graph())
     expect_equal(aweml_values(reversed, data), aweml_values(fit, data))
   }
 })
@@ -86,13 +86,13 @@ test_that("one row, one class, no feature and no new rows all work", {
 })
 
 test_that("shifting and scaling the outcome shifts and scales the prediction", {
-  fit <- aweml(mpg ~ ., mtcars, control = aweml_quick())
+  fit <- aweml(mpg ~ ., mtcars, control = aweml_graph())
   for (scale in c(2^-200, 2^200)) {
-    scaled <- aweml(mtcars[-1], mtcars$mpg * scale, control = aweml_quick())
+    scaled <- aweml(mtcars[-1], mtcars$mpg * scale, control = aweml_graph())
     expect_equal(predict(scaled, mtcars) / scale, predict(fit, mtcars))
   }
   whole <- round(mtcars$mpg)
-  spread <- function(y) predict(aweml(mtcars[-1], y, control = aweml_quick()), mtcars, "sd")
+  spread <- function(y) predict(aweml(mtcars[-1], y, control = aweml_graph()), mtcars, "sd")
   expect_equal(spread(whole + 1e9), spread(whole), tolerance = 1e-4)
   expect_error(aweml(mtcars[-1], mtcars$mpg * 1e200), "Rescale")
 })
@@ -100,7 +100,7 @@ test_that("shifting and scaling the outcome shifts and scales the prediction", {
 test_that("wide data is screened to the features that are best alone", {
   withr::local_seed(5)
   x <- matrix(rnorm(80 * 150), 80)
-  fit <- aweml(x, x[, 140] > 0, control = aweml_quick(max_features = 10))
+  fit <- aweml(x, x[, 140] > 0, control = aweml_graph(max_features = 10))
   weights <- tidy(fit, by = "feature")
   expect_equal(weights$feature[1], "x140")
   expect_lte(sum(weights$weight > 0), 11)
@@ -113,6 +113,15 @@ test_that("a graph past the memory limit is refused, naming the setting to lower
   expect_error(aweml(mpg ~ ., mtcars, control = control), class = "legible_error_too_large")
 })
 
+test_that("the fit and its print name the engine", {
+  engine <- function(method, ...) aweml(Species ~ ., iris, method, aweml_control(...))
+  expect_equal(glance(engine("bayes", depth = 2))$engine, "pool")
+  expect_equal(engine("rulebook", max_rules = 2)$engine, "rulebook")
+  expect_identical(engine("bayes", kappa = 10)$graphs, engine("bayes", graphs = 1)$graphs)
+  expect_output(print(engine("literal")), "(literal Bayesian graph)", fixed = TRUE)
+  expect_error(aweml_control(graphs = 8), "must be 1")
+})
+
 test_that("bad arguments are named", {
   expect_error(aweml_control(depth = 13), "`depth`")
   expect_error(aweml_control(max_rules = 0), "`max_rules`")
@@ -121,7 +130,7 @@ test_that("bad arguments are named", {
   expect_error(aweml(mpg ~ ., mtcars, method = "heuristic"), "only classifies")
   control <- aweml_control(imbalance = TRUE, multiclass = "joint")
   expect_error(aweml(Species ~ ., iris, control = control), "`multiclass`")
-  fit <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
+  fit <- aweml(mpg ~ ., mtcars, control = aweml_graph(), keep_data = FALSE)
   expect_error(predict(fit, mtcars, type = "prob"), "`type`")
   expect_error(predict(fit, new_data = mtcars), class = "rlib_error_dots_nonempty")
   expect_error(predict(fit), "keep_data")

@@ -9,10 +9,10 @@ test_that("the rules that are shown are the model, within the limit that was set
 })
 
 test_that("any column name works, unchanged, and is quoted in a rule", {
-  expected <- predict(aweml(mpg ~ ., mtcars, control = aweml_quick()), mtcars)
+  expected <- predict(aweml(mpg ~ ., mtcars, control = aweml_graph()), mtcars)
   odd <- mtcars
   names(odd)[-1] <- c("N", "gamma", "exp", "pi", "car weight", "T", "if", "a`b", "1st", "weights")
-  fit <- aweml(mpg ~ ., odd, control = aweml_quick())
+  fit <- aweml(mpg ~ ., odd, control = aweml_graph())
   expect_identical(predict(fit, odd), expected)
   expect_identical(predict(refit(fit), odd), expected)
   expect_setequal(tidy(fit, by = "feature")$feature, c(names(odd)[-1], "(baseline)"))
@@ -20,7 +20,7 @@ test_that("any column name works, unchanged, and is quoted in a rule", {
 })
 
 test_that("columns are matched by name, and a missing one is named", {
-  fit <- aweml(Species ~ ., iris, control = aweml_quick())
+  fit <- aweml(Species ~ ., iris, control = aweml_graph())
   expect_identical(predict(fit, iris[5:1], "prob"), predict(fit, iris, "prob"))
   expect_identical(learn(fit, iris[5:1]), learn(fit, iris))
   expect_error(predict(fit, iris[-2]), "Sepal.Width")
@@ -28,7 +28,7 @@ test_that("columns are matched by name, and a missing one is named", {
 
 test_that("integer and double storage agree, and a real change of type is an error", {
   whole <- transform(mtcars, cyl = as.integer(cyl), hp = as.integer(hp))
-  fit <- aweml(mpg ~ cyl + hp, whole, control = aweml_quick())
+  fit <- aweml(mpg ~ cyl + hp, whole, control = aweml_graph())
   expect_identical(predict(fit, mtcars), predict(fit, whole))
   expect_equal(nobs(unlearn(fit, mtcars[1:2, ])), 30)
   expect_error(predict(fit, transform(mtcars, cyl = factor(cyl))), "cyl")
@@ -60,7 +60,7 @@ test_that("a fit neither uses nor disturbs the random number generator", {
 
 test_that("a saved fit predicts and goes on learning in a fresh process", {
   skip_if_not_installed("callr")
-  fit <- aweml(Species ~ ., iris[c(TRUE, FALSE), ], control = aweml_quick())
+  fit <- aweml(Species ~ ., iris[c(TRUE, FALSE), ], control = aweml_graph())
   path <- withr::local_tempfile()
   saveRDS(fit, path)
   continued <- callr::r(function(path) {

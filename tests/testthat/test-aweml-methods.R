@@ -1,5 +1,5 @@
-flowers <- aweml(Species ~ ., iris, control = aweml_quick())
-cars <- aweml(mpg ~ wt + hp + factor(cyl), mtcars, control = aweml_quick())
+flowers <- aweml(Species ~ ., iris, control = aweml_graph())
+cars <- aweml(mpg ~ wt + hp + factor(cyl), mtcars, control = aweml_graph())
 
 test_that("fitted values, residuals and augment() agree with predict()", {
   expect_identical(fitted(cars), predict(cars, mtcars))

@@ -128,7 +128,7 @@ test_that("a setting that the method ignores gives a warning", {
   ignored("bayes", "trust_rows", trust_rows = 3)
   ignored("literal", "gamma", gamma = 1)
   ignored("heuristic", "kappa", kappa = 1)
-  ignored("rulebook", "graphs", graphs = 2)
+  ignored("rulebook", "graphs", graphs = 1)
 })
 
 test_that("rules that stand in for others say how much they hold", {

@@ -10,7 +10,7 @@ shape_data <- function(seed, n = 300) {
 }
 
 ratio_count <- function(data, ...) {
-  ncol(aweml(y ~ ., data, control = aweml_control(graphs = 2, depth = 1, ...))$ratios)
+  ncol(aweml(y ~ ., data, control = aweml_control(depth = 1, ...))$ratios)
 }
 
 test_that("a planted ratio is found, and classifies what single columns cannot", {
@@ -22,10 +22,10 @@ test_that("a planted ratio is found, and classifies what single columns cannot",
   expect_lt(accuracy(refit(fit, control = aweml_control(max_ratios = 0))), 0.85)
 
   data <- transform(shape_data(1), y = length / width)
-  expect_equal(aweml(y ~ ., data, control = aweml_quick())$ratios, cbind(1:2))
+  expect_output(print(aweml(y ~ ., data)), "Ratios:  length / width$")
 })
 
-test_that("ratios need positive measurements, evidence and several graphs", {
+test_that("ratios need positive measurements, and evidence, and a graph has none unasked", {
   data <- shape_data(1)
   expect_equal(ratio_count(data), 1)
   expect_equal(ratio_count(transform(data, width = replace(width, 1, 0))), 0)
@@ -41,7 +41,7 @@ test_that("ratios need positive measurements, evidence and several graphs", {
 
 test_that("a rule on a ratio counts the rows that its text describes", {
   data <- shape_data(1)
-  fit <- aweml(y ~ ., data, control = aweml_quick())
+  fit <- aweml(y ~ ., data)
   rules <- rule_table(fit, top = Inf)
   rules <- rules[grepl("length / width", rules$rule), ][1:30, ]
   as_code <- gsub("([-0-9.e]+) < ([a-z /]+) <=", "\\1 < \\2 & \\2 <=", rules$rule)
@@ -52,7 +52,7 @@ test_that("a rule on a ratio counts the rows that its text describes", {
 
 test_that("by feature, a ratio's weight goes half to each of its columns", {
   data <- shape_data(1)
-  fit <- aweml(y ~ ., data, control = aweml_quick())
+  fit <- aweml(y ~ ., data)
   rules <- explain(fit, data[1, ], top = Inf)
   share <- function(name) {
     of_rule <- function(parts) mean(grepl(name, parts) / (1 + grepl("/", parts)))
@@ -70,7 +70,7 @@ test_that("by feature, a ratio's weight goes half to each of its columns", {
 })
 
 test_that("an undefined ratio meets no condition", {
-  fit <- aweml(y ~ ., shape_data(1), control = aweml_quick())
+  fit <- aweml(y ~ ., shape_data(1))
   odd <- data.frame(length = c(1, 0, NA), width = c(0, 0, 1), age = 5)
   why <- explain(fit, odd, top = Inf)
   expect_false(any(grepl("/", why$rule)))
@@ -80,8 +80,8 @@ test_that("an undefined ratio meets no condition", {
 test_that("ratios respect weights, threads, streaming and tuning", {
   data <- shape_data(1)
   counts <- rep(1:3, 100)
-  fit <- aweml(y ~ ., data, weights = counts, control = aweml_quick(), threads = 2)
-  repeated <- aweml(y ~ ., data[rep(1:300, counts), ], control = aweml_quick(), threads = 1)
+  fit <- aweml(y ~ ., data, weights = counts, threads = 2)
+  repeated <- aweml(y ~ ., data[rep(1:300, counts), ], threads = 1)
   expect_equal(aweml_values(fit, data), aweml_values(repeated, data))
 
   more <- shape_data(2)
@@ -90,13 +90,13 @@ test_that("ratios respect weights, threads, streaming and tuning", {
   expect_equal(aweml_values(unlearn(grown, more), data), aweml_values(fit, data))
 
   withr::local_seed(1)
-  tuned <- tune_aweml(y ~ ., data, grid = list(max_ratios = 0:1), control = aweml_quick())
+  tuned <- tune_aweml(y ~ ., data, grid = list(max_ratios = 0:1))
   expect_equal(tuned$settings$max_ratios, 1)
 })
 
 test_that("edited ratios are an error", {
   data <- transform(shape_data(1), site = c("a", "b"))
-  fit <- aweml(y ~ ., data, control = aweml_quick())
+  fit <- aweml(y ~ ., data, control = aweml_graph(max_ratios = 1))
   for (ratios in list(NULL, 1:2, cbind(c(1L, 4L)), cbind(c(1L, NA)), cbind(1:2, 2:3))) {
     expect_error(predict(replace(fit, "ratios", list(ratios)), data), "damaged")
   }

@@ -20,7 +20,7 @@ test_that("a fit holds no environment, function or call", {
   }
   fit <- local({
     power <- 2
-    aweml(mpg ~ I(wt^power) + hp, mtcars, weights = cyl / power, control = aweml_quick())
+    aweml(mpg ~ I(wt^power) + hp, mtcars, weights = cyl / power, control = aweml_graph())
   })
   expect_true(is_plain(fit))
   expect_true(is_plain(aweml(mpg ~ ., mtcars)))
@@ -30,11 +30,11 @@ test_that("a fit holds no environment, function or call", {
 })
 
 test_that("newer formats and edited counts are errors", {
-  fit <- aweml(Species ~ ., iris, control = aweml_quick())
-  newer <- function(x) utils::modifyList(x, list(format_version = 3L))
+  fit <- aweml(Species ~ ., iris, control = aweml_graph())
+  newer <- function(x) utils::modifyList(x, list(format_version = 99L))
   expect_error(predict(newer(fit), iris), class = "legible_error_newer_format")
   expect_error(learn(fit, newer(aweml_count(fit, iris))), class = "legible_error_newer_format")
-  fit$graphs[[2]]$cell_stats[7] <- fit$graphs[[2]]$cell_stats[7] + 1
+  fit$graphs[[1]]$cell_stats[7] <- fit$graphs[[1]]$cell_stats[7] + 1
   for (verb in list(predict, explain, learn, unlearn, rule_table, aweml_count)) {
     expect_error(verb(fit, iris), class = "legible_error_damaged")
   }
@@ -82,7 +82,7 @@ fuzz_verbs <- list(
 fuzz_cases <- function() {
   Map(function(classes, method, limit) {
     data <- aweml_mixed_data(1, classes, n = 40)
-    control <- aweml_control(graphs = 2, depth = 3, max_rules = limit)
+    control <- aweml_control(graphs = 1, depth = 3, max_rules = limit)
     list(fit = aweml(y ~ ., data, method, control), data = data[1:8, ])
   }, c(0, 3, 3, 2), c("bayes", "bayes", "heuristic", "literal"), c(3, Inf, 3, Inf))
 }
@@ -155,8 +155,8 @@ test_that("the core refuses damaged arguments that R has not checked", {
     run <- list(threads = 2L, progress = NULL, top = 3)
     call <- sample(list(
       list(awe_find_gaps, rows, model$settings, run),
-      list(awe_grow, rows, lapply(model$graphs, `[[`, "cuts"), model$settings, run),
-      list(awe_screen, rows, model$graphs[[1]]$cuts, model$settings),
+      list(awe_grow, rows, model$graphs[[1]]$cuts, model$settings, run),
+      list(awe_screen, rows, model$graphs[[1]]$cuts, c(model$settings, bin_penalty = 1)),
       list(awe_count, model, rows, run), list(awe_predict, model, rows, run),
       list(awe_explain_rules, model, rows, integer(8), run),
       list(awe_explain_features, model, rows, integer(8), run),

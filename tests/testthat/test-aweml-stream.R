@@ -3,7 +3,7 @@ graph_arrays <- function(fit) lapply(fit$graphs, function(graph) graph[names(gra
 test_that("the order and the batching of learning leave no trace, and unlearning undoes it", {
   for (classes in c(0, 3)) {
     data <- aweml_mixed_data(1, classes)
-    fit <- aweml(y ~ ., data[1:40, ], control = aweml_quick())
+    fit <- aweml(y ~ ., data[1:40, ], control = aweml_graph())
     before <- serialize(fit, NULL)
     at_once <- quiet_learn(fit, data[41:120, ])
     in_parts <- Reduce(quiet_learn, split(data[120:41, ], 1:5), fit)
@@ -20,7 +20,7 @@ test_that("the order and the batching of learning leave no trace, and unlearning
 test_that("training rows can be unlearnt and learnt again", {
   for (classes in c(0, 2)) {
     data <- aweml_mixed_data(2, classes)
-    fit <- aweml(y ~ ., data, control = aweml_quick(), keep_data = FALSE)
+    fit <- aweml(y ~ ., data, control = aweml_graph(), keep_data = FALSE)
     smaller <- quiet_unlearn(fit, data[1:100, ])
     expect_equal(nobs(smaller), 20)
     why <- explain(smaller, data[1, ], top = Inf)
@@ -33,11 +33,11 @@ test_that("training rows can be unlearnt and learnt again", {
 
 test_that("unlearning a huge outcome is exact if the rows were kept, and warns if not", {
   typo <- transform(mtcars[1, ], mpg = 1e12)
-  fit <- aweml(mpg ~ ., mtcars, control = aweml_quick())
+  fit <- aweml(mpg ~ ., mtcars, control = aweml_graph())
   undone <- quiet_unlearn(quiet_learn(fit, typo), typo)
   expect_equal(predict(undone, mtcars, "sd"), predict(fit, mtcars, "sd"), tolerance = 1e-12)
   expect_equal(nobs(undone), 32)
-  bare <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = FALSE)
+  bare <- aweml(mpg ~ ., mtcars, control = aweml_graph(), keep_data = FALSE)
   expect_warning(
     quiet_unlearn(quiet_learn(bare, typo), typo),
     class = "legible_warning_lost_precision"
@@ -46,7 +46,7 @@ test_that("unlearning a huge outcome is exact if the rows were kept, and warns i
 
 test_that("weights stream too", {
   data <- aweml_mixed_data(3, 0)
-  fit <- aweml(y ~ ., data[1:60, ], control = aweml_quick())
+  fit <- aweml(y ~ ., data[1:60, ], control = aweml_graph())
   new <- transform(data[61:120, ], times = rep(0:2, 20))
   weighted <- quiet_learn(fit, new, weights = times)
   repeated <- learn(fit, new[rep(1:60, new$times), ])
@@ -59,7 +59,7 @@ test_that("weights stream too", {
 
 test_that("new levels and classes arrive, in any order, and leave again", {
   data <- aweml_mixed_data(4, 2)
-  fit <- aweml(y ~ ., data[1:80, ], control = aweml_quick())
+  fit <- aweml(y ~ ., data[1:80, ], control = aweml_graph())
   hull <- transform(data[81:100, ], town = "Hull", colour = "pink", y = "z")
   bath <- transform(data[101:120, ], town = "Bath", colour = "grey", y = "x")
   grown <- learn(learn(fit, hull), bath)
@@ -84,7 +84,7 @@ test_that("rows that cannot have been learnt cannot be unlearnt", {
     refused(fit, transform(iris[1, ], Species = "rose"))
     refused(fit, iris[rep(1, 60), ])
     expect_error(unlearn(fit, iris), "with none")
-    fit <- aweml(mpg ~ ., mtcars, control = aweml_quick(), keep_data = keep)
+    fit <- aweml(mpg ~ ., mtcars, control = aweml_graph(), keep_data = keep)
     refused(fit, transform(mtcars[1, ], mpg = 21.5))
     fit <- aweml(mpg ~ ., mtcars, keep_data = keep)
     refused(fit, transform(mtcars[1, ], mpg = 40))
@@ -101,7 +101,7 @@ test_that("shards counted on separate workers add up to one pass", {
   old <- future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(old))
   data <- aweml_mixed_data(5, 3)
-  fit <- aweml(y ~ ., data[1:30, ], control = aweml_quick())
+  fit <- aweml(y ~ ., data[1:30, ], control = aweml_graph())
   counts <- future::value(lapply(split(data[31:120, ], 1:2), function(shard) {
     future::future(legible::aweml_count(fit, shard, threads = 1))
   }))
@@ -113,13 +113,13 @@ test_that("shards counted on separate workers add up to one pass", {
 })
 
 test_that("counts from another model are refused", {
-  counts <- aweml_count(aweml(Species ~ ., iris[-1, ], control = aweml_quick()), iris)
+  counts <- aweml_count(aweml(Species ~ ., iris[-1, ], control = aweml_graph()), iris)
   expect_output(print(counts), "150 rows")
-  expect_error(learn(aweml(Species ~ ., iris, control = aweml_quick()), counts), "another model")
+  expect_error(learn(aweml(Species ~ ., iris, control = aweml_graph()), counts), "another model")
 })
 
 test_that("empty batches and missing outcomes add nothing", {
-  fit <- aweml(mpg ~ ., mtcars, control = aweml_quick())
+  fit <- aweml(mpg ~ ., mtcars, control = aweml_graph())
   expect_identical(learn(fit, mtcars[0, ]), fit)
   expect_identical(unlearn(fit, mtcars[0, ]), fit)
   expect_message(same <- learn(fit, transform(mtcars, mpg = NA)), class = "legible_message_dropped")

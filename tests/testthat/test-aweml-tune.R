@@ -2,18 +2,18 @@ test_that("tuning's errors are those of fitting each setting on each fold", {
   for (classes in c(0, 3)) {
     data <- aweml_mixed_data(1, classes)
     grid <- list(depth = 1:2, gamma = c(0.1, 5))
-    tuned <- withr::with_seed(1, tune_aweml(y ~ ., data, control = aweml_quick(), grid = grid))
+    tuned <- withr::with_seed(1, tune_aweml(y ~ ., data, control = aweml_graph(), grid = grid))
     fold <- withr::with_seed(1, balanced_folds(data$y, 4))
     truth <- if (classes == 0) cbind(data$y) else diag(classes)[data$y, ]
     errors <- mapply(function(depth, gamma) {
       sum(vapply(1:4, function(k) {
-        fit <- aweml(y ~ ., data[fold != k, ], control = aweml_quick(depth = depth, gamma = gamma))
+        fit <- aweml(y ~ ., data[fold != k, ], control = aweml_graph(depth = depth, gamma = gamma))
         sum((aweml_values(fit, data[fold == k, ]) - truth[fold == k, ])^2)
       }, 0))
     }, tuned$tuning$depth, tuned$tuning$gamma)
     expect_equal(tuned$tuning$error, errors / 120)
     expect_false(is.unsorted(errors))
-    best <- aweml_quick(depth = tuned$tuning$depth[1], gamma = tuned$tuning$gamma[1])
+    best <- aweml_graph(depth = tuned$tuning$depth[1], gamma = tuned$tuning$gamma[1])
     expect_identical(tuned$control, best)
     expect_identical(tuned$graphs, aweml(y ~ ., data, control = best)$graphs)
   }

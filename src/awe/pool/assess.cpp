@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "awe/pool/learn_strength.h"
+#include "awe/pool/learn_weighting.h"
 #include "awe/pool/matcher.h"
 
 namespace legible::awe {
@@ -13,10 +13,10 @@ namespace {
 
 class Assessor {
  public:
-  Assessor(const Pool& pool, const Sample& sample, const Strength& strength)
+  Assessor(const Pool& pool, const Sample& sample, const Weighting& weighting)
       : pool_(pool),
         sample_(sample),
-        strength_(strength),
+        weighting_(weighting),
         reader_(pool.outcome, pool.stats_of(0)),
         matcher_(pool),
         dimensions_(pool.outcome.dimensions()),
@@ -28,7 +28,7 @@ class Assessor {
   }
 
   void add(const HeldOut::Row& row) {
-    share_out(row, reader_, strength_, shares_);
+    share_out(row, reader_, weighting_, shares_);
     add_error(row);
     find_contributions(row);
     for (std::size_t j = 0; j < sample_.features(); ++j) {
@@ -78,7 +78,7 @@ class Assessor {
   void find_contributions(const HeldOut::Row& row) {
     const Outcome outcome = pool_.outcome;
     contributions_.assign(sample_.features() * dimensions_, 0.0);
-    for (std::size_t m = 0; m < shares_.size(); ++m) flows_[row.meetings[m].rule] = shares_[m];
+    for (std::size_t m = 0; m < shares_.size(); ++m) flows_[row.matches[m].rule] = shares_[m];
     const Span<int> met = matcher_.match(sample_.row(row.row), scratch_);
     for (std::size_t at = met.size(); at-- > 1;) {
       const int rule = met[at];
@@ -98,7 +98,7 @@ class Assessor {
 
   const Pool& pool_;
   const Sample& sample_;
-  const Strength& strength_;
+  const Weighting& weighting_;
   TraitReader reader_;
   Matcher matcher_;
   Matcher::Scratch scratch_;
@@ -117,8 +117,8 @@ class Assessor {
 }  // namespace
 
 Assessment assess(const HeldOut& held, const Pool& pool, const Sample& sample,
-                  const Strength& strength, Job& job) {
-  Assessor assessor(pool, sample, strength);
+                  const Weighting& weighting, Job& job) {
+  Assessor assessor(pool, sample, weighting);
   for (const HeldOut::Row& row : held.rows) {
     job.stop_if_asked();
     assessor.add(row);

@@ -21,7 +21,7 @@ struct Assessment {
 };
 
 Assessment assess(const HeldOut& held, const Pool& pool, const Sample& sample,
-                  const Strength& strength, Job& job);
+                  const Weighting& weighting, Job& job);
 
 }  // namespace legible::awe
 

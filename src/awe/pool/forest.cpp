@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "awe/pool/harvest.h"
+#include "awe/pool/builder.h"
 
 namespace legible::awe {
 
@@ -32,16 +32,16 @@ TreeSettings plan_trees(const Sample& sample, const PoolSettings& settings, cons
   return plan;
 }
 
-bool is_loose(const Forest& forest, std::size_t tree) {
+bool has_random_cuts(const Forest& forest, std::size_t tree) {
   return tree % 2 == 0 || tree >= forest.bagged;
 }
 
-// Loose trees smooth a noisy outcome, and careful ones follow a sharp one. Half of each kind keep
-// to short rules. Which kinds to trust is learnt later.
+// Nearly random cuts smooth a noisy outcome, and optimised ones follow a sharp one. Half of each
+// kind keep to short rules. Which kinds to trust is learnt later.
 TreeSettings vary(TreeSettings plan, const Forest& forest, std::size_t tree) {
   constexpr std::size_t kShort = 4;
-  plan.cut_tries = is_loose(forest, tree) ? 0.1 : 0.5;
-  plan.feature_share *= is_loose(forest, tree) ? 0.5 : 1.5;
+  plan.cut_tries = has_random_cuts(forest, tree) ? 0.1 : 0.5;
+  plan.feature_share *= has_random_cuts(forest, tree) ? 0.5 : 1.5;
   if (tree / 2 % 2 == 1) plan.conditions = std::min(plan.conditions, kShort);
   return plan;
 }
@@ -58,19 +58,19 @@ void note_finder(std::size_t tree, const std::vector<Branch>& branches,
   for (std::size_t at = 0; at < rules.size(); ++at) {
     if (forest.finders[rules[at]][tree]) continue;
     forest.finders[rules[at]].set(tree);
-    Lineage& lineage = forest.lineages[rules[at]];
-    if (at > 0 && branches[at - 1].runner_up) lineage[kRunnerUp - kCountedTraits] += 1.0;
-    if (is_loose(forest, tree)) lineage[kLoose - kCountedTraits] += 1.0;
+    Provenance& provenance = forest.provenances[rules[at]];
+    if (at > 0 && branches[at - 1].runner_up) provenance[kRunnerUp - kCountedTraits] += 1.0;
+    if (has_random_cuts(forest, tree)) provenance[kRandomCuts - kCountedTraits] += 1.0;
   }
 }
 
-void finish_lineages(Forest& forest) {
+void finish_provenances(Forest& forest) {
   std::vector<int> listed;
   for (std::size_t rule = 0; rule < forest.pool.size(); ++rule) {
-    Lineage& lineage = forest.lineages[rule];
-    for (double& sum : lineage) sum /= static_cast<double>(forest.finders[rule].count());
+    Provenance& provenance = forest.provenances[rule];
+    for (double& sum : provenance) sum /= static_cast<double>(forest.finders[rule].count());
     list_conditions(forest.pool, static_cast<int>(rule), listed);
-    lineage[kLength - kCountedTraits] = std::log1p(listed.size());
+    provenance[kLength - kCountedTraits] = std::log1p(listed.size());
   }
 }
 
@@ -88,17 +88,17 @@ Forest grow_forest(const Sample& sample, const PoolSettings& settings, Job& job)
     trees[tree] = grow_tree(sample, draw_rows(sample, forest.drawn_from, tree, share),
                             vary(plan, forest, tree), tree, job);
   });
-  Harvest harvest(sample.outcome());
+  PoolBuilder builder(sample.outcome());
   for (std::size_t tree = 0; tree < trees.size(); ++tree) {
     job.stop_if_asked();
-    const std::vector<int> rules = harvest.add(trees[tree]);
-    check_memory(harvest.pool(), settings.max_bytes);
-    forest.finders.resize(harvest.pool().size());
-    forest.lineages.resize(harvest.pool().size());
+    const std::vector<int> rules = builder.add(trees[tree]);
+    check_memory(builder.pool(), settings.max_bytes);
+    forest.finders.resize(builder.pool().size());
+    forest.provenances.resize(builder.pool().size());
     note_finder(tree, trees[tree], rules, forest);
   }
-  forest.pool = std::move(harvest.pool());
-  finish_lineages(forest);
+  forest.pool = std::move(builder.pool());
+  finish_provenances(forest);
   count_sample(forest.pool, sample, forest.drawn_from, job);
   return forest;
 }

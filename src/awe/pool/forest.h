@@ -7,7 +7,7 @@
 
 #include "awe/job.h"
 #include "awe/pool/sample.h"
-#include "awe/pool/strength.h"
+#include "awe/pool/weighting.h"
 
 namespace legible::awe {
 
@@ -33,7 +33,7 @@ constexpr double kLeastEvidence = 1.5;
 struct Forest {
   Pool pool;
   std::vector<Trees> finders;  // The trees that found each rule.
-  std::vector<Lineage> lineages;
+  std::vector<Provenance> provenances;
   std::size_t bagged = 0;      // This many trees leave rows out. Any further ones see all.
   std::size_t drawn_from = 0;  // How many of the sample's first rows the trees could draw.
 };

@@ -16,7 +16,7 @@ Trees trees_without(const Forest& forest, const Sample& sample, std::size_t row)
   return without;
 }
 
-void meet_rules(const Forest& forest, const Sample& sample, const Strength& strength,
+void meet_rules(const Forest& forest, const Sample& sample, const Weighting& weighting,
                 const TraitReader& reader, Span<int> met, HeldOut::Row& held) {
   const Pool& pool = forest.pool;
   const Outcome outcome = pool.outcome;
@@ -31,10 +31,10 @@ void meet_rules(const Forest& forest, const Sample& sample, const Strength& stre
     const double count = outcome.count(own.data());
     const double evidence = reader.evidence(own.data(), parent.data());
     const bool counts =
-        has_enough(count, strength.min_rows) && has_enough(evidence, kLeastEvidence);
+        has_enough(count, weighting.min_rows) && has_enough(evidence, kLeastEvidence);
     if (!(count > 0.0) || (rule > 0 && !counts)) continue;
-    held.meetings.push_back({rule, rule == 0 ? votes * kBaselineVote : votes,
-                             reader.read(own.data(), evidence, forest.lineages[rule])});
+    held.matches.push_back({rule, rule == 0 ? votes * kBaselineVote : votes,
+                            reader.read(own.data(), evidence, forest.provenances[rule])});
     for (std::size_t k = 0; k < outcome.dimensions(); ++k) {
       held.means.push_back(outcome.mean(own.data(), count, k));
     }
@@ -46,18 +46,18 @@ void meet_rules(const Forest& forest, const Sample& sample, const Strength& stre
 
 void HeldOut::keep_only(const std::vector<char>& kept) {
   for (Row& row : rows) {
-    const std::size_t dimensions = row.means.size() / row.meetings.size();
+    const std::size_t dimensions = row.means.size() / row.matches.size();
     std::size_t count = 0;
-    for (std::size_t m = 0; m < row.meetings.size(); ++m) {
-      if (kept[row.meetings[m].rule] == 0) continue;
-      row.meetings[count] = row.meetings[m];
+    for (std::size_t m = 0; m < row.matches.size(); ++m) {
+      if (kept[row.matches[m].rule] == 0) continue;
+      row.matches[count] = row.matches[m];
       row.variances[count] = row.variances[m];
       for (std::size_t k = 0; k < dimensions; ++k) {
         row.means[count * dimensions + k] = row.means[m * dimensions + k];
       }
       ++count;
     }
-    row.meetings.resize(count);
+    row.matches.resize(count);
     row.variances.resize(count);
     row.means.resize(count * dimensions);
   }
@@ -74,7 +74,7 @@ void leave_out(const double* stats, const Sample& sample, std::size_t row, doubl
   left[kSquares] = std::max(0.0, stats[kSquares] - shift * shift * weight * stats[kCount] / count);
 }
 
-HeldOut hold_out(const Forest& forest, const Sample& sample, const Strength& strength, Job& job) {
+HeldOut hold_out(const Forest& forest, const Sample& sample, const Weighting& weighting, Job& job) {
   constexpr std::size_t kMostRows = 5000;
   const std::size_t affordable =
       std::max<std::size_t>(100, 3 * kMostRows / sample.outcome().width());
@@ -85,10 +85,10 @@ HeldOut hold_out(const Forest& forest, const Sample& sample, const Strength& str
   held.rows.resize(std::min({forest.drawn_from, kMostRows, affordable}));
   job.for_each(held.rows.size(), [&](std::size_t row, std::size_t worker) {
     held.rows[row].row = row;
-    meet_rules(forest, sample, strength, reader, matcher.match(sample.row(row), scratches[worker]),
+    meet_rules(forest, sample, weighting, reader, matcher.match(sample.row(row), scratches[worker]),
                held.rows[row]);
   });
-  const auto is_empty = [](const HeldOut::Row& row) { return row.meetings.empty(); };
+  const auto is_empty = [](const HeldOut::Row& row) { return row.matches.empty(); };
   held.rows.erase(std::remove_if(held.rows.begin(), held.rows.end(), is_empty), held.rows.end());
   return held;
 }

@@ -11,7 +11,7 @@ namespace legible::awe {
 // Training rows as if they were new. A row meets only rules from the trees that did not draw it,
 // and is taken out of their statistics, which costs a subtraction.
 struct HeldOut {
-  struct Meeting {
+  struct Match {
     int rule;
     double votes;
     Traits traits;
@@ -19,19 +19,19 @@ struct HeldOut {
 
   struct Row {
     std::size_t row;  // Of the sample.
-    std::vector<Meeting> meetings;
-    std::vector<double> means;      // For each meeting, of each dimension.
-    std::vector<double> variances;  // For each meeting.
+    std::vector<Match> matches;
+    std::vector<double> means;      // For each match, of each dimension.
+    std::vector<double> variances;  // For each match.
   };
 
   std::vector<Row> rows;
 
-  // Forgets the meetings with rules that were dropped.
+  // Forgets the matches with rules that were dropped.
   void keep_only(const std::vector<char>& kept);
 };
 
 // Takes the sample's first rows, as many as are worth the time.
-HeldOut hold_out(const Forest& forest, const Sample& sample, const Strength& strength, Job& job);
+HeldOut hold_out(const Forest& forest, const Sample& sample, const Weighting& weighting, Job& job);
 
 // A rule's statistics without one copy of a row that meets it.
 void leave_out(const double* stats, const Sample& sample, std::size_t row, double* left);

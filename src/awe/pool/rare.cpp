@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "awe/pool/harvest.h"
+#include "awe/pool/builder.h"
 #include "awe/pool/matcher.h"
 
 namespace legible::awe {
@@ -83,7 +83,7 @@ class Predictions {
 
 // Sets the odds by least squares, and returns the fall in the summed squared error. Both are zero
 // unless that fall is far beyond chance, given the bin's own scatter and the model's usual error.
-double judge(RareBin& bin, const Sample& sample, double usual_error, Predictions& predictions) {
+double fit_odds(RareBin& bin, const Sample& sample, double usual_error, Predictions& predictions) {
   constexpr double kLeastChiSquared = 30.0;
   constexpr double kMostShare = 0.999;
   std::vector<double> means(sample.outcome().dimensions(), 0.0);
@@ -141,9 +141,9 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
   for (const RareBin& bin : bins) rules.push_back(rule_of(bin.condition, pool));
   trained.votes.resize(pool.size(), 0.0);
   count_sample(pool, sample, sample.rows(), job);
-  const std::vector<double> before = weigh_rules(pool, trained.votes, trained.strength);
+  const std::vector<double> before = weigh_rules(pool, trained.votes, trained.weighting);
   const std::vector<double> ones(pool.size(), 1.0);
-  const std::vector<double> per_vote = weigh_rules(pool, ones, trained.strength);
+  const std::vector<double> per_vote = weigh_rules(pool, ones, trained.weighting);
   const Matcher matcher(pool);
   Matcher::Scratch scratch;
   for (std::size_t at = 0; at < bins.size(); ++at) {
@@ -157,7 +157,7 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
     const std::size_t rule = rules[at];
     if (per_vote[rule] > 0.0) trained.votes[rule] += bins[at].odds * others / per_vote[rule];
   }
-  pool.weight = weigh_rules(pool, trained.votes, trained.strength);
+  pool.weight = weigh_rules(pool, trained.votes, trained.weighting);
 }
 
 }  // namespace
@@ -168,9 +168,9 @@ void add_rare_rules(Trained& trained, const Sample& sample, Job& job) {
   Predictions predictions(trained.pool, sample);
   std::vector<RareBin> missed;
   for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
-    for (RareBin& bin : find_rare_bins(sample, feature, trained.strength.min_rows)) {
+    for (RareBin& bin : find_rare_bins(sample, feature, trained.weighting.min_rows)) {
       job.stop_if_asked();
-      const double gain = judge(bin, sample, usual_error, predictions);
+      const double gain = fit_odds(bin, sample, usual_error, predictions);
       if (gain == 0.0) continue;
       double& importance = trained.assessment.importance[feature];
       importance = std::max(importance, 0.0) + gain / sample.total();

@@ -8,9 +8,10 @@ namespace legible::awe {
 
 namespace {
 
-class Walk {
+class RuleWalk {
  public:
-  Walk(const Pool& pool, const Sample& sample, std::size_t rows, Job& job, const RuleVisit& visit)
+  RuleWalk(const Pool& pool, const Sample& sample, std::size_t rows, Job& job,
+           const RuleVisit& visit)
       : pool_(pool),
         sample_(sample),
         job_(job),
@@ -84,7 +85,7 @@ class Walk {
 
 void visit_rows_of_rules(const Pool& pool, const Sample& sample, std::size_t rows, Job& job,
                          const RuleVisit& visit) {
-  Walk(pool, sample, rows, job, visit).descend(0, 0, rows);
+  RuleWalk(pool, sample, rows, job, visit).descend(0, 0, rows);
 }
 
 }  // namespace legible::awe

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "awe/tally.h"
+#include "awe/moments.h"
 #include "support/random.h"
 
 namespace legible::awe {
@@ -41,7 +41,7 @@ Sample::Sample(const Table& table, const Cuts& cuts, const Target& target)
   std::sort(order.begin(), order.end());
 
   const bool regression = outcome_.regression();
-  const std::vector<double> all = tally_all(target);
+  const std::vector<double> all = total_stats(target);
   total_ = outcome_.count(all.data());
   if (regression && all[kSquares] > 0.0) scale_ = std::sqrt(all[kSquares] / total_);
   for (std::size_t at = 0; at < order.size(); ++at) {

@@ -8,7 +8,7 @@ namespace legible::awe {
 namespace {
 
 // Gains closer than this, relatively, are ties, which rounding must not decide.
-constexpr double kTie = 1e-9;
+constexpr double kSplitTie = 1e-9;
 
 }  // namespace
 
@@ -54,7 +54,7 @@ void Splitter::order_levels(Random& random) {
   ranked_.clear();
   for (const int bin : filled_) {
     const double shift = (slot(bin)[k] - mean * slot(bin)[0]) / (slot(bin)[0] + 1.0);
-    ranked_.emplace_back(std::round(shift / kTie), bin);
+    ranked_.emplace_back(std::round(shift / kSplitTie), bin);
   }
   std::sort(ranked_.begin(), ranked_.end());
   for (std::size_t at = 0; at < filled_.size(); ++at) filled_[at] = ranked_[at].second;
@@ -85,7 +85,7 @@ std::pair<double, std::size_t> Splitter::best_boundary(double tries, Random& ran
     next += step;
     for (std::size_t k = 0; k < width_; ++k) right_[k] = present_[k] - left_[k];
     const double gain = explained(left_.data()) + explained(right_.data()) - before;
-    if (best.second == 0 || gain > best.first * (1.0 + kTie)) best = {gain, at};
+    if (best.second == 0 || gain > best.first * (1.0 + kSplitTie)) best = {gain, at};
   }
   return best;
 }

@@ -83,21 +83,21 @@ std::vector<int> by_preference(const Pool& pool) {
   return by_falling(merits);
 }
 
-// Returns the heir of each rule, which may be itself.
+// Returns the rule that each was merged into, which may be itself.
 std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
   constexpr double kOverlap = 0.75;
-  std::vector<int> heirs(pool.size());
-  std::iota(heirs.begin(), heirs.end(), 0);
+  std::vector<int> merged_into(pool.size());
+  std::iota(merged_into.begin(), merged_into.end(), 0);
   const std::vector<int> order = by_preference(pool);
   const auto index = index_by_first_rows(cover, order);
   std::vector<char> marked(cover.rows, 0);
   std::vector<int> seen_by(pool.size(), 0);
   std::vector<char> settled(pool.size(), 0);
-  for (const int heir : order) {
-    if (settled[heir] != 0) continue;
+  for (const int keeper : order) {
+    if (settled[keeper] != 0) continue;
     job.stop_if_asked();
-    settled[heir] = 1;
-    const std::vector<int>& rows = cover.rows_of[heir];
+    settled[keeper] = 1;
+    const std::vector<int>& rows = cover.rows_of[keeper];
     const auto size = static_cast<double>(rows.size());
     const std::pair<double, int> smallest = {size * kOverlap - 0.01, 0};
     for (const int row : rows) marked[row] = 1;
@@ -105,16 +105,16 @@ std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
       auto entry = std::lower_bound(index[row].begin(), index[row].end(), smallest);
       for (; entry != index[row].end() && entry->first < size / kOverlap + 0.01; ++entry) {
         const int rule = entry->second;
-        if (settled[rule] != 0 || std::exchange(seen_by[rule], heir) == heir) continue;
+        if (settled[rule] != 0 || std::exchange(seen_by[rule], keeper) == keeper) continue;
         if (!overlaps(marked, rows.size(), cover.rows_of[rule], kOverlap)) continue;
-        heirs[rule] = heir;
-        pool.weight[heir] += std::exchange(pool.weight[rule], 0.0);
+        merged_into[rule] = keeper;
+        pool.weight[keeper] += std::exchange(pool.weight[rule], 0.0);
         settled[rule] = 1;
       }
     }
     for (const int row : rows) marked[row] = 0;
   }
-  return heirs;
+  return merged_into;
 }
 
 // Keeps the `most` rules with the largest shares of the rows' weight, but none whose mean share
@@ -147,11 +147,11 @@ std::vector<char> thin_rules(Pool& pool, const Sample& sample, std::size_t most,
   constexpr std::size_t kLeeway = 6;
   const Cover cover(pool, sample, job);
   drop_slight_rules(pool, sample, cover, kLeastShare / kLeeway, most * kLeeway);
-  const std::vector<int> heirs = merge_near_copies(pool, cover, job);
+  const std::vector<int> merged_into = merge_near_copies(pool, cover, job);
   drop_slight_rules(pool, sample, cover, kLeastShare, most);
   std::vector<char> kept;
-  kept.reserve(heirs.size());
-  for (const int heir : heirs) kept.push_back(static_cast<char>(pool.weight[heir] > 0.0));
+  kept.reserve(merged_into.size());
+  for (const int keeper : merged_into) kept.push_back(static_cast<char>(pool.weight[keeper] > 0.0));
   return kept;
 }
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "awe/pool/learn_strength.h"
+#include "awe/pool/learn_weighting.h"
 #include "awe/pool/rare.h"
 #include "awe/pool/thin.h"
 
@@ -13,7 +13,7 @@ namespace legible::awe {
 namespace {
 
 // A rule that differs from its parent no more than chance would has none. The votes of the others
-// are scaled for their lineage.
+// are scaled for their provenance.
 std::vector<double> count_votes(const Forest& forest, const TraitReader& reader,
                                 const Traits& powers) {
   const Pool& pool = forest.pool;
@@ -23,9 +23,9 @@ std::vector<double> count_votes(const Forest& forest, const TraitReader& reader,
     const double each = rule == 0                              ? kBaselineVote
                         : has_enough(evidence, kLeastEvidence) ? 1.0
                                                                : 0.0;
-    const Lineage& lineage = forest.lineages[rule];
-    const double exponent =
-        std::inner_product(lineage.begin(), lineage.end(), powers.begin() + kCountedTraits, 0.0);
+    const Provenance& provenance = forest.provenances[rule];
+    const double exponent = std::inner_product(provenance.begin(), provenance.end(),
+                                               powers.begin() + kCountedTraits, 0.0);
     votes.push_back(each * static_cast<double>(forest.finders[rule].count()) * std::exp(exponent));
   }
   return votes;
@@ -49,18 +49,18 @@ Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job)
   Pool& pool = forest.pool;
   const TraitReader reader(pool.outcome, pool.stats_of(0));
   Trained trained;
-  Strength& strength = trained.strength;
-  strength.min_rows = settings.min_rows;
+  Weighting& weighting = trained.weighting;
+  weighting.min_rows = settings.min_rows;
   job.set_stage(0.6, 0.8);
-  HeldOut held = hold_out(forest, sample, strength, job);
-  strength.powers = learn_powers(held, sample, job);
+  HeldOut held = hold_out(forest, sample, weighting, job);
+  weighting.powers = learn_powers(held, sample, job);
 
-  const std::vector<double> votes = count_votes(forest, reader, strength.powers);
-  const std::vector<double> own = weigh_rules(pool, votes, strength);
+  const std::vector<double> votes = count_votes(forest, reader, weighting.powers);
+  const std::vector<double> own = weigh_rules(pool, votes, weighting);
   pool.weight = own;
   forget_dropped_rules(pool, thin_rules(pool, sample, kMostRules, job), held);
-  strength.tilts = learn_tilts(held, sample, reader, strength.powers);
-  trained.assessment = assess(held, pool, sample, strength, job);
+  weighting.tilts = learn_tilts(held, sample, reader, weighting.powers);
+  trained.assessment = assess(held, pool, sample, weighting, job);
 
   std::vector<int> places;
   trained.pool = without_unused(pool, places);
@@ -77,10 +77,10 @@ Pool train_teacher(const Sample& sample, double effort, Job& job) {
   settings.effort = effort;
   Forest forest = grow_forest(sample, settings, job);
   const TraitReader reader(sample.outcome(), forest.pool.stats_of(0));
-  Strength strength;
-  strength.powers = learn_powers(hold_out(forest, sample, strength, job), sample, job);
+  Weighting weighting;
+  weighting.powers = learn_powers(hold_out(forest, sample, weighting, job), sample, job);
   forest.pool.weight =
-      weigh_rules(forest.pool, count_votes(forest, reader, strength.powers), strength);
+      weigh_rules(forest.pool, count_votes(forest, reader, weighting.powers), weighting);
   std::vector<int> places;
   return without_unused(forest.pool, places);
 }

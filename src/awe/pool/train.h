@@ -11,7 +11,7 @@ namespace legible::awe {
 struct Trained {
   Pool pool;  // On bins.
   std::vector<double> votes;
-  Strength strength;
+  Weighting weighting;
   Assessment assessment;
 };
 

@@ -1,0 +1,162 @@
+#include "awe/pool/learn_weighting.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "awe/pool/solve.h"
+
+namespace legible::awe {
+
+namespace {
+
+// The squared error at some powers, with Gauss and Newton's quadratic model of it.
+struct QuadraticModel {
+  double error = 0.0;
+  std::vector<double> descent = std::vector<double>(kTraits, 0.0);
+  std::vector<double> curvature = std::vector<double>(std::size_t{kTraits} * kTraits, 0.0);
+};
+
+// Of two classes, one tells all.
+std::size_t free_dimensions(Outcome outcome) {
+  return outcome.classes == 2 ? 1 : outcome.dimensions();
+}
+
+QuadraticModel linearise(const HeldOut& held, const Sample& sample, const Traits& powers,
+                         Job& job) {
+  const std::size_t stride = sample.outcome().dimensions();
+  QuadraticModel current;
+  std::vector<double> weights;
+  job.stop_if_asked();
+  for (const HeldOut::Row& row : held.rows) {
+    weights.clear();
+    double total = 0.0;
+    for (const HeldOut::Match& match : row.matches) {
+      total += weights.emplace_back(match.votes * exp_of_powers(powers, match.traits));
+    }
+    const double row_weight = sample.weight(row.row);
+    for (std::size_t k = 0; k < free_dimensions(sample.outcome()); ++k) {
+      double mean = 0.0;
+      for (std::size_t m = 0; m < weights.size(); ++m)
+        mean += weights[m] * row.means[m * stride + k];
+      mean /= total;
+      Traits slopes{};
+      for (std::size_t m = 0; m < weights.size(); ++m) {
+        const double pull = weights[m] * (row.means[m * stride + k] - mean);
+        for (std::size_t t = 0; t < kTraits; ++t) slopes[t] += pull * row.matches[m].traits[t];
+      }
+      for (double& slope : slopes) slope /= total;
+      const bool is_own = static_cast<std::size_t>(sample.place(row.row)) == k;
+      const double miss = (is_own ? sample.value(row.row) : 0.0) - mean;
+      current.error += row_weight * miss * miss;
+      for (std::size_t t = 0; t < kTraits; ++t) {
+        current.descent[t] += row_weight * miss * slopes[t];
+        for (std::size_t u = 0; u <= t; ++u) {
+          current.curvature[t * kTraits + u] += row_weight * slopes[t] * slopes[u];
+        }
+      }
+    }
+  }
+  return current;
+}
+
+}  // namespace
+
+Traits learn_powers(const HeldOut& held, const Sample& sample, Job& job) {
+  constexpr Traits kUsualForNumbers = {-1.3, -0.3, -0.3, 0.3, 0.1, 0.0, -0.4, 0.0, 0.0};
+  constexpr Traits kUsualForClasses = {-0.8, -0.2, -0.4, 0.7, 0.2, 0.0, -0.1, 0.0, 0.0};
+  const Traits usual = sample.outcome().regression() ? kUsualForNumbers : kUsualForClasses;
+  constexpr double kPrior = 4.0;
+  constexpr int kMostSteps = 8;
+  double rows = 0.0;
+  for (const HeldOut::Row& row : held.rows) rows += sample.weight(row.row);
+  Traits powers = usual;
+  QuadraticModel current = linearise(held, sample, powers, job);
+  if (!(current.error > 1e-12 * rows)) return powers;
+  const double prior = kPrior * current.error / rows;
+  const auto penalty = [&](const Traits& at) {
+    double squares = 0.0;
+    for (std::size_t t = 0; t < kTraits; ++t) squares += (at[t] - usual[t]) * (at[t] - usual[t]);
+    return prior * squares;
+  };
+  double damping = 1.0;
+  for (int step = 0; step < kMostSteps; ++step) {
+    QuadraticModel model = current;
+    for (std::size_t t = 0; t < kTraits; ++t) {
+      model.curvature[t * kTraits + t] += prior;
+      model.descent[t] -= prior * (powers[t] - usual[t]);
+    }
+    const std::vector<double> move = solve_definite(model.curvature, model.descent);
+    if (move.empty()) break;
+    Traits tried = powers;
+    for (std::size_t t = 0; t < kTraits; ++t) tried[t] += damping * move[t];
+    const QuadraticModel there = linearise(held, sample, tried, job);
+    const double gain = current.error + penalty(powers) - there.error - penalty(tried);
+    if (gain > 0.0) {
+      powers = tried;
+      current = there;
+    } else {
+      damping *= 0.4;
+    }
+    if (std::abs(gain) < 5e-4 * current.error) break;
+  }
+  return powers;
+}
+
+std::vector<double> learn_tilts(const HeldOut& held, const Sample& sample,
+                                const TraitReader& reader, const Traits& powers) {
+  constexpr int kSteps = 6;
+  constexpr double kLongestStep = 1.0;
+  // Keeps a tilt small where it could hardly close the gap, as when all rules are pure.
+  constexpr double kRidge = 0.02;
+  const std::size_t classes = sample.outcome().classes;
+  std::vector<double> tilts(classes, 0.0);
+  for (int step = 0; step < kSteps && classes > 0 && !held.rows.empty(); ++step) {
+    std::vector<double> means(classes, 0.0);
+    std::vector<double> slopes(classes, 0.0);
+    std::vector<double> shares;
+    double rows = 0.0;
+    for (const HeldOut::Row& row : held.rows) {
+      share_out(row, reader, {powers, tilts, 0.0}, shares);
+      const double weight = sample.weight(row.row);
+      rows += weight;
+      for (std::size_t k = 0; k < classes; ++k) {
+        double mean = 0.0;
+        double excess = 0.0;
+        double both = 0.0;
+        for (std::size_t m = 0; m < shares.size(); ++m) {
+          const double value = row.means[m * classes + k];
+          const double own = shares[m] * reader.excess(value, k);
+          mean += shares[m] * value;
+          excess += own;
+          both += own * value;
+        }
+        means[k] += weight * mean;
+        slopes[k] += weight * (both - mean * excess);
+      }
+    }
+    for (std::size_t k = 0; k < classes; ++k) {
+      const double rate = reader.rate(k);
+      if (rate == 0.0) continue;
+      // All classes move at once, and the commoner a class, the more the others move it.
+      const double ridge = kRidge * rate;
+      const double move = (1.0 - rate) * (rate - means[k] / rows - 0.1 * ridge * tilts[k]) /
+                          (slopes[k] / rows + ridge);
+      tilts[k] += std::clamp(move, -kLongestStep, kLongestStep);
+    }
+  }
+  return tilts;
+}
+
+void share_out(const HeldOut::Row& row, const TraitReader& reader, const Weighting& weighting,
+               std::vector<double>& shares) {
+  shares.clear();
+  double total = 0.0;
+  for (const HeldOut::Match& match : row.matches) {
+    const double* const means = &row.means[shares.size() * weighting.tilts.size()];
+    total += shares.emplace_back(match.votes * exp_of_powers(weighting.powers, match.traits) *
+                                 tilt_factor(reader, weighting.tilts, means, 1.0));
+  }
+  for (double& share : shares) share /= total;
+}
+
+}  // namespace legible::awe
