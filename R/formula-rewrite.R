@@ -19,16 +19,6 @@ cast_texts <- function(texts, casts) {
   }, "", USE.NAMES = FALSE)
 }
 
-without_casts <- function(expr) {
-  if (!any(c("as.numeric", "as_factor") %in% all.names(expr)) || !is.call(expr)) {
-    expr
-  } else if (rlang::is_call(expr, c("as.numeric", "as_factor"))) {
-    without_casts(expr[[2]])
-  } else {
-    as.call(lapply(expr, without_casts))
-  }
-}
-
 # Applies `rewrite` to every call, innermost first.
 rewrite_calls <- function(expr, rewrite) {
   if (!is.call(expr)) {
@@ -65,3 +55,5 @@ exact_code <- function(expr) {
   })
   code
 }
+
+join_calls <- function(calls, operator) Reduce(function(a, b) call(operator, a, b), calls)

@@ -1,9 +1,11 @@
-# Columns whose numbers mean nothing without their attributes. A term records the form of each such
-# column in training, as plain data, and all later data is brought to that form:
+# A column's form is what it was in training, as plain data. All later data is brought to that form
+# by the readers of input-readers.R. A term records the forms that its type does not tell:
+#   numeric, logical, text
 #   units      `unit`; becomes doubles in that unit
 #   labelled   `codes` and their `labels`; becomes a factor
-#   number     64-bit integers and partly labelled values; become doubles
+#   number     64-bit or large integers, and partly labelled values; become doubles
 #   factor     `levels` and `ordered`, which a computed term can see
+#   code       read only as factor(x); `numeric` or not
 #   date, time (with its `zone`), duration (with its `unit`)
 
 # The columns that `terms` read, in the forms that they had in training.
@@ -12,53 +14,93 @@ read_columns <- function(terms, data, arg = "newdata", call = caller_env()) {
   data <- as_table(data, arg, call, needed)
   require_columns(data, needed, arg, call)
   columns <- .subset(data, needed)
-  forms <- term_forms(terms)
-  forms <- forms[match(needed, names(forms))]
-  # Another package's function may need the class that it was written for.
-  keeps_class <- needed %in% term_columns(terms[calls_a_package(terms)])
-  for (k in which(vapply(columns, is.object, NA) | lengths(forms) > 0)) {
-    columns[[k]] <- conform_column(columns[[k]], forms[[k]], needed[k], arg, call, keeps_class[k])
-  }
   if (!l10n_info()$MBCS) {
     known <- unlist(lapply(terms, `[`, c("code", "levels")), use.names = FALSE)
     columns <- lapply(columns, respell, as.character(known))
+  }
+  forms <- column_forms(terms)
+  keeps_class <- needed %in% package_columns(terms)
+  is_ready <- vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA) &
+    vapply(forms, function(form) is.null(form) || form$kind == "numeric", NA)
+  for (k in which(!is_ready)) {
+    columns[[k]] <- conform_column(columns[[k]], forms[[k]], needed[k], arg, call, keeps_class[k])
   }
   new_table(columns, nrow(data))
 }
 
 term_forms <- function(terms) as.list(do.call(c, lapply(unname(terms), `[[`, "forms")))
 
-calls_a_package <- function(terms) {
-  found <- grepl("::", term_fields(terms, "code"), fixed = TRUE)
-  replace(found, found, vapply(terms[found], is_computed, NA))
+type_kinds <- c(numeric = "numeric", logical = "logical", factor = "text")
+
+# The form of each of term_columns(terms), or NULL where none is known.
+column_forms <- function(terms) {
+  columns <- term_columns(terms)
+  plain <- Filter(function(term) !is.null(term$type) && is.null(term$trials), terms)
+  owned <- match(quote_name(columns), term_fields(plain, "code"))
+  forms <- lapply(type_kinds, function(kind) list(kind = kind))[term_fields(plain, "type")[owned]]
+  recorded <- term_forms(terms)
+  found <- match(columns, names(recorded))
+  forms[!is.na(found)] <- recorded[found[!is.na(found)]]
+  stats::setNames(forms, columns)
 }
 
-# Adds `forms` to the terms. A form that a term already has stays, since plain columns lack it.
-# Labelled values in the columns `as_numbers` stay numbers.
-with_column_forms <- function(terms, data, as_numbers = character()) {
-  in_code <- term_columns(Filter(is_computed, terms))
-  special <- as.list(data)[vapply(data, is.object, NA)]
-  forms <- Map(column_form, special, names(special) %in% in_code, names(special) %in% as_numbers)
-  known <- Filter(function(form) form$kind != "factor", term_forms(terms))
+# Another package's function, such as haven::as_factor(), may need the class of these columns.
+package_columns <- function(terms) {
+  term_columns(Filter(is_computed, terms[grepl("::", term_fields(terms, "code"), fixed = TRUE)]))
+}
+
+# Adds `forms` to the terms. A term's earlier form stays if reading drops it from the column, as
+# the kept rows then lack it. Labelled values in the columns `as_numbers` stay numbers.
+with_column_forms <- function(terms, data, as_numbers, call) {
+  computed <- Filter(is_computed, terms)
+  in_code <- term_columns(computed)
+  are_codes <- vapply(terms, function(term) {
+    is_computed(term) && is.name(level_source(parse_code(term$code)))
+  }, NA)
+  special <- as.list(data)[vapply(data, is.object, NA) | names(data) %in% in_code]
+  forms <- Map(
+    column_form, special, names(special), names(special) %in% in_code,
+    names(special) %in% setdiff(in_code, term_columns(terms[!are_codes])),
+    names(special) %in% as_numbers, list(call)
+  )
+  lasting <- c("units", "labelled", "number", time_kinds)
+  known <- Filter(function(form) form$kind %in% lasting, term_forms(terms))
   forms <- c(known, Filter(Negate(is.null), forms))
   Map(function(term, own) {
     term$forms <- if (!all(is.na(own))) forms[own[!is.na(own)]]
-    term
+    if (is_computed(term)) with_fixed_units(term, data, call) else term
   }, terms, column_positions(terms, names(forms)))
 }
 
-column_form <- function(values, in_code, as_number) {
+column_form <- function(values, name, in_code, is_code, as_number, call) {
+  refuse_classed_matrix(values, name, call)
   if (!is.null(time_kind(values))) {
     time_form(values)
   } else if (inherits(values, "units")) {
     rlang::check_installed("units", "to read a column with units.")
-    list(kind = "units", unit = as.character(units(values)))
+    list(kind = "units", unit = unit_of(values))
   } else if (inherits(values, "haven_labelled")) {
     labelled_form(values, in_code || as_number)
   } else if (inherits(values, "integer64")) {
     list(kind = "number")
-  } else if (is.factor(values) && in_code) {
-    list(kind = "factor", levels = to_utf8(levels(values)), ordered = is.ordered(values))
+  } else if (in_code && is.atomic(values) && is.null(dim(values))) {
+    operand_form(values, is_code)
+  }
+}
+
+# The form of an ordinary column that a computed term reads.
+operand_form <- function(values, is_code) {
+  if (is.logical(values)) {
+    list(kind = "logical")
+  } else if (is_code && !is.ordered(values)) {
+    list(kind = "code", numeric = is.numeric(values))
+  } else if (is.factor(values)) {
+    list(kind = "factor", levels = declared_levels(values), ordered = is.ordered(values))
+  } else if (is.integer(values) && any(values %% 1e5 == 0 & values != 0, na.rm = TRUE)) {
+    # paste() and the like spell these otherwise than the doubles that terms are computed on.
+    list(kind = "number")
+  } else if (is.character(values) || is.numeric(values)) {
+    list(kind = if (is.numeric(values)) "numeric" else "text")
   }
 }
 
@@ -67,41 +109,43 @@ labelled_form <- function(values, as_number) {
   labels <- attr(values, "labels", exact = TRUE)
   codes <- unique(bare_codes(values))
   if (!as_number && length(labels) > 0 && all(codes %in% c(labels, NA))) {
-    labels <- sort(labels[!is.na(labels) & !is_declared_missing(labels, values)], method = "radix")
+    as_values <- unname(labels)
+    mostattributes(as_values) <- attributes(values)
+    labels <- sort(labels[!is.na(bare_codes(as_values))], method = "radix")
     list(kind = "labelled", codes = unname(labels), labels = to_utf8(names(labels)))
   } else if (is.numeric(codes)) {
     list(kind = "number")
   }
 }
 
-is_declared_missing <- function(codes, values) {
-  range <- attr(values, "na_range", exact = TRUE)
-  listed <- codes %in% attr(values, "na_values", exact = TRUE)
-  if (is.null(range)) listed else listed | (codes >= range[1] & codes <= range[2]) %in% TRUE
-}
-
+# Values that are declared missing become NA.
 bare_codes <- function(values) {
-  codes <- as.vector(unclass(values))
-  replace(codes, is_declared_missing(codes, values), NA)
+  rlang::check_installed("haven", "to read labelled values.")
+  as.vector(haven::zap_labels(values))
 }
 
 conform_column <- function(values, form, name, arg, call, keeps_class = FALSE) {
-  kind <- form$kind %||% "plain"
-  if (kind %in% time_kinds) {
-    return(conform_time(values, form, name, arg, call))
-  }
+  kind <- form$kind %||% "unknown"
   if (kind == "units" && inherits(values, "units")) {
     values <- convert_units(values, form$unit, name, arg, call)
   }
-  if (kind == "labelled") {
-    as_labels(values, form)
-  } else if (kind == "factor") {
-    conform_factor(values, form, name)
-  } else if (keeps_class) {
-    values
-  } else {
-    without_number_class(values)
+  if (keeps_class && kind %in% c("unknown", "units", "number", "numeric")) {
+    return(values)
   }
+  if (kind == "unknown") {
+    return(without_number_class(values))
+  }
+  local_default_numbers()
+  if (kind == "factor" && !l10n_info()$MBCS) values <- respell(values, form$levels)
+  read <- if (!is.list(values) || inherits(values, "POSIXlt")) {
+    eval(reader_call(form, quote(values)))
+  }
+  if (is.null(read)) fail_column_type(values, kind, name, arg, call)
+  if (isTRUE(form$ordered)) {
+    unseen <- setdiff(observed_levels(values), form$levels)
+    if (length(unseen) > 0) warn_unseen_levels(stats::setNames(list(unseen), name))
+  }
+  read
 }
 
 without_number_class <- function(values) {
@@ -114,73 +158,28 @@ without_number_class <- function(values) {
   }
 }
 
-convert_units <- function(values, unit, name, arg, call) {
-  rlang::check_installed("units", "to read a column with units.", call = call)
-  given <- as.character(units(values))
-  if (identical(given, unit)) {
-    return(values)
+# Survival times would otherwise pass for successes and failures.
+refuse_classed_matrix <- function(values, name, call) {
+  if (inherits(values, c("Surv", "Surv2"))) fail_censored(name, call)
+  if (is.matrix(values) && length(setdiff(oldClass(values), plain_matrix_classes)) > 0 &&
+    ncol(values) > 1) {
+    fail(c(
+      "{.code {name}} is a matrix of class {.cls {class(values)[1]}}, which cannot be read.",
+      i = "Use its columns one by one. Write counts as {.code cbind(successes, failures)}.",
+      i = "If it holds censored times, use {.fn survival::coxph} or {.fn survival::survreg}."
+    ), "column", call)
   }
-  tryCatch(units::set_units(values, unit, mode = "standard"), error = function(cause) {
-    problem <- sprintf("was in %s in training, but is in %s in `%s`", unit, given, arg)
-    fail_column(name, problem, sprintf("Give it a unit that converts to %s.", unit), call)
-  })
 }
 
-# The column's own labels come first, as another file may use other codes for them.
-as_labels <- function(values, form) {
-  if (is.factor(values) || is.list(values)) {
-    return(values)
-  }
-  local_default_numbers()
-  own <- attr(values, "labels", exact = TRUE)
-  codes <- bare_codes(values)
-  text <- c(names(own), form$labels)[match(codes, c(own, form$codes), incomparables = NA)]
-  text[is.na(text)] <- as.character(codes[is.na(text)])
-  as_levels(text, union(form$labels, observed_levels(text)))
-}
+plain_matrix_classes <- c("AsIs", "matrix", "array", "table", "xtabs")
 
-# A new level has no place in an order.
-conform_factor <- function(values, form, name) {
-  if (!is.factor(values) && !is.character(values) && !all(is.na(values))) {
-    return(values)
-  }
-  if (!l10n_info()$MBCS) values <- respell(values, form$levels)
-  unseen <- setdiff(observed_levels(values), form$levels)
-  if (!form$ordered) {
-    return(as_levels(values, c(form$levels, unseen)))
-  }
-  if (length(unseen) > 0) warn_unseen_levels(stats::setNames(list(unseen), name))
-  structure(as_levels(values, form$levels), class = c("ordered", "factor"))
-}
-
-# For each column that needs it, the call that makes a formula's text work on the user's own column.
-column_casts <- function(terms) {
-  forms <- term_forms(terms[!calls_a_package(terms)])
-  casts <- Map(function(form, name) {
-    switch(form$kind,
-      units = ,
-      number = call("as.numeric", as.name(name)),
-      labelled = as.call(list(quote(haven::as_factor), as.name(name)))
+fail_censored <- function(name, call) {
+  fail(c(
+    "{.code {name}} holds censored survival times, and these models do not allow for censoring.",
+    i = "Use {.fn survival::coxph} or {.fn survival::survreg}.",
+    i = paste(
+      "For a formula of a constant hazard, give {.fn nsgp} {.code family = poisson()} and",
+      "{.code event ~ . + offset(log(time))}, without {.code time} among the predictors."
     )
-  }, forms, names(forms))
-  Filter(Negate(is.null), casts[!duplicated(names(casts))])
-}
-
-# Assignments that bring the arguments of a stand-alone function to their forms.
-conforming_lines <- function(terms) {
-  forms <- term_forms(terms[!calls_a_package(terms)])
-  forms <- forms[!duplicated(names(forms))]
-  lines <- Map(function(form, x) {
-    value <- switch(form$kind,
-      units = bquote(as.numeric(units::set_units(.(x), .(form$unit), mode = "standard"))),
-      number = bquote(replace(as.numeric(.(x)), is.na(.(x)), NA)),
-      labelled = bquote(
-        factor(as.vector(.(x)), .(c(form$codes, form$labels)), .(rep(form$labels, 2)))
-      ),
-      factor = bquote(factor(.(x), .(form$levels), ordered = .(form$ordered))),
-      time = bquote(.POSIXct(as.POSIXct(.(x)), .(form$zone)))
-    )
-    if (!is.null(value)) call("<-", x, value)
-  }, forms, lapply(names(forms), as.name))
-  unname(Filter(Negate(is.null), lines))
+  ), "censored", call)
 }

@@ -1,6 +1,7 @@
 # What a term learns from its training values. Each function returns the `term` and its `values`.
 
 learn_predictor <- function(term, data, call) {
+  term <- with_number_levels(term, data, call)
   values <- term_values(term, data, call)
   if (!is.null(time_kind(values))) {
     term <- as_time_predictor(term, values, call)
@@ -12,6 +13,7 @@ learn_predictor <- function(term, data, call) {
 }
 
 learn_outcome <- function(term, data, classes, call) {
+  term <- with_number_levels(term, data, call)
   values <- term_values(term, data, call)
   if (!is.null(time_kind(values))) {
     term <- as_time_outcome(term, values, call)
@@ -43,6 +45,9 @@ learn_term <- function(term, values, data, is_outcome, call) {
   } else {
     if (term$type == "factor") check_is_categorical(values, term$name, call)
     term$levels <- if (term$type == "logical") c("FALSE", "TRUE") else observed_levels(values)
+    if (is.factor(values) && !is.null(term[["numbers"]])) {
+      term$levels <- term$levels[order(as.double(term$levels))]
+    }
     values <- as_levels(values, term$levels)
   }
   list(term = term, values = values)

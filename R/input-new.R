@@ -8,7 +8,8 @@ read_predictors <- function(terms, data, unseen = "missing", arg = "newdata", ca
   # Most terms are a plain column of finite numbers, and a call for each would be most of the time.
   columns <- .subset(data, match(term_fields(terms, "code"), quote_name(names(data))))
   is_plain <- term_fields(terms, "type") == "numeric" & lengths(lapply(columns, attributes)) == 0 &
-    vapply(columns, is.numeric, NA) & lengths(lapply(terms, `[[`, "time")) == 0
+    vapply(columns, is.numeric, NA) & lengths(lapply(terms, `[[`, "time")) == 0 &
+    lengths(lapply(terms, `[[`, "fill")) == 0
   is_plain[is_plain] <- is.finite(vapply(columns[is_plain], sum, 0, 0, na.rm = TRUE))
   columns[is_plain] <- lapply(columns[is_plain], as.double)
   columns[!is_plain] <- map_terms(terms[!is_plain], data, read_term, arg, call)
@@ -32,8 +33,10 @@ read_outcome <- function(term, data, y = NULL, arg = "newdata", call = caller_en
 
 outcome_values <- function(term, data, y, arg, call) {
   if (is.null(y)) {
-    return(evaluate_new(term, read_columns(list(term), data, arg, call), call))
+    values <- evaluate_term(term, read_columns(list(term), data, arg, call), call)
+    return(without_infinity(values, term))
   }
+  refuse_classed_matrix(y, "y", call)
   if (NCOL(y) != 1 + isTRUE(term$trials) || NROW(y) != nrow(as_table(data, arg, call, NA))) {
     fail("{.arg y} must have one value for each row of {.arg {arg}}.", call = call)
   }
@@ -45,11 +48,12 @@ outcome_values <- function(term, data, y, arg, call) {
 }
 
 read_term <- function(term, data, arg, call) {
-  conform_values(evaluate_new(term, data, call), term, arg, call)
+  values <- evaluate_term(term, data, call)
+  read <- conform_values(without_infinity(values, term), term, arg, call)
+  if (is.null(term[["fill"]])) read else replace(read, is.na(as.vector(values)), term$fill)
 }
 
-evaluate_new <- function(term, data, call) {
-  values <- evaluate_term(term, data, call)
+without_infinity <- function(values, term) {
   if (is_computed(term) && is.numeric(values)) values[is.infinite(values)] <- NaN
   values
 }
@@ -57,12 +61,7 @@ evaluate_new <- function(term, data, call) {
 conform_values <- function(values, term, arg, call) {
   type <- time_kind(values) %||% column_type(values, term$name, call)
   if (type != term$type && !all(is.na(values))) {
-    kinds <- c(
-      numeric = "numeric", logical = "logical", factor = "a factor or text",
-      date = "a date", time = "a time", duration = "a duration"
-    )
-    problem <- sprintf("was %s in training, but is %s in `%s`", kinds[term$type], kinds[type], arg)
-    fail_column(term$name, problem, "Give it the type that it had in training.", call)
+    fail_column_type(values, type_kinds[[term$type]], term$name, arg, call)
   }
   if (term$type != "numeric") {
     return(as_levels(values, union(term$levels, observed_levels(values))))
@@ -109,6 +108,6 @@ is_blueprint <- function(blueprint) {
     every(c(texts, field("columns")), is.character),
     (type == "numeric") != vapply(levels, is.character, NA),
     every(levels[type != "numeric"], function(own) !anyDuplicated(own)),
-    every(described, function(form) is.list(form) && is_string(form$kind))
+    every(described, function(form) is.list(form) && isTRUE(form$kind %in% names(column_readers)))
   )
 }

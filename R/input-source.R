@@ -84,6 +84,7 @@ xy_source <- function(x, y, weights, call) {
   data <- as_table(x, "x", call)
   check_column_names(names(data), call)
   require_columns(data, names(data), "x", call)
+  refuse_classed_matrix(y, "y", call)
   if (!NCOL(y) %in% 1:2 || NROW(y) != nrow(data)) {
     fail("{.arg y} must have one value for each of the {nrow(data)} rows of {.arg x}.", call = call)
   }

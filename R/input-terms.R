@@ -1,6 +1,7 @@
 # A term is plain data: its `name` for people, the R `code` that computes it, and the `columns` that
 # the code reads. No environment is kept. Training adds its `type` and, where they apply, `levels`,
-# `ordered` with the whole `order`, `unit`, `time` and the `forms` of its columns.
+# `ordered` with the whole `order`, `numbers`, `unit`, `time` and the `forms` of its columns. A
+# fitter may add `fill`: the number, or the last of the `levels`, that stands in for a gap.
 
 quote_name <- function(name) {
   odd <- !is_ascii(name)
@@ -30,6 +31,7 @@ expression_term <- function(expr, outside, call) {
   local_default_numbers()
   name <- to_utf8(deparse1(expr, backtick = TRUE))
   foreign <- Filter(Negate(is_standard_function), unique(called_functions(expr)))
+  if ("Surv" %in% foreign) fail_censored(name, call)
   if (length(foreign) > 0) {
     fail(c(
       "The term {.code {name}} calls {.fn {foreign}}, which a saved fit could not find.",
@@ -116,6 +118,7 @@ compute_term <- function(term, data, call) {
       fail("The term {.code {term$name}} cannot be computed.", call = call, parent = cause)
     }
   )
+  refuse_classed_matrix(values, term$name, call)
   if (NROW(values) != nrow(data)) {
     fail("The term {.code {term$name}} must give one value for each row.", call = call)
   }

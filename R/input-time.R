@@ -25,29 +25,10 @@ time_form <- function(values) {
 # The local zone is named, so that the fit means the same on another machine.
 time_zone <- function(values) {
   zone <- attr(values, "tzone")[1] %||% ""
+  # Sys.timezone() remembers its first answer.
+  if (!nzchar(zone)) zone <- Sys.getenv("TZ")
   if (!nzchar(zone)) zone <- suppressWarnings(Sys.timezone())
   if (is.na(zone)) "UTC" else zone
-}
-
-# Subclasses, such as hms and IDate, are dropped, as their methods may be absent later.
-conform_time <- function(values, form, name, arg, call) {
-  is_blank <- is.logical(values) && all(is.na(values))
-  if (!is_blank && !identical(time_kind(values), form$kind)) {
-    class <- c(date = "Date", time = "POSIXct", duration = "difftime")[[form$kind]]
-    given <- class(values)[1]
-    problem <- sprintf("was a %s in training, but is <%s> in `%s`", form$kind, given, arg)
-    fail_column(name, problem, sprintf("Convert it with as.%s().", class), call)
-  }
-  if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  numbers <- as_plain_double(values)
-  switch(form$kind,
-    date = .Date(numbers),
-    time = .POSIXct(numbers, form$zone),
-    duration = {
-      given <- .difftime(numbers, attr(values, "units") %||% form$unit)
-      .difftime(as.double(given, units = form$unit), form$unit)
-    }
-  )
 }
 
 # Makes a predictor that gives times into one that gives numbers of a readable size.
@@ -62,9 +43,13 @@ as_time_predictor <- function(term, values, call) {
   expr <- parse_code(term$code)
   term$code <- exact_deparse(switch(time$kind,
     date = bquote(as.numeric(.(expr) - as.Date(.(time$origin)))),
-    time = bquote(
-      as.numeric(difftime(.(expr), .(time$origin), tz = .(time$zone), units = .(time$unit)))
-    ),
+    time = {
+      # R reads an offset only if it is told the format, so such an origin is written in UTC.
+      zone <- if (has_utc_offset(time$origin)) "UTC" else time$zone
+      start <- format(parse_time(time$origin, time$zone), "%Y-%m-%d %H:%M", tz = "UTC")
+      if (zone == time$zone) start <- time$origin
+      bquote(as.numeric(difftime(.(expr), .(start), tz = .(zone), units = .(time$unit))))
+    },
     duration = bquote(as.numeric(.(expr), units = .(time$unit)))
   ))
   with_time(term, time)
@@ -98,8 +83,32 @@ choose_time_scale <- function(seconds, form) {
   )
   least <- if (form$kind == "date") 4 else 1
   scale <- scales[max(findInterval(diff(ends), scales$span), least), ]
-  origin <- format(.POSIXct(ends[1], zone), paste0("%Y-", scale$start))
+  first <- .POSIXct(ends[1], zone)
+  origin <- format(first, paste0("%Y-", scale$start))
+  if (length(times_of_clock(origin, zone)) != 1) {
+    origin <- paste0(origin, if (!grepl(":", origin)) " 00:00", format(first, " %z"))
+  }
   list(unit = scale$unit, origin = origin, zone = zone)
+}
+
+# The times at which a zone's clocks show this text: two in the hour that is repeated when they go
+# back, and none in the hour that they skip.
+times_of_clock <- function(text, zone) {
+  clock <- as.double(as.POSIXct(text, "UTC"))
+  offset <- function(seconds) {
+    whole <- floor(seconds)
+    as.double(as.POSIXct(format(.POSIXct(whole, zone), "%Y-%m-%d %H:%M:%S"), "UTC")) - whole
+  }
+  offsets <- unique(offset(clock + c(-86400, 86400)))
+  (clock - offsets)[offset(clock - offsets) == offsets]
+}
+
+has_utc_offset <- function(text) grepl(" [-+][0-9]{4}$", text)
+
+# One text such as "2021-10-31 02:30" or "2021-10-31 02:30 +0100".
+parse_time <- function(text, zone) {
+  formats <- c("%Y-%m-%d %H:%M:%OS %z", "%Y-%m-%d %H:%M %z")
+  if (has_utc_offset(text)) as.POSIXct(text, zone, tryFormats = formats) else as.POSIXct(text, zone)
 }
 
 # The dates, times or durations that a term's numbers stand for.
@@ -108,7 +117,7 @@ term_times <- function(term, numbers) {
   switch(time$kind,
     date = as.Date(time$origin) + numbers,
     # Rounding undoes the error of dividing into days or hours.
-    time = as.POSIXct(time$origin, time$zone) + round(numbers * seconds_in[[time$unit]], 6),
+    time = parse_time(time$origin, time$zone) + round(numbers * seconds_in[[time$unit]], 6),
     duration = .difftime(numbers, time$unit)
   )
 }
@@ -120,8 +129,8 @@ term_numbers <- function(term, times) {
     date = as.double(as.Date(times) - as.Date(time$origin)),
     time = {
       # One at a time, or the shortest text would decide the format of all.
-      seconds <- vapply(times, function(one) as.double(as.POSIXct(one, tz = time$zone)), 0)
-      unname(seconds - as.double(as.POSIXct(time$origin, time$zone))) / seconds_in[[time$unit]]
+      if (is.character(times)) times <- vapply(times, parse_time, 0, time$zone)
+      (as.double(times) - as.double(parse_time(time$origin, time$zone))) / seconds_in[[time$unit]]
     },
     duration = as.double(times, units = time$unit)
   )
@@ -142,10 +151,15 @@ format_term_values <- function(term, numbers) {
   text
 }
 
+# A time in the hour that clocks repeat gets its offset from UTC.
 format_times <- function(times) {
-  whole <- .POSIXct(floor(as.double(times)), attr(times, "tzone"))
+  zone <- attr(times, "tzone")
+  whole <- .POSIXct(floor(as.double(times)), zone)
+  clock <- format(whole, "%Y-%m-%d %H:%M:%S")
   fraction <- sub("[.]?0*$", "", substring(sprintf("%.6f", as.double(times) %% 1), 2))
-  sub(":00$", "", paste0(format(whole, "%Y-%m-%d %H:%M:%S"), fraction))
+  repeated <- format(whole - 86400, "%z") != format(whole + 86400, "%z")
+  repeated[repeated] <- lengths(lapply(clock[repeated], times_of_clock, zone)) > 1
+  paste0(sub(":00$", "", paste0(clock, fraction)), ifelse(repeated, format(whole, " %z"), ""))
 }
 
 # About `n` round `breaks` within `limits`, in the term's numbers, their `labels`, and a `title`.

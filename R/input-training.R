@@ -101,6 +101,7 @@ read_source <- function(source, classes, drop_incomplete, model_parts, keep_data
   data <- read_columns(terms, source$data, "data", call)
   if (model_parts && NCOL(evaluate_term(terms[[1]], data, call)) > 1) terms[[1]]$trials <- TRUE
 
+  obey_na_action(terms, data, call)
   rows <- usable_rows(terms, data, weights, drop_incomplete | role != "predictor", call)
   data <- take_rows(data, rows)
   outcome <- learn_outcome(terms[[1]], data, classes, call)
@@ -128,7 +129,23 @@ source_terms <- function(source, most_classes, call) {
   stays_number <- function(values) {
     inherits(values, "haven_labelled") && sum(!is.na(unique(bare_codes(values)))) > most_classes
   }
-  with_column_forms(terms, data, names(Filter(stays_number, data[source$outcome$columns])))
+  as_numbers <- names(Filter(stays_number, data[source$outcome$columns]))
+  with_column_forms(terms, data, as_numbers, call)
+}
+
+# Under options(na.action = na.fail), a gap in any term is an error, as in lm().
+obey_na_action <- function(terms, data, call) {
+  action <- getOption("na.action")
+  if (!identical(action, "na.fail") && !identical(action, stats::na.fail)) {
+    return(invisible())
+  }
+  has_gaps <- map_terms(terms, data, function(term, own) anyNA(evaluate_term(term, own, call)))
+  if (any(unlist(has_gaps))) {
+    fail(c(
+      "There are missing values in {.val {term_names(terms)[unlist(has_gaps)]}}.",
+      i = "{.code options(na.action = na.fail)} forbids them. Fill them in, or remove those rows."
+    ), "missing_values", call)
+  }
 }
 
 # The rows that have weight, trials, and a value for each `required` term. The outcome comes first.

@@ -61,15 +61,54 @@ missing_rows <- function(term, values, data) {
   rows[is.factor(values) | !has_inputs]
 }
 
+# The same as code for the exports: a call for each of `terms`, which is TRUE on the rows where
+# predict() has a value for it.
+presence_calls <- function(terms, fit) {
+  calls <- lapply(terms, function(term) {
+    code <- parse_code(term$code)
+    is_missing <- call("is.na", code)
+    fill <- term[["fill"]]
+    if (term$type == "factor" && length(without_group_term(list(term), fit)) == 1) {
+      known <- call("%in%", code, vector_call(setdiff(term$levels, fill)))
+      return(if (is.null(fill)) known else call("|", is_missing, known))
+    }
+    if (term$type == "numeric" && is_computed(term)) {
+      gaps <- lapply(term$columns, function(column) call("is.na", as.name(column)))
+      is_missing <- call("(", call("&", join_calls(gaps, "|"), is_missing))
+    }
+    if (is.null(fill)) call("!", is_missing)
+  })
+  unname(Filter(Negate(is.null), calls))
+}
+
 as_doubles <- function(columns) {
-  lapply(columns, function(column) if (is.numeric(column)) as_plain_double(column) else column)
+  lapply(columns, function(column) {
+    keeps_labels <- inherits(column, "haven_labelled")
+    if (is.numeric(column) && !keeps_labels) as_plain_double(column) else column
+  })
 }
 
 evaluate_text <- function(text, columns) {
   as.double(suppressWarnings(eval(parse_code(text), columns, formula_scope())))
 }
 
-formula_scope <- function() {
-  protected <- list(protected_div = protected_div, protected_log = protected_log)
-  list2env(protected, parent = asNamespace("stats"))
+# Where a formula finds its functions. Levels are spelt there as they were in training.
+formula_scope <- local({
+  scope <- NULL
+  function() {
+    if (is.null(scope)) {
+      spelling <- lapply(mget(spelling_functions, baseenv()), with_default_numbers)
+      protected <- list(protected_div = protected_div, protected_log = protected_log)
+      scope <<- list2env(c(protected, spelling), parent = asNamespace("stats"))
+    }
+    scope
+  }
+})
+
+with_default_numbers <- function(f) {
+  force(f)
+  function(...) {
+    local_default_numbers()
+    f(...)
+  }
 }

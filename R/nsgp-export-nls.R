@@ -128,6 +128,7 @@ nls_side <- function(model, fit, data) {
     counted <- c(intersect(term_columns(fit$blueprint$predictors), names(data)), names(data))[1]
     expr <- bquote(rep(.(expr), length(.(as.name(counted)))))
   }
+  expr <- with_levels_by_value(expr, formula_terms(fit))
   qualify_calls(expr, c("protected_div", "protected_log"), "legible")
 }
 

@@ -24,26 +24,8 @@ as.function.aweml <- function(x, type = NULL, ...) {
   type <- check_exported_type(type, x)
   entries <- rulebook_entries(x)
   terms <- rulebook_terms(x, entries)
-  columns <- term_columns(terms)
-  own <- c("rule", "sums", "finite", "prob")
-  own <- stats::setNames(
-    lapply(utils::tail(make.unique(c(columns, own)), length(own)), as.name), own
-  )
-  lines <- c(
-    recycling_line(columns), double_lines(terms),
-    summing_lines(x, entries, columns, own),
-    result_lines(x, type, own)
-  )
-  lines <- c(
-    if (length(columns) > 0) unpacking_line(columns), conforming_lines(terms),
-    lapply(lines, qualify_calls, columns, "base")
-  )
-  arguments <- rep(list(rlang::missing_arg()), length(columns) + 1)
-  block <- qualify_calls(quote(`{`()), columns, "base")[[1]]
-  rlang::new_function(
-    stats::setNames(arguments, c(columns, "...")), as.call(c(block, lines)),
-    baseenv()
-  )
+  own <- own_names(c("rule", "sums", "finite", "prob"), terms)
+  standalone_function(terms, c(summing_lines(x, entries, terms, own), result_lines(x, type, own)))
 }
 
 check_exported_type <- function(type, fit, call = caller_env()) {
@@ -58,41 +40,15 @@ rulebook_terms <- function(fit, entries) {
   aweml_terms(fit)[sort(unique(used))]
 }
 
-# Code that repeats short arguments, so that every rule sees the same rows.
-recycling_line <- function(columns) {
-  if (length(columns) > 1) {
-    names <- as.call(c(quote(c), columns))
-    bquote(list2env(
-      data.frame(mget(.(names)), check.names = FALSE), environment()
-    ))
-  }
-}
-
-# A product of integer columns would overflow at 2^31.
-double_lines <- function(terms) {
-  multiplying <- Filter(function(term) {
-    is_computed(term) && "*" %in% called_functions(parse_code(term$code))
-  }, terms)
-  lapply(lapply(term_columns(multiplying), as.name), function(column) {
-    bquote(if (is.integer(.(column))) .(column) <- as.double(.(column)))
-  })
-}
-
-# `sums` gathers, for each row, the weights and the weighted values. `own` holds
-# the names of the function's own variables, which differ from the columns'.
-summing_lines <- function(fit, entries, columns, own) {
-  rows <- if (length(columns) == 0) {
-    quote(if (nargs() == 0) 1 else nrow(data.frame(...)))
-  } else {
-    call("NROW", as.name(columns[1]))
-  }
+# `sums` gathers, for each row, the weights and the weighted values.
+summing_lines <- function(fit, entries, terms, own) {
   conditions <- aweml_conditions(fit)
   tests <- lapply(seq_along(entries$weight), function(r) {
     members <- entries$members[!is.na(entries$members[, r]), r]
     parts <- lapply(members, condition_call, conditions, fit, own$finite)
-    Reduce(function(a, b) call("&", a, b), unlist(parts))
+    join_calls(unlist(parts), "&")
   })
-  tests[[1]] <- call("rep", TRUE, rows)
+  tests[[1]] <- call("rep", TRUE, row_count_call(terms))
   lines <- lapply(seq_along(tests), function(r) {
     value <- entries$values[r, ]
     if (length(value) > 1) value <- as.call(c(quote(c), as.list(value)))
@@ -157,8 +113,7 @@ feature_call <- function(feature, fit, finite) {
   if (!is_computed(term)) {
     return(as.name(term$columns))
   }
-  from_stats <- setdiff(getNamespaceExports("stats"), ls(baseenv()))
-  code <- qualify_calls(parse_code(term$code), from_stats, "stats")
+  code <- parse_code(term$code)
   if (term$type == "numeric") as.call(list(finite, code)) else call("(", code)
 }
 

@@ -90,3 +90,13 @@ test_that("rules show dates", {
   rules <- rule_table(fitters$aweml(y ~ ., typed_table("date")))$rule
   expect_match(grep("a_date", rules, value = TRUE), "a_date [<>]=? 202[12]-[0-9]{2}-[0-9]{2}")
 })
+
+test_that("options(na.action = na.fail) is obeyed", {
+  for (action in list("na.fail", na.fail)) {
+    withr::local_options(na.action = action)
+    for (fitter in fitters) {
+      expect_error(fitter(Temp ~ Ozone + Wind, airquality), "missing values in \"Ozone\"")
+    }
+  }
+  expect_named(read_input(Temp ~ Wind, airquality)$x, "Wind")
+})

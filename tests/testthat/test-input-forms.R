@@ -119,3 +119,54 @@ test_that("refusals name the column and the remedy", {
     read_again(input, transform(data, a_date = format(a_date)))
   })
 })
+
+test_that("terms on units are computed as lm() computes them, and converted only once", {
+  skip_if_not_installed("units")
+  in_unit <- function(x, unit) units::set_units(x, unit, mode = "standard")
+  data <- data.frame(
+    angle = in_unit(c(10, 50, 200, 300), "degree"), a = in_unit(c(1, 2, 3, 0.5), "km"),
+    b = in_unit(c(700, 2500, 10, 40), "m"), hot = in_unit(c(1, 20, 5, 9), "degC"),
+    cold = in_unit(c(270, 300, 280, 100), "K"), y = 1:4
+  )
+  codes <- c(
+    "sin(angle)", "I(a + b)", "I(b - a)", "I(a / b)", "I(a * b)", "log(a / b)", "I(a > b)",
+    "I(hot - cold)", "pmax(a, b)", "units::set_units(a, 'm')", "I((a + b)^2)", "log(a)"
+  )
+  input <- read_input(reformulate(codes, "y"), data)
+  expected <- lapply(codes, function(code) as.double(eval(str2lang(code), data)))
+  numbers <- function(x) unname(lapply(x, function(one) as.double(one) - is.factor(one)))
+  expect_equal(numbers(input$x), expected)
+  other <- data
+  other$b <- in_unit(data$b, "cm")
+  expect_equal(numbers(read_again(input, other)), expected)
+  again <- read_training_again(input$blueprint, other, rlang::quo(NULL), FALSE, TRUE)
+  expect_equal(numbers(again$x), expected)
+  expect_equal(input$blueprint$predictors[[12]]$code, "log(a)")
+  expect_equal(read_input(y ~ I(a + 1), data)$x[[1]], c(2, 3, 4, 1.5))
+  expect_error(read_input(y ~ I(a + hot), data), "cannot be computed")
+})
+
+test_that("censored times and other classed matrices are never taken for counts", {
+  skip_if_not_installed("survival")
+  data <- survival::veteran
+  data$outcome <- survival::Surv(data$time, data$status)
+  Surv <- survival::Surv # nolint: object_name_linter.
+  formulas <- c(
+    survival::Surv(time, status == 1) ~ karno, Surv(time, status) ~ karno, outcome ~ karno,
+    survival::Surv(0 * time, time, status) ~ karno
+  )
+  for (fitter in list(nsgp, aweml)) {
+    for (formula in formulas) expect_error(fitter(formula, data), class = "legible_error_censored")
+    expect_error(fitter(data["karno"], data$outcome), "censoring.*coxph")
+    other <- structure(cbind(data$time, data$status), class = "Hist")
+    expect_error(fitter(data["karno"], other), "class <Hist>")
+  }
+})
+
+test_that("a term of another package sees a column's labels", {
+  skip_if_not_installed("haven")
+  data <- typed_table("labelled")
+  fit <- quick_nsgp(y ~ haven::as_factor(a_labelled), data)
+  expect_equal(predict(fit, data), ave(data$y, as.double(data$a_labelled)), tolerance = 0.05)
+  expect_equal(as.function(fit)(data), predict(fit, data))
+})

@@ -54,7 +54,7 @@ test_that("new times may come in another zone, unit or class", {
   expect_true(all(is.na(read_again(input, transform(data, a_date = NA))$a_date)))
   expect_error(read_again(input, transform(data, a_date = 18000)), "a_date.*was a date")
   plain <- read_input(y ~ a_date, transform(data, a_date = 1))
-  expect_error(read_again(plain, data), "a_date.*is a date")
+  expect_error(read_again(plain, data), "a_date.*is <Date>")
 })
 
 test_that("a difference of times keeps one unit, whichever rows are given", {
@@ -65,4 +65,42 @@ test_that("a difference of times keeps one unit, whichever rows are given", {
   outcome <- read_input(I(to - from) ~ y, data)$blueprint$outcome
   expect_equal(read_outcome(outcome, data[3, ]), 9e5)
   expect_equal(outcome$unit, "s")
+})
+
+test_that("the unit of a difference of times is fixed inside a term too", {
+  start <- as.POSIXct("2021-01-01", "UTC")
+  data <- data.frame(t0 = start, t1 = start + c(900, 7200, 9e5), y = 1:3)
+  input <- read_input(y ~ as.numeric(t1 - t0) + I(t1 - t0 > 30) + as.double(difftime(t1, t0)), data)
+  expect_equal(input$x[[1]], c(15, 120, 15000))
+  data$t1[3] <- start + 5
+  expect_equal(read_again(input, data)[1:2, ], input$x[1:2, ])
+  expect_equal(read_again(input, data[2, ]), input$x[2, ], ignore_attr = "row.names")
+})
+
+test_that("the hour that clocks repeat is told by its offset", {
+  first <- as.POSIXct("2021-10-31 00:10", "UTC")
+  for (start in c(0, 3600)) {
+    times <- .POSIXct(as.double(first) + start + c(0, 600, 3600, 4200), "Europe/Paris")
+    term <- time_term(times)
+    expect_equal(term$numbers, c(10, 20, 70, 80))
+    # The C library settles such an hour by the time that it last converted.
+    for (last in c("2021-07-01", "2021-01-01")) {
+      as.POSIXct(last, "Europe/Paris")
+      expect_equal(eval(str2lang(term$code), list(t = times)), term$numbers)
+      expect_equal(term_numbers(term, format_term_values(term, term$numbers)), term$numbers)
+    }
+  }
+  expect_equal(format_term_values(term, c(-50, 10, 70)), paste(
+    "2021-10-31", c("02:10 +0200", "02:10 +0100", "03:10")
+  ))
+  data <- data.frame(t = .POSIXct(as.double(first) + 60 * 0:99, "Europe/Paris"), y = 0:99 > 69)
+  book <- aweml(y ~ t, data, "rulebook")
+  rules <- rule_table(book)
+  for (k in seq_len(nrow(rules))) expect_equal(nrow(rule_rows(book, rules[k, ])), rules$n[k])
+})
+
+test_that("a time without a zone is in the current one", {
+  Sys.timezone()
+  withr::local_envvar(TZ = "Asia/Tokyo")
+  expect_equal(time_term(.POSIXct(c(0, 9e4)))$time$zone, "Asia/Tokyo")
 })

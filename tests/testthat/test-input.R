@@ -82,3 +82,12 @@ test_that("in the C locale, an accented name stays whole or is refused with the 
   expect_error(quick_nsgp(y ~ ., data), "UTF-8 locale")
   expect_error(aweml(data[1:3], data$y), "UTF-8 locale")
 })
+
+test_that("a term's `fill` stands in for gaps, but not for unseen levels", {
+  terms <- read_input(y ~ ., data.frame(x = 1:2, g = c("a", "b"), y = 1:2))$blueprint$predictors
+  terms[[1]]$fill <- 9
+  terms[[2]][c("levels", "fill")] <- list(c("a", "b", "gap"), "gap")
+  new <- data.frame(x = c(1, NA, 3), g = c("b", NA, "c"))
+  expect_warning(read <- read_predictors(terms, new), "not seen")
+  expect_equal(list(read$x, as.character(read$g)), list(c(1, 9, 3), c("b", "gap", NA)))
+})

@@ -76,3 +76,39 @@ test_that("coef() names the terms and signs their coefficients", {
   expect_identical(coef(fit_with_front("-wt * (hp + 0.306)")), c(`wt * (hp + 0.306)` = -1))
   expect_error(coef(fit_with_front(verbs_formulas), 1:2), "one row number")
 })
+
+test_that("the function refuses what predict() refuses, and reads the rest as it does", {
+  skip_without_column_packages()
+  data <- typed_table(c("double", "date", "labelled", "logical", "text"))
+  model <- y ~ a_double + a_date + a_labelled + a_logical + a_text
+  text <- paste(
+    "2 * a_double + 3 * as.numeric(a_date - as.Date('2021-01-01')) + 4 * a_logical +",
+    "5 * (haven::as_factor(a_labelled) == 'often') + 6 * (a_text == 'a \"b\"')"
+  )
+  fits <- list(fit_with_front(text, model, data), aweml(model, data, "rulebook"))
+  wrong <- list(
+    a_double = "95", a_double = Inf, a_date = as.POSIXct("2021-05-01", "UTC"), a_logical = 1,
+    a_text = 2, a_double = factor(1)
+  )
+  recoded <- data
+  recoded$a_labelled <- haven::labelled(
+    2 - as.double(data$a_labelled), c(never = 2, "parfois \u00e9" = 1, often = 0)
+  )
+  for (fit in fits) {
+    for (k in seq_along(wrong)) {
+      new <- replace(data, names(wrong)[k], wrong[k])
+      expect_error(predict(fit, new), names(wrong)[k])
+      expect_error(as.function(fit)(new), names(wrong)[k])
+    }
+    expect_equal(as.function(fit)(recoded), predict(fit, data))
+  }
+  computed <- fit_with_front("1 + 2 * (hp > 100)", mpg ~ I(hp > 100))
+  expect_error(predict(computed, data.frame(hp = "95")), "hp")
+  expect_error(as.function(computed)(hp = "95"), "hp")
+})
+
+test_that("one predictor is found by name in a named vector", {
+  line <- as.function(fit_with_front("1 + 2 * speed", dist ~ speed, cars))
+  expect_identical(line(c(dist = 2, speed = 4)), 9)
+  expect_identical(line(c(first = 2, second = 4)), c(5, 9))
+})

@@ -36,3 +36,10 @@ test_that("columns can be given one by one, and are recycled", {
   expect_equal(as.function(book)(mtcars[0, ]), numeric())
   expect_error(as.function(book, "prob"), "`type`")
 })
+
+test_that("columns may be named like R's own words", {
+  data <- stats::setNames(mtcars[c("wt", "hp", "qsec", "mpg")], c("function", "if", "<-", "y"))
+  book <- resize_rulebook(aweml(y ~ ., data, "rulebook"), 8)
+  expect_true("function" %in% names(formals(pasted(book))))
+  expect_equal(pasted(book)(data), predict(book, data))
+})
