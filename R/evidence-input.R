@@ -39,6 +39,7 @@ with_cluster <- function(source, cluster, call) {
     }
     is_other <- vapply(source$predictors, function(one) !identical(one$columns, cluster), NA)
     source$predictors <- source$predictors[is_other]
+    source$cluster_name <- cluster
     cluster <- source$data[[cluster]]
   }
   if (!is.atomic(cluster) || !is.null(dim(cluster)) || length(cluster) != nrow(source$data)) {
@@ -66,3 +67,14 @@ read_clusters <- function(source, rows, call) {
 }
 
 are_frequencies <- function(weights) inherits(weights, "hardhat_frequency_weights")
+
+# The text of a quosure of weights, or NULL if it holds the values themselves.
+weights_code <- function(weights) {
+  expr <- rlang::quo_squash(weights)
+  if (is.language(expr) && utils::object.size(expr) < 5000) deparse1(expr, backtick = TRUE)
+}
+
+# Stored weights as an argument, without needing hardhat.
+as_weights <- function(weights, frequency) {
+  if (isTRUE(frequency)) structure(weights, class = "hardhat_frequency_weights") else weights
+}

@@ -14,11 +14,12 @@ search_with_likeliest_family <- function(setup, rows, run) {
     setup$family <- new_family(name, automatic = TRUE)
     c(call_engine(setup, rows, run, state), list(family = setup$family))
   }
-  # Weights that are not counts already say how the error varies.
-  if (!may_be_relative(outcomes_of(rows)) || any(rows$training$weights %% 1 != 0)) {
+  # Such weights already say how the error varies.
+  if (!may_be_relative(outcomes_of(rows)) || has_precision_weights(rows$training)) {
     return(search("gaussian", rows, run))
   }
-  few <- with_few_rows(rows)
+  few <- rows
+  if (length(rows$training$rows) > pilot_rows) few$training <- thin_part(rows$training, pilot_rows)
   pilot <- run
   pilot$control$generations <- min(run$control$generations, pilot_generations)
   pilot$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
@@ -44,7 +45,7 @@ search_with_likeliest_family <- function(setup, rows, run) {
 reconsider_family <- function(result, search, rows, run) {
   is_relative <- result$family$name == "relative"
   name <- if (is_relative) "gaussian" else "relative"
-  if (is_exact_result(result) || length(rows$training$rows) > pilot_rows) {
+  if (is_exact_result(result) || length(without_copies(rows$training)$rows) > pilot_rows) {
     return(result)
   }
   other <- search(name, rows, without_budget(run), result)
@@ -69,17 +70,6 @@ is_exact_result <- function(result) min(result$candidates$training$share) < 1e-2
 without_budget <- function(run) {
   run$control$generations <- 0
   run
-}
-
-with_few_rows <- function(rows) {
-  part <- rows$training
-  if (length(part$rows) > pilot_rows) {
-    kept <- sort(sample.int(length(part$rows), pilot_rows))
-    part$observations <- part$observations * pilot_rows / length(part$rows)
-    part[c("rows", "weights")] <- list(part$rows[kept], part$weights[kept])
-    rows$training <- part
-  }
-  rows
 }
 
 # By how many nats relative error describes the rows better, beyond what it needs to be preferred.

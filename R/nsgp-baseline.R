@@ -16,7 +16,7 @@ linear_baseline <- function(setup, rows) {
   }
   most_rows <- min(2e4, most_baseline_work / count^2)
   family <- setup$family
-  is_glm <- !is_additive(family) && family$name != "relative"
+  is_glm <- !is_additive(family) && !is.null(stats_family(family))
   link <- if (is_glm) stats_family(family) else stats::gaussian()
   training <- design_of(rows$training, setup, most_rows)
   model <- fit_linear(training, link, is_glm)
@@ -29,8 +29,10 @@ linear_baseline <- function(setup, rows) {
     eta <- unseen$offset + drop(unseen$x %*% coefficients)
   } else {
     unseen <- training
-    leverages <- rowSums(qr.Q(model$qr)[, seq_len(model$rank), drop = FALSE]^2)
-    eta <- model$eta - model$residuals * leverages / pmax(1 - leverages, 1e-3)
+    basis <- qr.Q(model$qr)[, seq_len(model$rank), drop = FALSE]
+    roots <- sqrt(model$weights)
+    left_out <- left_out_residuals(training$evidence, basis, roots * model$residuals) / roots
+    eta <- model$eta + model$residuals - left_out
   }
   if (family$name == "quantile") eta <- eta + stats::quantile(model$residuals, family$quantile)
   loss <- mean_loss(family, unseen$y, link$linkinv(eta), unseen$weights)
@@ -38,8 +40,9 @@ linear_baseline <- function(setup, rows) {
 }
 
 design_of <- function(part, setup, most_rows) {
-  kept <- evenly_spaced(seq_along(part$rows), most_rows)
-  rows <- part$rows[kept]
+  is_kept <- seq_along(part$rows) %in% evenly_spaced(seq_along(part$rows), most_rows)
+  part <- reweigh_part(part, part$evidence$weights * is_kept)
+  rows <- part$rows
   columns <- Map(function(term, level) {
     values <- unclass(part$x[[term]][rows])
     if (level == 0) as.double(values) else as.double(values == level)
@@ -47,7 +50,8 @@ design_of <- function(part, setup, most_rows) {
   if (setup$blueprint$intercept) columns <- c(list(rep(1, length(rows))), columns)
   list(
     x = matrix(as.double(unlist(columns)), length(rows)), y = part$y[rows],
-    weights = part$weights[kept], offset = part$offset[rows] %||% double(length(rows))
+    weights = part$weights, evidence = part$evidence,
+    offset = part$offset[rows] %||% double(length(rows))
   )
 }
 

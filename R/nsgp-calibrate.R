@@ -78,9 +78,11 @@ calibrate_group <- function(model, group, prior, uncertainty, family) {
   least <- if (is_additive(family)) 1e-9 * max(abs(group$y), 1e-300) else 1e-9
   scale <- max(uncertainty$scale, least, na.rm = TRUE)
   sigma <- max(uncertainty$sigma, least, na.rm = TRUE)
+  deviances <- family_spec(family)$deviances
   cost <- function(z) {
     predicted <- inverse_link(model_values(plain, group$columns, n, at(z)), family)
-    total <- sum(group$weights * row_deviances(family, group$y, predicted, scale, sigma), z^2)
+    losses <- suppressWarnings(deviances(group$y, predicted, list(scale = scale, sigma = sigma)))
+    total <- sum(group$weights * losses, z^2)
     if (is.finite(total)) log1p(total) else 1e3
   }
   start <- prior$starts[, which.min(apply(prior$starts, 2, cost))]
@@ -94,16 +96,6 @@ calibrate_group <- function(model, group, prior, uncertainty, family) {
   belief <- matrix(0, sum(differs), length(differs))
   belief[, differs] <- scale * forwardsolve(prior$root, diag(sum(differs)))
   c(list(values = values[differs]), absorb_group(rbind(slopes, belief), differs))
-}
-
-# Twice the negative log-likelihood of each row, apart from a constant.
-row_deviances <- function(family, y, predicted, scale, sigma) {
-  suppressWarnings(switch(family$name,
-    gaussian = ((y - predicted) / scale)^2,
-    robust = (robust_freedom + 1) * log1p(((y - predicted) / sigma)^2 / robust_freedom),
-    quantile = 2 * row_losses(family, y, predicted, 1) / sigma,
-    pmax(row_losses(family, y, predicted, 1), 0) / scale^2
-  ))
 }
 
 with_more_groups <- function(fit, member, model, found, uncertainty) {

@@ -2,6 +2,7 @@
 #   complexity   what the objective charges
 #   error        the training loss as a share of the constant formula's
 #   description  its description length in nats (see src/fit/description.h); NA if unknown
+#   price        the part of that which spells out the formula
 #   label        `formula`, rounded for display
 #   predictor    `formula` without the inverse link
 #   model        `predictor` with a name for each fitted number
@@ -28,7 +29,7 @@ new_candidates <- function(found, setup, rows) {
       complexity = weigh_features(features, setup$objective$penalty) * (texts$core != "0"),
       train_mse = found$training$mse, validation_mse = held_out(found$validation$mse),
       train_loss = loss(found$training), validation_loss = held_out(loss(found$validation)),
-      error = found$training$share, description = found$description,
+      error = found$training$share, description = found$description, price = found$price,
       label = with_inverse_link(with_offsets(texts$label, setup$blueprint), setup$family),
       n_constants = found$n_constants, predictor = predictor,
       model = with_offsets(numbers$models, setup$blueprint), constants = numbers$tables,
@@ -79,9 +80,9 @@ for_raw_columns <- function(candidates, blueprint, data) {
 # The `candidates` to store, and the `choice` among them. The earlier front stays in the running, so
 # that continuing a fit never worsens it.
 merge_candidates <- function(earlier, found, setup, rows) {
-  is_paper <- setup$control$method == "paper"
+  keeps_population <- search_method(setup$control)$keeps_population
   if (!is.null(earlier)) found <- rbind(found, earlier[earlier$on_front, ])
-  if (!is_paper || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
+  if (!keeps_population || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
   # Without a hole, the others are only local optima.
   if (is_whole_template(setup$template)) {
     if (is.null(setup$group)) found <- found[found$error <= min(found$error) * (1 + 1e-8), ]
@@ -89,15 +90,15 @@ merge_candidates <- function(earlier, found, setup, rows) {
   }
   found <- found[order(found$complexity, found$error), ]
   # Errors that are only rounding are all alike.
-  error <- pmax(found$error, if (!is_paper) 1e-24 else 0)
+  error <- pmax(found$error, if (!keeps_population) 1e-24 else 0)
   best <- strict_front(error, found$complexity)
-  if (!is_paper) {
+  if (!keeps_population) {
     best <- union(best, strict_front(error, found$size * (found$core != "0")))
   }
   found$on_front <- seq_len(nrow(found)) %in% best
   choice <- choose_formula(found, setup, rows)
   found$on_front[choice$row] <- TRUE
   choice$row <- sum(found$on_front[seq_len(choice$row)])
-  if (!is_paper) found <- found[found$on_front, ]
+  if (!keeps_population) found <- found[found$on_front, ]
   list(candidates = new_table(found, nrow(found)), choice = choice)
 }

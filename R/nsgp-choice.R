@@ -15,7 +15,7 @@ choose_formula <- function(candidates, setup, rows) {
     row <- members[which(losses <= candidates$validation_loss[best] + margin)[1]]
     return(list(row = row, rule = "validation", standard_error = margin))
   }
-  if (setup$control$method == "paper") {
+  if (!search_method(setup$control)$has_descriptions) {
     row <- members[shortest_description(candidates[members, ], setup, rows$training)]
     return(list(row = row, rule = "description"))
   }
@@ -29,11 +29,6 @@ tied_nats <- 0.3
 # Leaving one row out refits the constants but not the shape, so the search's freedom is added.
 estimated_errors <- function(found, rows) {
   lapply(found$training, `*`, found$optimism * exp(found$freedom / rows$training$observations))
-}
-
-# Whole weights count rows; others say only how rows compare.
-effective_rows <- function(weights) {
-  if (all(weights == round(weights))) sum(weights) else sum(weights)^2 / sum(weights^2)
 }
 
 # The squared errors of a tiny outcome would all be zero.
@@ -55,15 +50,16 @@ validation_losses <- function(member, part, family) {
 # The standard error of a formula's validation loss.
 validation_margin <- function(member, part, family) {
   losses <- validation_losses(member, part, family)
-  shares <- part$weights / sum(part$weights)
-  relative <- losses - sum(shares * losses)
-  if (family$name != "robust") relative <- relative / sum(shares * losses)
-  spread <- sqrt(sum(shares * relative^2) / (effective_rows(part$weights) - 1))
+  # Trials are part of a row's weight, but not of its evidence.
+  evidence <- part$evidence
+  if (!is.null(part$trials)) evidence[c("weights", "kind")] <- list(part$weights, "sample")
+  spread <- mean_standard_error(evidence, losses) *
+    family_spec(family)$loss_slope(stats::weighted.mean(losses, part$weights))
   if (is.finite(spread)) member$validation_loss * spread else 0
 }
 
 shortest_description <- function(members, fit, table) {
-  n <- effective_rows(table$weights)
+  n <- table$observations
   is_constant <- members$complexity == 0 & members$core == "0"
   numbers <- members$n_constants + 2 * !is_constant
   spelling <- (members$size - members$n_ops) * log(nrow(fit$variables) + 1) +

@@ -12,11 +12,11 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   check_group_rows(setup, rows, call)
   if (is.null(setup$family)) {
     result <- search_with_likeliest_family(setup, rows, run)
-    setup$family <- result$family
   } else {
     check_outcome_range(outcomes_of(rows), setup$family, setup$blueprint$outcome$name, call)
-    result <- call_engine(setup, rows, run, earlier)
+    result <- search_with_family(setup, rows, run, earlier)
   }
+  setup$family <- result$family
   findings <- read_result(result, setup, rows, earlier, written_starts(run$start, run$starts))
   fit <- with_row_summaries(new_nsgp(setup, findings), rows$training)
   if (fit$ending == "interrupt") {
@@ -53,7 +53,7 @@ engine_table <- function(part, setup) {
 engine_settings <- function(setup, run, rows) {
   control <- run$control
   settings <- c(unclass(control), as.list(setup$objective$penalty))
-  settings$family <- c(unclass(setup$family), intercept = setup$blueprint$intercept)
+  settings$family <- engine_family(setup, rows$training)
   settings$operators <- protect_operators(control$operators, control)
   settings$generations <- min(control$generations, 1e9)
   settings$patience <- min(control$patience, 1e9)
@@ -77,28 +77,25 @@ engine_settings <- function(setup, run, rows) {
 }
 
 protect_operators <- function(symbols, control) {
-  if (control$method == "paper") {
-    symbols[symbols == "/"] <- "protected_div"
-    symbols[symbols == "log"] <- "protected_log"
-  }
-  symbols
+  protected <- search_method(control)$protected[symbols]
+  unname(ifelse(is.na(protected), symbols, protected))
 }
 
 read_result <- function(result, setup, rows, earlier, starts) {
   found_nothing <- all(result$candidates$start > 0) || result$ending == "nothing to search"
   if (has_structure(setup) && found_nothing) fail_without_structure(result$ending)
-  candidates <- new_candidates(result$candidates, setup, rows)
+  candidates <- weigh_candidates(new_candidates(result$candidates, setup, rows), setup, rows)
   rivals <- new_rivals(candidates, starts, earlier[["rivals"]])
   # A rival need not fit the template.
   own <- candidates[is.null(setup$template) | candidates$start == 0, names(candidates) != "start"]
   front <- merge_candidates(earlier$candidates, own, setup, rows)
   list(
-    n_rows = lengths(lapply(rows[c("training", "validation")], `[[`, "rows")),
+    n_rows = unlist(lapply(rows[c("training", "validation")], count_rows, split = setup$split)),
     outcome_variance = result$outcome_variance,
     null_loss = as_reported_loss(result$null_loss, setup$family),
     candidates = front$candidates, choice = front$choice, rivals = rivals,
     baseline = earlier[["baseline"]] %||%
-      if (setup$control$method != "paper") linear_baseline(setup, rows),
+      if (search_method(setup$control)$has_baseline) linear_baseline(setup, rows),
     survivors = result$survivors, explorations = result$explorations,
     history = extend_history(earlier$history, new_history(result, setup$family)),
     nodes_evaluated = sum(earlier$nodes_evaluated, result$nodes_evaluated), ending = result$ending

@@ -49,3 +49,5 @@ row_norms <- function(x) {
   sizes <- rowSums(abs(x))
   sizes * sqrt(rowSums((x / replace(sizes, sizes %in% 0, 1))^2))
 }
+
+root_mean_square <- function(x, n = length(x)) row_norms(t(x)) / sqrt(n)

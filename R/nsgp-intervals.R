@@ -21,8 +21,9 @@ band_ends <- function(eta, reach, family, type) {
   if (family$link == "sqrt") ends[] <- pmax(ends * sign(eta), 0)
   ends[] <- inverse_link(as.vector(ends), family)
   if (family$link == "inverse") ends[] <- abs(ends) * sign(eta)
-  if (family$name %in% c("binomial", "poisson", "Gamma")) ends[which(ends < 0 & eta > 0)] <- 0
-  if (family$name == "binomial") ends[which(ends > 1 & eta < 0)] <- 1
+  spec <- family_spec(family)
+  if (spec$keeps_sign) ends[which(sign(ends) != sign(eta))] <- 0
+  if (!spec$keeps_sign) ends <- pmin(pmax(ends, spec$range[1]), spec$range[2])
   in_order(ends)
 }
 
@@ -49,16 +50,12 @@ prediction_ends <- function(model, columns, eta, trials, level, uncertainty, fam
 
 # The family's own quantiles, moved out by the `widening` that the constants' errors add.
 count_ends <- function(predicted, trials, widening, p, family) {
-  is_binomial <- family$name == "binomial"
-  p <- rep(p, each = length(predicted))
-  mean <- pmax(predicted, 0) * trials
-  counts <- if (is_binomial) {
-    stats::qbinom(p, round(trials), pmin(mean / trials, 1))
-  } else {
-    stats::qpois(p, mean)
-  }
+  spec <- family_spec(family)
+  predicted <- pmin(pmax(predicted, spec$range[1]), spec$range[2])
+  counts <- spec$quantiles(rep(p, each = length(predicted)), predicted, trials)
+  mean <- predicted * trials
   ends <- pmax(round(mean + (counts - mean) * widening), 0) / trials
-  matrix(if (is_binomial) pmin(ends, 1) else ends, ncol = 2)
+  matrix(pmin(ends, spec$range[2]), ncol = 2)
 }
 
 # The matrix that predict() returns.

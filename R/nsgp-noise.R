@@ -10,72 +10,71 @@ most_noise_rows <- 20000
 # The degrees of freedom that the search is taken to have spent on each node of a formula.
 freedom_per_node <- 0.5
 
-learn_noise <- function(fit, member, model, columns, rows, root, uncertainty) {
+# `rows` is from model_rows(). Weights that may say how precise rows are give a second such list,
+# `weighted`, for new rows whose weights are known.
+learn_noise <- function(fit, member, rows, uncertainty) {
   family <- fit$family
-  kind <- noise_kind(fit, rows, uncertainty)
-  if (kind != "residuals") {
-    return(list(kind = kind, bounds = outcome_bounds(rows$y, family)))
+  bounds <- outcome_bounds(rows$y, family)
+  if (is_two_class(family, rows$part)) {
+    return(list(kind = "classes", bounds = bounds))
   }
-  picked <- noise_sample(rows$weights / rows$trials)
-  rows <- lapply(rows, `[`, picked$rows)
-  columns <- lapply(columns, `[`, picked$rows)
-  root <- root * sqrt(picked$unit_weight)
-  spread <- training_spread(rows, family) / sqrt(rows$trials)
-  reach <- predictor_errors(model, columns, length(spread), root) * link_slope(rows$eta, family)
-  leverage <- picked$shares * (reach / spread)^2
-  scaled <- (rows$y - rows$predicted) / spread / sqrt(pmax(1 - leverage, 0))
+  if (is.infinite(uncertainty$t_df)) {
+    return(list(kind = "counts", bounds = bounds))
+  }
+  learn <- function(precisions) {
+    c(
+      list(kind = "residuals", bounds = bounds),
+      residual_noise(rows, precisions, family, uncertainty, freedom_per_node * (member$size - 1))
+    )
+  }
+  noise <- learn(rows$trials)
+  if (rows$part$evidence$kind == "relative") noise$weighted <- learn(rows$weights)
+  noise
+}
+
+# The noise of rows whose variance is in inverse proportion to their `precisions`.
+residual_noise <- function(rows, precisions, family, uncertainty, searched) {
+  picked <- noise_sample(rows$counts)
+  columns <- lapply(rows$columns, `[`, picked)
+  root <- uncertainty$unit_root
+  misses <- ((rows$y - rows$predicted) / training_spread(rows, family))[picked]
+  precisions <- precisions[picked]
+  weights <- (rows$weights / rows$counts)[picked]
+  leverage <- predictor_errors(rows$model, columns, length(picked), root)^2 *
+    (information_scales(rows, family)^2 / rows$counts)[picked]
+  scaled <- misses * sqrt(precisions) / sqrt(pmax(1 - leverage, 0))
   # The formula passes through a row of full leverage, whatever its noise.
   usable <- which(is.finite(scaled) & leverage < 0.999)
   if (length(usable) < 2) {
-    return(list(kind = kind))
+    return(NULL)
   }
-  features <- noise_features(rows$predicted, columns)
-  centre <- stats::median(scaled[usable])
-  centred <- scaled[usable] - centre * (family$name != "quantile")
-  local <- learn_local_scale(centred, features, usable)
-  scaled <- scaled[usable] / local$scales
-  spent <- freedom_per_node * (member$size - 1) + local$freedom
+  centred <- scaled[usable] - stats::median(scaled[usable]) * is.null(family_spec(family)$densities)
+  local <- learn_local_scale(centred, noise_features(rows$predicted[picked], columns), usable)
+  spent <- searched + local$freedom
   df <- max(length(usable) - root_rank(root), 1)
-  c(
-    list(kind = kind, root = root, steps = local$steps, bounds = outcome_bounds(rows$y, family)),
-    noise_distribution(scaled, df, inflation = sqrt((df + spent) / max(df - spent, df / 4)))
-  )
-}
-
-noise_kind <- function(fit, rows, uncertainty) {
-  is_counted <- switch(fit$family$name,
-    poisson = all(rows$y == round(rows$y)),
-    binomial = isTRUE(fit$blueprint$outcome$trials),
-    FALSE
-  )
-  if (is_counted && !is_overdispersed(uncertainty)) {
-    "counts"
-  } else if (!is_counted && fit$family$name == "binomial" && all(rows$y %in% 0:1)) {
-    "classes"
-  } else {
-    "residuals"
+  inflation <- sqrt((df + spent) / max(df - spent, df / 4))
+  design <- uncertainty$design
+  if (!is.null(design)) {
+    shared <- !own_columns(rows$model, root)
+    root[, shared] <- root[, shared, drop = FALSE] %*% design
+    # The fit absorbs more of rows that depend on each other.
+    inflation <- inflation * sqrt(df / min(max(df + ncol(design) - sum(design^2), df / 4), df))
   }
-}
-
-is_overdispersed <- function(uncertainty) {
-  dispersion <- uncertainty$pearson^2
-  df <- uncertainty$df
-  isTRUE(dispersion > 1.1 && stats::pchisq(dispersion * df, df, lower.tail = FALSE) < 0.01)
+  units <- root_mean_square(misses * sqrt(weights)) / root_mean_square(misses * sqrt(precisions))
+  c(
+    list(root = root * if (is.finite(units)) units else 1, steps = local$steps),
+    noise_distribution(scaled[usable] / local$scales, df, inflation)
+  )
 }
 
 outcome_bounds <- function(y, family) {
-  if (family$name == "binomial") {
-    return(c(0, 1))
-  }
-  keeps_sign <- family$name %in% c("poisson", "Gamma", "relative")
-  c(if (keeps_sign && all(y >= 0)) 0 else -Inf, if (keeps_sign && all(y < 0)) 0 else Inf)
+  spec <- family_spec(family)
+  if (!spec$keeps_sign || all(y > 0)) spec$range else if (all(y < 0)) c(-Inf, 0) else c(-Inf, Inf)
 }
 
-# Whole weights count rows, which are repeated. Under other weights a new row has the mean weight,
-# and each row here has its `shares` of that.
-noise_sample <- function(weights) {
-  are_counts <- all(abs(weights - round(weights)) < 1e-9)
-  ends <- if (are_counts) cumsum(round(weights)) else seq_along(weights)
+# Row numbers, each as often as it `counts`, or an even sample of those.
+noise_sample <- function(counts) {
+  ends <- cumsum(counts)
   total <- ends[length(ends)]
   # Steps of the golden ratio cannot fall in with a period in the rows.
   places <- if (total > most_noise_rows) {
@@ -83,10 +82,7 @@ noise_sample <- function(weights) {
   } else {
     seq_len(total) - 0.5
   }
-  rows <- findInterval(places, ends) + 1
-  unit_weight <- if (are_counts) 1 else mean(weights)
-  shares <- if (are_counts) 1 else weights[rows] / unit_weight
-  list(rows = rows, unit_weight = unit_weight, shares = shares)
+  findInterval(places, ends) + 1
 }
 
 # What the noise may vary with: the prediction, and each column that is a number, time or flag.

@@ -7,7 +7,7 @@ settle_family <- function(family, input, control, call = caller_env()) {
   is_binomial <- has_classes(input$blueprint) || !is.null(input$trials)
   if (is_binomial) check_binomial_family(family, input$blueprint$outcome, call)
   if (is_binomial && is.null(family)) family <- new_family("binomial", "logit", automatic = TRUE)
-  if (control$method == "paper") {
+  if (search_method(control)$only_least_squares) {
     family <- family %||% new_family("gaussian")
     if (!is_least_squares(family) || !input$blueprint$intercept) {
       fail(c(
@@ -30,7 +30,7 @@ note_coded_classes <- function(input) {
 }
 
 check_binomial_family <- function(family, outcome, call) {
-  if (!is.null(family) && family$name != "binomial") {
+  if (!is.null(family) && !takes_classes(family)) {
     fail(c(
       "The outcome {.val {outcome$name}} must be numeric for this {.arg family}.",
       i = "Use {.code family = binomial()}, or convert it with {.fn as.numeric}."
@@ -72,25 +72,13 @@ observed_outcome <- function(blueprint, data, arg = "data", call = caller_env())
 }
 
 check_outcome_range <- function(y, family, name, call = caller_env()) {
-  refuse <- function(wrong, what, remedy) {
-    if (any(wrong)) {
-      fail(c(
-        "The outcome {.val {name}} has {sum(wrong)} {what}, which {.val {family$name}} cannot fit.",
-        i = remedy
-      ), call = call)
-    }
-  }
-  switch(family$name,
-    binomial = refuse(
-      y < 0 | y > 1, "value(s) outside 0 to 1",
-      "For counts, use {.code cbind(successes, failures)}."
-    ),
-    poisson = refuse(y < 0, "negative count(s)", "Correct them, or choose another {.arg family}."),
-    Gamma = refuse(y <= 0, "value(s) of zero or less", "With zeros, try {.fn poisson}."),
-    relative = refuse(y == 0, "zero(s)", "With zeros, try {.fn poisson} or {.fn gaussian}.")
-  )
-  if (family$name == "gaussian" && family$link == "log" && mean(y) <= 0) {
-    fail("The outcome {.val {name}} needs a positive mean under the log link.", call = call)
+  refusal <- family_spec(family)$refusal(y)
+  if (any(refusal$wrong)) {
+    count <- paste(sum(refusal$wrong), refusal$what)
+    fail(c(
+      "The outcome {.val {name}} has {count}, which {.val {family$name}} cannot fit.",
+      i = refusal$remedy
+    ), call = call)
   }
 }
 

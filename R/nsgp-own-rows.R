@@ -15,31 +15,57 @@ fitted_rows <- function(fit, data, call = caller_env()) {
   if (is.null(data) || is_own_data(fit, data)) own_rows(fit, data, call) else data
 }
 
-# A list of `data`, and each row's `set` and `weight`. Given data counts as the fit's own only if it
-# reproduces the training error; other data is one set, taken whole.
+# A list of `data`, and each row's `set`, its `weight`, and how many rows it is `worth`. Given data
+# counts as the fit's own only if it reproduces the training error; other data is one set.
 rows_with_sets <- function(fit, data, call = caller_env()) {
   if (!is.null(data)) {
     data <- as_table(data, "data", call)
     if (nrow(data) == 0) fail("{.arg data} has no rows.", call = call)
     if (!is_own_data(fit, data)) {
-      return(list(data = data, set = rep("Data", nrow(data)), weight = rep(1, nrow(data))))
+      ones <- rep(1, nrow(data))
+      return(list(data = data, set = rep("Data", nrow(data)), weight = ones, worth = ones))
     }
   }
-  data <- own_rows(fit, data, call)
-  held_out <- seq_len(nrow(data)) %in% unpack_rows(fit$split$held_out)
+  input <- reread_training(fit, data, call)
+  weights <- input$split$weights %||% rep(1, length(input$y))
+  part <- whole_part(input$split, input)
+  held_out <- seq_along(weights) %in% unpack_rows(fit$split$held_out)
   list(
-    data = data, set = ifelse(held_out, "Validation", "Training"),
-    weight = rep_len(fit$split$weights %||% 1, nrow(data))
+    data = own_rows(fit, data, call), set = ifelse(held_out, "Validation", "Training"),
+    weight = weights, worth = weights * part$evidence$effective / sum(part$evidence$weights)
   )
 }
 
+# The weights of own_rows(), or NULL. A fit that did not keep them computes them again.
+own_weights <- function(fit, data, call = caller_env()) {
+  code <- fit$split[["weights_code"]]
+  if (is.null(code) || !is.null(fit$split[["weights"]])) {
+    return(fit$split[["weights"]])
+  }
+  data <- as_table(data_or_kept(data, fit$data, call = call), "data", call)
+  weights <- tryCatch(
+    check_weights(eval(parse_code(code), data, globalenv()), nrow(data)),
+    error = function(cause) NULL
+  )
+  if (is.null(weights)) {
+    fail(c(
+      "The fit did not keep its weights, {.code {code}}, and cannot compute them again.",
+      i = "Give {.arg data} the column{?s} {.val {all.vars(parse_code(code))}}."
+    ), "argument", call)
+  }
+  if (nrow(data) == fit$split$n_input) weights[unpack_rows(fit$split$used)] else weights
+}
+
+# The rows as read_training() gave them, with the whole `split`.
 reread_training <- function(fit, data, call = caller_env()) {
+  split <- replace(fit$split, "weights", list(own_weights(fit, data, call)))
   data <- read_columns(model_terms(fit$blueprint), own_rows(fit, data, call), "data", call)
   input <- read_rows(fit$blueprint, data, "data", call)
   if (nrow(data) != n_used_rows(fit) || anyNA(input[c("x", "y", "offset")], recursive = TRUE)) {
     fail_other_rows("data", call)
   }
-  input
+  check_split(split, call)
+  c(input, list(split = split))
 }
 
 # The rows of a fit's search, as split_rows() gave them then.
@@ -53,14 +79,14 @@ reread_rows <- function(fit, data, validation, call = caller_env()) {
     fail("This fit was not made with a {.arg validation} data frame.", "argument", call)
   }
   check_same_rows(fit, input, further, call)
-  split_rows(fit$split, input, further)
+  split_rows(input$split, input, further)
 }
 
 n_used_rows <- function(fit) length(unpack_rows(fit$split$used))
 
 # Old and new formulas are compared by their errors, which is only fair on the same rows.
 check_same_rows <- function(fit, input, further, call = caller_env()) {
-  rows <- split_rows(fit$split, input, further)
+  rows <- split_rows(input$split, input, further)
   chosen <- front_table(fit)[fit$choice$row, ]
   reproduces <- function(part, stored) {
     observed <- part$y[part$rows]

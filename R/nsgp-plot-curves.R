@@ -146,7 +146,7 @@ partial_residuals <- function(fit, formula, curve, axis, data) {
   value <- axis$place(columns[[axis$column]])
   level <- if (length(columns) == 1) predicted else curve_at(curve, value)
   observed <- data$observed[rows]
-  is_ratio <- fit$family$name %in% c("relative", "Gamma", "poisson")
+  is_ratio <- has_varying_spread(fit$family) && !takes_classes(fit$family)
   partial <- if (is_ratio) level * observed / predicted else level + observed - predicted
   points <- data.frame(value = value, mean = partial)
   if (grouped) {

@@ -20,7 +20,7 @@ plot_nsgp_observed <- function(fit, rows, data, call = caller_env()) {
 plot_nsgp_residuals <- function(fit, rows, data, call = caller_env()) {
   points <- prediction_points(fit, rows, data, call)
   grouped <- is_binary(fit, points$observed)
-  is_scaled <- !grouped && fit$family$name %in% c("binomial", "poisson", "Gamma", "relative")
+  is_scaled <- !grouped && has_varying_spread(fit$family)
   spread <- if (is_scaled) abs(unit_spread(points$predicted, fit$family)) / sqrt(points$trials)
   points$residual <- points$residual / (spread %||% 1)
   if (grouped) {
@@ -44,7 +44,7 @@ scaled_residual_label <- function(family) {
   if (has_unit_dispersion(family)) "Pearson residual" else "Residual as a share of the prediction"
 }
 
-is_binary <- function(fit, observed) fit$family$name == "binomial" && all(observed %in% c(0, 1, NA))
+is_binary <- function(fit, observed) takes_classes(fit$family) && all(observed %in% c(0, 1, NA))
 
 plot_prediction_points <- function(points, y, slope) {
   n_panels <- nlevels(points$formula)
@@ -66,19 +66,19 @@ plot_prediction_points <- function(points, y, slope) {
 
 prediction_points <- function(fit, rows, data, call) {
   formulas <- select_formulas(fit, rows)
-  points_of <- function(data, set, weight) {
+  points_of <- function(data, set, weight, worth) {
     observed <- observed_outcome(fit$blueprint, data, "data", call)
     predicted <- as.vector(predict_formulas(fit, formulas, data, "data", call))
     data.frame(
       formula = gl(length(rows), nrow(data), labels = paste("Formula", rows)),
-      set, observed, predicted, residual = observed - predicted, weight,
+      set, observed, predicted, residual = observed - predicted, weight, worth,
       trials = read_trials(fit$blueprint$outcome, data, arg = "data", call = call) %||% 1
     )
   }
   given <- rows_with_sets(fit, data, call)
-  points <- points_of(given$data, given$set, given$weight)
+  points <- points_of(given$data, given$set, given$weight, given$worth)
   if (is.null(data) && !is.null(fit$validation_data)) {
-    points <- rbind(points, points_of(fit$validation_data, "Validation", 1))
+    points <- rbind(points, points_of(fit$validation_data, "Validation", 1, 1))
   }
   points <- points[!is.na(points$residual), ]
   if (nrow(points) == 0) fail_without_usable_rows(call)
@@ -100,7 +100,7 @@ group_points <- function(points) {
   groups <- lapply(groups, function(own) {
     weights <- own$weight * own$trials
     means <- lapply(own[c("predicted", "observed", "residual")], stats::weighted.mean, weights)
-    n <- effective_rows(weights)
+    n <- sum(own$worth * own$trials)
     z <- stats::qnorm(0.975)
     reach <- z * sqrt(n * means$observed * (1 - means$observed) + z^2 / 4)
     ends <- (n * means$observed + z^2 / 2 + c(-reach, reach)) / (n + z^2)

@@ -76,7 +76,7 @@ error_axis <- function(fit, training, validation = NULL, rounding = 1e-20) {
   }
   errors <- c(training, validation[is.finite(validation)])
   # The check loss is in the outcome's units, and the others in their square.
-  if (fit$family$name == "quantile") rounding <- sqrt(rounding)
+  rounding <- as_reported_loss(rounding, fit$family)
   is_exact <- function(error) error <= rounding * fit$null_loss | fit$null_loss == 0
   inexact <- errors[!is_exact(errors)]
   top <- if (length(inexact) == 0) 1 else min(max(inexact), 5 * max(training, min(inexact)))

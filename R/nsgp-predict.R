@@ -45,7 +45,8 @@
 #' @param ... Must be empty.
 #' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a
 #'   column for each of several formulas. The last two cover the training and the validation share
-#'   in their original order, without the rows that were dropped. `nobs()` counts those rows.
+#'   in their original order, without the rows that were dropped. `nobs()` counts the
+#'   training rows.
 #'
 #'   For one formula, `"class"` gives a factor, `"prob"` a matrix with a column for each class, and
 #'   an interval a matrix with the columns `fit`, `lwr` and `upr`.
@@ -99,7 +100,7 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
   of_classes <- request$type %in% c("class", "prob")
   has_interval <- request$interval != "none"
   refuse(
-    of_classes && family$name != "binomial",
+    of_classes && !takes_classes(family),
     "{.arg type} can be {.val {request$type}} only for a binomial fit."
   )
   refuse(
@@ -151,5 +152,5 @@ residuals.nsgp <- function(object, which = NULL, data = NULL, ...) {
 #' @rdname predict.nsgp
 #' @export
 nobs.nsgp <- function(object, ...) {
-  n_used_rows(open_nsgp(object))
+  open_nsgp(object)$n_rows[["training"]]
 }

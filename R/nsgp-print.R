@@ -85,7 +85,8 @@ describe_fit <- function(fit, members) {
   star <- members[members$chosen, ]
   c(
     describe_groups(fit, star),
-    paste(describe_rows(fit), describe_error(fit, star), describe_rule(fit))
+    paste(describe_rows(fit), describe_error(fit, star), describe_rule(fit)),
+    describe_evidence(fit)
   )
 }
 
@@ -102,34 +103,18 @@ describe_front <- function(fit, members) {
 describe_rows <- function(fit) {
   family <- fit$family
   is_weighed <- family$automatic && family$name == "relative"
-  joiner <- switch(family$name, quantile = "for", binomial = , poisson = , Gamma = "as", "with")
   sprintf(
     "Fitted to %s row%s %s %s%s%s.", format_count(fit$n_rows[["training"]]),
-    if (fit$n_rows[["training"]] == 1) "" else "s", joiner,
+    if (fit$n_rows[["training"]] == 1) "" else "s", family_spec(family)$preposition,
     describe_family(family), if (is_weighed) ", which is likelier than constant error" else "",
     if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
   )
 }
 
-# A loss on the scale that people quote.
-format_error <- function(loss, family) {
-  is_root <- family$name %in% c("gaussian", "robust", "relative", "Gamma")
-  error <- if (is_root) sqrt(pmax(loss, 0)) else loss
-  if (!family$name %in% c("relative", "Gamma")) {
-    return(vapply(signif(error, 3), format, ""))
-  }
-  ifelse(error > 9.99, ">999%", paste0(vapply(signif(100 * error, 3), format, ""), "%"))
-}
-
 format_error_share <- function(members) sprintf("%.3g%%", 100 * sqrt(members$error))
 
 describe_error <- function(fit, star) {
-  measure <- switch(fit$family$name,
-    binomial = ,
-    poisson = "mean deviance",
-    quantile = "mean check loss",
-    "typical error"
-  )
+  measure <- family_spec(fit$family)$measure
   if (is_too_small_to_square(fit)) {
     return(sprintf(
       "Its %s on them is %s of a constant's. The outcome is too small to square, so %s",
@@ -144,7 +129,7 @@ describe_error <- function(fit, star) {
     if (has_validation_rows(fit)) {
       sprintf("%s validation rows is", format_count(fit$n_rows[["validation"]]))
     } else {
-      "unseen rows is about"
+      paste(unseen_name(fit), "is about")
     },
     format_error(star$validation_loss, fit$family),
     if (is.null(fit[["baseline"]])) "" else describe_baseline(fit$baseline, fit$family, star)

@@ -6,9 +6,9 @@
 #'
 #' Two formulas have the same shape if each becomes the other when its fitted constants change,
 #' however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
-#' more evidence, and two classes, or groups, keep their shares. Each search has the fit's
-#' settings, family and validation rows. With fewer rows it may choose a simpler formula than the
-#' fit did.
+#' more evidence. Copies and clusters are drawn whole, and otherwise two classes, or groups, keep
+#' their shares. Each search has the fit's settings, family and validation rows. With fewer rows it
+#' may choose a simpler formula than the fit did.
 #'
 #' The searches run on the current `future::plan()`, or in turn. [set.seed()] fixes the result for
 #' any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.
@@ -21,7 +21,8 @@
 #'   otherwise as in [nsgp()].
 #' @param x,object The result of `stability()`.
 #' @param n The most shapes, and the most variables, to show.
-#' @param ... `plot()` passes its arguments on to `autoplot()`, whose dots must be empty.
+#' @param ... `plot()` passes its arguments on to `autoplot()`, whose dots must be empty, as
+#'   must those of `stability()`.
 #' @return A list of class `nsgp_stability`, with three data frames:
 #'
 #' * `shapes`: each `shape` with names for its constants, its `count` and `share` of the searches,
@@ -38,8 +39,18 @@
 #' repeats
 #' plot(repeats)
 #' @export
-stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = NULL, data = NULL,
-                      validation = NULL) {
+stability <- function(fit, ...) UseMethod("stability")
+
+#' @export
+stability.default <- function(fit, ...) {
+  fail_argument(fit, "a fit from nsgp() or aweml()", "fit", rlang::current_env())
+}
+
+#' @rdname stability
+#' @export
+stability.nsgp <- function(fit, times = 20, share = 0.75, control = NULL, threads = NULL,
+                           data = NULL, validation = NULL, ...) {
+  rlang::check_dots_empty()
   fit <- open_nsgp(fit)
   times <- check_count(times, 2, 10000)
   share <- check_share(share)
@@ -52,7 +63,7 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
     setup = setup, rows = reread_rows(fit, data, validation), share = share,
     threads = check_threads(threads %||% if (future_workers() > 0) 1)
   )
-  n_rows <- sum(subsample_sizes(subsample_strata(job), share))
+  n_rows <- with_private_seed(1, count_rows(fit$split, draw_subsample(job)))
   if (n_rows < 2) fail("{.arg share} must leave at least 2 rows for each search.", "argument")
   members <- repeat_searches(job, sample.int(.Machine$integer.max, times))
   counts <- count_returns(fit, members, job$rows$training)
@@ -60,26 +71,21 @@ stability <- function(fit, times = 20, share = 0.75, control = NULL, threads = N
   structure(c(list(format_version = 1L), counts, about), class = "nsgp_stability")
 }
 
-# Positions among the training rows, by class if there are two, and by group.
-subsample_strata <- function(job) {
+# The strata are the classes if there are two, and the groups.
+draw_subsample <- function(job) {
   part <- job$rows$training
   y <- part$y[part$rows]
   groups <- lapply(unclass(part$x)[job$setup[["group"]]$term], `[`, part$rows)
-  split(seq_along(y), c(list(if (is_binary(job$setup, y)) y else 0L), groups), drop = TRUE)
+  strata <- row_numbers(c(if (is_binary(job$setup, y)) list(y), groups), length(y))
+  reweigh_part(part, subsample_weights(part$evidence, job$share, strata))
 }
-
-subsample_sizes <- function(strata, share) pmax(floor(share * lengths(strata)), 1)
 
 # What a worker does. It returns the chosen member of the front.
 search_subsample <- function(job, seed, progress) {
   rlang::local_options(legible.progress = FALSE)
   fit <- without_input_notes(with_private_seed(seed, {
-    strata <- subsample_strata(job)
-    draw <- function(stratum, size) stratum[sample.int(length(stratum), size)]
-    kept <- sort(unlist(Map(draw, strata, subsample_sizes(strata, job$share)), use.names = FALSE))
     rows <- job$rows
-    rows$training$observations <- rows$training$observations * job$share
-    rows$training[c("rows", "weights")] <- lapply(rows$training[c("rows", "weights")], `[`, kept)
+    rows$training <- draw_subsample(job)
     # A fit that has its rows does not work out its uncertainty in advance.
     job$setup$data <- rows$data
     run <- list(

@@ -1,6 +1,6 @@
 # A fit is plain data that users store and can edit, so it is checked at every use.
 
-nsgp_format_version <- 2L
+nsgp_format_version <- 3L
 
 # `setup` is what the user asked for, and `findings` what the search made of it.
 new_nsgp <- function(setup, findings) {
@@ -21,10 +21,12 @@ nsgp_setup <- function(parts) {
 open_nsgp <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_class(fit, "nsgp", "a fit from nsgp()", arg, call)
   check_format_version(fit[["format_version"]], nsgp_format_version, "fit", call)
-  if (fit$format_version == 1) {
-    # What the upgrade reads must be sound, and the other checks come after it.
-    check_parts(fit, format_1_checks, call)
-    fit <- upgrade_format_1(fit)
+  # What an upgrade reads must be sound, and the other checks come after it.
+  if (fit$format_version < nsgp_format_version) check_parts(fit, format_1_checks, call)
+  if (fit$format_version == 1) fit <- upgrade_format_1(fit)
+  if (fit$format_version == 2) {
+    check_parts(fit, format_2_checks, call)
+    fit <- upgrade_format_2(fit)
   }
   check_parts(fit, nsgp_part_checks, call)
   fit$control <- check_control(fit$control)
@@ -80,7 +82,8 @@ nsgp_part_checks <- list(
   split = function(x, fit) {
     all(
       is_number(x$n_input), is.raw(x$used), is.raw(x$held_out),
-      length(x$used) == ceiling(x$n_input / 8), is.null(x$weights) | is.double(x$weights)
+      length(x$used) == ceiling(x$n_input / 8), rlang::is_bool(x$frequency), rlang::is_bool(x$counted),
+      is.null(x[["weights"]]) | is.double(x[["weights"]])
     )
   },
   n_rows = function(x, fit) all(identical(names(x), c("training", "validation")), x >= c(1, 0)),
@@ -89,7 +92,8 @@ nsgp_part_checks <- list(
     all(
       format_1_checks$candidates(x), has_columns(x, "predictor", is.character),
       has_columns(x, c("train_loss", "error"), is.numeric), has_columns(x, "on_front", is.logical),
-      is.character(x$model), is.list(x$constants), is.numeric(x$validation_loss)
+      is.character(x$model), is.list(x$constants), is.numeric(x$validation_loss),
+      is.numeric(x$price)
     )
   },
   choice = function(x, fit) {
@@ -103,6 +107,7 @@ nsgp_part_checks <- list(
   template = function(x, fit) is.null(x) || is_template(x),
   group = function(x, fit) is.null(x) || is_group(x, fit),
   rivals = function(x, fit) is.null(x) || is_rivals(x),
+  evidence = function(x, fit) is.list(x) && all(vapply(x, is_number, NA)),
   null_loss = function(x, fit) is_number(x),
   explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
   ending = function(x, fit) is_string(x),
@@ -125,15 +130,25 @@ format_1_checks <- list(
   outcome_variance = nsgp_part_checks$outcome_variance
 )
 
+format_2_checks <- list(split = function(x, fit) is.list(x), family = function(x, fit) is.list(x))
+
 # The parts that only evolve() reads.
 check_survivors <- function(fit, call = caller_env()) {
   tryCatch(
     cpp_print_formulas(fit$survivors, fit$variables$code, 1),
     error = function(cause) fail_damaged_part("survivors", call, cause)
   )
-  weights <- fit$split$weights
-  count <- n_used_rows(fit)
-  sound <- all(unpack_rows(fit$split$held_out) <= count) &&
-    (is.null(weights) || (length(weights) == count && all(is.finite(weights) & weights > 0)))
+}
+
+# The parts of the split that have a value for each row, once those are needed.
+check_split <- function(split, call = caller_env()) {
+  count <- length(unpack_rows(split$used))
+  fits <- function(values, test) {
+    is.null(values) || (is.numeric(values) && length(values) == count && isTRUE(all(test(values))))
+  }
+  sound <- all(unpack_rows(split$held_out) <= count) &&
+    fits(split[["weights"]], function(x) is.finite(x) & x > 0) &&
+    fits(split[["held_weights"]], function(x) x >= 0 & x <= split[["weights"]]) &&
+    fits(split[["cluster"]], function(x) x == row_numbers(list(x), count))
   if (!sound) fail_damaged_part("split", call)
 }

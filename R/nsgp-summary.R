@@ -143,7 +143,6 @@ format_to_error <- function(values, errors) format_digits(values, digits_to_erro
 format_digits <- function(values, digits) sprintf("%.*g", pmax(digits, 6L), signif(values, digits))
 
 describe_doubts <- function(fit, uncertainty) {
-  is_counted <- fit$family$name == "poisson" || isTRUE(fit$blueprint$outcome$trials)
   c(
     "The errors and intervals take the formula's shape as given.",
     if (!is.null(describe_shapes(fit))) "They make no allowance for the constraints.",
@@ -151,13 +150,7 @@ describe_doubts <- function(fit, uncertainty) {
       "A constant whose error is NA is held: the rows cannot determine it."
     },
     if (uncertainty$df < 1) "The formula has as many constants as there are rows.",
-    if (uncertainty$separated) "The formula separates the classes, so its errors mean little.",
-    if (is_counted && is_overdispersed(uncertainty)) {
-      sprintf(
-        "The counts scatter more than their family allows, so multiply the errors by about %.2g.",
-        uncertainty$pearson
-      )
-    }
+    if (uncertainty$separated) "The formula separates the classes, so its errors mean little."
   )
 }
 
@@ -169,14 +162,7 @@ describe_bounds <- function(fit, estimates) {
 }
 
 describe_noise <- function(fit, uncertainty) {
-  scatter <- switch(fit$family$name,
-    gaussian = sprintf("Residual standard error %.4g", uncertainty$sigma),
-    relative = ,
-    Gamma = sprintf("Relative error %.3g%%", 100 * uncertainty$pearson),
-    robust = sprintf("Residual scale %.4g", uncertainty$sigma),
-    quantile = sprintf("Mean check loss %.4g", uncertainty$sigma),
-    sprintf("Residual deviance %.5g", uncertainty$deviance)
-  )
+  scatter <- family_spec(fit$family)$scatter(uncertainty)
   sprintf(
     "%s on %s degrees of freedom. AIC %.1f.", scatter, format_count(uncertainty$df),
     stats::AIC(as_log_lik(uncertainty))

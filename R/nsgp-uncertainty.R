@@ -6,7 +6,9 @@
 #   held        which constants the rows cannot tell from earlier ones
 #   separated   whether the formula separates two classes
 #   noise       what prediction intervals need, if it was asked for (see learn_noise())
-# and the parts of family_likelihood().
+#   t_df        the degrees of freedom of its intervals; Inf if the family fixes the dispersion
+#   dependence  the kind that it allows for (see find_dependence())
+# and the parts of the family's likelihood (see glm_likelihood()).
 
 member_uncertainty <- function(fit, member, data = NULL, noise = FALSE, call = caller_env()) {
   kept <- fit[["uncertainty"]]
@@ -22,7 +24,7 @@ can_measure <- function(fit, member) {
 }
 
 is_uncertainty <- function(x, model) {
-  numbers <- x[c("n", "df", "deviance", "log_lik", "sigma", "n_scales")]
+  numbers <- x[c("n", "df", "deviance", "log_lik", "sigma", "n_scales", "t_df")]
   count <- nrow(model_parameters(model))
   all(
     vapply(numbers, is.numeric, NA), lengths(numbers) == 1, is.matrix(x$root), is.numeric(x$root),
@@ -33,75 +35,123 @@ is_uncertainty <- function(x, model) {
 training_part <- function(fit, data, call) {
   input <- reread_training(fit, data, call)
   if (!is.null(data)) check_same_rows(fit, input, NULL, call)
-  split_rows(fit$split, input, NULL)$training
+  split_rows(input$split, input, NULL)$training
 }
 
-# What a new fit must remember of its rows: their ranges and, if it does not keep them, the
-# uncertainty of its chosen formula.
+# What a new fit must remember of its rows: their ranges, what they count for and, if it does not
+# keep them, the uncertainty of its chosen formula.
 with_row_summaries <- function(fit, part) {
   fit$ranges <- predictor_ranges(part)
-  if (fit$family$name != "binomial" && !is.null(fit$data)) {
-    return(fit)
-  }
   member <- select_member(fit, NULL)
-  if (is.null(fit$data)) fit$uncertainty <- measure_uncertainty(fit, member, part, noise = TRUE)
-  separated <- fit[["uncertainty"]]$separated %||% {
-    model <- member_model(fit, member)
-    separates_classes(model, model_inputs(model, part$data, part$rows), part$y[part$rows])
+  rows <- model_rows(fit, member_model(fit, member), without_copies(part))
+  fit$evidence <- summarise_evidence(fit, part, rows)
+  if (is.null(fit$data)) {
+    fit$uncertainty <- measure_uncertainty(fit, member, part, noise = TRUE)
+    fit$typical <- typical_values(formula_predictors(fit, member$formula), part)
+    fit$split["weights"] <- list(NULL)
   }
-  if (separated) warn_separation(part$y[part$rows])
+  if (fit[["uncertainty"]]$separated %||% is_separated(fit, rows)) warn_separation(rows$y)
   fit
 }
 
-measure_uncertainty <- function(fit, member, part, noise) {
-  family <- fit$family
-  model <- member_model(fit, member)
-  columns <- model_inputs(model, part$data, part$rows)
+is_separated <- function(fit, rows) {
+  takes_classes(fit$family) && separates_classes(rows$model, rows$columns, rows$y)
+}
+
+# A model on a part that has no copies: the `rows` of family_spec(), with the `model`, the `columns`
+# that it reads, and the `part`.
+model_rows <- function(fit, model, part) {
   n <- length(part$rows)
-  rows <- list(y = part$y[part$rows], weights = part$weights, eta = model_values(model, columns, n))
-  rows$predicted <- inverse_link(rows$eta, family)
-  rows$trials <- part$weights / (fit$split$weights[part$rows] %||% 1)
-  root <- information_root(model, columns, information_scales(rows, family))
-  found <- list(
-    formula = member$formula, n = n, df = n - root_rank(root), held = rowSums(root != 0) == 0,
-    separated = family$name == "binomial" && separates_classes(model, columns, rows$y)
+  columns <- model_inputs(model, part$data, part$rows)
+  eta <- model_values(model, columns, n)
+  list(
+    model = model, columns = columns, part = part, y = part$y[part$rows], eta = eta,
+    predicted = inverse_link(eta, fit$family), weights = part$weights,
+    trials = part$trials %||% rep(1, n),
+    counts = if (part$evidence$kind == "counts") part$evidence$weights else rep(1, n)
   )
-  found <- c(found, family_likelihood(rows, family, found$df))
-  is_sandwich <- family$name == "quantile" && ncol(root) > 0
-  if (is_sandwich && !is.null(model$group)) {
-    # A group has too few rows for a density of its own.
-    densities <- quantile_densities(rows$y - rows$predicted, family$quantile, root_rank(root))
-    found$scale <- found$scale * sqrt(mean(rows$weights)) / mean(densities)
-    is_sandwich <- FALSE
+}
+
+# The root of the inverse information, before any dispersion.
+unit_root <- function(rows, family) {
+  information_root(rows$model, rows$columns, information_scales(rows, family))
+}
+
+measure_uncertainty <- function(fit, member, part, noise) {
+  rows <- model_rows(fit, member_model(fit, member), without_copies(part))
+  found <- c(list(formula = member$formula), rows_uncertainty(fit, rows))
+  found$separated <- is_separated(fit, rows)
+  if (noise) found$noise <- learn_noise(fit, member, rows, found)
+  found[!names(found) %in% c("unit_root", "design")]
+}
+
+rows_uncertainty <- function(fit, rows) {
+  family <- fit$family
+  spec <- family_spec(family)
+  root <- unit_root(rows, family)
+  df <- sum(rows$counts) - root_rank(root)
+  # As in glm(), plain weights do not add to the rows that are reported.
+  n <- if (fit$split$frequency) sum(rows$counts) else length(rows$y)
+  found <- c(
+    list(n = n, df = n - root_rank(root), held = rowSums(root != 0) == 0, t_df = df),
+    spec$likelihood(rows, if (df < 1) NaN else df)
+  )
+  if (has_fixed_dispersion(fit, rows, df)) {
+    found[c("sigma", "scale", "t_df")] <- list(1, 1, Inf)
+  } else if (df < 1) {
+    found$scale <- NaN
   }
-  found$root <- found$scale *
-    if (is_sandwich) sandwich_root(model, columns, rows, family, root) else root
-  if (noise) found$noise <- learn_noise(fit, member, model, columns, rows, root, found)
-  found
+  if (!is.null(spec$densities) && ncol(root) > 0) found <- with_density(found, rows, spec, root)
+  found$root <- found$scale * (found$root %||% root)
+  found$unit_root <- root
+  with_dependence(found, fit, rows, root, df)
+}
+
+is_two_class <- function(family, part) {
+  takes_classes(family) && all(part$y[part$rows] %in% 0:1) && all(part$trials == 1)
+}
+
+pearson_dispersion <- function(rows, family, df) {
+  root_mean_square(sqrt(rows$weights) * family_spec(family)$scores(rows), df)^2
+}
+
+has_fixed_dispersion <- function(fit, rows, df) {
+  if (!rows$part$is_count || fit$family$quasi) {
+    return(FALSE)
+  }
+  dispersion <- if (df >= 1) pearson_dispersion(rows, fit$family, df) else 1
+  is_two_class(fit$family, rows$part) ||
+    !isTRUE(dispersion > 1.1 && stats::pchisq(dispersion * df, df, lower.tail = FALSE) < 0.01)
 }
 
 # Powell's sandwich. It is worked out in the coordinates in which `root` makes the slopes
 # orthogonal, where the held constants are gone and the matrices are well conditioned.
-sandwich_root <- function(model, columns, rows, family, root) {
+with_density <- function(found, rows, spec, root) {
   residuals <- rows$y - rows$predicted
-  densities <- quantile_densities(residuals, family$quantile, ncol(root))
-  if (!all(is.finite(densities))) {
-    return(root * if (all(residuals == 0)) 0 else NaN)
+  picked <- noise_sample(rows$counts)
+  densities <- spec$densities(residuals[picked], root_rank(root))
+  if (!is.null(rows$model$group)) {
+    # A group has too few rows for a density of its own.
+    found$scale <- found$scale * sqrt(mean(rows$weights / rows$counts)) / mean(densities)
+    return(found)
   }
-  triangle <- function(scales) slope_triangle(model, columns, scales) %*% root
-  bread <- inverse_root(triangle(sqrt(rows$weights * densities)))
-  if (ncol(bread) < ncol(root)) {
-    return(root * NaN)
+  densities <- replace(0 * residuals, picked, densities) *
+    sum(rows$counts) / sum(rows$counts[unique(picked)])
+  triangle <- function(scales) slope_triangle(rows$model, rows$columns, scales) %*% root
+  bread <- if (all(is.finite(densities))) inverse_root(triangle(sqrt(rows$weights * densities)))
+  found$root <- if (identical(ncol(bread), ncol(root))) {
+    root %*% tcrossprod(bread) %*% matrix_root(crossprod(triangle(rows$weights / sqrt(rows$counts))))
+  } else {
+    root * if (all(residuals == 0)) 0 else NaN
   }
-  root %*% tcrossprod(bread) %*% t(triangle(rows$weights))
+  found
 }
 
 standard_errors <- function(uncertainty) replace(row_norms(uncertainty$root), uncertainty$held, NA)
 
 # How many standard errors an interval reaches to each side.
 critical_value <- function(level, uncertainty, family) {
-  df <- if (has_unit_dispersion(family)) Inf else uncertainty$df
-  if (df > 0) stats::qt((1 + level) / 2, df) else NaN
+  if (uncertainty$t_df > 0) stats::qt((1 + level) / 2, uncertainty$t_df) else NaN
 }
 
 # A row for each fitted constant, in the columns that broom uses.

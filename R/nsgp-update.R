@@ -36,9 +36,16 @@ update.nsgp <- function(object, formula = NULL, ..., data = NULL, weights = NULL
     threads = search_threads(changes$threads, arguments$control)
   )
   weights <- if (!missing(weights)) rlang::enquo(weights)
-  source <- updated_source(object, formula, data, weights, known$names, rlang::current_env())
+  call <- rlang::current_env()
+  cluster <- updated_cluster(object, changes, data)
+  also <- c(known$names, if (is_string(cluster)) cluster)
+  source <- with_cluster(updated_source(object, formula, data, weights, also, call), cluster, call)
+  source$weights_code <- if (is.null(weights)) object$split$weights_code else weights_code(weights)
+  if (is.numeric(cluster) && !"cluster" %in% names(changes)) {
+    source$cluster_name <- object$split$cluster_name
+  }
   arguments$control <- NULL
-  rlang::exec(fit_nsgp, source, known, !!!arguments, run = run, call = rlang::current_env())
+  rlang::exec(fit_nsgp, source, known, !!!arguments, run = run, call = call)
 }
 
 # The checked arguments of fit_nsgp() that repeat a fit, apart from the `changes`.
@@ -100,18 +107,31 @@ member_starts <- function(fit, which, call = caller_env()) {
   })
 }
 
+# The kept rows lack the cluster's column, so for those it is their numbers.
+updated_cluster <- function(fit, changes, data, call = caller_env()) {
+  name <- fit$split[["cluster_name"]]
+  if ("cluster" %in% names(changes)) {
+    changes$cluster
+  } else if (is.null(data) || is.null(fit$split$cluster)) {
+    fit$split$cluster
+  } else {
+    name %||% fail("Give {.arg cluster} for the rows of {.arg data}.", "argument", call)
+  }
+}
+
 # `weights` is a quosure, or NULL for the fit's own.
 updated_source <- function(fit, formula, data, weights, also, call) {
-  if (is.null(weights) && !is.null(fit$split$weights)) {
+  if (is.null(weights) && !is.null(fit$split[["weights"]] %||% fit$split[["weights_code"]])) {
     if (!is.null(data) && !is_own_data(fit, as_table(data, "data", call))) {
       fail(c(
         "The fit's weights do not belong to the rows of {.arg data}.",
         i = "Give {.arg weights} too, or {.code weights = NULL} for none."
       ), "argument", call)
     }
+    weights <- rlang::quo(!!as_weights(own_weights(fit, data, call), fit$split$frequency))
     data <- own_rows(fit, data, call)
   }
-  weights <- weights %||% rlang::quo(!!fit$split$weights)
+  weights <- weights %||% rlang::quo(NULL)
   data <- data_or_kept(data, fit$data, call = call)
   if (is.null(formula)) {
     return(blueprint_source(fit$blueprint, data, weights, call))

@@ -1,5 +1,22 @@
-# Fits of format 1, which were all least squares and had no table of constants.
+# Fits of earlier formats.
 
+# Format 2 had one kind of weights, no clusters, and no family with a dispersion of its own.
+upgrade_format_2 <- function(fit) {
+  family <- new_family("gaussian")
+  family[names(fit$family)] <- fit$family
+  fit$family <- family
+  fit$candidates$price <- rep(NA_real_, nrow(fit$candidates))
+  fit$evidence <- list()
+  is_counted <- isTRUE(family$name %in% c("binomial", "poisson"))
+  fit$split[c("frequency", "counted")] <- list(FALSE, is_counted)
+  if (is.list(fit[["uncertainty"]])) {
+    fit$uncertainty$t_df <- if (is_counted) Inf else fit$uncertainty$df
+  }
+  fit$format_version <- 3L
+  fit
+}
+
+# Format 1 was all least squares, and had no table of constants.
 upgrade_format_1 <- function(fit) {
   candidates <- fit$candidates
   count <- nrow(candidates)

@@ -53,8 +53,8 @@
 #'   0.9, or a data frame of further rows, which count equally.
 #'   With `x` and `y`, its outcome column is named `y`.
 #' @param control Settings from [nsgp_control()] or [nsgp_paper()].
-#' @param weights `NULL`, a non-negative number for each row, or the bare name of a column. A weight
-#'   of 2 counts a row twice, and 0 leaves it out.
+#' @param weights `NULL`, a non-negative number for each row, or the bare name of a column. They say
+#'   how rows compare, as in [lm()], unless they are frequency weights. See [legible_weights].
 #' @param start `NULL`, or formulas to start from, as text or calls in the predictors. Their
 #'   constants are refitted, and each is reported beside the chosen formula. With a `template`, it
 #'   may be named numbers instead, as for [nls()].
@@ -63,11 +63,14 @@
 #'   `data`.
 #' @param formula,data Other names for `x` and `y` when they are a formula and its data.
 #' @param family How the outcome scatters about the formula: `"auto"`, [gaussian()], [binomial()],
-#'   [poisson()], [Gamma()], `"relative"`, `"robust"` or [quantile_loss()]. See [legible_families].
+#'   [poisson()], their quasi families, `"negbin"`, [Gamma()], `"relative"`, `"robust"` or
+#'   [quantile_loss()]. See [legible_families].
 #' @param template `NULL`, or a one-sided formula of what is known, with named constants to fit and
 #'   `hole()`s to search. See [legible_templates].
 #' @param group `NULL`, or the name of a column whose groups share the formula's shape.
 #' @param constraints `NULL`, or shapes and units from [nsgp_constraints()].
+#' @param cluster `NULL`, or the name of a column whose rows are not independent, such as the
+#'   subject. It is not a predictor. See [legible_weights].
 #' @return A fit of class `nsgp`. It is plain data, which [saveRDS()] can store. Its `history` is a
 #'   data frame with the best training error after each generation.
 #' @seealso [front()], [predict.nsgp()], [evolve()]
@@ -81,7 +84,7 @@
 nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, control = nsgp_control(),
                  weights = NULL, start = NULL, threads = NULL, keep_data = TRUE,
                  formula = NULL, data = NULL, family = "auto", template = NULL, group = NULL,
-                 constraints = NULL) {
+                 constraints = NULL, cluster = NULL) {
   began <- elapsed_seconds()
   objective <- check_objective(objective)
   control <- check_control(control)
@@ -92,7 +95,11 @@ nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, contr
   constraints <- check_constraints(constraints)
   keep_data <- check_flag(keep_data)
   call <- rlang::current_env()
-  source <- resolve_source(x, y, formula, data, rlang::enquo(weights), call, known$names)
+  weights <- rlang::enquo(weights)
+  also <- c(known$names, if (is_string(cluster)) cluster)
+  source <- resolve_source(x, y, formula, data, weights, call, also)
+  source$weights_code <- weights_code(weights)
+  source <- with_cluster(source, cluster, call)
   fit_nsgp(source, known, objective, validation, family, run, keep_data, constraints)
 }
 
@@ -109,9 +116,9 @@ fit_nsgp <- function(source, known, objective, validation, family, run, keep_dat
     family <- family %||% new_family("gaussian", automatic = TRUE)
   }
   input <- with_two_classes(input, call)
-  if (run$control$method == "paper") validation <- validation %||% 0.2
-  held_out <- choose_held_out(validation, nrow(input$x), call)
-  split <- record_split(input, held_out, estimated = is.null(validation))
+  method <- search_method(run$control)
+  validation <- validation %||% method$validation
+  split <- new_split(input, source, family, validation, method, call)
   further <- if (is.data.frame(validation) || is.matrix(validation)) {
     read_validation(input$blueprint, validation, call)
   }

@@ -54,8 +54,7 @@ the term, so changing it later does not change the fit.
 
 \section{Weights}{
 
-\code{weights} is a non-negative number per row, or the bare name of a column, which \code{.} then leaves
-out. A weight of 2 counts a row twice and 0 leaves it out.
+See \link{legible_weights} for \code{weights}, repeated rows and \code{cluster}.
 }
 
 \section{Missing values and unseen levels}{

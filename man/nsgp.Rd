@@ -19,7 +19,8 @@ nsgp(
   family = "auto",
   template = NULL,
   group = NULL,
-  constraints = NULL
+  constraints = NULL,
+  cluster = NULL
 )
 }
 \arguments{
@@ -37,8 +38,8 @@ With \code{x} and \code{y}, its outcome column is named \code{y}.}
 
 \item{control}{Settings from \code{\link[=nsgp_control]{nsgp_control()}} or \code{\link[=nsgp_paper]{nsgp_paper()}}.}
 
-\item{weights}{\code{NULL}, a non-negative number for each row, or the bare name of a column. A weight
-of 2 counts a row twice, and 0 leaves it out.}
+\item{weights}{\code{NULL}, a non-negative number for each row, or the bare name of a column. They say
+how rows compare, as in \code{\link[=lm]{lm()}}, unless they are frequency weights. See \link{legible_weights}.}
 
 \item{start}{\code{NULL}, or formulas to start from, as text or calls in the predictors. Their
 constants are refitted, and each is reported beside the chosen formula. With a \code{template}, it
@@ -52,7 +53,8 @@ may be named numbers instead, as for \code{\link[=nls]{nls()}}.}
 \item{formula, data}{Other names for \code{x} and \code{y} when they are a formula and its data.}
 
 \item{family}{How the outcome scatters about the formula: \code{"auto"}, \code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}},
-\code{\link[=poisson]{poisson()}}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or \code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
+\code{\link[=poisson]{poisson()}}, their quasi families, \code{"negbin"}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or
+\code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
 
 \item{template}{\code{NULL}, or a one-sided formula of what is known, with named constants to fit and
 \code{hole()}s to search. See \link{legible_templates}.}
@@ -60,6 +62,9 @@ may be named numbers instead, as for \code{\link[=nls]{nls()}}.}
 \item{group}{\code{NULL}, or the name of a column whose groups share the formula's shape.}
 
 \item{constraints}{\code{NULL}, or shapes and units from \code{\link[=nsgp_constraints]{nsgp_constraints()}}.}
+
+\item{cluster}{\code{NULL}, or the name of a column whose rows are not independent, such as the
+subject. It is not a predictor. See \link{legible_weights}.}
 }
 \value{
 A fit of class \code{nsgp}. It is plain data, which \code{\link[=saveRDS]{saveRDS()}} can store. Its \code{history} is a

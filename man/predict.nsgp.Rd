@@ -53,7 +53,8 @@ only for the intervals or the calibration of a formula other than the chosen one
 \value{
 \code{predict()}, \code{fitted()} and \code{residuals()} give a numeric vector, or a matrix with a
 column for each of several formulas. The last two cover the training and the validation share
-in their original order, without the rows that were dropped. \code{nobs()} counts those rows.
+in their original order, without the rows that were dropped. \code{nobs()} counts the
+training rows.
 
 For one formula, \code{"class"} gives a factor, \code{"prob"} a matrix with a column for each class, and
 an interval a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.

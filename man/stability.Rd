@@ -5,6 +5,7 @@
 \alias{autoplot.nsgp_stability}
 \alias{plot.nsgp_stability}
 \alias{stability}
+\alias{stability.nsgp}
 \title{How often a formula returns on resampled rows}
 \usage{
 \method{print}{nsgp_stability}(x, n = 5, ...)
@@ -13,14 +14,17 @@
 
 \method{plot}{nsgp_stability}(x, ...)
 
-stability(
+stability(fit, ...)
+
+\method{stability}{nsgp}(
   fit,
   times = 20,
   share = 0.75,
   control = NULL,
   threads = NULL,
   data = NULL,
-  validation = NULL
+  validation = NULL,
+  ...
 )
 }
 \arguments{
@@ -28,7 +32,8 @@ stability(
 
 \item{n}{The most shapes, and the most variables, to show.}
 
-\item{...}{\code{plot()} passes its arguments on to \code{autoplot()}, whose dots must be empty.}
+\item{...}{\code{plot()} passes its arguments on to \code{autoplot()}, whose dots must be empty, as
+must those of \code{stability()}.}
 
 \item{fit}{A fit from \code{\link[=nsgp]{nsgp()}}.}
 
@@ -62,9 +67,9 @@ well, and should not be read as a law. Its variables may be certain all the same
 \details{
 Two formulas have the same shape if each becomes the other when its fitted constants change,
 however they are spelled. Rows are drawn without replacement, since a repeated row would pass for
-more evidence, and two classes, or groups, keep their shares. Each search has the fit's
-settings, family and validation rows. With fewer rows it may choose a simpler formula than the
-fit did.
+more evidence. Copies and clusters are drawn whole, and otherwise two classes, or groups, keep
+their shares. Each search has the fit's settings, family and validation rows. With fewer rows it
+may choose a simpler formula than the fit did.
 
 The searches run on the current \code{future::plan()}, or in turn. \code{\link[=set.seed]{set.seed()}} fixes the result for
 any plan. A search whose worker is lost is run again, and Ctrl-C keeps those that have finished.

@@ -24,12 +24,19 @@ Enum choice_in(const Rcpp::List& list, const char* name,
 }
 
 Family read_family(const Rcpp::List& list) {
-  constexpr std::array kNoises = {"gaussian", "binomial", "poisson", "Gamma",
-                                  "relative", "robust",   "quantile"};
+  constexpr std::array kDispersions = {"free", "at least 1", "fixed"};
   constexpr std::array kLinks = {"identity", "log",     "logit", "probit",
                                  "cloglog",  "inverse", "sqrt"};
-  return {choice_in<Noise>(list, "name", kNoises), choice_in<Link>(list, "link", kLinks),
-          number_in(list, "quantile", 0, 1), Rcpp::as<bool>(list["intercept"])};
+  std::optional<Family> family = Family::named(Rcpp::as<std::string>(list["name"]));
+  if (!family) Rcpp::stop("unknown family");
+  family->link = choice_in<Link>(list, "link", kLinks);
+  family->quantile = number_in(list, "quantile", 0, 1);
+  family->theta = number_in(list, "theta", 0, 1e300);
+  family->intercept = Rcpp::as<bool>(list["intercept"]);
+  family->dispersion = choice_in<Dispersion>(list, "dispersion", kDispersions);
+  family->trials = number_in(list, "trials", 0, 1e300);
+  family->counted_rows = number_in(list, "counted_rows", 0, 1e300);
+  return *family;
 }
 
 OpSet read_operators(const std::vector<std::string>& symbols) {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <string_view>
 
 namespace legible {
 
@@ -24,20 +26,40 @@ enum class Noise : std::uint8_t {
 // From the mean to the formula, as in glm().
 enum class Link : std::uint8_t { kIdentity, kLog, kLogit, kProbit, kCloglog, kInverse, kSqrt };
 
-// How the outcome scatters about a formula.
+// What the search must know of a loss, beside its values. Each loss in loss.cpp has its own.
+struct LossTraits {
+  bool is_squared = false;
+  bool is_of_residual = false;   // It depends only on the outcome minus the mean.
+  bool is_counted = false;       // The mean says how large the noise is.
+  bool is_skewed = false;        // The likelihood is a gamma distribution's.
+  bool is_relative = false;      // It compares the formula itself with the outcome, as a ratio.
+  bool is_redescending = false;  // Far rows lose their pull.
+  bool is_kinked = false;
+};
+
+// The variance of the noise, as a multiple of what the family gives it.
+enum class Dispersion : std::uint8_t { kFree, kAtLeastOne, kOne };
+
+// How the outcome scatters about a formula. The default is least squares.
 struct Family {
-  Noise noise = Noise::kGaussian;
+  // Nothing if no loss has that name.
+  static std::optional<Family> named(std::string_view name);
+
+  Noise noise = Noise::kGaussian;  // The place of its loss in the list in loss.cpp.
+  LossTraits traits{true, true};
   Link link = Link::kIdentity;
   double quantile = 0.5;
+  double theta = 1.0;  // Of the negative binomial.
   bool intercept = true;
+  Dispersion dispersion = Dispersion::kFree;
+  double trials = 1.0;  // In an average observation.
+  // How many independent rows the weights add up to, or 0 if a row is one however heavy it is.
+  double counted_rows = 0.0;
 
-  bool is_least_squares() const { return noise == Noise::kGaussian && link == Link::kIdentity; }
-  // Whether the likelihood has a scale to estimate.
-  bool has_scale() const { return noise != Noise::kBinomial && noise != Noise::kPoisson; }
+  bool is_least_squares() const { return traits.is_squared && link == Link::kIdentity; }
+  bool has_scale() const { return !traits.is_counted; }
   // Whether the loss depends only on the outcome minus the formula.
-  bool is_additive() const {
-    return is_least_squares() || noise == Noise::kRobust || noise == Noise::kQuantile;
-  }
+  bool is_additive() const { return traits.is_of_residual && link == Link::kIdentity; }
 };
 
 }  // namespace legible

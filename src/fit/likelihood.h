@@ -20,11 +20,13 @@ class Likelihood {
   double discount() const { return discount_; }
 
  private:
+  // Of counts.
+  double dispersion(double error) const;
+
   double rows_;
   double discount_;
-  bool has_scale_;
-  bool is_gamma_;
-  bool may_be_overdispersed_;
+  Dispersion dispersion_;
+  bool is_skewed_;
   double null_deviance_;  // Of one observation.
 };
 

@@ -1,7 +1,9 @@
 #include "fit/loss.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <tuple>
 
 namespace legible {
 
@@ -16,7 +18,7 @@ constexpr double kTiny = 1e8 * std::numeric_limits<T>::min();
 template <typename T>
 class Exponential : public Loss<T> {
  public:
-  explicit Exponential(Link link) : link_(link) {}
+  explicit Exponential(const Family& family) : link_(family.link) {}
 
   Block<T> first_guess(Block<T> outcome) const final {
     const Block<T> mean = first_mean(outcome);
@@ -146,6 +148,24 @@ class Poisson final : public Exponential<T> {
   }
 };
 
+template <typename T>
+class NegativeBinomial final : public Exponential<T> {
+ public:
+  explicit NegativeBinomial(const Family& family) : Exponential<T>(family), theta_(family.theta) {}
+  double first_fit_bound() const override { return 0.3; }
+
+ private:
+  Block<T> first_mean(Block<T> outcome) const override { return outcome + 0.5; }
+  Block<T> root_variance(Block<T> mean) const override {
+    return (mean + mean.squared() * (1.0 / theta_)).sqrt();
+  }
+  Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
+    return (this->entropy(outcome, mean) - this->entropy(outcome + theta_, mean + theta_)) * 2.0;
+  }
+
+  double theta_;
+};
+
 // Near 1 the two parts cancel, but that loses no more than rounding the ratio already has.
 template <typename T>
 Block<T> gamma_deviance(Block<T> ratio) {
@@ -171,6 +191,7 @@ class Gamma final : public Exponential<T> {
 template <typename T>
 class Relative final : public Loss<T> {
  public:
+  explicit Relative(const Family& /*family*/) {}
   double first_fit_bound() const override { return 0.7; }
 
   typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
@@ -189,6 +210,8 @@ class Relative final : public Loss<T> {
 template <typename T>
 class Robust final : public Loss<T> {
  public:
+  explicit Robust(const Family& /*family*/) {}
+
   void find_scale(const typename Loss<T>::Average& average, double smoothing,
                   bool is_near) override {
     double step = is_near ? improve_scale(average) : 1.0;
@@ -235,7 +258,7 @@ class Robust final : public Loss<T> {
 template <typename T>
 class Quantile final : public Loss<T> {
  public:
-  explicit Quantile(double quantile) : tilt_(2.0 * quantile - 1.0) {}
+  explicit Quantile(const Family& family) : tilt_(2.0 * family.quantile - 1.0) {}
 
   void find_scale(const typename Loss<T>::Average& average, double smoothing,
                   bool /*is_near*/) override {
@@ -258,27 +281,53 @@ class Quantile final : public Loss<T> {
   double width_ = 1.0;
 };
 
+struct NamedLoss {
+  std::string_view name;
+  LossTraits traits;
+  std::tuple<std::unique_ptr<Loss<float>> (*)(const Family&),
+             std::unique_ptr<Loss<double>> (*)(const Family&)>
+      makers;
+};
+
+template <template <typename> class Kind, typename T>
+std::unique_ptr<Loss<T>> make_kind(const Family& family) {
+  return std::make_unique<Kind<T>>(family);
+}
+
+template <template <typename> class Kind, typename... Traits>
+constexpr NamedLoss named_loss(std::string_view name, Traits... held) {
+  LossTraits traits;
+  ((traits.*held = true), ...);
+  return {name, traits, {make_kind<Kind, float>, make_kind<Kind, double>}};
+}
+
+using Has = LossTraits;
+
+constexpr std::array kLosses = {
+    named_loss<Gaussian>("gaussian", &Has::is_squared, &Has::is_of_residual),
+    named_loss<Binomial>("binomial", &Has::is_counted),
+    named_loss<Poisson>("poisson", &Has::is_counted),
+    named_loss<Gamma>("Gamma", &Has::is_skewed),
+    named_loss<Relative>("relative", &Has::is_skewed, &Has::is_relative),
+    named_loss<Robust>("robust", &Has::is_of_residual, &Has::is_redescending),
+    named_loss<Quantile>("quantile", &Has::is_of_residual, &Has::is_kinked),
+    named_loss<NegativeBinomial>("negbin", &Has::is_counted),
+};
+
 }  // namespace
+
+std::optional<Family> Family::named(std::string_view name) {
+  for (std::size_t place = 0; place < kLosses.size(); ++place) {
+    if (kLosses[place].name == name)
+      return Family{static_cast<Noise>(place), kLosses[place].traits};
+  }
+  return std::nullopt;
+}
 
 template <typename T>
 std::unique_ptr<Loss<T>> make_loss(const Family& family) {
-  switch (family.noise) {
-    case Noise::kGaussian:
-      break;
-    case Noise::kBinomial:
-      return std::make_unique<Binomial<T>>(family.link);
-    case Noise::kPoisson:
-      return std::make_unique<Poisson<T>>(family.link);
-    case Noise::kGamma:
-      return std::make_unique<Gamma<T>>(family.link);
-    case Noise::kRelative:
-      return std::make_unique<Relative<T>>();
-    case Noise::kRobust:
-      return std::make_unique<Robust<T>>();
-    case Noise::kQuantile:
-      return std::make_unique<Quantile<T>>(family.quantile);
-  }
-  return std::make_unique<Gaussian<T>>(family.link);
+  const NamedLoss& loss = kLosses[static_cast<std::size_t>(family.noise)];
+  return std::get<std::unique_ptr<Loss<T>> (*)(const Family&)>(loss.makers)(family);
 }
 
 template std::unique_ptr<Loss<float>> make_loss(const Family&);

@@ -37,7 +37,7 @@ test_that("each loss and link reaches the optimum of glm()", {
   weights <- rep(1:3, 100)
   offset <- data$c / 100
   for (name in names(outcomes)) {
-    for (link in family_links[[name]]) {
+    for (link in family_links(name)) {
       data$y <- as.double(outcomes[[name]])
       family <- do.call(name, list(link))
       reference <- stats::glm(y ~ a + b, family, data, weights,

@@ -58,7 +58,7 @@ test_that("outcomes and families that do not go together are refused", {
     nsgp(abs(y) ~ x, data, family = Gamma())
     nsgp(y ~ x, data, family = binomial())
     nsgp(y > 2 ~ x, data, family = binomial("cauchit"))
-    nsgp(y ~ x, data, family = quasipoisson())
+    nsgp(y ~ x, data, family = inverse.gaussian())
   })
 })
 

@@ -122,7 +122,7 @@ test_that("verbs that need the rows take `data`", {
   }
   kept <- fit(TRUE)
   bare <- fit(FALSE)
-  expect_equal(nobs(bare), 116)
+  expect_equal(nobs(bare), 93)
   expect_equal(fitted(kept) + residuals(kept), as.double(stats::na.omit(data$Ozone)))
   expect_equal(residuals(bare, data = data), residuals(kept))
   expect_length(fitted(bare, data = transform(data, Ozone = 1)), nrow(data))

@@ -16,6 +16,8 @@ lines_data <- function(...) {
 test_that("errors, likelihood and bands by group are those of glm()", {
   data <- lines_data()
   for (family in list(gaussian(), poisson())) {
+    # Weights that count rows are tested with tables of counts.
+    if (family$family == "poisson") data$w <- 1
     both <- lines_by_group(data, family)
     expect_equal(coef(both$fit, inner = TRUE), coef(both$reference), ignore_attr = TRUE)
     expect_equal(vcov(both$fit), vcov(both$reference), ignore_attr = TRUE, tolerance = 1e-6)

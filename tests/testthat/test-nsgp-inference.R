@@ -23,8 +23,10 @@ test_that("a linear formula equals glm() under each family and link, with weight
   data <- family_data()
   for (name in c("gaussian", "binomial", "poisson", "Gamma")) {
     outcome <- if (name == "binomial") "cbind(wins, losses)" else name
+    # Weights that count rows are tested with tables of counts.
+    data$w <- rep_len(if (name %in% c("binomial", "poisson")) 1 else c(1, 2, 4), nrow(data))
     model <- stats::as.formula(paste(outcome, "~ a + b + offset(shift)"))
-    for (link in family_links[[name]]) {
+    for (link in family_links(name)) {
       family <- do.call(name, list(link))
       fit <- fit_of_shape("a + b", model, data, weights = w, family = family)
       reference <- stats::glm(model, family, data, w, control = list(epsilon = 1e-15, maxit = 200))

@@ -55,12 +55,12 @@ test_that("counts get the quantiles of their own distribution", {
   expect_error(predict(fit, new[c("a", "b")], interval = "prediction"), "number of trials")
 })
 
-test_that("whole weights count rows", {
+test_that("frequency weights are the same as repeated rows", {
   data <- transform(law_data(a, n = 60, noise = 1), w = rep(c(1, 5), 30))
   intervals <- function(...) {
     predict(fit_with_front("0.1 + a", y ~ a, ...), data, interval = "prediction")
   }
-  expect_equal(intervals(data, weights = w), intervals(data[rep(1:60, data$w), ]))
+  expect_equal(intervals(data, weights = as_weights(w, TRUE)), intervals(data[rep(1:60, data$w), ]))
 })
 
 test_that("an interval stays within what its link and family allow", {

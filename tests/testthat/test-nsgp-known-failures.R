@@ -93,7 +93,7 @@ test_that("a weight of 0 leaves a row out and 2 counts it twice, at every stage"
   corrupted <- data
   corrupted[weights == 0, ] <- Inf
   for (control in both_searches()) {
-    weighted <- quick_nsgp(y ~ ., corrupted, weights = weights, control = control)
+    weighted <- quick_nsgp(y ~ ., corrupted, weights = as_weights(weights, TRUE), control = control)
     expect_identical(
       front(weighted), front(quick_nsgp(y ~ ., data[rep(1:90, weights), ], control = control))
     )

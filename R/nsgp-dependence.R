@@ -1,0 +1,151 @@
+# Where a formula's rows are not independent and equally informative, and what that does to its
+# errors. `rows` is from model_rows(), and `root` from unit_root().
+
+# The slopes in the coordinates of `root`, weighted so that the columns are orthonormal. Constants
+# that differ by group are left out.
+rows_basis <- function(rows, family, root) {
+  model <- rows$model
+  blocks <- map_slopes(model, rows$columns, length(rows$y), function(slopes, block) {
+    root_moves(model, lapply(rows$columns, `[`, block), slopes, root)
+  })
+  scales <- information_scales(rows, family) *
+    sign(link_slope(rows$eta, family) * training_spread(rows, family))
+  basis <- do.call(rbind, blocks)[, !own_columns(model, root), drop = FALSE] * scales
+  replace(basis, !is.finite(basis), 0)
+}
+
+# Each row's part in the slope of the loss, weighted like the basis.
+rows_scores <- function(rows, family) {
+  scores <- sqrt(rows$weights) * family_spec(family)$scores(rows)
+  scores / max(abs(scores))
+}
+
+# Its `kind` is "clusters", "weights" for those that stand for a population, "series", or "none".
+# A series has the parts of series_order(). `basis` is evaluated only for uneven weights.
+find_dependence <- function(fit, rows, basis) {
+  evidence <- rows$part$evidence
+  scores <- rows_scores(rows, fit$family)
+  is_exact <- all(abs(rows$y - rows$predicted) <= 1e-10 * max(abs(rows$y)))
+  if (!all(is.finite(scores)) || is_exact) {
+    return(list(kind = "none"))
+  }
+  if (!is.null(evidence$cluster)) {
+    return(list(kind = "clusters"))
+  }
+  is_sample <- switch(evidence$kind,
+    counts = FALSE,
+    sample = unevenness(evidence$weights) > 1.1,
+    relative = are_sampling_weights(evidence$weights, basis, scores)
+  )
+  if (is_sample) {
+    return(list(kind = "weights"))
+  }
+  series <- part_series(fit, rows$part)
+  misses <- scores[series$order]
+  if (is.null(series) || !is_serial(misses) || looks_sorted(misses)) {
+    return(list(kind = "none"))
+  }
+  c(list(kind = "series"), series)
+}
+
+# The rows of a table of counts, or of several groups, are no series.
+part_series <- function(fit, part) {
+  if (is.null(fit[["group"]]) && (part$evidence$kind != "counts" || all(part$evidence$weights == 1))) {
+    is_time <- !vapply(fit$blueprint$predictors, function(term) is.null(term$time), NA)
+    series_order(take_rows(part$x, part$rows), part$y[part$rows], is_time)
+  }
+}
+
+with_dependence <- function(found, fit, rows, root, df) {
+  delayedAssign("basis", rows_basis(rows, fit$family, root))
+  dependence <- find_dependence(fit, rows, basis)
+  found$dependence <- dependence$kind
+  shared <- !own_columns(rows$model, root)
+  # A sandwich for a kinked loss has already allowed for the weights.
+  is_done <- dependence$kind == "weights" && !is.null(family_spec(fit$family)$densities)
+  if (dependence$kind == "none" || is_done || !any(shared) || df < 1) {
+    return(found)
+  }
+  scores <- rows_scores(rows, fit$family)
+  errors <- if (dependence$kind == "series") {
+    series_errors(dependence$order, basis, scores, df)
+  } else {
+    sandwich_errors(rows$part$evidence$cluster, basis, scores, df)
+  }
+  # The sandwich is relative to the scatter that the rows show, and not that of the family.
+  if (is.infinite(found$t_df)) errors$root <- errors$root * found$pearson
+  found$root[, shared] <- found$root[, shared, drop = FALSE] %*% errors$root
+  found[c("t_df", "design")] <- errors[c("df", "root")]
+  found
+}
+
+# What a fit remembers for its print: numbers, each present only if it is worth a sentence.
+summarise_evidence <- function(fit, part, rows) {
+  delayedAssign("basis", rows_basis(rows, fit$family, unit_root(rows, fit$family)))
+  dependence <- find_dependence(fit, rows, basis)
+  evidence <- part$evidence
+  df <- sum(rows$counts) - nrow(model_parameters(rows$model))
+  is_dispersed <- part$is_count && df >= 1 && dependence$kind == "none" &&
+    !has_fixed_dispersion(fit, rows, df)
+  has_copies <- evidence$kind == "sample" && evidence$observations < 0.95 * sum(evidence$weights) &&
+    (is.null(fit$split$weights) || fit$split$frequency)
+  Filter(Negate(is.null), list(
+    distinct = if (has_copies) evidence$observations,
+    effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
+    clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
+    correlation = if (dependence$kind == "series") {
+      lag_correlation(rows_scores(rows, fit$family)[dependence$order])
+    },
+    blocks = if (isFALSE(dependence$is_single)) 1,
+    dispersion = if (is_dispersed) pearson_dispersion(rows, fit$family, df),
+    new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
+  ))
+}
+
+# Each group is predicted with the typical constants of the others.
+new_group_loss <- function(rows, family) {
+  model <- rows$model
+  others <- lapply(group_values(model), function(values) {
+    sorted <- sort(values)
+    ranks <- rank(values, ties.method = "first")
+    middle <- length(values) / 2
+    at <- function(place) sorted[place + (place >= ranks)]
+    (at(floor(middle)) + at(ceiling(middle))) / 2
+  })
+  model$constants$groups[is_by_group(model$constants)] <- unname(others)
+  predicted <- inverse_link(model_values(model, rows$columns, length(rows$y)), family)
+  loss <- mean_loss(family, rows$y, predicted, rows$weights)
+  if (is.finite(loss)) loss
+}
+
+unseen_name <- function(fit) {
+  is_by_cluster <- !is.null(fit$evidence$clusters) && is.null(fit$evidence$new_group_loss)
+  if (is_by_cluster) "new clusters" else "unseen rows"
+}
+
+# Sentences for print() and summary().
+describe_evidence <- function(fit) {
+  found <- fit$evidence
+  say <- function(text, value, format = format_count) if (!is.null(value)) sprintf(text, format(value))
+  digits <- function(value) format(signif(value, 2))
+  c(
+    say("On a new group its error is about %s.", found$new_group_loss, function(loss) {
+      format_error(loss, fit$family)
+    }),
+    say("Some rows are copies, so only the %s distinct ones count as evidence.", found$distinct),
+    say(
+      "The weights are read as a sample's, and make the rows worth about %s equal ones.",
+      found$effective, function(count) format_count(round(count))
+    ),
+    say("The errors and intervals allow for the %s clusters.", found$clusters),
+    say(paste(
+      "Its misses are serially correlated, at %s from one row to the next.",
+      "The errors and intervals allow for that."
+    ), found$correlation, digits),
+    if (!is.null(found$blocks)) "If the rows belong to subjects or sites, name those as `cluster`.",
+    say(
+      "The outcome's variance is %s times its family's. The errors and intervals allow for that.",
+      found$dispersion, digits
+    )
+  )
+}

@@ -1,0 +1,149 @@
+# What the search is told about the worth of its rows, and the corrections to its scores that need
+# the finished formulas' misses.
+
+# The family as src/bind/r_problem.cpp reads it.
+engine_family <- function(setup, part) {
+  family <- setup$family
+  evidence <- part$evidence
+  dispersion <- if (!part$is_count) {
+    "free"
+  } else if (is_two_class(family, part)) {
+    "fixed"
+  } else {
+    "at least 1"
+  }
+  c(unclass(family), list(
+    intercept = setup$blueprint$intercept, dispersion = dispersion,
+    trials = sum(part$weights) / sum(evidence$weights),
+    counted_rows = if (evidence$kind == "counts" && is.null(part$trials)) part$observations else 0
+  ))
+}
+
+# The engine's result, with its `family`. A parameter of the family takes turns with the formula:
+# a short search gives its first value, and after the full one the constants are refitted to it.
+search_with_family <- function(setup, rows, run, earlier) {
+  search <- function(generations, state) {
+    run$control$generations <- min(run$control$generations, generations)
+    c(call_engine(setup, rows, run, state), list(family = setup$family))
+  }
+  if (is.null(family_spec(setup$family)$estimate) || !is.null(earlier)) {
+    return(search(Inf, earlier))
+  }
+  part <- without_copies(rows$training)
+  estimate <- function(result) {
+    found <- new_candidates(result$candidates, setup, rows)
+    model <- member_model(setup, found[which.min(found$description), ])
+    family_spec(setup$family)$estimate(model_rows(setup, model, part))
+  }
+  result <- search(pilot_generations, NULL)
+  setup$family <- estimate(result)
+  if (result$ending == "interrupt") {
+    return(result)
+  }
+  result <- search(Inf, result)
+  for (turn in 1:3) {
+    setup$family <- estimate(result)
+    if (isTRUE(all.equal(setup$family, result$family, tolerance = 1e-5))) break
+    refitted <- c("candidates", "family", "null_loss")
+    result[refitted] <- search(0, result)[refitted]
+  }
+  result
+}
+
+# The engine scores rows as independent. Where they are not, this corrects each candidate's
+# `description`, and its estimated error on unseen rows.
+weigh_candidates <- function(candidates, setup, rows) {
+  scored <- which(is.finite(candidates$description))
+  if (length(scored) == 0) {
+    return(candidates)
+  }
+  part <- without_copies(rows$training)
+  rows_of <- function(k) model_rows(setup, member_model(setup, candidates[k, ]), part)
+  best <- rows_of(which.min(candidates$description))
+  dependence <- find_dependence(setup, best, rows_basis(best, setup$family, unit_root(best, setup$family)))
+  own <- candidates[scored, ]
+  rows_at <- function(k) rows_of(scored[k])
+  if (dependence$kind == "clusters") {
+    own$description <- clustered_descriptions(own, rows_at, setup$family)
+  } else if (dependence$kind == "weights") {
+    share <- rows$training$evidence$effective / rows$training$observations
+    own$description <- own$price + (own$description - own$price) * share
+  } else {
+    serial <- serial_descriptions(own, rows_at, setup, best, dependence)
+    own$description <- serial %||% own$description
+  }
+  if (dependence$kind %in% c("clusters", "series") && isTRUE(setup$split$estimated)) {
+    unit <- part$evidence$cluster %||% series_blocks(dependence$order)
+    rises <- vapply(seq_along(scored), function(k) left_out_rise(rows_at(k), unit, setup$family), 0)
+    errors <- c("validation_mse", "validation_loss")
+    own[errors] <- lapply(own[errors], `*`, rises)
+  }
+  candidates[scored, ] <- own
+  candidates
+}
+
+# Formulas challenge the best so far, cheapest first. A gain counts as much less as it varies more
+# between clusters than independent rows would make it, so that a column which is constant within
+# clusters needs more proof than one that varies within them.
+clustered_descriptions <- function(candidates, rows_at, family) {
+  data_nats <- candidates$description - candidates$price
+  lengths <- candidates$description
+  ranked <- order(candidates$price)
+  best <- ranked[1]
+  best_rows <- rows_at(best)
+  for (k in ranked[-1]) {
+    rows <- rows_at(k)
+    scores <- rows_scores(rows, family)
+    change <- sqrt(rows$weights) * (rows$predicted - best_rows$predicted) /
+      training_spread(rows, family)
+    basis <- cbind(change / root_mean_square(change, 1))
+    effect <- if (all(is.finite(basis + scores))) {
+      scores <- scores - drop(basis) * sum(basis * scores)
+      max(sandwich_errors(rows$part$evidence$cluster, basis, scores, length(scores))$root^2, 1)
+    } else {
+      1
+    }
+    # Fewer rows also need less precise constants.
+    saved <- max(candidates$n_constants[k] - candidates$n_constants[best], 0) * log(effect) / 2
+    lengths[k] <- lengths[best] + max(candidates$price[k] - candidates$price[best] - saved, 0) +
+      (data_nats[k] - data_nats[best]) / effect
+    if (lengths[k] < lengths[best]) {
+      best <- k
+      best_rows <- rows
+    }
+  }
+  lengths
+}
+
+# The nats by which describing each miss by the one before must win, if the best formula's misses
+# do not show a correlation. Without this, a wrong shape's smooth misses could hide a real law.
+serial_hurdle <- 8
+
+# Descriptions in which each miss is described by the one before, or NULL if the rows are no series.
+serial_descriptions <- function(candidates, rows_at, setup, best, dependence) {
+  series <- if (dependence$kind == "series") dependence else part_series(setup, best$part)
+  is_evident <- dependence$kind == "series"
+  if (!isTRUE(series$is_single) || !(is_evident || is_serial(best$y[series$order]))) {
+    return(NULL)
+  }
+  n <- length(series$order)
+  shares <- vapply(seq_len(nrow(candidates)), function(k) {
+    innovation_share(rows_scores(rows_at(k), setup$family)[series$order])
+  }, 0)
+  # As in the engine, rows beyond 1000 count less.
+  gains <- -min(n, sqrt(1000 * n)) / 2 * log(pmin(shares, 1, na.rm = TRUE))
+  lengths <- candidates$description - gains
+  if (is_evident || min(lengths) + serial_hurdle < min(candidates$description)) lengths
+}
+
+# A series is left out a tenth at a time.
+series_blocks <- function(order) replace(order, order, ceiling(10 * seq_along(order) / length(order)))
+
+# How many times larger the loss is when whole units are left out than when single rows are.
+left_out_rise <- function(rows, unit, family) {
+  basis <- rows_basis(rows, family, unit_root(rows, family))
+  scores <- rows_scores(rows, family)
+  single <- scores / pmax(1 - unit_leverages(rows$part$evidence, rowSums(basis^2)), 1e-3)
+  rise <- sum(inflate_by_unit(unit, basis, scores, 1)^2) / sum(single^2)
+  if (is.finite(rise)) rise else 1
+}
