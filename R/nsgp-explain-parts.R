@@ -1,24 +1,29 @@
 # A formula's linear predictor as a baseline plus one expression for each column. explain() evaluates
 # these, and the exports translate them, so all give the same reasons.
 
-# A list of the `baseline`, the expressions of the `features`, and their `typical` values.
+# A list of the `baseline`, the expressions of the `features`, and their `typical` values. A
+# contribution under `negligible` may be only rounding.
 contribution_exprs <- function(fit, member, data = NULL, call = caller_env()) {
   typical <- member_typical(fit, member, data, call)
   summands <- signed_summands(parse_code(member$predictor))
   columns <- lapply(summands, function(summand) intersect(all.vars(summand), names(typical)))
-  baseline <- 0
+  baseline <- negligible <- 0
   features <- lapply(typical, function(column) NULL)
   for (k in seq_along(summands)) {
     start <- at_typical(summands[[k]], typical)
     if (!is.finite(start)) start <- 0
     baseline <- baseline + start
+    negligible <- negligible + 1e-10 * abs(start)
     for (name in columns[[k]]) {
       share <- shapley_share(summands[[k]], name, typical[columns[[k]]], start)
       features[[name]] <- c(features[[name]], share)
     }
   }
   features <- lapply(Filter(length, features), add_up)
-  list(baseline = baseline, features = features, typical = typical[names(features)])
+  list(
+    baseline = baseline, features = features, typical = typical[names(features)],
+    negligible = negligible
+  )
 }
 
 add_up <- function(exprs) Reduce(function(left, right) call("+", left, right), exprs)

@@ -30,6 +30,10 @@
 #'   does not need it.
 #' @param parm The names or positions of some constants. By default, all.
 #' @param level The confidence level, between 0 and 1.
+#' @param method `"wald"` for the estimate plus or minus a multiple of its error, or `"profile"` to
+#'   follow the deviance with the other constants refitted, as for `nls()` and `glm()`. An end that
+#'   the rows cannot place is infinite, or is the template's limit.
+#' @param complete `FALSE` leaves out the constants that are held.
 #' @param ... Must be empty.
 #' @return `vcov()` and `confint()` give a matrix with a row for each constant of
 #'   `coef(object, inner = TRUE)`. `logLik()` gives a `logLik` object, for [AIC()] and [BIC()]. The
@@ -43,25 +47,30 @@
 #' AIC(fit, lm(dist ~ speed, cars))
 #' @importFrom stats confint deviance df.residual logLik sigma vcov
 #' @export
-confint.nsgp <- function(object, parm = NULL, level = 0.95, which = NULL, data = NULL, ...) {
+confint.nsgp <- function(object, parm = NULL, level = 0.95, which = NULL, data = NULL,
+                         method = c("wald", "profile"), ...) {
   rlang::check_dots_empty()
   level <- check_share(level)
+  method <- check_choice(method, c("wald", "profile"))
   found <- open_uncertainty(object, which, data)
   estimates <- constant_estimates(found$fit, found$member, found, level)
   ends <- cbind(estimates$conf.low, estimates$conf.high)
   dimnames(ends) <- list(estimates$term, sprintf("%.6g %%", 50 * (1 + c(-level, level))))
-  ends[pick_constants(parm, estimates), , drop = FALSE]
+  picked <- pick_constants(parm, estimates)
+  if (method == "profile") ends[picked, ] <- profile_ends(found, picked, level, data)
+  ends[picked, , drop = FALSE]
 }
 
 #' @rdname confint.nsgp
 #' @export
-vcov.nsgp <- function(object, which = NULL, data = NULL, ...) {
+vcov.nsgp <- function(object, which = NULL, data = NULL, complete = TRUE, ...) {
   rlang::check_dots_empty()
   found <- open_uncertainty(object, which, data)
   covariance <- root_covariance(member_model(found$fit, found$member), found$root)
   covariance[found$held, ] <- covariance[, found$held] <- NA
   labels <- constant_labels(fitted_constants(found$fit, found$member))
-  structure(covariance, dimnames = list(labels, labels))
+  kept <- check_flag(complete) | !found$held
+  structure(covariance, dimnames = list(labels, labels))[kept, kept, drop = FALSE]
 }
 
 #' @rdname confint.nsgp

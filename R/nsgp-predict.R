@@ -42,9 +42,15 @@
 #' @param data The data of the fit, if it was made with `keep_data = FALSE`. `predict()` needs it
 #'   only for the intervals or the calibration of a formula other than the chosen one.
 #' @param calibrate A data frame of rows of new groups, with their outcomes. Each counts once.
+#' @param threshold For `type = "class"`: the probability from which a row gets the second class.
+#'   By default, a row gets the likelier one.
+#' @param se.fit `TRUE` for a list like that of [predict.glm()], with each prediction's standard
+#'   error. That takes the formula's shape as given.
+#' @param na.action A function, such as [na.omit()], for the rows that lack a value which the
+#'   formula uses. By default they give `NA`.
 #' @param ... Must be empty.
-#' @return `predict()`, `fitted()` and `residuals()` give a numeric vector, or a matrix with a
-#'   column for each of several formulas. The last two cover the training and the validation share
+#' @return `predict()` and `fitted()` give a numeric vector, or a matrix with a
+#'   column for each of several formulas. `fitted()` covers the training and the validation share
 #'   in their original order, without the rows that were dropped. `nobs()` counts the
 #'   training rows.
 #'
@@ -56,12 +62,13 @@
 #' predict(fit, data.frame(speed = c(10, 20)))
 #' predict(fit, data.frame(speed = c(10, 20)), which = 1:2)
 #' predict(fit, data.frame(speed = c(10, 20)), interval = "prediction", level = 0.9)
-#' summary(residuals(fit))
 #' @export
 predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
                          type = c("response", "link", "class", "prob"),
                          interval = c("none", "confidence", "prediction"), level = 0.95,
-                         data = NULL, calibrate = NULL, ...) {
+                         data = NULL, calibrate = NULL, threshold = NULL,
+                         se.fit = FALSE, na.action = stats::na.pass, # nolint: object_name_linter.
+                         ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
@@ -70,7 +77,8 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     type = check_choice(type, c("response", "link", "class", "prob")),
     interval = check_choice(interval, c("none", "confidence", "prediction")),
     level = check_share(level), data = data,
-    newdata = data_or_kept(given, object$data, "newdata")
+    newdata = data_or_kept(given, object$data, "newdata"), has_errors = check_flag(se.fit),
+    threshold = if (!is.null(threshold)) check_number(threshold, 0, 1)
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
   rows <- as.integer(names(formulas))
@@ -80,19 +88,51 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     # The calibrated fit has the uncertainty that `data` would give.
     if (can_measure(object["uncertainty"], select_member(object, rows))) request$data <- NULL
   }
+  if (!missing(na.action)) {
+    request$newdata <- after_na_action(object, formulas, request$newdata, na.action)
+  }
   inputs <- formula_inputs(object, formulas, request$newdata)
   note_new_groups(object, inputs$groups)
   if (request$type == "link") formulas[] <- front_table(object)$predictor[rows]
   predicted <- report_undefined(evaluate_formulas(formulas, inputs))
   if (!is.null(newdata)) note_extrapolation(object, inputs)
-  if (request$interval != "none") {
-    return(predict_interval(object, select_member(object, rows), predicted, inputs, request))
+  result <- if (request$interval != "none") {
+    predict_interval(object, select_member(object, rows), predicted, inputs, request)
+  } else {
+    switch(request$type,
+      class = as_classes(predicted, object$blueprint$outcome, request$threshold),
+      prob = as_probabilities(predicted, object$blueprint$outcome),
+      predicted
+    )
   }
-  switch(request$type,
-    class = as_classes(predicted, object$blueprint$outcome),
-    prob = as_probabilities(predicted, object$blueprint$outcome),
-    predicted
-  )
+  if (!request$has_errors) {
+    return(result)
+  }
+  c(list(fit = result), prediction_errors(object, select_member(object, rows), inputs, request))
+}
+
+after_na_action <- function(fit, formulas, newdata, action, call = caller_env()) {
+  if (is_string(action)) action <- get0(action, asNamespace("stats"), "function")
+  if (!is.function(action)) fail_argument(action, "a function, such as na.omit", "na.action", call)
+  newdata <- as_table(newdata, "newdata", call)
+  absent <- without_input_notes(formula_inputs(fit, formulas, newdata, call = call))$absent
+  rows <- data.frame(row = replace(seq_len(nrow(newdata)), unlist(absent), NA))
+  take_rows(newdata, as.integer(rownames(action(rows))))
+}
+
+# A new group has none, as its constants are not estimates.
+prediction_errors <- function(fit, member, inputs, request, call = caller_env()) {
+  uncertainty <- member_uncertainty(fit, member, request$data, call = call)
+  model <- member_model(fit, member)
+  eta <- as.vector(evaluate_formulas(member$predictor, inputs))
+  if (!is.null(model$group)) eta[is.na(group_positions(model$group, inputs$columns))] <- NA
+  known <- which(!is.na(eta))
+  columns <- model_inputs(model, inputs$columns, known)
+  errors <- replace(eta, known, predictor_errors(model, columns, length(known), uncertainty$root))
+  if (request$type == "response" && length(known) > 0) {
+    errors <- errors * abs(link_slope(eta, fit$family))
+  }
+  list(se.fit = errors, df = uncertainty$t_df, residual.scale = uncertainty$sigma)
 }
 
 check_request <- function(request, family, n_formulas, has_level, call = caller_env()) {
@@ -111,6 +151,14 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
     n_formulas > 1 && (of_classes || has_interval),
     "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals."
   )
+  refuse(
+    isTRUE(request$has_errors) && (of_classes || n_formulas > 1),
+    "{.arg se.fit} needs one formula, and {.arg type} {.val response} or {.val link}."
+  )
+  refuse(
+    !is.null(request$threshold) && request$type != "class",
+    "{.arg threshold} needs {.code type = \"class\"}."
+  )
   refuse(has_level && !has_interval, "{.arg level} needs an {.arg interval}.")
 }
 
@@ -118,9 +166,10 @@ class_names <- function(outcome) {
   outcome$levels %||% if (isTRUE(outcome$trials)) c("failure", "success") else c("0", "1")
 }
 
-as_classes <- function(probabilities, outcome) {
+as_classes <- function(probabilities, outcome, threshold = NULL) {
   kind <- c(if (isTRUE(outcome$ordered)) "ordered", "factor")
-  structure(1L + (probabilities > 0.5), levels = class_names(outcome), class = kind)
+  is_second <- if (is.null(threshold)) probabilities > 0.5 else probabilities >= threshold
+  structure(1L + is_second, levels = class_names(outcome), class = kind)
 }
 
 # Under the log link a formula can pass 1 on new rows.
@@ -136,17 +185,6 @@ fitted.nsgp <- function(object, which = NULL, data = NULL, ...) {
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which)
   predict_formulas(object, formulas, fitted_rows(object, data), "data")
-}
-
-#' @rdname predict.nsgp
-#' @export
-residuals.nsgp <- function(object, which = NULL, data = NULL, ...) {
-  rlang::check_dots_empty()
-  object <- open_nsgp(object)
-  formulas <- select_formulas(object, which)
-  data <- fitted_rows(object, data)
-  observed <- observed_outcome(object$blueprint, data)
-  observed - predict_formulas(object, formulas, data, "data")
 }
 
 #' @rdname predict.nsgp

@@ -10,12 +10,14 @@
 #'   For `tidy()` and `glance()`, `data` is as in [confint.nsgp()].
 #' @param constants `TRUE` for the constants of formula `which`, in place of the front.
 #' @param interval,level As in [predict.nsgp()]. For `tidy()`, `level` is that of the constants.
+#' @param conf.int,conf.level As in broom. Giving either asks for the constants in broom's columns.
 #' @param ... Must be empty.
 #' @return A data frame.
 #'
 #' * `tidy()`: the columns of [front()], after `which`, each formula's row of the training front.
 #'   With `constants`: `term` as in `coef(x, inner = TRUE)`, `name` as in `summary(x)`, `estimate`,
-#'   `std.error`, `conf.low` and `conf.high`.
+#'   `std.error`, `conf.low` and `conf.high`. With `conf.int`, a `statistic` and a `p.value` too,
+#'   which take the formula's shape as given.
 #' * `glance()`: `formula`, `which`, `size`, `phi`, `train_mse`, `validation_mse`, `r.squared` (on
 #'   the training rows), `objective`, `n_formulas`, `generations`, `evaluations` and `nobs`. Then
 #'   `family`, `train_loss`, `validation_loss`, `sigma`, `logLik`, `AIC`, `BIC`, `deviance` and
@@ -32,20 +34,31 @@
 #' head(augment(fit))
 #' @export
 tidy.nsgp <- function(x, on = c("training", "validation"), constants = FALSE, which = NULL,
-                      level = 0.95, data = NULL, ...) {
+                      level = 0.95, data = NULL,
+                      conf.int = FALSE, conf.level = level, ...) { # nolint: object_name_linter.
   rlang::check_dots_empty()
   x <- open_nsgp(x)
-  if (check_flag(constants)) {
+  as_broom <- !missing(conf.int) || !missing(conf.level)
+  if (check_flag(constants) || as_broom) {
     if (!missing(on)) fail("{.arg on} is for the front, not for {.arg constants}.", "argument")
     level <- check_share(level)
     found <- open_uncertainty(x, which, data)
-    return(constant_estimates(x, found$member, found, level))
+    estimates <- constant_estimates(x, found$member, found, check_share(conf.level))
+    if (as_broom) estimates <- with_tests(estimates, found$t_df, check_flag(conf.int))
+    return(estimates)
   }
   if (!is.null(which) || !is.null(data) || !missing(level)) {
     fail("{.arg which}, {.arg level} and {.arg data} need {.code constants = TRUE}.", "argument")
   }
   members <- front(x, on)
   new_table(c(list(which = match(members$formula, front(x)$formula)), members), nrow(members))
+}
+
+with_tests <- function(estimates, df, has_ends) {
+  tests <- estimates[c("term", "estimate", "std.error")]
+  tests$statistic <- tests$estimate / tests$std.error
+  tests$p.value <- if (df > 0) 2 * stats::pt(-abs(tests$statistic), df) else NaN * tests$estimate
+  if (has_ends) cbind(tests, estimates[c("conf.low", "conf.high")]) else tests
 }
 
 #' @rdname tidy.nsgp

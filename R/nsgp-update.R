@@ -13,6 +13,7 @@
 #' @param weights As in [nsgp()]. By default, the fit's own, which suit only its own rows.
 #' @param which For `update()`, row numbers of `front(object)` to start the search from. For
 #'   `formula()`, one row number, to get that formula as the right-hand side.
+#' @param env The environment of the formula.
 #' @return `update()` gives a new fit, and `formula()` a formula.
 #' @seealso [evolve()] continues a search unchanged.
 #' @examples
@@ -36,10 +37,14 @@ update.nsgp <- function(object, formula = NULL, ..., data = NULL, weights = NULL
     threads = search_threads(changes$threads, arguments$control)
   )
   weights <- if (!missing(weights)) rlang::enquo(weights)
+  blueprint <- object$blueprint
+  # The old group's column was among the predictors only as the group.
+  if ("group" %in% names(changes)) blueprint$predictors[object[["group"]]$term] <- NULL
   call <- rlang::current_env()
   cluster <- updated_cluster(object, changes, data)
   also <- c(known$names, if (is_string(cluster)) cluster)
-  source <- with_cluster(updated_source(object, formula, data, weights, also, call), cluster, call)
+  source <- updated_source(object, blueprint, formula, data, weights, also, call)
+  source <- with_cluster(source, cluster, call)
   source$weights_code <- if (is.null(weights)) object$split$weights_code else weights_code(weights)
   if (is.numeric(cluster) && !"cluster" %in% names(changes)) {
     source$cluster_name <- object$split$cluster_name
@@ -71,6 +76,8 @@ search_arguments <- function(fit, changes, call = caller_env()) {
 
 updated_knowledge <- function(fit, changes, call = caller_env()) {
   kept <- list(template = fit[["template"]]$text, group = fit[["group"]]$column)
+  starts <- stats::setNames(fit[["template"]]$constants$start, fit[["template"]]$constants$name)
+  if (!"template" %in% names(changes) && !all(is.na(starts))) kept$start <- starts[!is.na(starts)]
   kept[names(changes)] <- changes
   what_is_known(check_template(kept$template, call), kept$group, kept$start)
 }
@@ -120,7 +127,7 @@ updated_cluster <- function(fit, changes, data, call = caller_env()) {
 }
 
 # `weights` is a quosure, or NULL for the fit's own.
-updated_source <- function(fit, formula, data, weights, also, call) {
+updated_source <- function(fit, blueprint, formula, data, weights, also, call) {
   if (is.null(weights) && !is.null(fit$split[["weights"]] %||% fit$split[["weights_code"]])) {
     if (!is.null(data) && !is_own_data(fit, as_table(data, "data", call))) {
       fail(c(
@@ -134,9 +141,9 @@ updated_source <- function(fit, formula, data, weights, also, call) {
   weights <- weights %||% rlang::quo(NULL)
   data <- data_or_kept(data, fit$data, call = call)
   if (is.null(formula)) {
-    return(blueprint_source(fit$blueprint, data, weights, call))
+    return(blueprint_source(blueprint, data, weights, call))
   }
-  source <- formula_source(updated_formula(fit$blueprint, formula, call), data, weights, call, also)
+  source <- formula_source(updated_formula(blueprint, formula, call), data, weights, call, also)
   # The kept columns are plain, so only the old terms know their units and labels.
   source$outcome$forms <- term_forms(model_terms(fit$blueprint))
   source
@@ -162,7 +169,7 @@ written_side <- function(blueprint) {
 
 #' @rdname update.nsgp
 #' @export
-formula.nsgp <- function(x, which = NULL, ...) {
+formula.nsgp <- function(x, which = NULL, env = caller_env(), ...) {
   rlang::check_dots_empty()
   x <- open_nsgp(x)
   side <- if (is.null(which)) {
@@ -170,5 +177,5 @@ formula.nsgp <- function(x, which = NULL, ...) {
   } else {
     parse_code(select_member(x, which)$formula)
   }
-  rlang::new_formula(written_term(x$blueprint$outcome), side, caller_env())
+  rlang::new_formula(written_term(x$blueprint$outcome), side, env)
 }

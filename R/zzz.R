@@ -2,4 +2,5 @@
 .onLoad <- function(libname, pkgname) {
   setHook(packageEvent("parsnip", "onLoad"), register_parsnip_models)
   if (isNamespaceLoaded("parsnip")) register_parsnip_models()
+  register_marginaleffects()
 }

@@ -9,9 +9,17 @@
 \alias{df.residual.nsgp}
 \title{The uncertainty of a formula's constants}
 \usage{
-\method{confint}{nsgp}(object, parm = NULL, level = 0.95, which = NULL, data = NULL, ...)
+\method{confint}{nsgp}(
+  object,
+  parm = NULL,
+  level = 0.95,
+  which = NULL,
+  data = NULL,
+  method = c("wald", "profile"),
+  ...
+)
 
-\method{vcov}{nsgp}(object, which = NULL, data = NULL, ...)
+\method{vcov}{nsgp}(object, which = NULL, data = NULL, complete = TRUE, ...)
 
 \method{sigma}{nsgp}(object, which = NULL, data = NULL, ...)
 
@@ -33,7 +41,13 @@
 \item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}. The chosen formula
 does not need it.}
 
+\item{method}{\code{"wald"} for the estimate plus or minus a multiple of its error, or \code{"profile"} to
+follow the deviance with the other constants refitted, as for \code{nls()} and \code{glm()}. An end that
+the rows cannot place is infinite, or is the template's limit.}
+
 \item{...}{Must be empty.}
+
+\item{complete}{\code{FALSE} leaves out the constants that are held.}
 }
 \value{
 \code{vcov()} and \code{confint()} give a matrix with a row for each constant of

@@ -3,7 +3,6 @@
 \name{predict.nsgp}
 \alias{predict.nsgp}
 \alias{fitted.nsgp}
-\alias{residuals.nsgp}
 \alias{nobs.nsgp}
 \title{Predict with formulas}
 \usage{
@@ -17,12 +16,13 @@
   level = 0.95,
   data = NULL,
   calibrate = NULL,
+  threshold = NULL,
+  se.fit = FALSE,
+  na.action = stats::na.pass,
   ...
 )
 
 \method{fitted}{nsgp}(object, which = NULL, data = NULL, ...)
-
-\method{residuals}{nsgp}(object, which = NULL, data = NULL, ...)
 
 \method{nobs}{nsgp}(object, ...)
 }
@@ -48,11 +48,20 @@ only for the intervals or the calibration of a formula other than the chosen one
 
 \item{calibrate}{A data frame of rows of new groups, with their outcomes. Each counts once.}
 
+\item{threshold}{For \code{type = "class"}: the probability from which a row gets the second class.
+By default, a row gets the likelier one.}
+
+\item{se.fit}{\code{TRUE} for a list like that of \code{\link[=predict.glm]{predict.glm()}}, with each prediction's standard
+error. That takes the formula's shape as given.}
+
+\item{na.action}{A function, such as \code{\link[=na.omit]{na.omit()}}, for the rows that lack a value which the
+formula uses. By default they give \code{NA}.}
+
 \item{...}{Must be empty.}
 }
 \value{
-\code{predict()}, \code{fitted()} and \code{residuals()} give a numeric vector, or a matrix with a
-column for each of several formulas. The last two cover the training and the validation share
+\code{predict()} and \code{fitted()} give a numeric vector, or a matrix with a
+column for each of several formulas. \code{fitted()} covers the training and the validation share
 in their original order, without the rows that were dropped. \code{nobs()} counts the
 training rows.
 
@@ -101,5 +110,4 @@ fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))
 predict(fit, data.frame(speed = c(10, 20)))
 predict(fit, data.frame(speed = c(10, 20)), which = 1:2)
 predict(fit, data.frame(speed = c(10, 20)), interval = "prediction", level = 0.9)
-summary(residuals(fit))
 }

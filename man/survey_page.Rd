@@ -38,8 +38,9 @@ running them, so send those a link.
 \details{
 Each respondent answers four questions on expertise and eight drawn at random from \code{questions},
 with a confidence for each. At the end the answers are saved as a small CSV file, which the
-respondent sends to you for \code{\link[=survey_read]{survey_read()}}; the page itself sends nothing. Until then the
-browser keeps each person's answers, and whoever opens the page may go on or start anew.
+respondent sends to you for \code{\link[=survey_read]{survey_read()}}; the page itself sends nothing. Several people can
+share a device: every screen says whose answers it shows and offers a fresh start, and the
+browser keeps each person's answers until they remove them.
 
 The page never says which answers are right, and its source holds no list of them. Each option
 has an opaque code, from which \code{\link[=survey_read]{survey_read()}} marks the answer. That keeps honest people honest;

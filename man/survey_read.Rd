@@ -26,7 +26,8 @@ Reads and marks the files that respondents saved from a \code{\link[=survey_page
 \details{
 A file may have been saved again by a spreadsheet: semicolons or tabs, a byte order mark, other
 line ends, changed case, blank rows, and rows or columns in another order make no difference.
-Several respondents may be pasted into one file. A respondent who appears twice counts once.
+Several respondents may be pasted into one file, with the messages around their answers. A
+respondent who appears twice counts once.
 
 A file is bad if it is cut short, has an impossible value or a changed formula or answer,
 contradicts an earlier file from the same respondent, or comes from another survey. Every bad

@@ -13,6 +13,8 @@
   which = NULL,
   level = 0.95,
   data = NULL,
+  conf.int = FALSE,
+  conf.level = level,
   ...
 )
 
@@ -41,6 +43,8 @@ members that also form a front by validation error.}
 \item{data, newdata}{The rows to predict; give either. By default, the rows that the fit kept.
 For \code{tidy()} and \code{glance()}, \code{data} is as in \code{\link[=confint.nsgp]{confint.nsgp()}}.}
 
+\item{conf.int, conf.level}{As in broom. Giving either asks for the constants in broom's columns.}
+
 \item{...}{Must be empty.}
 
 \item{interval, level}{As in \code{\link[=predict.nsgp]{predict.nsgp()}}. For \code{tidy()}, \code{level} is that of the constants.}
@@ -50,7 +54,8 @@ A data frame.
 \itemize{
 \item \code{tidy()}: the columns of \code{\link[=front]{front()}}, after \code{which}, each formula's row of the training front.
 With \code{constants}: \code{term} as in \code{coef(x, inner = TRUE)}, \code{name} as in \code{summary(x)}, \code{estimate},
-\code{std.error}, \code{conf.low} and \code{conf.high}.
+\code{std.error}, \code{conf.low} and \code{conf.high}. With \code{conf.int}, a \code{statistic} and a \code{p.value} too,
+which take the formula's shape as given.
 \item \code{glance()}: \code{formula}, \code{which}, \code{size}, \code{phi}, \code{train_mse}, \code{validation_mse}, \code{r.squared} (on
 the training rows), \code{objective}, \code{n_formulas}, \code{generations}, \code{evaluations} and \code{nobs}. Then
 \code{family}, \code{train_loss}, \code{validation_loss}, \code{sigma}, \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance} and

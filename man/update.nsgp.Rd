@@ -7,7 +7,7 @@
 \usage{
 \method{update}{nsgp}(object, formula = NULL, ..., data = NULL, weights = NULL, which = NULL)
 
-\method{formula}{nsgp}(x, which = NULL, ...)
+\method{formula}{nsgp}(x, which = NULL, env = caller_env(), ...)
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=nsgp]{nsgp()}}.}
@@ -22,6 +22,8 @@
 
 \item{which}{For \code{update()}, row numbers of \code{front(object)} to start the search from. For
 \code{formula()}, one row number, to get that formula as the right-hand side.}
+
+\item{env}{The environment of the formula.}
 }
 \value{
 \code{update()} gives a new fit, and \code{formula()} a formula.

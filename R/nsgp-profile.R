@@ -1,0 +1,120 @@
+# Refitting a formula's constants in R, with some of them held: for profile intervals and anova().
+# `rows` is from model_rows(), and `values` has a number for each of model_parameters().
+
+with_parameters <- function(model, values) {
+  parameters <- model_parameters(model)
+  own <- split(unname(values), factor(parameters$name, unique(parameters$name)))
+  places <- match(names(own), model$constants$name)
+  differs <- is_by_group(model$constants)[places]
+  model$constants$value[places] <- vapply(own, stats::median, 0)
+  if (any(differs)) model$constants$groups[places[differs]] <- unname(own[differs])
+  model
+}
+
+# Unlike model_slopes(), this has a column for each group's own value of a constant.
+parameter_slopes <- function(model, columns, n) {
+  parameters <- model_parameters(model)
+  slopes <- model_slopes(model, columns, n)$slopes[, parameters$name, drop = FALSE]
+  if (!is.null(model$group)) {
+    is_other <- outer(group_labels(model$group, columns), parameters$group, `!=`)
+    slopes[which(is_other)] <- 0
+  }
+  colnames(slopes) <- constant_labels(parameters)
+  slopes
+}
+
+# The rows under other `values`, with their `deviance`.
+rows_at <- function(rows, values, family) {
+  rows$values <- values
+  rows$model <- with_parameters(rows$model, values)
+  rows$eta <- model_values(rows$model, rows$columns, length(rows$y))
+  rows$predicted <- inverse_link(rows$eta, family)
+  deviance <- sum(rows$weights * suppressWarnings(row_losses(family, rows$y, rows$predicted)))
+  rows$deviance <- if (is.finite(deviance)) deviance else Inf
+  rows
+}
+
+# Fisher scoring on the constants that are `free`, with halved steps, inside the template's limits.
+refit_constants <- function(rows, values, free, fit) {
+  family <- fit$family
+  bounds <- constant_bounds(fit, model_parameters(rows$model)$name)
+  rows <- rows_at(rows, values, family)
+  for (iteration in seq_len(if (any(free) && is.finite(rows$deviance)) 100 else 0)) {
+    slopes <- working_slopes(rows, family)
+    residuals <- sqrt(rows$weights) * (rows$y - rows$predicted) / training_spread(rows, family)
+    pull <- drop(crossprod(slopes, residuals))
+    is_pinned <- ifelse(pull < 0, rows$values <= bounds$lower, rows$values >= bounds$upper)
+    slopes[, !free | is_pinned] <- 0
+    step <- qr.coef(qr(slopes, tol = 1e-10), residuals)
+    step[is.na(step)] <- 0
+    if (sum(step * pull) <= 1e-12 * rows$deviance) break
+    for (share in 2^-(0:20)) {
+      moved <- pmin(pmax(rows$values + share * step, bounds$lower), bounds$upper)
+      trial <- rows_at(rows, moved, family)
+      if (trial$deviance < rows$deviance) break
+    }
+    if (trial$deviance >= rows$deviance) break
+    rows <- trial
+  }
+  rows
+}
+
+working_slopes <- function(rows, family) {
+  scales <- sqrt(rows$weights) * link_slope(rows$eta, family) / training_spread(rows, family)
+  slopes <- parameter_slopes(rows$model, rows$columns, length(rows$y)) * scales
+  replace(slopes, !is.finite(slopes), 0)
+}
+
+independent_rows <- function(found, data, call) {
+  part <- without_copies(training_part(found$fit, data, call))
+  model_rows(found$fit, member_model(found$fit, found$member), part)
+}
+
+# For each constant at `places`, where the deviance, with the others refitted, has risen by as much
+# as a quadratic one would at the end of the usual interval. That carries over any allowance for
+# dispersion or clusters. `found` is from open_uncertainty().
+profile_ends <- function(found, places, level, data, call = caller_env()) {
+  fit <- found$fit
+  check_has_deviance(fit$family, "A profile", call)
+  rows <- independent_rows(found, data, call)
+  parameters <- model_parameters(rows$model)
+  best <- refit_constants(rows, parameters$value, !found$held, fit)
+  bounds <- constant_bounds(fit, parameters$name)
+  reaches <- standard_errors(found) * critical_value(level, found, fit$family)
+  rises <- (reaches / row_norms(unit_root(rows, fit$family)))^2
+  ends <- vapply(places, function(k) {
+    if (!isTRUE(reaches[k] > 0)) {
+      return(rep(parameters$value[k] + reaches[k], 2))
+    }
+    free <- !found$held & seq_along(reaches) != k
+    profile <- function(value, from) {
+      at <- refit_constants(rows, replace(from$values, k, value), free, fit)
+      c(at, excess = sqrt(min(max(at$deviance - best$deviance, 0) / rises[k], 100)) - 1)
+    }
+    c(
+      profile_end(profile, best, k, -reaches[k], bounds$lower[k]),
+      profile_end(profile, best, k, reaches[k], bounds$upper[k])
+    )
+  }, numeric(2))
+  t(ends)
+}
+
+# Walks outwards, each refit starting from the last, until the `excess` passes zero.
+profile_end <- function(profile, best, k, reach, bound) {
+  last <- c(best, excess = -1)
+  for (multiple in c(0.5, 1.05 * 1.5^(0:24))) {
+    value <- (if (reach < 0) max else min)(best$values[k] + multiple * reach, bound)
+    at <- profile(value, last)
+    if (at$excess >= 0) {
+      excess <- function(value) {
+        at <- profile(value, last)
+        if (at$excess < 0) last <<- at
+        at$excess
+      }
+      return(stats::uniroot(excess, c(last$values[k], value), tol = 1e-6 * abs(reach))$root)
+    }
+    if (value == bound) break
+    last <- at
+  }
+  bound
+}
