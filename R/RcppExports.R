@@ -117,6 +117,10 @@ cpp_mutate <- function(table, levels, settings, tokens, count) {
     .Call(`_legible_cpp_mutate`, table, levels, settings, tokens, count)
 }
 
+cpp_proposers <- function() {
+    .Call(`_legible_cpp_proposers`)
+}
+
 cpp_prove_shapes <- function(tokens, shapes) {
     .Call(`_legible_cpp_prove_shapes`, tokens, shapes)
 }

@@ -360,6 +360,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_proposers
+std::vector<std::string> cpp_proposers();
+RcppExport SEXP _legible_cpp_proposers() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_proposers());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_prove_shapes
 std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& shapes);
 RcppExport SEXP _legible_cpp_prove_shapes(SEXP tokensSEXP, SEXP shapesSEXP) {
@@ -449,6 +458,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_nsgp", (DL_FUNC) &_legible_cpp_nsgp, 5},
     {"_legible_cpp_fit_constants", (DL_FUNC) &_legible_cpp_fit_constants, 4},
     {"_legible_cpp_mutate", (DL_FUNC) &_legible_cpp_mutate, 5},
+    {"_legible_cpp_proposers", (DL_FUNC) &_legible_cpp_proposers, 0},
     {"_legible_cpp_prove_shapes", (DL_FUNC) &_legible_cpp_prove_shapes, 2},
     {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 3},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},

@@ -59,6 +59,10 @@ Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& le
 Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
                       const Rcpp::List& settings, const Rcpp::List& tokens, int count);
 
+// The names that a benchmark can switch off.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_proposers();
+
 // Lets the tests compare proofs of shapes with sampled values.
 // [[Rcpp::export(rng = false)]]
 std::vector<bool> cpp_prove_shapes(const Rcpp::List& tokens, const Rcpp::List& shapes);

@@ -24,7 +24,7 @@ Rcpp::List write_constants(const std::vector<Candidate>& candidates,
     for (const Constant& constant : candidates[index].model.constants) {
       formulas.push_back(static_cast<int>(index) + 1);
       constants.push_back(constant);
-      const Model& model = candidates[index].model;
+      const WrittenModel& model = candidates[index].model;
       values.push_back(model.tree[constant.place].value);
       const bool multiplies = constant.kind == Constant::Kind::kCoefficient;
       terms.push_back(multiplies ? print_formula(model.terms[constant.term - 1], names) : "");

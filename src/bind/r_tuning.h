@@ -5,7 +5,8 @@
 
 namespace legible {
 
-// Applies `settings$tuning`, in which a benchmark may give other `prices`.
+// Applies `settings$tuning`, in which a benchmark may give other `prices`, and the names of
+// proposers to switch `off`.
 void read_tuning(const Rcpp::List& settings, Specification& spec);
 
 }  // namespace legible

@@ -16,8 +16,8 @@
 #include "formula/conversion.h"
 #include "search/paper/strategy.h"
 #include "search/run.h"
-#include "search/template/strategy.h"
 #include "search/tuned/mutator.h"
+#include "search/tuned/proposers.h"
 #include "search/tuned/strategy.h"
 
 namespace {
@@ -48,7 +48,6 @@ legible::Settings read_settings(const Rcpp::List& list) {
 void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
   const bool published = Rcpp::as<std::string>(settings["method"]) == "paper";
   request.make_strategy = published ? legible::make_paper_strategy : legible::make_tuned_strategy;
-  if (!request.spec.pattern.tree.empty()) request.make_strategy = legible::make_template_strategy;
   request.spec.samples_rows = request.spec.scaling.rescale = !published;
 }
 
@@ -129,11 +128,13 @@ Rcpp::List cpp_fit_constants(const Rcpp::List& table, const std::vector<int>& le
 
 Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
                       const Rcpp::List& settings, const Rcpp::List& tokens, int count) {
-  const legible::Problem problem(legible::table_from_r(table, levels),
-                                 legible::specification_from_r(settings));
+  legible::Specification spec = legible::specification_from_r(settings);
+  legible::read_tuning(settings, spec);
+  const legible::Problem problem(legible::table_from_r(table, levels), spec);
   const std::vector<legible::Tree> given = legible::trees_from_r(tokens, levels.size());
   const auto data = problem.search_data<float>(problem.sample.rows.size());
-  legible::Mutator mutator(data, problem.target, problem.spec.rules.operators);
+  legible::Mutator mutator(data, problem.target, problem.spec.rules.operators,
+                           problem.spec.switches);
   legible::TermSum parent;
   legible::TermSum donor;
   legible::raw_to_search(problem.scaling, legible::as_summands(given.at(0)), parent);
@@ -147,6 +148,11 @@ Rcpp::List cpp_mutate(const Rcpp::List& table, const std::vector<int>& levels,
     legible::write_formula(sum, children.emplace_back());
   }
   return legible::trees_to_r(children);
+}
+
+std::vector<std::string> cpp_proposers() {
+  const std::vector<std::string_view> names = legible::proposer_names();
+  return {names.begin(), names.end()};
 }
 
 Rcpp::List cpp_rank(const std::vector<double>& error, const std::vector<double>& complexity) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "admit/shape_proof.h"
@@ -12,7 +13,7 @@ namespace {
 
 constexpr std::size_t kBlockRows = BlockArena<double>::kMostRows;
 constexpr double kSmoothing = 1e-4;
-constexpr double kFirstDamping = 1e-3;
+constexpr double kInitialDamping = 1e-3;
 // Pins that are much heavier than the rows would stall the descent, so it leaves a small miss.
 constexpr double kPinWeightInDescent = 1e3;
 constexpr double kPinWeightAtLast = 1e8;
@@ -106,8 +107,15 @@ void EquationFitter::add_products(std::size_t segment, std::size_t rows, const d
   for (std::size_t node = 0; node < equation_.tree.size(); ++node) {
     if (!is_free(equation_.tree[node])) continue;
     const auto [values, factor] = evaluator_.slope(node);
-    kernels.add_scaled(slopes_.data() + equation_.tree[node].variable * kBlockRows, factor, values,
-                       rows);
+    double* const slope = slopes_.data() + equation_.tree[node].variable * kBlockRows;
+    if (std::isfinite(factor * arena_.dot(values, values))) {
+      kernels.add_scaled(slope, factor, values, rows);
+      continue;
+    }
+    // Where one step is infinite and the formula is not, as 1 / (1 + k / x) at 0, it is flat.
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (std::isfinite(factor * values[row])) slope[row] += factor * values[row];
+    }
   }
   columns_.back() = residual;
   for (std::size_t index = 0; index <= count; ++index) {
@@ -276,9 +284,9 @@ double EquationFitter::descend(Solution& solution, const Effort& effort) {
     take_step(solution);
   }
   Assessment now = settle(solution);
-  double damping = kFirstDamping;
+  double damping = kInitialDamping;
   for (int step = 0; step < effort.steps && std::isfinite(now.error) && damping < 1e10; ++step) {
-    const double predicted = now.rate * solve(solution, false, 1e-9 * kFirstDamping);
+    const double predicted = now.rate * solve(solution, false, 1e-9 * kInitialDamping);
     if (!(predicted > effort.tolerance * now.error) ||
         now.error - 1.2 * predicted > effort.useless_above)
       break;
@@ -335,6 +343,26 @@ std::vector<double> EquationFitter::curvature(const Solution& solution) {
   for (std::size_t place = 0; place < solution.segments; ++place) {
     for (std::size_t own = 0; own < own_.size(); ++own)
       each[place * is_linear_.size() + own_[own]] = rate * equations_.pivot(place, own);
+  }
+  return each;
+}
+
+std::vector<EquationFitter::Precision> EquationFitter::precisions(const Solution& solution) {
+  const std::size_t count = equation_.values.size();
+  const Solution first{0, 1, {solution.row(0), solution.row(0) + count}, {}};
+  const double rate = pass(first, Pose::kAtFit).rate * rows_.segments.front().weight;
+  own_.resize(count);
+  std::iota(own_.begin(), own_.end(), 0);
+  damping_.assign(count, 0.0);
+  equations_.solve(own_, {}, damping_, steps_);
+  std::vector<Precision> each;
+  for (std::size_t value = 0; value < count; ++value)
+    each.push_back({0.0, equations_.pivot(0, value) == 0.0});
+  // The pivot of the last unknown allows for all the others.
+  for (Precision& precision : each) {
+    std::rotate(own_.begin(), own_.begin() + 1, own_.end());
+    equations_.solve(own_, {}, damping_, steps_);
+    precision.curvature = rate * equations_.pivot(0, count - 1);
   }
   return each;
 }

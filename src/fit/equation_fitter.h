@@ -9,7 +9,7 @@
 #include "fit/group_equations.h"
 #include "fit/loss.h"
 #include "formula/evaluator.h"
-#include "formula/template.h"
+#include "formula/model.h"
 
 namespace legible {
 
@@ -19,6 +19,11 @@ struct Solution {
   std::size_t segments = 1;
   std::vector<double> values;  // A row for each segment.
   std::vector<bool> differs;   // By group. Empty if none does.
+
+  const double* row(std::size_t place) const {
+    return values.data() + place * (values.size() / segments);
+  }
+  std::vector<double> typical() const { return typical_values(values, segments); }
 };
 
 // Fits an equation whose constants may repeat, have limits, or differ by group: Levenberg-Marquardt
@@ -38,6 +43,7 @@ class EquationFitter {
                  const Shapes* shapes = nullptr);
 
   void load(const Equation& equation);
+  const Equation& equation() const { return equation_; }
   const std::vector<bool>& is_linear() const { return is_linear_; }
   const SegmentedRows& rows() const { return rows_; }
 
@@ -50,6 +56,12 @@ class EquationFitter {
   // In the layout of the values: the rise in the error if one that differs were off by 1, and the
   // earlier ones made up for that.
   std::vector<double> curvature(const Solution& solution);
+  // How well the first segment's rows determine each value, as in Sensitivity.
+  struct Precision {
+    double curvature;
+    bool is_redundant;
+  };
+  std::vector<Precision> precisions(const Solution& solution);
 
  private:
   enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kLeavingOut, kOntoPins };

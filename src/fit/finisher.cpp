@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <memory>
+#include <utility>
 
 #include "fit/polisher.h"
-#include "fit/rounding.h"
-#include "formula/conversion.h"
-#include "formula/natural.h"
 
 namespace legible {
 
@@ -16,58 +13,51 @@ namespace {
 
 // How many of the best-supported formulas are shortened, and from how many nats behind the best.
 constexpr std::size_t kMostShortened = 16;
-constexpr double kWidestLead = 40.0;
+constexpr std::size_t kMostShortenedWithGroups = 10;
+constexpr double kWidestLeadToShorten = 40.0;
 // Formulas this close to the shortest description may be chosen.
 constexpr double kContention = 1.0;
-
-Features features_of(const TermSum& sum) {
-  Tree core;
-  write_core(sum, core);
-  return FeatureCounter().count(core);
-}
+// So many rivals are kept from within this many nats, whether or not they are on the front.
+constexpr std::size_t kMostRivals = 8;
+constexpr double kWidestLeadOverRival = 6.0;
+constexpr double kRoundingError = 1e-24;
 
 class Finisher {
  public:
-  Finisher(const Problem& problem, const Dataset<float>& rows, const std::vector<Finalist>& found,
-           Workers& workers, Cancellation& deadline)
-      : problem_(problem),
-        workers_(workers),
-        deadline_(deadline),
-        score_(problem),
-        data_{rows,
-              target_data<double>(problem.sample, problem.target, problem.spec.instruction_set),
-              target_data<double>(problem.sample, problem.final_target,
-                                  problem.spec.instruction_set)} {
-    std::vector<TermSum> sums;
-    sums.reserve(found.size());
-    for (const Finalist& one : found) sums.push_back(one.sum);
-    for (const std::size_t variable : columns_of(sums)) {
-      const View view = problem.scaling.search_views()[variable];
-      add_view(data_.search, variable, problem.sample, view);
-      add_view(data_.core, view.column, problem.sample, problem.scaling.core_view(view.column));
-    }
-    while (polishers_.size() < workers.size()) {
-      polishers_.push_back(std::make_unique<Polisher>(problem, data_, deadline));
-    }
-    polish(found);
-    sharpen_smallest();
-    shorten_best();
+  Finisher(const FinishingContext& at, const std::vector<Finalist>& found, Workers& workers)
+      : at_(at), workers_(workers) {
+    ColumnSet variables;
+    for (const Finalist& one : found) variables.merge(columns_of(one.model.holes));
+    fitters_ = at.problem.is_plain() ? make_sum_fitters(at, variables, workers.size())
+                                     : make_template_fitters(at, workers.size());
+    for (const auto& fitter : fitters_) polishers_.emplace_back(at, *fitter);
+    pool_.resize(found.size());
+    for_each(found.size(), [&](std::size_t index, std::size_t worker) {
+      pool_[index] = polishers_[worker].polish(found[index].model);
+      pool_[index].start = found[index].start;
+    });
+    drop_if([](const Polished& one) { return !std::isfinite(one.error); });
+    if (at.problem.spec.switches.is_on("free_exponent")) free_exponents();
+    at.pattern.holes.empty() ? add_sharing_rivals() : shorten_best();
+    drop_if([](const Polished& one) { return !std::isfinite(one.description); });
     keep_useful();
   }
 
   std::vector<Candidate> report(const Table& validation) {
-    std::vector<TermSum> sums;
-    sums.reserve(pool_.size());
-    for (const Polished& one : pool_) sums.push_back(one.sum);
-    const Reporter reporter(problem_, validation, columns_of(sums));
-    std::vector<Candidate> candidates(1 + pool_.size(), reporter.constant());
-    TermSum constant;
-    constant.has_intercept = problem_.spec.family.intercept;
-    constant.intercept = constant.has_intercept ? problem_.final_target.null_intercept : 0.0;
-    describe(candidates.front(), polishers_.front()->assess(constant));
-    for_each(pool_.size(), [&](std::size_t index, Polisher& polisher) {
-      candidates[1 + index] = write_out(pool_[index], polisher, reporter);
+    const double shortest = pool_.empty() ? kUnfit : pool_.front().description;
+    if (at_.problem.is_plain()) pool_.insert(pool_.begin(), Polished{{{Filling{}}}});
+    ColumnSet columns;
+    for (const Polished& one : pool_) columns.merge(columns_of(one.model.groups.front().holes));
+    fitters_.front()->load_all_rows(validation, columns);
+    std::vector<Candidate> candidates(pool_.size());
+    for_each(pool_.size(), [&](std::size_t index, std::size_t worker) {
+      Polished& one = pool_[index];
+      if (one.model.groups.size() == 1) one = polishers_[worker].present(std::move(one));
+      candidates[index] = fitters_[worker]->report(one, one.description <= shortest + kContention);
     });
+    candidates.erase(std::remove_if(candidates.begin(), candidates.end(),
+                                    [](const Candidate& one) { return one.formula.empty(); }),
+                     candidates.end());
     return candidates;
   }
 
@@ -75,165 +65,119 @@ class Finisher {
   template <typename Task>
   void for_each(std::size_t count, const Task& task) {
     Cancellation never;
-    workers_.for_each(count, never, [&](std::size_t index, std::size_t worker) {
-      task(index, *polishers_[worker]);
-    });
+    workers_.for_each(count, never, task);
   }
 
-  void sort_pool() {
+  // Also puts the shortest descriptions first.
+  template <typename Test>
+  void drop_if(const Test& test) {
+    pool_.erase(std::remove_if(pool_.begin(), pool_.end(), test), pool_.end());
     std::stable_sort(pool_.begin(), pool_.end(), [](const Polished& a, const Polished& b) {
       return a.description < b.description;
     });
   }
 
-  void polish(const std::vector<Finalist>& found) {
-    pool_.resize(found.size());
-    for_each(found.size(), [&](std::size_t index, Polisher& polisher) {
-      pool_[index] = polisher.polish(found[index].sum).value_or(Polished{});
-      pool_[index].start = found[index].start;
+  // The earlier form stays too, as the front may want its accuracy.
+  template <typename Step>
+  void add_after(std::vector<Polished> chosen, const Step& step) {
+    for_each(chosen.size(), [&](std::size_t index, std::size_t worker) {
+      chosen[index] = (polishers_[worker].*step)(chosen[index]);
+      chosen[index].start = 0;
     });
-    sort_pool();
-    while (!pool_.empty() && !std::isfinite(pool_.back().description)) pool_.pop_back();
+    pool_.insert(pool_.end(), chosen.begin(), chosen.end());
+    drop_if([](const Polished& one) { return !std::isfinite(one.error); });
   }
 
-  void sharpen_smallest() {
+  void free_exponents() {
     std::vector<Polished> close;
-    std::copy_if(pool_.begin(), pool_.end(), std::back_inserter(close),
-                 [](const Polished& one) { return one.error < 1e-6; });
-    if (close.empty() || pool_.front().error < 1e-24) return;
+    std::copy_if(pool_.begin(), pool_.end(), std::back_inserter(close), [](const Polished& one) {
+      return one.error < 1e-6 && one.model.count_holes() > 0 && std::isfinite(one.description);
+    });
+    if (close.empty() || pool_.front().error < kRoundingError) return;
     std::stable_sort(close.begin(), close.end(), [](const Polished& a, const Polished& b) {
-      return a.sum.nodes.size() < b.sum.nodes.size();
+      return a.model.hole().nodes.size() < b.model.hole().nodes.size();
     });
     close.resize(std::min(close.size(), kMostShortened));
-    for_each(close.size(), [&](std::size_t index, Polisher& polisher) {
-      close[index] = polisher.sharpen(close[index]);
-      close[index].start = 0;
-    });
-    pool_.insert(pool_.end(), close.begin(), close.end());
-    sort_pool();
+    add_after(std::move(close), &Polisher::free_exponent);
   }
 
-  // The longer form stays too, as the front may want its accuracy.
   void shorten_best() {
-    // A spare number can lean on one row, and then leaving that row out says little of the shape.
-    const auto hope = [&](const Polished& one) {
-      return one.price + score_.likelihood().nats(one.error);
+    // In a template every hole has a spare factor or intercept to lose.
+    if (!at_.pattern.is_open()) return add_after(std::exchange(pool_, {}), &Polisher::shorten);
+    // A spare number can lean on one row, and inflate the leave-one-out error of a good form. So
+    // half are picked by their description without that.
+    const auto lower_bound = [&](const Polished& one) {
+      const double length = fitters_.front()->score().length(one.price, one.error, 1.0);
+      return std::isfinite(one.description) ? length : kUnfit;
     };
+    const std::size_t most = at_.problem.is_plain() ? kMostShortened : kMostShortenedWithGroups;
     std::vector<Polished> best = pool_;
-    const auto by_hope =
-        best.begin() + static_cast<std::ptrdiff_t>(std::min(best.size(), kMostShortened / 2));
-    std::stable_sort(by_hope, best.end(),
-                     [&](const Polished& a, const Polished& b) { return hope(a) < hope(b); });
-    best.resize(std::min(best.size(), kMostShortened));
-    while (!best.empty() &&
-           hope(best.back()) > pool_.front().description + kWidestLead + pool_.front().price) {
+    std::stable_sort(
+        best.begin() + static_cast<std::ptrdiff_t>(std::min(best.size(), most / 2)), best.end(),
+        [&](const Polished& a, const Polished& b) { return lower_bound(a) < lower_bound(b); });
+    best.resize(std::min(best.size(), most));
+    while (!best.empty() && lower_bound(best.back()) > pool_.front().description +
+                                                           pool_.front().price +
+                                                           kWidestLeadToShorten) {
       best.pop_back();
     }
-    for_each(best.size(), [&](std::size_t index, Polisher& polisher) {
-      best[index] = polisher.shorten(best[index]);
-      best[index].start = 0;
-    });
-    pool_.insert(pool_.end(), best.begin(), best.end());
-    sort_pool();
+    add_after(std::move(best), &Polisher::shorten);
+  }
+
+  // Without a hole, the rivals are other choices of what the groups share.
+  void add_sharing_rivals() {
+    if (pool_.empty()) return;
+    const std::vector<Polished> rivals = polishers_.front().choose_sharing(pool_.front());
+    pool_.insert(pool_.end(), rivals.begin(), rivals.end());
   }
 
   // Of formulas that are equally good, the one with the shorter description stays.
   void keep_useful() {
     std::vector<Features> features;
     features.reserve(pool_.size());
-    for (const Polished& one : pool_) features.push_back(features_of(one.sum));
+    for (const Polished& one : pool_)
+      features.push_back(FeatureCounter().count(core_of(at_.pattern, one.model)));
+    const auto error_of = [&](std::size_t index) {
+      return std::max(pool_[index].error, kRoundingError);
+    };
     const auto is_beaten = [&](std::size_t index, const Penalty& penalty) {
       for (std::size_t other = 0; other < pool_.size(); ++other) {
         const double margin = other < index ? 1.0 + 1e-6 : 1.0 - 1e-6;
         if (other != index && penalty.of(features[other]) <= penalty.of(features[index]) &&
-            std::max(pool_[other].error, 1e-24) < std::max(pool_[index].error, 1e-24) * margin) {
+            error_of(other) < error_of(index) * margin) {
           return true;
         }
       }
       return false;
     };
     std::vector<Polished> useful;
+    std::size_t rivals = 0;
     for (std::size_t index = 0; index < pool_.size(); ++index) {
-      if (pool_[index].start != 0 || is_contender(pool_[index]) || !is_beaten(index, {}) ||
-          !is_beaten(index, problem_.spec.penalty)) {
+      const double behind = pool_[index].description - pool_.front().description;
+      const bool is_repeat =
+          index > 0 && pool_[index].description - pool_[index - 1].description < 1e-4;
+      const bool is_near = behind <= kWidestLeadOverRival || at_.pattern.holes.empty();
+      const bool is_rival = is_near && !is_repeat && rivals++ <= kMostRivals;
+      if (pool_[index].start != 0 || behind <= kContention || is_rival || !is_beaten(index, {}) ||
+          !is_beaten(index, at_.problem.spec.penalty)) {
         useful.push_back(pool_[index]);
       }
     }
     pool_ = std::move(useful);
   }
 
-  bool is_contender(const Polished& one) const {
-    return one.description <= pool_.front().description + kContention;
-  }
-
-  void describe(Candidate& candidate, const Polished& polished) const {
-    candidate.start = polished.start;
-    candidate.price = polished.price;
-    candidate.freedom = score_.freedom_of(polished.sum);
-    candidate.optimism = polished.optimism;
-    candidate.description =
-        score_.length(polished.price, candidate.training.share, polished.optimism);
-  }
-
-  // On more rows than the sample, only a contender's inner constants are worth tuning again.
-  void fit_every_row(TermSum& raw, const Polished& polished, Polisher& polisher,
-                     const Dataset<double>& training) const {
-    Fitter<double> fitter(training, problem_.final_target);
-    const double error = polished.error * problem_.final_null_error();
-    if (polisher.exact_allowance(error)) {
-      if (problem_.is_sampled()) fitter.fit(raw, {training.rows, 0, 1e-6, kUnfit, true});
-      const std::size_t rows = problem_.sample.rows.size();
-      round_coefficients(raw, fitter, rows,
-                         polisher.exact_allowance(fitter.error_of(raw, rows)).value_or(0.0));
-    } else if (is_contender(polished) || training.rows <= 1024) {
-      fitter.fit_fully(raw, true);
-    } else {
-      fitter.fit(raw, {training.rows, 0, problem_.is_sampled() ? 1e-3 : 1e-12, kUnfit, true});
-    }
-  }
-
-  Candidate write_out(const Polished& polished, Polisher& polisher,
-                      const Reporter& reporter) const {
-    TermSum sum = polisher.present(polished);
-    TermSum raw;
-    core_to_raw(problem_.scaling, sum, raw);
-    if (!deadline_.requested()) {
-      TermSum fitted = raw;
-      fit_every_row(fitted, polished, polisher, reporter.training());
-      TermSum updated = sum;
-      copy_fitted_numbers(fitted, updated);
-      if (polisher.admits(updated)) {
-        raw = std::move(fitted);
-        sum = std::move(updated);
-      }
-    }
-    if (problem_.spec.rules.operators.has(Op::kAdd) &&
-        problem_.spec.rules.operators.has(Op::kSubtract)) {
-      move_signs_out(sum.nodes);
-      move_signs_out(raw.nodes);
-    }
-    Tree core;
-    write_core(sum, core);
-    Candidate candidate = reporter.score(raw, core);
-    describe(candidate, polished);
-    return candidate;
-  }
-
-  const Problem& problem_;
+  FinishingContext at_;
   Workers& workers_;
-  Cancellation& deadline_;
-  Score score_;
-  PolishingData data_;
-  std::vector<std::unique_ptr<Polisher>> polishers_;
+  ModelFitters fitters_;
+  std::vector<Polisher> polishers_;
   std::vector<Polished> pool_;  // Shortest description first.
 };
 
 }  // namespace
 
-std::vector<Candidate> finish_formulas(const Problem& problem, const Dataset<float>& rows,
-                                       const Table& validation, const std::vector<Finalist>& found,
-                                       Workers& workers, Cancellation& deadline) {
-  return Finisher(problem, rows, found, workers, deadline).report(validation);
+std::vector<Candidate> finish_formulas(const FinishingContext& at, const Table& validation,
+                                       const std::vector<Finalist>& found, Workers& workers) {
+  return Finisher(at, found, workers).report(validation);
 }
 
 }  // namespace legible

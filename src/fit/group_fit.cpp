@@ -19,29 +19,16 @@ double quantile_of(std::vector<double> values, double share) {
 
 }  // namespace
 
-std::vector<double> typical_values(const Solution& solution) {
-  std::vector<double> typical(solution.values.size() / solution.segments);
-  std::vector<double> column(solution.segments);
-  for (std::size_t value = 0; value < typical.size(); ++value) {
-    for (std::size_t place = 0; place < column.size(); ++place)
-      column[place] = solution.values[place * typical.size() + value];
-    std::sort(column.begin(), column.end());
-    const double low = column[(column.size() - 1) / 2];
-    typical[value] = low + (column[column.size() / 2] - low) / 2;
-  }
-  return typical;
-}
-
-SeparateFit::SeparateFit(EquationFitter& fitter, const Equation& equation)
+SeparateFit::SeparateFit(EquationFitter& fitter)
     : fitter_(fitter),
-      equation_(equation),
-      count_(equation.values.size()),
+      equation_(fitter.equation()),
+      count_(equation_.values.size()),
       is_suggested_(fitter.rows().segments.size()),
       errors_(is_suggested_.size(), kUnfit) {
   all_.segments = errors_.size();
   all_.values.resize(all_.segments * count_);
   all_.differs.assign(count_, all_.segments > 1);
-  suggest(0, equation.values);
+  suggest(0, equation_.values);
 }
 
 void SeparateFit::suggest(std::size_t segment, const std::vector<double>& values) {
@@ -109,7 +96,7 @@ double SeparateFit::fit_others(const Effort& effort, Random& random) {
 }
 
 void SeparateFit::align(const Effort& effort) {
-  const std::vector<double> typical = typical_values(all_);
+  const std::vector<double> typical = all_.typical();
   for (std::size_t segment = 0; segment < all_.segments && all_.segments > 1; ++segment) {
     try_from(segment, typical.data(), {effort.steps, effort.tolerance, true}, 1.02);
   }

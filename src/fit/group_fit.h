@@ -19,8 +19,8 @@ class SeparateFit {
     double useless_above = kUnfit;  // For the error over all the groups.
   };
 
-  // The fitter must have `equation` loaded.
-  SeparateFit(EquationFitter& fitter, const Equation& equation);
+  // For the equation that the fitter has loaded.
+  explicit SeparateFit(EquationFitter& fitter);
 
   // Offers a start for one segment, in place of the equation's own values.
   void suggest(std::size_t segment, const std::vector<double>& values);
@@ -46,9 +46,6 @@ class SeparateFit {
   std::vector<bool> is_suggested_;
   std::vector<double> errors_;
 };
-
-// The median of each value over the segments.
-std::vector<double> typical_values(const Solution& solution);
 
 }  // namespace legible
 

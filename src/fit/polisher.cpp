@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include "fit/rounding.h"
 #include "fit/shortcuts.h"
-#include "formula/conversion.h"
 #include "formula/natural.h"
 
 namespace legible {
 
 namespace {
 
-constexpr int kSteps = 25;
+constexpr int kPolishingSteps = 25;
 constexpr int kStepsAfterShortcut = 8;
-constexpr double kTolerance = 1e-7;
-constexpr double kLawError = 1e-12;
+constexpr int kStepsAfterRounding = 6;
+constexpr double kLeastSaving = 1e-3;  // In nats.
 
 // Under a link, zero is no special value of the intercept. With two outcomes, it is what makes the
 // mean prediction equal the rate.
@@ -28,186 +29,238 @@ bool needs_intercept(const Problem& problem) {
          });
 }
 
+// A hole that is only a constant becomes 1.
+void drop_intercept(TermSum& sum) {
+  sum.has_intercept = false;
+  if (sum.terms.empty()) sum.intercept = 1.0;
+}
+
+bool are_alike(const TermSum& first, const TermSum& second) {
+  return first.has_intercept == second.has_intercept && same_structure(first.nodes, second.nodes);
+}
+
 }  // namespace
 
-Polisher::Polisher(const Problem& problem, const PolishingData& data, Cancellation& deadline)
-    : problem_(problem),
-      deadline_(deadline),
-      rows_(data.core.rows),
-      null_error_(problem.final_null_error()),
-      needs_intercept_(needs_intercept(problem)),
-      score_(problem),
-      search_fitter_(data.search, problem.target),
-      core_fitter_(data.core, problem.final_target),
-      meter_(data.core, problem.final_target, problem.spec.observations),
-      gate_(problem.gate_context(data.rough)) {}
+Polisher::Polisher(const FinishingContext& at, ModelFitter& fitter)
+    : at_(at), fitter_(fitter), needs_intercept_(needs_intercept(at.problem)) {}
 
-// It may give up what its constants gained by fitting the rounding of the data.
-std::optional<double> Polisher::exact_allowance(double error) const {
-  if (error > kLawError * null_error_) return std::nullopt;
-  const View view = problem_.target.view;
-  return 1.1 * error + 1e-28 * null_error_ * (1.0 + std::pow(view.shift / view.scale, 2));
+Polished Polisher::judge(Model model, double error) {
+  if (std::isfinite(error) && fitter_.admits(model, error))
+    return fitter_.assess(std::move(model), error);
+  return {std::move(model), {}, error};
 }
 
-// With nearly as many numbers as rows, any formula is exact.
-bool Polisher::is_law(const TermSum& sum, double error) const {
-  return exact_allowance(error) && 2 * sum.count_free() <= rows_ + 1;
-}
-
-// A 1 can only have been put there on purpose.
-bool Polisher::tidy(TermSum& sum) {
-  if (!gate_.simplify(sum) || sum.terms.empty()) return false;
-  for (Node& node : sum.nodes)
-    node.fixed |= node.op == Op::kConstant && std::abs(node.value) == 1.0;
-  return true;
-}
-
-double Polisher::refit(TermSum& sum, int steps, double useless_above) {
-  core_fitter_.fit(sum, {rows_, steps, kTolerance, useless_above, true});
-  const double error = core_fitter_.error_of(sum, rows_);
-  if (!exact_allowance(error)) return error;
-  core_fitter_.fit(sum, {rows_, steps, kTolerance, kUnfit, true});
-  return core_fitter_.error_of(sum, rows_);
-}
-
-Polished Polisher::assess(TermSum sum) {
-  Polished one;
-  one.error = core_fitter_.error_of(sum, rows_) / null_error_;
-  one.sensitivity = meter_.measure(sum);
-  Measurements fit = measurements_of(problem_, sum, one.error, one.sensitivity);
-  fit.is_law = is_law(sum, one.error * null_error_);
-  fit.numbers_with_units = gate_.count_units(sum);
-  for (Sensitivity::Number& number : one.sensitivity.numbers) number.curvature /= null_error_;
-  one.optimism = fit.optimism;
-  one.price = score_.price(sum, fit);
-  one.description = score_.length(one.price, one.error, one.optimism);
-  one.sum = std::move(sum);
-  return one;
-}
-
-std::optional<TermSum> Polisher::on_core_scale(const TermSum& found) {
-  TermSum sum;
-  search_to_core(problem_.scaling, found, sum);
-  const View view = problem_.target.view;
-  const double unit = problem_.final_target.view.scale;
-  sum.intercept = (sum.intercept * view.scale + view.shift) / unit;
-  for (TermSum::Term& term : sum.terms) term.coefficient *= view.scale / unit;
-  if (!tidy(sum) || gate_.check_unfinished(sum) != Objection::kNone) return std::nullopt;
-  return sum;
-}
-
-std::optional<Polished> Polisher::polish(const TermSum& found) {
-  std::optional<TermSum> sum;
-  if (deadline_.requested()) {
-    gate_.note_error(search_fitter_.error_of(found, rows_));
-  } else {
-    TermSum tuned = found;
-    search_fitter_.fit(tuned, {rows_, kSteps, kTolerance, kUnfit, true});
-    gate_.note_error(search_fitter_.error_of(tuned, rows_));
-    sum = on_core_scale(tuned);
+// Tuning may move a pole into range, and then the formula stays as it was found.
+Polished Polisher::polish(const Filling& found) {
+  Model model = fitter_.from_search(found, !at_.deadline.requested());
+  const auto is_sound = [&] {
+    return fitter_.gate().check_unfinished(as_formula(at_.pattern, model.groups.front())) ==
+           Objection::kNone;
+  };
+  if (!fitter_.simplify(model) || !is_sound()) {
+    model = fitter_.from_search(found, false);
+    if (!fitter_.simplify(model)) return {};
   }
-  // Tuning may have moved a pole into range.
-  if (!sum) sum = on_core_scale(found);
-  if (!sum) return std::nullopt;
-  return polish_core(*sum);
+  return choose_sharing(polish_core(std::move(model))).front();
 }
 
-std::optional<Polished> Polisher::polish_core(TermSum sum) {
-  const double error = refit(sum, 0);
-  if (!std::isfinite(error)) return std::nullopt;
-  if (is_law(sum, error) && !deadline_.requested()) {
-    TermSum rounded = sum;
-    const double allowed = exact_allowance(std::min(error, refit(rounded, kSteps))).value_or(0.0);
-    round_constants(rounded, core_fitter_, rows_, allowed);
-    if (tidy(rounded) && gate_.check_unfinished(rounded) == Objection::kNone &&
-        refit(rounded, 0) <= 10 * allowed && gate_.has_shapes(rounded)) {
-      sum = rounded;
+void Polisher::round_constants(Model& model, double allowed) {
+  for (std::size_t hole = 0; hole < model.count_holes(); ++hole) {
+    for (std::size_t node = 0; node < model.hole(hole).nodes.size(); ++node) {
+      if (!is_free(model.hole(hole).nodes[node])) continue;
+      std::vector<double> values = round_numbers_near(model.hole(hole).nodes[node].value);
+      values.insert(values.begin(), 0.0);
+      for (const double value : values) {
+        Model trial = model;
+        trial.edit(hole, [&](TermSum& sum) { sum.nodes[node] = fixed_constant(value); });
+        if (!(fitter_.fit(trial, {kStepsAfterRounding, allowed}) <= allowed)) continue;
+        model = std::move(trial);
+        break;
+      }
     }
   }
-  if (!gate_.has_shapes(sum)) return std::nullopt;
-  const Polished whole = assess(sum);
-  if (!sum.has_intercept || deadline_.requested()) return whole;
-  sum.has_intercept = false;
-  const std::optional<Polished> bare = try_shortcut(sum, whole);
-  return bare && bare->description < whole.description && bare->error < 1.5 * whole.error + 1e-24
-             ? bare
-             : whole;
 }
 
-std::optional<Polished> Polisher::try_shortcut(TermSum trial, const Polished& best) {
-  const double most_error = best.error + best.price / score_.likelihood().slope(best.error);
-  const bool is_exact = exact_allowance(best.error * null_error_).has_value();
-  const bool drops_intercept = best.sum.has_intercept && !trial.has_intercept;
-  if ((drops_intercept && needs_intercept_ && !(is_exact && problem_.spec.family.has_scale())) ||
-      !tidy(trial))
-    return std::nullopt;
-  // Rounded constants stay as they are, if they can.
-  double error = refit(trial, 0);
-  if (!is_exact || !exact_allowance(error)) {
-    error = refit(trial, kStepsAfterShortcut, 3 * most_error * null_error_);
+Polished Polisher::polish_core(Model model) {
+  double error = fitter_.fit(model, {0});
+  if (fitter_.is_law(model, error) && !at_.deadline.requested()) {
+    Model rounded = model;
+    const double least = std::min(error, fitter_.fit(rounded, {kPolishingSteps}));
+    const double allowed = fitter_.exact_allowance(least).value_or(0.0);
+    round_constants(rounded, allowed);
+    const double rounded_error = fitter_.simplify(rounded) ? fitter_.fit(rounded, {0}) : kUnfit;
+    if (rounded_error <= 10 * allowed && fitter_.admits(rounded, rounded_error)) {
+      model = std::move(rounded);
+      error = rounded_error;
+    }
   }
-  if (!(score_.likelihood().nats(error / null_error_) < best.description)) return std::nullopt;
-  gate_.note_error(error / null_error_);
-  if (gate_.check_finished(trial) != Objection::kNone) return std::nullopt;
-  return assess(std::move(trial));
+  Polished whole = judge(model, error);
+  if (!at_.pattern.is_open() || !std::isfinite(whole.description) ||
+      !may_drop_intercept(whole, 0) || at_.deadline.requested())
+    return whole;
+  model.edit(0, drop_intercept);
+  Polished bare = try_simpler({model, true}, whole);
+  const bool is_better = bare.description < whole.description && bare.error < 1.5 * error + 1e-24;
+  return is_better ? std::move(bare) : std::move(whole);
 }
 
-Polished Polisher::sharpen(const Polished& close) {
+bool Polisher::may_drop_intercept(const Polished& from, std::size_t hole) const {
+  if (!from.model.hole(hole).has_intercept) return false;
+  if (!at_.pattern.is_open()) return true;
+  const bool is_exact = fitter_.exact_allowance(from.error) && at_.problem.spec.family.has_scale();
+  return !from.model.hole().terms.empty() && (!needs_intercept_ || is_exact);
+}
+
+Polished Polisher::try_simpler(Trial trial, const Polished& best) {
+  const Likelihood& likelihood = fitter_.score().likelihood();
+  const double most_error = std::isfinite(best.description)
+                                ? best.error + best.price / likelihood.slope(best.error)
+                                : kUnfit;
+  if (!fitter_.simplify(trial.model)) return {};
+  // Rounded constants stay as they are, if they can.
+  double error = fitter_.fit(trial.model, {0, kUnfit, trial.warm});
+  if (!fitter_.exact_allowance(best.error) || !fitter_.exact_allowance(error))
+    error = fitter_.fit(trial.model, {kStepsAfterShortcut, 3 * most_error});
+  if (!(likelihood.nats(error) < best.description)) return {};
+  return judge(std::move(trial.model), error);
+}
+
+Polished Polisher::free_exponent(const Polished& close) {
   Polished best = close;
-  if (close.error < 1e-24) return best;
-  for (TermSum& trial : freer_forms(close.sum)) {
-    if (deadline_.requested() || !tidy(trial) ||
-        !(refit(trial, 2 * kSteps) < 1e-3 * best.error * null_error_))
-      continue;
-    gate_.note_error(core_fitter_.error_of(trial, rows_) / null_error_);
-    if (gate_.check_unfinished(trial) != Objection::kNone) continue;
-    const std::optional<Polished> sharper = polish_core(trial);
-    if (sharper && sharper->description < best.description) best = *sharper;
+  for (std::size_t hole = 0; hole < close.model.count_holes() && close.error >= 1e-24; ++hole) {
+    for (const TermSum& form : freer_forms(close.model.hole(hole))) {
+      Model trial{{close.model.groups.front()}};
+      trial.hole(hole) = form;
+      if (at_.deadline.requested() || !fitter_.simplify(trial)) continue;
+      const double error = fitter_.fit(trial, {2 * kPolishingSteps});
+      if (!(error < 1e-3 * best.error)) continue;
+      Polished freed = choose_sharing(polish_core(std::move(trial))).front();
+      if (freed.description < best.description) best = std::move(freed);
+    }
   }
   return best;
 }
 
-Polished Polisher::shorten(Polished best) {
-  for (bool improved = true; improved && !deadline_.requested();) {
-    std::vector<TermSum> trials =
-        shortcuts(best.sum, best.sensitivity, score_.likelihood().slope(best.error));
-    std::vector<TermSum> others = other_fractions(best.sum);
-    for (TermSum& other : plainer_forms(best.sum, problem_.scaling.core_domain()))
-      others.push_back(std::move(other));
-    for (TermSum& other : others) {
-      if (!tidy(other)) continue;
-      core_fitter_.fit(other, {rows_, 0, kTolerance, kUnfit, false});
-      trials.push_back(other);
-      trials.emplace_back(other).has_intercept = false;
+// The other groups start from the same change to their own copy of the hole.
+std::vector<Polisher::Trial> Polisher::simpler_models(const Polished& from) const {
+  const double slope = fitter_.score().likelihood().slope(from.error);
+  std::vector<Trial> trials;
+  for (std::size_t hole = 0; hole < from.model.count_holes(); ++hole) {
+    std::vector<std::vector<Shortcut>> forms;
+    for (const Filling& filling : from.model.groups) {
+      const TermSum& sum = filling.holes[hole];
+      std::vector<Shortcut>& own =
+          forms.emplace_back(shortcuts(sum, from.sensitivities[hole], forms.empty() ? slope : 0.0,
+                                       at_.problem.scaling.core_domain(), filling.keeps_ones));
+      if (!may_drop_intercept(from, hole)) continue;
+      for (std::size_t form = 0, count = own.size(); form < count; ++form) {
+        if (!own[form].keeps_coefficients) drop_intercept(own.emplace_back(own[form]).sum);
+      }
+      drop_intercept(own.insert(own.begin(), {sum, true})->sum);
     }
+    for (const Shortcut& form : forms.front()) {
+      Model model{from.model.groups};
+      model.hole(hole) = form.sum;
+      for (std::size_t group = 1; group < forms.size(); ++group) {
+        const auto like =
+            std::find_if(forms[group].begin(), forms[group].end(),
+                         [&](const auto& own) { return are_alike(own.sum, form.sum); });
+        if (like != forms[group].end()) model.groups[group].holes[hole] = like->sum;
+      }
+      trials.push_back({std::move(model), form.keeps_coefficients});
+    }
+  }
+  return trials;
+}
+
+// While the form changes, each group has all its own values.
+Polished Polisher::shorten(Polished best) {
+  const Polished given = best;
+  if (at_.problem.spec.groups > 1 || best.sensitivities.empty()) {
+    best.model.differs.clear();
+    const double error = fitter_.fit(best.model, {0});
+    best = fitter_.assess(best.model, error);
+    if (!std::isfinite(error)) return given;
+    if (!fitter_.admits(best.model, error)) best.description = kUnfit;
+  }
+  for (bool improved = true; improved;) {
     improved = false;
     const Polished before = best;
-    for (TermSum& trial : trials) {
-      const std::optional<Polished> shorter = try_shortcut(std::move(trial), before);
-      if (!shorter || !(shorter->description < best.description - 1e-3)) continue;
-      best = *shorter;
+    for (Trial& trial : simpler_models(before)) {
+      if (at_.deadline.requested()) break;
+      Polished simpler = try_simpler(std::move(trial), before);
+      if (!(simpler.description < best.description - kLeastSaving)) continue;
+      best = std::move(simpler);
       improved = true;
     }
   }
-  return best;
+  if (at_.problem.spec.groups == 1) return best;
+  // The form in which it is written decides what there is for groups to share.
+  best = choose_sharing(present(std::move(best))).front();
+  return best.description < given.description ? best : given;
 }
 
-TermSum Polisher::present(const Polished& polished) {
-  gate_.note_error(polished.error);
-  TermSum sum = polished.sum;
-  const double allowed = (1.0001 * polished.error + 1e-26) * null_error_;
-  for (const bool may_grow : {true, false}) {
-    TermSum natural = natural_form(polished.sum, problem_.scaling.core_domain(), may_grow);
-    if (exact_hash(natural.nodes) == exact_hash(sum.nodes) || deadline_.requested()) break;
-    if (may_grow) core_fitter_.fit(natural, {rows_, 0, kTolerance, kUnfit, false});
-    if (refit(natural, 0) > allowed || gate_.check_finished(natural) != Objection::kNone) continue;
-    sum = std::move(natural);
-    break;
+Polished Polisher::present(Polished polished) {
+  const Domain& domain = at_.problem.scaling.core_domain();
+  const double allowed = (at_.problem.is_plain() ? 1.0001 : 1.001) * polished.error + 1e-26;
+  for (std::size_t hole = 0; hole < polished.model.count_holes(); ++hole) {
+    for (const bool may_grow : {true, false}) {
+      Model natural = polished.model;
+      natural.edit(hole, [&](TermSum& sum) { sum = natural_form(sum, domain, may_grow); });
+      if (exact_hash(natural.hole(hole).nodes) == exact_hash(polished.model.hole(hole).nodes) ||
+          at_.deadline.requested())
+        break;
+      const double error = fitter_.fit(natural, {0, kUnfit, !may_grow});
+      if (!(error <= allowed) || !fitter_.admits(natural, error)) continue;
+      Polished rewritten = fitter_.assess(std::move(natural), error);
+      // With groups the form changes what they can share. Otherwise the price stays.
+      if (rewritten.model.groups.size() > 1) polished = rewritten;
+      polished.model = std::move(rewritten.model);
+      polished.sensitivities = std::move(rewritten.sensitivities);
+      break;
+    }
   }
-  for (const Sensitivity::Number& number : meter_.measure(sum).numbers) {
-    if (number.is_inner && number.is_redundant) sum.nodes[number.node].fixed = true;
+  for (std::size_t hole = 0; hole < polished.sensitivities.size(); ++hole) {
+    for (const Sensitivity::Number& number : polished.sensitivities[hole].numbers) {
+      if (number.is_inner && number.is_redundant && polished.model.groups.size() == 1)
+        polished.model.edit(hole, [&](TermSum& sum) { sum.nodes[number.node].fixed = true; });
+    }
   }
-  return sum;
+  return polished;
+}
+
+// From the best so far, tries each value the other way, and then swaps of two.
+std::vector<Polished> Polisher::choose_sharing(const Polished& start) {
+  std::vector<Polished> tried{start};
+  if (start.model.groups.size() < 2 || !std::isfinite(start.error)) return tried;
+  std::set<std::vector<bool>> seen{start.model.differs};
+  const auto attempt = [&](Model model, std::initializer_list<std::size_t> values) {
+    for (const std::size_t value : values) model.differs[value].flip();
+    if (model.count_differing() > fitter_.most_differing() || at_.deadline.requested() ||
+        !seen.insert(model.differs).second)
+      return;
+    const double error = fitter_.fit(model, {kPolishingSteps});
+    tried.push_back(judge(std::move(model), error));
+  };
+  // Groups that the gate refuses one by one may pass once they share more.
+  const auto is_better = [](const Polished& a, const Polished& b) {
+    return std::make_tuple(a.description, a.model.count_differing(), a.error) <
+           std::make_tuple(b.description, b.model.count_differing(), b.error);
+  };
+  const std::size_t count = start.model.differs.size();
+  for (bool swaps = false;;) {
+    const Model from = tried.front().model;
+    for (std::size_t first = 0; first < count; ++first) {
+      attempt(from, {first});
+      for (std::size_t second = 0; swaps && second < first; ++second) {
+        if (from.differs[first] != from.differs[second]) attempt(from, {first, second});
+      }
+    }
+    std::stable_sort(tried.begin(), tried.end(), is_better);
+    const bool improved = tried.front().model.differs != from.differs;
+    if (!improved && (swaps || from.count_holes() > 0)) return tried;
+    swaps = !improved;
+  }
 }
 
 }  // namespace legible

@@ -2,69 +2,45 @@
 #define LEGIBLE_FIT_POLISHER_H
 
 #include <optional>
+#include <vector>
 
-#include "fit/score.h"
-#include "fit/sensitivity.h"
-#include "support/cancellation.h"
+#include "fit/model_fitter.h"
 
 namespace legible {
 
-// A formula on the core scale that the gate has passed, fitted to the sample.
-struct Polished {
-  TermSum sum;
-  Sensitivity sensitivity;
-  double error = kUnfit;  // A share of the null model's.
-  double optimism = 1.0;  // The leave-one-out error over the error.
-  double price = 0.0;     // The description, without that of the data.
-  double description = kUnfit;
-  std::size_t start = 0;  // As in Finalist.
-};
-
-// The sample, as polishing needs it.
-struct PolishingData {
-  const Dataset<float>& rough;  // On the search scale.
-  Dataset<double> search;
-  Dataset<double> core;
-};
-
-// Finishes formulas in double precision. Each worker owns one. In a deadline it only converts the
-// scale and solves the coefficients.
+// Turns what the search found into the shortest form that the data supports. A result that the gate
+// refuses has an infinite description. Each worker owns one.
 class Polisher {
  public:
-  Polisher(const Problem& problem, const PolishingData& data, Cancellation& deadline);
+  Polisher(const FinishingContext& at, ModelFitter& fitter);
 
-  // Tunes a formula from the search, and rounds its numbers if it fits exactly.
-  std::optional<Polished> polish(const TermSum& found);
+  // Tunes a model from the search, and rounds its numbers if it fits exactly.
+  Polished polish(const Filling& found);
   // Frees an exponent of a nearly exact formula, if that makes it far more exact.
-  Polished sharpen(const Polished& close);
+  Polished free_exponent(const Polished& close);
   // Drops and rounds whatever the data does not support, one step at a time.
   Polished shorten(Polished best);
   // Rewrites it as a person would, and fixes the numbers that the data cannot tell from others.
-  TermSum present(const Polished& polished);
-
-  Polished assess(TermSum sum);
-  bool admits(const TermSum& sum) { return gate_.check_finished(sum) == Objection::kNone; }
-  // The error that an exact fit may have, in the final target's units, or nothing if it is not one.
-  std::optional<double> exact_allowance(double error) const;
+  Polished present(Polished polished);
+  // Each choice of the values that groups share which was tried on the way to the best, best first.
+  std::vector<Polished> choose_sharing(const Polished& start);
 
  private:
-  std::optional<TermSum> on_core_scale(const TermSum& found);
-  std::optional<Polished> polish_core(TermSum sum);
-  bool is_law(const TermSum& sum, double error) const;
-  bool tidy(TermSum& sum);
-  double refit(TermSum& sum, int steps, double useless_above = kUnfit);
-  std::optional<Polished> try_shortcut(TermSum trial, const Polished& best);
+  struct Trial {
+    Model model;
+    bool warm;
+  };
 
-  const Problem& problem_;
-  Cancellation& deadline_;
-  std::size_t rows_;
-  double null_error_;
+  Polished judge(Model model, double error);
+  Polished polish_core(Model model);
+  void round_constants(Model& model, double allowed);
+  bool may_drop_intercept(const Polished& from, std::size_t hole) const;
+  std::vector<Trial> simpler_models(const Polished& from) const;
+  Polished try_simpler(Trial trial, const Polished& best);
+
+  FinishingContext at_;
+  ModelFitter& fitter_;
   bool needs_intercept_;
-  Score score_;
-  Fitter<double> search_fitter_;
-  Fitter<double> core_fitter_;
-  SensitivityMeter meter_;
-  Gate gate_;
 };
 
 }  // namespace legible

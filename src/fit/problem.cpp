@@ -33,6 +33,9 @@ Target in_outcome_units(const Target& target) {
 Problem::Problem(Table training_rows, Specification specification)
     : spec(std::move(specification)),
       training(std::move(training_rows)),
+      pattern(is_plain() ? Template::open(training.columns.size(), spec.rules.operators,
+                                          spec.rules.max_size)
+                         : spec.pattern),
       sample(draw_sample(training, spec)),
       scaling(training, sample, spec.scaling),
       probes(sample, scaling, spec.instruction_set),
@@ -44,6 +47,11 @@ Problem::Problem(Table training_rows, Specification specification)
 double Problem::final_null_error() const {
   const double ratio = target.view.scale / final_target.view.scale;
   return target.null_error * (spec.family.is_additive() ? ratio * ratio : 1.0);
+}
+
+double Problem::raw_null_error() const {
+  const double unit = spec.family.is_additive() ? target.view.scale : 1.0;
+  return target.null_error * unit * unit;
 }
 
 }  // namespace legible

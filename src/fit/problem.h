@@ -6,6 +6,7 @@
 #include "admit/gate.h"
 #include "data/scaling.h"
 #include "fit/prices.h"
+#include "fit/switches.h"
 #include "fit/target.h"
 #include "formula/complexity.h"
 #include "formula/template.h"
@@ -18,6 +19,7 @@ struct Specification {
   Rules rules;
   Penalty penalty;
   Prices prices;
+  Switches switches;
   double observations = 0.0;  // How many independent rows the data is worth.
   std::size_t groups = 1;
   Template pattern;  // Its tree is empty unless there is a template, or groups.
@@ -31,7 +33,8 @@ struct Specification {
 struct Problem {
   Problem(Table training_rows, Specification specification);
 
-  const Template& pattern() const { return spec.pattern; }
+  // Whether there is neither a template nor groups.
+  bool is_plain() const { return spec.pattern.tree.empty(); }
   bool is_sampled() const { return sample.rows.size() < training.rows.size(); }
   bool is_trivial() const { return scaling.search_views().empty() || !target.varies(); }
 
@@ -39,13 +42,10 @@ struct Problem {
     return {spec.rules, scaling, rows, probes, final_target.view.scale};
   }
 
-  // For formulas that give the predictor itself, and not in the final target's unit.
-  GateContext raw_gate_context(const Dataset<float>& rows) const {
-    return {spec.rules, scaling, rows, probes, 1.0};
-  }
-
   // The error of the null model, as a fit to the final target measures it.
   double final_null_error() const;
+  // The same in the outcome's own units.
+  double raw_null_error() const;
 
   // The first rows of the sample, on the search scale.
   template <typename T>
@@ -66,7 +66,8 @@ struct Problem {
 
   Specification spec;
   Table training;
-  Table sample;  // The rows that the search sees.
+  Template pattern;  // The open one, for a plain formula.
+  Table sample;      // The rows that the search sees.
   Scaling scaling;
   Probes probes;
   Target target;  // For the search.

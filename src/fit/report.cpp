@@ -11,7 +11,7 @@ namespace legible {
 
 namespace {
 
-constexpr std::size_t kBlockRows = 256;
+constexpr std::size_t kReportRows = 256;
 constexpr std::size_t kRowsForDigits = 1024;
 
 Dataset<double> gather(const Problem& problem, const Table& table, const ColumnSet& columns) {
@@ -23,15 +23,15 @@ Dataset<double> gather(const Problem& problem, const Table& table, const ColumnS
 
 // The weighted mean squared error of a whole formula on the first rows, up to their total weight.
 double squared_error(const Dataset<double>& data, const Tree& formula, std::size_t rows) {
-  Evaluator<double> evaluator(data, kBlockRows);
+  Evaluator<double> evaluator(data, kReportRows);
   AlignedBuffer<double> buffer;
-  buffer.make_room(kBlockRows);
+  buffer.make_room(kReportRows);
   double* const residual = buffer.data();
   evaluator.load(formula);
   double total = 0.0;
   rows = padded(std::min(rows, data.rows));
-  for (std::size_t first = 0; first < rows; first += kBlockRows) {
-    const std::size_t count = std::min(kBlockRows, rows - first);
+  for (std::size_t first = 0; first < rows; first += kReportRows) {
+    const std::size_t count = std::min(kReportRows, rows - first);
     evaluator.forward(first, count);
     kernels_of(data).weigh(residual, evaluator.values(formula.size() - 1), 0.0,
                            data.root_weights.data() + first, count);

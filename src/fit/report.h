@@ -20,7 +20,7 @@ struct Errors {
 struct Candidate {
   Tree formula;  // The linear predictor without the offset, on the raw scale.
   Tree core;
-  Model model;
+  WrittenModel model;
   Features features;
   Errors training;
   Errors validation;

@@ -32,24 +32,6 @@ std::vector<double> round_numbers_near(double value) {
   return found;
 }
 
-void round_constants(TermSum& sum, Fitter<double>& fitter, std::size_t rows, double allowed) {
-  constexpr int kSteps = 6;
-  for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
-    if (!is_free(sum.nodes[node])) continue;
-    std::vector<double> values = round_numbers_near(sum.nodes[node].value);
-    values.insert(values.begin(), 0.0);
-    for (const double value : values) {
-      TermSum trial = sum;
-      trial.nodes[node].value = value;
-      trial.nodes[node].fixed = true;
-      fitter.fit(trial, {rows, kSteps, 1e-8, allowed, true});
-      if (!(fitter.error_of(trial, rows) <= allowed)) continue;
-      sum = trial;
-      break;
-    }
-  }
-}
-
 void round_coefficients(TermSum& sum, Fitter<double>& fitter, std::size_t rows, double allowed) {
   const auto round = [&](double& number, const std::vector<double>& values) {
     const double fitted = number;

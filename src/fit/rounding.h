@@ -11,8 +11,7 @@ namespace legible {
 // multiples of pi and 1 / pi.
 std::vector<double> round_numbers_near(double value);
 
-// Rounds the numbers of a formula that fits exactly, wherever the error stays within `allowed`.
-void round_constants(TermSum& sum, Fitter<double>& fitter, std::size_t rows, double allowed);
+// Rounds those of a formula that fits exactly, wherever the error stays within `allowed`.
 void round_coefficients(TermSum& sum, Fitter<double>& fitter, std::size_t rows, double allowed);
 
 }  // namespace legible

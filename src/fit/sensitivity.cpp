@@ -10,7 +10,7 @@ namespace legible {
 namespace {
 
 constexpr std::size_t kMostRows = 2048;
-constexpr double kLeastNovelty = 1e-13;  // Of a column's sum of squares.
+constexpr double kLeastShareLeft = 1e-13;  // Of a column's sum of squares.
 
 }  // namespace
 
@@ -63,7 +63,7 @@ void SensitivityMeter::orthogonalise(const std::vector<const double*>& columns) 
         recipe[at] -= along * inverse_[earlier * count + at];
     }
     const double left = dot(vector, vector);
-    const double scale = left > kLeastNovelty * whole ? 1.0 / std::sqrt(left) : 0.0;
+    const double scale = left > kLeastShareLeft * whole ? 1.0 / std::sqrt(left) : 0.0;
     const auto normalise = [&](double value) { return scale > 0 ? value * scale : 0.0; };
     std::transform(vector, vector + rows_, vector, normalise);
     std::transform(recipe, recipe + count, recipe, normalise);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "formula/natural.h"
 
 namespace legible {
 
@@ -17,7 +20,6 @@ class Finder {
       : sum_(sum), sensitivity_(sensitivity), evidence_(evidence) {}
 
   std::vector<TermSum> all() && {
-    if (sum_.has_intercept) found_.emplace_back(sum_).has_intercept = false;
     for (const Sensitivity::Number& number : sensitivity_.numbers) {
       if (number.is_inner) {
         snap(number);
@@ -44,7 +46,7 @@ class Finder {
 
   void offer(const Sensitivity::Number& number, double value, double most_loss) {
     if (loss(number, value - sum_.nodes[number.node].value) > most_loss) return;
-    found_.emplace_back(sum_).nodes[number.node] = {value, 0, 1, Op::kConstant, true};
+    found_.emplace_back(sum_).nodes[number.node] = fixed_constant(value);
   }
 
   // A third or a quarter says something only if the interval leaves out the simpler fractions.
@@ -107,13 +109,8 @@ class Finder {
   std::vector<TermSum> found_;
 };
 
-}  // namespace
-
-std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivity,
-                               double evidence) {
-  return Finder(sum, sensitivity, evidence).all();
-}
-
+// Formulas that lack one power or summand, or a variable that hardly varies, or that have a
+// logarithm for a small power, or a sigmoid turned round.
 std::vector<TermSum> plainer_forms(const TermSum& sum, const Domain& domain) {
   std::vector<TermSum> forms;
   const auto offer = [&](std::size_t node, const Tree& piece) {
@@ -144,6 +141,31 @@ std::vector<TermSum> plainer_forms(const TermSum& sum, const Domain& domain) {
     if (is_power && std::abs(sum.nodes[node - 1].value) < 0.4) offer(node, base);
   }
   return forms;
+}
+
+// One coefficient becomes 1: alone, or with the whole rescaled, for a named factor to make up.
+void add_unit_coefficients(const TermSum& sum, std::vector<Shortcut>& out) {
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    const double size = std::abs(sum.terms[term].coefficient);
+    if (size == 1.0 || size == 0.0) continue;
+    out.emplace_back(Shortcut{sum, true}).sum.terms[term].coefficient /= size;
+    TermSum& rescaled = out.emplace_back(Shortcut{sum, true}).sum;
+    for (TermSum::Term& one : rescaled.terms) one.coefficient /= size;
+    rescaled.intercept /= size;
+  }
+}
+
+}  // namespace
+
+std::vector<Shortcut> shortcuts(const TermSum& sum, const Sensitivity& sensitivity, double evidence,
+                                const Domain& domain, bool offers_ones) {
+  std::vector<Shortcut> found;
+  for (TermSum& form : Finder(sum, sensitivity, evidence).all())
+    found.push_back({std::move(form), true});
+  for (TermSum& form : other_fractions(sum)) found.push_back({std::move(form), false});
+  for (TermSum& form : plainer_forms(sum, domain)) found.push_back({std::move(form), false});
+  if (offers_ones) add_unit_coefficients(sum, found);
+  return found;
 }
 
 std::vector<TermSum> freer_forms(const TermSum& sum) {

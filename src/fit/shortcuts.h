@@ -8,14 +8,16 @@
 
 namespace legible {
 
-// Formulas one step simpler than a fitted one, which the data may support as well. `evidence` turns
-// a rise in the error into nats; steps that would plainly lose too many are left out.
-std::vector<TermSum> shortcuts(const TermSum& sum, const Sensitivity& sensitivity, double evidence);
+struct Shortcut {
+  TermSum sum;
+  bool keeps_coefficients;  // Otherwise they have to be solved anew.
+};
 
-// Formulas that lack one power or summand, or a variable that hardly varies, or that have a
-// logarithm for a small power, or a sigmoid turned round. Their coefficients have to be solved
-// again.
-std::vector<TermSum> plainer_forms(const TermSum& sum, const Domain& domain);
+// Formulas one step simpler than a fitted one, which the data may support as well. `evidence` turns
+// a rise in the error into nats; steps that would plainly lose too many are left out. For a hole,
+// `offers_ones` also tries coefficients of 1.
+std::vector<Shortcut> shortcuts(const TermSum& sum, const Sensitivity& sensitivity, double evidence,
+                                const Domain& domain, bool offers_ones);
 
 // Formulas with one more exponent, that agree with this one to first order. On a narrow range they
 // look alike, and only a nearly exact fit can tell 1 + x / 2 or exp(x / 2) from 1 / sqrt(1 - x).

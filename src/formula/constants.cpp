@@ -4,8 +4,8 @@
 
 namespace legible {
 
-Model model_of(const TermSum& sum) {
-  Model model;
+WrittenModel model_of(const TermSum& sum) {
+  WrittenModel model;
   Tree& tree = model.tree;
   if (sum.intercept != 0.0 || sum.terms.empty()) {
     model.constants.push_back({0, 0, Constant::Kind::kIntercept, sum.has_intercept});

@@ -24,13 +24,13 @@ struct Constant {
 
 // A formula in which every coefficient is written out with its sign, and the table of its numbers:
 // the intercept, the coefficients, and then the numbers inside the terms.
-struct Model {
+struct WrittenModel {
   Tree tree;
   std::vector<Constant> constants;
   std::vector<Tree> terms;  // Without their coefficients.
 };
 
-Model model_of(const TermSum& sum);
+WrittenModel model_of(const TermSum& sum);
 
 }  // namespace legible
 

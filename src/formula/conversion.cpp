@@ -86,4 +86,11 @@ void raw_to_search(const Scaling& scaling, const TermSum& sum, TermSum& out) {
   substitute(sum, out, [&](std::size_t column) { push_column(scaling, out.nodes, column, true); });
 }
 
+Filling on_core_scale(const Scaling& scaling, const Filling& on_search_scale) {
+  Filling converted = on_search_scale;
+  for (std::size_t hole = 0; hole < converted.holes.size(); ++hole)
+    search_to_core(scaling, on_search_scale.holes[hole], converted.holes[hole]);
+  return converted;
+}
+
 }  // namespace legible

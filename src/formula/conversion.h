@@ -2,7 +2,7 @@
 #define LEGIBLE_FORMULA_CONVERSION_H
 
 #include "data/scaling.h"
-#include "formula/term_sum.h"
+#include "formula/template.h"
 
 namespace legible {
 
@@ -14,6 +14,9 @@ void search_to_core(const Scaling& scaling, const TermSum& sum, TermSum& out);
 void core_to_raw(const Scaling& scaling, const TermSum& sum, TermSum& out);
 void core_to_search(const Scaling& scaling, const TermSum& sum, TermSum& out);
 void raw_to_search(const Scaling& scaling, const TermSum& sum, TermSum& out);
+
+// Of every hole.
+Filling on_core_scale(const Scaling& scaling, const Filling& on_search_scale);
 
 }  // namespace legible
 

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace legible {
 
 namespace {
-
-bool has_coefficient(const Filling& filling, const TermSum::Term& term) {
-  return !filling.keeps_ones || std::abs(term.coefficient) != 1.0;
-}
 
 void push_value(Equation& equation, Tree& out, std::size_t slot) {
   out.push_back({equation.values[slot], static_cast<std::uint32_t>(slot)});
@@ -27,15 +24,15 @@ Tree write_hole(const Filling& filling, TermSum hole, Equation& equation) {
   if (hole.has_intercept) push_value(equation, tree, add_value(equation, hole.intercept));
   std::size_t slot = equation.values.size();
   for (const TermSum::Term& term : hole.terms) {
-    if (has_coefficient(filling, term)) add_value(equation, term.coefficient);
+    if (filling.is_fitted(term)) add_value(equation, term.coefficient);
   }
   for (Node& node : hole.nodes) {
     if (is_free(node)) node.variable = static_cast<std::uint32_t>(add_value(equation, node.value));
   }
   for (const TermSum::Term& term : hole.terms) {
     const std::size_t first = tree.size();
-    const bool is_subtracted = !has_coefficient(filling, term) && term.coefficient < 0;
-    if (has_coefficient(filling, term)) {
+    const bool is_subtracted = !filling.is_fitted(term) && term.coefficient < 0;
+    if (filling.is_fitted(term)) {
       push_with_factor(tree, hole.nodes, term.root, term.coefficient);
       tree[first].variable = static_cast<std::uint32_t>(slot++);
     } else {
@@ -67,6 +64,28 @@ Template Template::open(std::size_t columns, const OpSet& operators, int max_siz
   std::iota(pattern.holes.front().begin(), pattern.holes.front().end(), 0);
   push_variable(pattern.tree, columns);
   return pattern;
+}
+
+std::vector<std::size_t> Template::columns_read() const {
+  std::set<std::size_t> read;
+  for (const std::vector<std::size_t>& hole : holes) read.insert(hole.begin(), hole.end());
+  for (const Node& node : tree) {
+    if (node.op == Op::kVariable && node.variable < columns) read.insert(node.variable);
+  }
+  return {read.begin(), read.end()};
+}
+
+std::size_t Filling::count_free() const {
+  std::size_t count = named.size();
+  for (const TermSum& hole : holes) count += hole.count_free();
+  return count;
+}
+
+std::size_t count_odd_signs(const Template& pattern, const Filling& filling) {
+  std::size_t count = 0;
+  for (std::size_t named = 0; named < pattern.named.size(); ++named)
+    count += (filling.named[named] < 0) != (pattern.named[named].start < 0) ? 1 : 0;
+  return count;
 }
 
 Tree Equation::with(const double* other_values) const {
@@ -106,22 +125,15 @@ void store_values(const double* values, Filling& filling) {
   for (TermSum& hole : filling.holes) {
     hole.intercept = hole.has_intercept ? *values++ : 0.0;
     for (TermSum::Term& term : hole.terms) {
-      if (!has_coefficient(filling, term)) continue;
+      if (!filling.is_fitted(term)) continue;
       term.coefficient = *values++;
       // A fitted 1 must not pass for one that was left out.
-      if (!has_coefficient(filling, term)) term.coefficient = std::nextafter(term.coefficient, 0.0);
+      if (!filling.is_fitted(term)) term.coefficient = std::nextafter(term.coefficient, 0.0);
     }
     for (Node& node : hole.nodes) {
       if (is_free(node)) node.value = *values++;
     }
   }
-}
-
-bool same_structure(const Equation& first, const Equation& second) {
-  return std::equal(first.tree.begin(), first.tree.end(), second.tree.begin(), second.tree.end(),
-                    [](const Node& a, const Node& b) {
-                      return a.op == b.op && a.variable == b.variable && a.fixed == b.fixed;
-                    });
 }
 
 std::vector<bool> linear_values(const Equation& equation) {

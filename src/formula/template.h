@@ -24,21 +24,27 @@ struct Template {
   OpSet operators;                              // For the holes.
   int max_size = 0;                             // Of a hole.
 
-  // One hole over every column, which is how groups are searched without a template.
+  // One hole over every column, which is what a search without a template has.
   static Template open(std::size_t columns, const OpSet& operators, int max_size);
   bool is_open() const { return tree.size() == 1 && holes.size() == 1; }
+  // By the template or by its holes.
+  std::vector<std::size_t> columns_read() const;
 };
-
-inline bool has_odd_sign(const Template::Named& named, double value) {
-  return (value < 0) != (named.start < 0);
-}
 
 // What goes into a template.
 struct Filling {
-  std::vector<TermSum> holes;
-  std::vector<double> named;
+  std::vector<TermSum> holes = std::vector<TermSum>(1);
+  std::vector<double> named = {};
   bool keeps_ones = false;  // Whether a coefficient of 1 or -1 is left out, and so not fitted.
+
+  bool is_fitted(const TermSum::Term& term) const {
+    return !keeps_ones || std::abs(term.coefficient) != 1.0;
+  }
+  std::size_t count_free() const;
 };
+
+// How many named constants lack the sign of their start, which without one is positive.
+std::size_t count_odd_signs(const Template& pattern, const Filling& filling);
 
 // A filled template. The `variable` of a free constant is its position among the `values`: the
 // named constants, and then for each hole its intercept, its coefficients and its inner numbers.
@@ -54,7 +60,6 @@ struct Equation {
 Equation fill_template(const Template& pattern, const Filling& filling);
 // Sets the numbers that fill_template() made free. The holes may be on any scale.
 void store_values(const double* values, Filling& filling);
-bool same_structure(const Equation& first, const Equation& second);
 // The largest set found of values in which the equation is linear, all at once.
 std::vector<bool> linear_values(const Equation& equation);
 

@@ -1,5 +1,7 @@
 #include "formula/tree.h"
 
+#include <algorithm>
+
 #include "support/bits.h"
 #include "support/random.h"
 
@@ -10,6 +12,13 @@ void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
   out.assign(tree.data(), tree.data() + first_of(tree, root));
   push_subtree(out, donor, donor_root);
   for (std::size_t node = root + 1; node < tree.size(); ++node) push_node(out, tree[node]);
+}
+
+bool same_structure(const Tree& first, const Tree& second) {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](const Node& a, const Node& b) {
+                      return a.op == b.op && a.variable == b.variable && a.fixed == b.fixed;
+                    });
 }
 
 std::uint64_t exact_hash(const Tree& tree) {

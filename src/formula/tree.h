@@ -32,9 +32,9 @@ inline std::size_t left_of(const Tree& tree, std::size_t root) {
 inline void push_constant(Tree& tree, double value) {
   tree.push_back({value, 0, 1, Op::kConstant, false});
 }
-inline void push_fixed(Tree& tree, double value) {
-  tree.push_back({value, 0, 1, Op::kConstant, true});
-}
+inline Node fixed_constant(double value) { return {value, 0, 1, Op::kConstant, true}; }
+
+inline void push_fixed(Tree& tree, double value) { tree.push_back(fixed_constant(value)); }
 
 // A whole number, or a number of halves, thirds or quarters. Tuning never lands on one by chance.
 inline bool is_simple_exponent(double value) {
@@ -74,6 +74,9 @@ inline Tree subtree_of(const Tree& tree, std::size_t root) {
 // Sets `out` to `tree` with the subtree at `root` replaced by that of `donor` at `donor_root`.
 void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
             std::size_t donor_root);
+
+// Whether they differ only in the values of their constants.
+bool same_structure(const Tree& first, const Tree& second);
 
 // Equal for trees that are written the same.
 std::uint64_t exact_hash(const Tree& tree);

@@ -36,7 +36,7 @@ class Breeder {
   virtual void finish(Individual* /*children*/, CacheEntry* /*entries*/, std::size_t /*count*/) {}
 
   // Scores the formula already in `given`, which came from the user or from a stored fit.
-  virtual Objection adopt(Individual& given) = 0;
+  virtual Objection adopt(Individual& given, Random& random) = 0;
 
   // Enough to hide the overhead of a task, and few enough that it is over in a moment.
   virtual std::size_t batch_size() const = 0;
@@ -44,9 +44,9 @@ class Breeder {
   const Tally& tally() const { return tally_; }
 
  protected:
-  void count_evaluation(const Tree& tree) {
+  void count_evaluation(std::size_t nodes) {
     tally_.evaluations += 1;
-    tally_.nodes += static_cast<double>(tree.size());
+    tally_.nodes += static_cast<double>(nodes);
   }
 
  private:

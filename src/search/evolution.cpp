@@ -29,7 +29,7 @@ void Evolution::make_offspring(std::size_t count, const Make& make) {
   offspring_.resize(count);
   entries_.assign(count, {});
   for (Individual& child : offspring_) {
-    child.model.clear();
+    for (TermSum& hole : child.model.holes) hole.clear();
     child.error = kUnfit;
   }
   const std::size_t per_task = breeders_.front()->batch_size();
@@ -48,16 +48,24 @@ void Evolution::make_offspring(std::size_t count, const Make& make) {
   population_.absorb(offspring_);
 }
 
-std::vector<Objection> Evolution::adopt(const std::vector<TermSum>& formulas) {
-  std::vector<Objection> objections(formulas.size(), Objection::kNone);
-  make_offspring(formulas.size(), [&](Breeder& breeder, std::size_t index, Random& /*random*/) {
+std::vector<Objection> Evolution::adopt(std::vector<Filling>& models) {
+  std::vector<Objection> objections(models.size(), Objection::kNone);
+  make_offspring(models.size(), [&](Breeder& breeder, std::size_t index, Random& random) {
     Individual& given = offspring_[index];
-    given.model = formulas[index];
-    objections[index] = breeder.adopt(given);
-    if (objections[index] != Objection::kNone) given.model.clear();
+    given.model = models[index];
+    objections[index] = breeder.adopt(given, random);
+    if (objections[index] != Objection::kNone) given.model = {};
+    models[index] = given.model;
     return Breeder::CacheEntry{};
   });
   return objections;
+}
+
+void Evolution::adopt(const std::vector<TermSum>& formulas) {
+  std::vector<Filling> models;
+  models.reserve(formulas.size());
+  for (const TermSum& formula : formulas) models.push_back({{formula}});
+  adopt(models);
 }
 
 void Evolution::fill() {

@@ -25,7 +25,9 @@ class Evolution {
   void set_breeders(const MakeBreeder& make, std::uint64_t target, Observer observer = nullptr);
 
   // Scores formulas on the search scale, lets them compete, and says which could not.
-  std::vector<Objection> adopt(const std::vector<TermSum>& formulas);
+  // Each is left as it was fitted.
+  std::vector<Objection> adopt(std::vector<Filling>& models);
+  void adopt(const std::vector<TermSum>& formulas);
   // Fills the empty places with new formulas.
   void fill();
   void breed();

@@ -16,15 +16,18 @@ namespace legible {
 constexpr std::size_t kMostScreens = 2;
 
 struct Individual {
-  TermSum model;          // On the search scale.
-  double error = kUnfit;  // A share of the null model's.
+  Filling model;                // On the search scale.
+  double error = kUnfit;        // A share of the null model's.
+  double description = kUnfit;  // As Score::estimate() gives it.
   double complexity = 0.0;
   Features features;
   int numbers_with_units = 0;
   std::uint64_t structure = 0;  // Equal for formulas that differ only in their constants.
   std::array<double, kMostScreens> screen_errors{};
-  // With a template: its holes, on the search scale. The model is then the whole, on the raw scale.
-  Filling filling;
+
+  // The one hole of a plain formula.
+  TermSum& sum() { return model.holes.front(); }
+  const TermSum& sum() const { return model.holes.front(); }
 };
 
 }  // namespace legible

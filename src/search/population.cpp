@@ -10,7 +10,7 @@ namespace legible {
 
 namespace {
 constexpr std::uint32_t kLastRank = std::numeric_limits<std::uint32_t>::max();
-// A formula replaces one of its own shape only if it gains more than further tuning would.
+// A formula replaces one of its own structure only if it gains more than further tuning would.
 constexpr double kWorthwhileGain = 0.998;
 
 }  // namespace
@@ -49,9 +49,12 @@ void Population::open_selection(std::vector<Individual>& newcomers) {
   for (Individual& newcomer : newcomers) selection_.pool.push_back(&newcomer);
   for (std::uint32_t id = 0; id < selection_.pool.size(); ++id) {
     const Individual& one = *selection_.pool[id];
-    if (one.model.nodes.empty()) continue;
-    (std::isfinite(one.error) ? selection_.contenders : selection_.demoted)
-        .push_back({one.complexity, one.error, id});
+    const Standing standing{one.complexity, one.error, id};
+    if (std::isfinite(one.error)) {
+      selection_.contenders.push_back(standing);
+    } else if (survival_.keeps_demoted() && !one.sum().nodes.empty()) {
+      selection_.demoted.push_back(standing);
+    }
   }
 }
 

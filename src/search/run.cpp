@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "fit/template_finisher.h"
-
 namespace legible {
 
 namespace {
@@ -22,10 +20,9 @@ bool has_nothing_to_fill(const Problem& problem) {
       return problem.scaling.first_view(column).has_value();
     });
   };
-  const Template& pattern = problem.pattern();
-  return !pattern.tree.empty() &&
-         (is_flat(columns_of(pattern)) ||
-          std::any_of(pattern.holes.begin(), pattern.holes.end(), is_flat));
+  const Template& pattern = problem.pattern;
+  return !problem.is_plain() && (is_flat(pattern.columns_read()) ||
+                                 std::any_of(pattern.holes.begin(), pattern.holes.end(), is_flat));
 }
 
 Ending search(Strategy& strategy, std::size_t generations, Cancellation& cancellation,
@@ -57,7 +54,7 @@ Outcome run_nsgp(Request request) {
   const double unit = problem.spec.family.is_additive() ? problem.target.view.scale : 1.0;
   outcome.outcome_variance = sd * sd;
   outcome.outcome_scale = unit;
-  outcome.null_loss = problem.target.null_error * unit * unit;
+  outcome.null_loss = problem.raw_null_error();
   if (problem.is_trivial() || has_nothing_to_fill(problem)) {
     outcome.candidates = {Reporter(problem, request.validation, {}).constant()};
     return outcome;

@@ -27,7 +27,7 @@ struct Snapshot {
 
 // All that a later run needs to go on from this one. It is plain data, which a fit stores.
 struct SearchState {
-  std::vector<Tree> survivors;   // Cores.
+  std::vector<Tree> survivors;   // As to_stored() writes them.
   std::size_t explorations = 0;  // The populations that have been started anew.
   std::size_t n_best = 0;        // How many of the first survivors are the best found so far.
 };
@@ -38,6 +38,7 @@ struct SearchContext {
   const Settings& settings;
   Workers& workers;
   Cancellation& cancellation;
+  bool is_resumed = false;  // Whether it goes on from an earlier run.
 };
 
 // A way to search: its breeder, rule of survival, schedule and finishing.
@@ -59,12 +60,14 @@ class Strategy {
 
   virtual Snapshot snapshot() const = 0;
   virtual Tally tally() const = 0;
-  // Once `deadline` asks for it, the remaining formulas skip every step that can be skipped.
+  // Once `deadline` has passed, the remaining formulas skip every step that can be skipped.
   virtual std::vector<Candidate> finish(const Table& validation, Cancellation& deadline) = 0;
 
  protected:
-  static TermSum on_search_scale(const Problem& problem, const Tree& core);
-  static Tree as_core(const Problem& problem, const TermSum& found);
+  // A fit stores a plain formula as its core, and any other as a packed filling. Models are on the
+  // search scale. Nothing comes of a tree that is neither.
+  static std::optional<Filling> from_stored(const Problem& problem, const Tree& stored);
+  static Tree to_stored(const Problem& problem, const Filling& model);
 };
 
 }  // namespace legible

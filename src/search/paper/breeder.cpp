@@ -66,8 +66,8 @@ void PaperBreeder::mutate_points(Tree& tree, Random& random) const {
 }
 
 Objection PaperBreeder::measure(Individual& one) {
-  const Objection objection = gate_.check_as_written(one.model.nodes);
-  one.model.terms.assign(1, {one.model.nodes.size() - 1, 1.0});
+  const Objection objection = gate_.check_as_written(one.sum().nodes);
+  one.sum().terms.assign(1, {one.sum().nodes.size() - 1, 1.0});
   one.features = gate_.features();
   one.complexity = penalty_.of(one.features);
   return objection;
@@ -75,12 +75,12 @@ Objection PaperBreeder::measure(Individual& one) {
 
 // An error that is not in the cache stays NaN until finish().
 Breeder::CacheEntry PaperBreeder::look_up(Individual& one) {
-  const std::uint64_t hash = cache_.is_on() ? exact_hash(one.model.nodes) : 0;
+  const std::uint64_t hash = cache_.is_on() ? exact_hash(one.sum().nodes) : 0;
   if (const std::optional<double> known = cache_.find(hash)) {
     one.error = *known;
     return {};
   }
-  count_evaluation(one.model.nodes);
+  count_evaluation(one.sum().nodes.size());
   one.error = NAN;
   return {hash, one.error};
 }
@@ -94,7 +94,7 @@ void PaperBreeder::finish(Individual* children, CacheEntry* entries, std::size_t
     const std::size_t last = std::min(rows, first + kStretchRows);
     for (std::size_t child = 0; child < count; ++child) {
       if (!std::isnan(children[child].error)) continue;
-      const Tree& tree = children[child].model.nodes;
+      const Tree& tree = children[child].sum().nodes;
       evaluator_.load(tree);
       scalings_[child].add_rows(evaluator_, data_, tree.size() - 1, first, last);
       if (last == rows) entries[child].error = children[child].error = scalings_[child].error();
@@ -105,8 +105,8 @@ void PaperBreeder::finish(Individual* children, CacheEntry* entries, std::size_t
 Breeder::CacheEntry PaperBreeder::create(Individual& out, std::size_t index, Random& random) {
   std::size_t depth = 1 + index / 2 % kDeepestStart;
   for (std::size_t tries = 1;; ++tries) {
-    out.model.nodes.clear();
-    grow(out.model.nodes, depth, index % 2 == 0, random);
+    out.sum().nodes.clear();
+    grow(out.sum().nodes, depth, index % 2 == 0, random);
     if (measure(out) != Objection::kTooLarge || depth == 1) return look_up(out);
     if (tries % kTriesPerDepth == 0) --depth;
   }
@@ -115,22 +115,22 @@ Breeder::CacheEntry PaperBreeder::create(Individual& out, std::size_t index, Ran
 Breeder::CacheEntry PaperBreeder::breed(Individual& out, const Population& parents,
                                         Random& random) {
   const Individual& parent = parents.select(random);
-  Tree& tree = out.model.nodes;
+  Tree& tree = out.sum().nodes;
   if (random.chance(kCrossoverRate)) {
-    const Tree& donor = parents.select(random).model.nodes;
-    const std::size_t cut = random.below(parent.model.nodes.size());
-    splice(tree, parent.model.nodes, cut, donor, random.below(donor.size()));
+    const Tree& donor = parents.select(random).sum().nodes;
+    const std::size_t cut = random.below(parent.sum().nodes.size());
+    splice(tree, parent.sum().nodes, cut, donor, random.below(donor.size()));
   } else {
-    tree = parent.model.nodes;
+    tree = parent.sum().nodes;
   }
   mutate_points(tree, random);
   if (tree.size() == 1 || measure(out) == Objection::kTooLarge) out = parent;
   return look_up(out);
 }
 
-Objection PaperBreeder::adopt(Individual& given) {
+Objection PaperBreeder::adopt(Individual& given, Random& /*random*/) {
   if (const Objection objection = measure(given); objection != Objection::kNone) return objection;
-  for (const Node& node : given.model.nodes) {
+  for (const Node& node : given.sum().nodes) {
     // Point mutation swaps a function for another, so there has to be one.
     if (node.op == Op::kNegate && operators_.unary.empty()) return Objection::kOperator;
   }

@@ -19,7 +19,7 @@ class PaperBreeder final : public Breeder {
   CacheEntry create(Individual& out, std::size_t index, Random& random) override;
   CacheEntry breed(Individual& out, const Population& parents, Random& random) override;
   void finish(Individual* children, CacheEntry* entries, std::size_t count) override;
-  Objection adopt(Individual& given) override;
+  Objection adopt(Individual& given, Random& random) override;
   std::size_t batch_size() const override;
 
  private:

@@ -50,11 +50,11 @@ class PaperStrategy final : public Strategy {
 
   std::vector<Objection> resume(const SearchState& state,
                                 const std::vector<Tree>& starts) override {
-    std::vector<TermSum> given;
+    std::vector<Filling> given;
     for (const Tree& start : starts) {
-      raw_to_search(problem_.scaling, as_one_term(start), given.emplace_back());
+      raw_to_search(problem_.scaling, as_one_term(start), given.emplace_back().holes.front());
     }
-    for (const Tree& core : state.survivors) given.push_back(on_search_scale(problem_, core));
+    for (const Tree& core : state.survivors) given.push_back(*from_stored(problem_, core));
     std::vector<Objection> objections = evolution_.adopt(given);
     objections.resize(starts.size());
     return objections;
@@ -69,7 +69,8 @@ class PaperStrategy final : public Strategy {
 
   SearchState suspend() override {
     SearchState state;
-    for (const Individual& one : members()) state.survivors.push_back(as_core(problem_, one.model));
+    for (const Individual& one : members())
+      state.survivors.push_back(to_stored(problem_, one.model));
     return state;
   }
 
@@ -111,8 +112,8 @@ class PaperStrategy final : public Strategy {
     for (std::size_t place = 0; place < members().size(); ++place) {
       const Individual& one = members()[place];
       if (place >= front_size && formulas.size() >= most) break;
-      if (std::isfinite(one.error) && seen.insert(exact_hash(one.model.nodes)).second) {
-        search_to_core(problem_.scaling, one.model, formulas.emplace_back());
+      if (std::isfinite(one.error) && seen.insert(exact_hash(one.sum().nodes)).second) {
+        search_to_core(problem_.scaling, one.sum(), formulas.emplace_back());
       }
     }
     return formulas;

@@ -11,26 +11,33 @@ constexpr std::size_t kShortestKept = 24;
 // Polishing seldom makes up more nats than this, and the price of a few numbers.
 constexpr double kWidestLead = 30.0;
 
+constexpr int kRoomToGrow = 6;  // In nodes.
+
 // 0 for a linear formula, 1 for one without constants to tune, and else 2.
-int plainness_of(const TermSum& sum) {
-  if (sum.nodes.size() == sum.terms.size()) return 0;
-  return std::none_of(sum.nodes.begin(), sum.nodes.end(), is_free) ? 1 : 2;
+int plainness_of(const Filling& model) {
+  int plainness = 0;
+  for (const TermSum& sum : model.holes) {
+    if (std::any_of(sum.nodes.begin(), sum.nodes.end(), is_free)) return 2;
+    if (sum.nodes.size() > sum.terms.size()) plainness = 1;
+  }
+  return plainness;
 }
 
 }  // namespace
 
-void Archive::rank_by_description(const Individual& one, double length) {
-  if (shortest_.size() == kShortestKept && length >= shortest_.back().length) return;
-  auto place = std::find_if(shortest_.begin(), shortest_.end(), [&](const Described& kept) {
-    return kept.one.structure == one.structure;
+void Archive::rank_by_description(const Individual& one) {
+  const double length = one.description;
+  if (shortest_.size() == kShortestKept && length >= shortest_.back().description) return;
+  auto place = std::find_if(shortest_.begin(), shortest_.end(), [&](const Individual& kept) {
+    return kept.structure == one.structure;
   });
   if (place == shortest_.end()) {
     if (shortest_.size() < kShortestKept) shortest_.emplace_back();
     place = std::prev(shortest_.end());
   }
-  if (length >= place->length) return;
-  *place = {one, length};
-  for (; place != shortest_.begin() && length < std::prev(place)->length; --place) {
+  if (length >= place->description) return;
+  *place = one;
+  for (; place != shortest_.begin() && length < std::prev(place)->description; --place) {
     std::swap(*place, *std::prev(place));
   }
 }
@@ -39,13 +46,12 @@ void Archive::consider(const std::vector<Individual>& individuals) {
   for (const Individual& one : individuals) {
     if (!std::isfinite(one.error)) continue;
     for (Individual* holder :
-         {&by_size_[one.features.size], &by_complexity_[penalty_.of(one.features)]}) {
+         {&by_size_[one.features.size], &by_complexity_[problem_.spec.penalty.of(one.features)]}) {
       if (one.error < holder->error) *holder = one;
     }
-    const double length = score_.estimate(one.model, one.error, one.numbers_with_units);
-    Described& holder = by_size_and_plainness_[{one.features.size, plainness_of(one.model)}];
-    if (length < holder.length) holder = {one, length};
-    rank_by_description(one, length);
+    Individual& holder = by_size_and_plainness_[{one.features.size, plainness_of(one.model)}];
+    if (one.description < holder.description) holder = one;
+    rank_by_description(one);
   }
 }
 
@@ -57,6 +63,11 @@ std::vector<const Individual*> Archive::front_of(const std::map<double, Individu
   return front;
 }
 
+bool Archive::has_room_to_grow() const {
+  return !problem_.is_plain() ||
+         (best() != nullptr && best()->features.size + kRoomToGrow <= problem_.spec.rules.max_size);
+}
+
 std::vector<const Individual*> Archive::finalists() const {
   std::vector<const Individual*> all;
   const auto add = [&](const Individual* one) {
@@ -65,31 +76,16 @@ std::vector<const Individual*> Archive::finalists() const {
     };
     if (std::none_of(all.begin(), all.end(), is_twin)) all.push_back(one);
   };
-  for (const Described& kept : shortest_) {
-    if (kept.length < shortest_description() + kWidestLead) add(&kept.one);
+  for (const Individual& kept : shortest_) {
+    if (kept.description < shortest_description() + kWidestLead) add(&kept);
   }
   for (const auto& [key, kept] : by_size_and_plainness_) {
-    if (kept.length < shortest_description() + kWidestLead) add(&kept.one);
+    if (kept.description < shortest_description() + kWidestLead) add(&kept);
   }
   for (const auto* members : {&by_size_, &by_complexity_}) {
     for (const Individual* one : front_of(*members)) add(one);
   }
   return all;
-}
-
-double front_quality(const std::vector<const Individual*>& front, int max_size) {
-  std::vector<double> best_of_size(static_cast<std::size_t>(max_size) + 1, 1.0);
-  for (const Individual* one : front) {
-    double& best = best_of_size[static_cast<std::size_t>(std::min(one->features.size, max_size))];
-    best = std::min(best, one->error);
-  }
-  double best = 1.0;
-  double total = 0.0;
-  for (const double error : best_of_size) {
-    best = std::min(best, error);
-    total += std::log(std::max(best, kExactError));
-  }
-  return total / max_size;
 }
 
 }  // namespace legible

@@ -1,10 +1,10 @@
 #include "search/tuned/breeder.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
+#include "support/bits.h"
 #include "support/denormals.h"
 
 namespace legible {
@@ -14,175 +14,195 @@ namespace {
 constexpr int kMostTries = 6;
 constexpr int kMostCuts = 2;
 constexpr double kSecondMutationRate = 0.1;
-constexpr std::size_t kFirstScreenRows = 128;
-constexpr std::size_t kScreenGrowth = 8;
-// How far above the admission limit a child may be on each screen, for the luck of its rows.
-constexpr std::array<double, kMostScreens> kScreenMargins = {1.08, 1.01};
-constexpr double kTuningTolerance = 0.003;
-constexpr int kStepsOnFirstScreen = 5;
-constexpr int kStepsLater = 3;
-constexpr int kStepsForGiven = 40;
-// What single precision leaves uncertain in an error that was solved for from scratch.
-constexpr double kColdSlack = 3e-6;
 
-// A screen is worth its cost only if it has little more than half of the rows.
-std::vector<std::size_t> choose_screens(std::size_t rows) {
-  std::vector<std::size_t> screens;
-  for (std::size_t count = kFirstScreenRows; screens.size() < kMostScreens && count * 9 < rows * 5;
-       count *= kScreenGrowth) {
-    screens.push_back(count);
-  }
-  return screens;
+// Units, shapes and required variables apply to the whole formula, not to a part.
+Rules rules_for_holes(const Problem& problem) {
+  const Template& pattern = problem.pattern;
+  if (problem.is_plain()) return problem.spec.rules;
+  return {pattern.max_size, pattern.operators, problem.spec.rules.avoid_poles, {}, {}, {}};
+}
+
+bool reads(const Scaling& scaling, std::size_t view, const std::vector<std::size_t>& columns) {
+  return std::count(columns.begin(), columns.end(), scaling.search_views()[view].column) > 0;
 }
 
 }  // namespace
 
-TunedBreeder::TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-                           const Penalty& penalty, const FitnessCache& cache,
-                           std::optional<DimensionRepair> repair)
-    : problem_(problem),
-      penalty_(penalty),
-      data_(data),
+TunedBreeder::TunedBreeder(const BreedingContext& at, const FitnessCache& cache)
+    : at_(at),
+      pattern_(at.problem.pattern),
       cache_(cache),
-      screen_rows_(choose_screens(data.rows)),
-      repair_(std::move(repair)),
-      mutator_(data, target, problem.spec.rules.operators, repair_ ? &*repair_ : nullptr),
-      fitter_(data, target),
-      gate_(problem.gate_context(data), target.target_scale) {}
+      hole_rules_(rules_for_holes(at.problem)),
+      gate_({hole_rules_, at.problem.scaling, at.rows.sample, at.problem.probes,
+             at.problem.final_target.view.scale},
+            at.target.target_scale),
+      pattern_features_(FeatureCounter().count(pattern_.tree)),
+      race_(at.problem.is_plain() ? make_sum_race(at.rows.sample, at.target, at.score, gate_)
+                                  : make_template_race(at.problem, at.rows, at.score)) {
+  const Problem& problem = at.problem;
+  DimensionRepair* const repair = at_.repair && problem.is_plain() ? &*at_.repair : nullptr;
+  for (const std::vector<std::size_t>& columns : pattern_.holes) {
+    mutators_.push_back(std::make_unique<Mutator>(
+        at.rows.first_group(), at.target, pattern_.operators, problem.spec.switches, repair));
+    if (problem.is_plain()) continue;
+    std::vector<std::size_t> views;
+    for (std::size_t view = 0; view < problem.scaling.search_views().size(); ++view) {
+      if (reads(problem.scaling, view, columns)) views.push_back(view);
+    }
+    mutators_.back()->confine(views, pattern_.is_open());
+  }
+}
 
 std::size_t TunedBreeder::batch_size() const {
-  return std::clamp<std::size_t>(100000 / data_.rows, 1, 16);
+  return at_.problem.is_plain() ? std::clamp<std::size_t>(100000 / at_.rows.sample.rows, 1, 16) : 4;
 }
 
-void TunedBreeder::measure(Individual& one) const {
-  one.features = gate_.features();
-  one.complexity = penalty_.of(one.features);
-  one.numbers_with_units = gate_.numbers_with_units();
-  one.structure = gate_.structure();
+bool TunedBreeder::keeps_to_its_columns(std::size_t hole, const TermSum& sum) const {
+  return pattern_.holes[hole].size() == pattern_.columns ||
+         std::all_of(sum.nodes.begin(), sum.nodes.end(), [&](const Node& node) {
+           return node.op != Op::kVariable ||
+                  reads(at_.problem.scaling, node.variable, pattern_.holes[hole]);
+         });
 }
 
-// Simplifies the draft into `out`.
-Objection TunedBreeder::tidy(Individual& out) {
-  const Objection objection = gate_.check_form(draft_, out.model);
-  if (objection == Objection::kNone) measure(out);
-  return objection;
+// Simplifies the holes into `out`, and measures the formula that they make.
+Objection TunedBreeder::simplify_draft(Individual& out) {
+  out.model.holes.resize(draft_.holes.size());
+  out.model.named = draft_.named;
+  out.features = pattern_features_;
+  out.structure = hash_ = 0;
+  for (std::size_t hole = 0; hole < draft_.holes.size(); ++hole) {
+    if (!at_.problem.is_plain())
+      draft_.holes[hole].has_intercept = at_.problem.spec.family.intercept || !pattern_.is_open();
+    const Objection objection = gate_.check_form(draft_.holes[hole], out.model.holes[hole]);
+    if (objection == Objection::kConstant && !pattern_.is_open()) continue;
+    if (objection != Objection::kNone) return objection;
+    if (!keeps_to_its_columns(hole, out.model.holes[hole])) return Objection::kOperator;
+    out.structure =
+        hole == 0 ? gate_.structure() : hash_combine(out.structure, gate_.structure() + hole);
+    hash_ = hole == 0 ? gate_.hash() : hash_combine(hash_, gate_.hash() + hole);
+    const Features& own = gate_.features();
+    out.features = {out.features.size + own.size - 1, out.features.n_ops + own.n_ops,
+                    out.features.n_nonarith + own.n_nonarith,
+                    std::max(out.features.n_nested, own.n_nested)};
+  }
+  for (const double value : draft_.named) hash_ = hash_combine(hash_, bits_of(value));
+  out.complexity = at_.penalty.of(out.features);
+  return Objection::kNone;
 }
 
 // Gives the draft a term for each variable that it must use and lacks.
 void TunedBreeder::add_unused(Random& random) {
-  const std::vector<View>& views = problem_.scaling.search_views();
-  for (const std::vector<std::size_t>& columns : problem_.spec.rules.uses) {
+  const Scaling& scaling = at_.problem.scaling;
+  TermSum& sum = draft_.holes.front();
+  for (const std::vector<std::size_t>& columns : at_.problem.spec.rules.uses) {
     const auto is_one = [&](const Node& node) {
-      return node.op == Op::kVariable &&
-             std::count(columns.begin(), columns.end(), views[node.variable].column) > 0;
+      return node.op == Op::kVariable && reads(scaling, node.variable, columns);
     };
-    const std::optional<std::size_t> view = problem_.scaling.first_view(random.pick(columns));
-    if (!view || std::any_of(draft_.nodes.begin(), draft_.nodes.end(), is_one)) continue;
-    push_variable(draft_.nodes, *view);
-    draft_.close_term(1e-3);
+    const std::optional<std::size_t> view = scaling.first_view(random.pick(columns));
+    if (!view || std::any_of(sum.nodes.begin(), sum.nodes.end(), is_one)) continue;
+    push_variable(sum.nodes, *view);
+    sum.close_term(1e-3);
   }
 }
 
-// As tidy(), for a draft that may first be changed to suit the constraints.
-Objection TunedBreeder::mend(Individual& out, Random& random) {
-  add_unused(random);
-  if (repair_) repair_->repair(draft_, random);
-  const Objection objection = tidy(out);
-  const bool is_impure = repair_ && repair_->is_dimensionless() && gate_.numbers_with_units() > 0;
-  return objection == Objection::kNone && is_impure ? Objection::kUnits : objection;
+// As simplify_draft(), after changing it to suit the constraints.
+Objection TunedBreeder::repair_draft(Individual& out, Random& random) {
+  if (pattern_.is_open()) add_unused(random);
+  if (!at_.repair) return simplify_draft(out);
+  for (TermSum& hole : draft_.holes) at_.repair->repair(hole, random);
+  const Objection objection = simplify_draft(out);
+  const bool has_units = at_.repair->is_dimensionless() && gate_.numbers_with_units() > 0;
+  return objection == Objection::kNone && has_units ? Objection::kUnits : objection;
 }
 
-// With under two rows for each of its numbers a formula can thread the points, and would push
-// simpler, truer ones off the front.
-bool TunedBreeder::has_rows_enough(const TermSum& model) const {
-  return model.count_free() <= std::max<std::size_t>(3, data_.rows / 2);
+Race::Result TunedBreeder::race(Individual& child, Race::Origin origin, const Individual* parent,
+                                double limit, Random& random) {
+  std::size_t nodes = pattern_.tree.size() - pattern_.holes.size();
+  for (const TermSum& hole : child.model.holes) nodes += hole.nodes.size();
+  count_evaluation(nodes);
+  const Race::Result result = race_->run(child, origin, parent, limit, random);
+  child.complexity = at_.penalty.of(child.features);
+  return result;
 }
 
-// Sets the error if it is under `limit`. Returns it, or else a hopeful estimate of it.
-double TunedBreeder::race(Individual& one, const Individual* parent, double limit, int steps) {
-  count_evaluation(one.model.nodes);
-  Fitter<float>::Effort effort;
-  effort.steps = steps;
-  effort.tolerance = kTuningTolerance;
-  for (std::size_t screen = 0; screen < screen_rows_.size(); ++screen) {
-    // These rows are easier or harder than the rest for the child much as they were for its parent.
-    const double bias = parent == nullptr ? 1.0 : parent->screen_errors[screen] / parent->error;
-    const double allowance = std::clamp(bias, 0.2, 5.0) * kScreenMargins[screen];
-    effort.rows = screen_rows_[screen];
-    effort.useless_above = limit * allowance + kColdSlack;
-    const Fitter<float>::Result result = fitter_.fit(one.model, effort);
-    if (!(result.error < effort.useless_above)) return result.predicted / allowance;
-    one.screen_errors[screen] = result.error;
-    effort.warm = true;
-    effort.steps = std::max(kStepsLater, steps / 2);
-  }
-  effort.rows = data_.rows;
-  effort.useless_above = limit + (effort.warm ? 0.0 : kColdSlack);
-  const Fitter<float>::Result result = fitter_.fit(one.model, effort);
-  if (!(result.error < effort.useless_above)) return result.predicted;
-  effort.warm = true;
-  gate_.note_error(result.error < 1e-4 ? fitter_.fit(one.model, effort).error : result.error);
-  verdict_ = confirm(one);
-  return one.error;
-}
-
-// Tuning can move a pole into range or make terms cancel, and the solver's error is an estimate.
-Objection TunedBreeder::confirm(Individual& one) {
-  std::swap(draft_, one.model);
-  const Objection objection = gate_.check_fitted(draft_, one.model);
-  if (objection != Objection::kNone) return objection;
-  measure(one);
-  one.error = std::max(kExactError, fitter_.error_of(one.model, data_.rows));
-  return Objection::kNone;
-}
-
-Breeder::CacheEntry TunedBreeder::create(Individual& out, std::size_t /*index*/, Random& random) {
-  for (int tries = 0; tries < kMostTries; ++tries) {
-    if (repair_) repair_->choose_method(random, random.chance(0.5));
-    mutator_.create(draft_, random);
-    if (mend(out, random) != Objection::kNone || !has_rows_enough(out.model) ||
-        !gate_.is_worth_fitting())
-      continue;
-    race(out, nullptr, kUnfit, 2);
-    if (std::isfinite(out.error)) break;
+Breeder::CacheEntry TunedBreeder::create(Individual& out, std::size_t index, Random& random) {
+  draft_.holes.resize(pattern_.holes.size());
+  draft_.named.resize(pattern_.named.size());
+  for (int tries = 0; tries < kMostTries && !std::isfinite(out.error); ++tries) {
+    if (at_.repair) at_.repair->choose_method(random, random.chance(0.5) && pattern_.is_open());
+    for (std::size_t hole = 0; hole < mutators_.size(); ++hole) {
+      mutators_[hole]->create(draft_.holes[hole], random);
+      if (!pattern_.is_open() && random.chance(0.1)) draft_.holes[hole] = {{}, {}, 1.0};
+    }
+    for (std::size_t named = 0; named < pattern_.named.size(); ++named) {
+      const double start = pattern_.named[named].start;
+      draft_.named[named] =
+          std::isfinite(start) && index % 2 == 0 ? start : at_.start_values.draw(named, random);
+    }
+    if (repair_draft(out, random) == Objection::kNone && race_->has_rows_for(out.model) &&
+        is_worth_fitting()) {
+      race(out, Race::Origin::kRandom, nullptr, kUnfit, random);
+    }
   }
   return {};
+}
+
+// Returns the hole that it changed.
+std::size_t TunedBreeder::vary(const Filling& donor, Random& random) {
+  const auto count = static_cast<double>(pattern_.named.size());
+  const double rate = !mutators_.empty() ? 0.15 / count : random.chance(0.35) ? 1.0 : 1.5 / count;
+  for (std::size_t named = 0; named < pattern_.named.size(); ++named) {
+    if (random.chance(rate)) draft_.named[named] = at_.start_values.draw(named, random);
+  }
+  if (mutators_.empty()) return 0;
+  const std::size_t hole = mutators_.size() == 1 ? 0 : random.below(mutators_.size());
+  TermSum& sum = draft_.holes[hole];
+  if (sum.terms.empty() || donor.holes[hole].terms.empty()) {
+    mutators_[hole]->create(sum, random);
+    return hole;
+  }
+  mutators_[hole]->mutate(sum, donor.holes[hole], random);
+  if (random.chance(kSecondMutationRate)) mutators_[hole]->mutate(sum, donor.holes[hole], random);
+  return hole;
 }
 
 Breeder::CacheEntry TunedBreeder::breed(Individual& out, const Population& parents,
                                         Random& random) {
   [[maybe_unused]] const WithoutDenormals quick;
   // A repair often undoes a move, and retrying that costs more than the children are worth.
-  for (int tries = 0; tries < (repair_ ? kMostTries / 2 : kMostTries); ++tries) {
+  for (int tries = 0; tries < (at_.repair ? kMostTries / 2 : kMostTries); ++tries) {
     const Individual& parent = parents.select(random);
-    const TermSum& donor = parents.select(random).model;
+    const Filling& donor = parents.select(random).model;
     draft_ = parent.model;
-    if (repair_) repair_->choose_method(random, parent.numbers_with_units == 0);
-    mutator_.mutate(draft_, donor, random);
-    if (random.chance(kSecondMutationRate)) mutator_.mutate(draft_, donor, random);
-    Objection objection = mend(out, random);
+    if (at_.repair)
+      at_.repair->choose_method(random, parent.numbers_with_units == 0 && pattern_.is_open());
+    const std::size_t hole = vary(donor, random);
+    Objection objection = repair_draft(out, random);
     for (int cuts = 0; objection == Objection::kTooLarge && cuts < kMostCuts; ++cuts) {
-      mutator_.shrink(draft_, random);
-      objection = mend(out, random);
+      mutators_[hole]->shrink(draft_.holes[hole], random);
+      objection = repair_draft(out, random);
     }
-    if (objection != Objection::kNone || !has_rows_enough(out.model)) continue;
-    const double limit = parents.admission_limit(out.complexity, out.structure);
-    const std::uint64_t hash = gate_.hash();
-    const std::optional<double> known = cache_.find(hash);
-    if (limit <= kExactError || (known && *known >= limit) || !gate_.is_worth_fitting()) continue;
-    return {hash, race(out, &parent, limit, kStepsOnFirstScreen)};
+    if (objection != Objection::kNone || !race_->has_rows_for(out.model)) continue;
+    // Without a hole every optimum is wanted, however poor.
+    const double limit =
+        mutators_.empty() ? kUnfit : parents.admission_limit(out.complexity, out.structure);
+    const std::optional<double> known = cache_.find(hash_);
+    const double exact = at_.problem.is_plain() ? kExactError : 0.0;
+    if (limit <= exact || (known && *known >= limit) || !is_worth_fitting()) continue;
+    return {hash_, race(out, Race::Origin::kBred, &parent, limit, random).error};
   }
   return {};
 }
 
-Objection TunedBreeder::adopt(Individual& given) {
+Objection TunedBreeder::adopt(Individual& given, Random& random) {
   std::swap(draft_, given.model);
-  const Objection objection = tidy(given);
+  const Objection objection = simplify_draft(given);
   if (objection != Objection::kNone) return objection;
-  verdict_ = gate_.is_worth_fitting() ? Objection::kNone : Objection::kPole;
-  race(given, nullptr, kUnfit, kStepsForGiven);
-  if (std::isfinite(given.error)) return Objection::kNone;
-  return verdict_ == Objection::kNone ? Objection::kUndefined : verdict_;
+  const bool may_have_pole = !is_worth_fitting();
+  const Race::Result result = race(given, Race::Origin::kGiven, nullptr, kUnfit, random);
+  if (std::isfinite(given.error) || result.objection != Objection::kNone) return result.objection;
+  return may_have_pole ? Objection::kPole : Objection::kUndefined;
 }
 
 }  // namespace legible

@@ -1,52 +1,58 @@
 #ifndef LEGIBLE_SEARCH_TUNED_BREEDER_H
 #define LEGIBLE_SEARCH_TUNED_BREEDER_H
 
-#include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "admit/gate.h"
-#include "fit/fitter.h"
-#include "fit/problem.h"
 #include "search/breeder.h"
 #include "search/tuned/mutator.h"
+#include "search/tuned/start_values.h"
 
 namespace legible {
 
-// The default search: each child is simplified, then raced on ever more rows. Its constants are
-// tuned only for as long as it promises to earn a place in the population.
+// What the breeders of one population share.
+struct BreedingContext {
+  const Problem& problem;
+  const SearchRows& rows;
+  const StartValues& start_values;
+  const Score& score;
+  const Target& target;
+  Penalty penalty;
+  std::optional<DimensionRepair> repair;  // If the problem has units.
+};
+
+// The default search. A child differs from its parent in one hole, or in some named constants. It
+// is simplified, and then raced.
 class TunedBreeder final : public Breeder {
  public:
-  // `repair` is given if the problem has units.
-  TunedBreeder(const Problem& problem, const Dataset<float>& data, const Target& target,
-               const Penalty& penalty, const FitnessCache& cache,
-               std::optional<DimensionRepair> repair);
+  TunedBreeder(const BreedingContext& at, const FitnessCache& cache);
 
   CacheEntry create(Individual& out, std::size_t index, Random& random) override;
   CacheEntry breed(Individual& out, const Population& parents, Random& random) override;
-  Objection adopt(Individual& given) override;
+  Objection adopt(Individual& given, Random& random) override;
   std::size_t batch_size() const override;
 
  private:
-  Objection mend(Individual& out, Random& random);
+  std::size_t vary(const Filling& donor, Random& random);
   void add_unused(Random& random);
-  Objection tidy(Individual& out);
-  void measure(Individual& one) const;
-  bool has_rows_enough(const TermSum& model) const;
-  double race(Individual& one, const Individual* parent, double limit, int steps);
-  Objection confirm(Individual& one);
+  bool keeps_to_its_columns(std::size_t hole, const TermSum& sum) const;
+  Objection simplify_draft(Individual& out);
+  Objection repair_draft(Individual& out, Random& random);
+  bool is_worth_fitting() const { return !pattern_.is_open() || gate_.is_worth_fitting(); }
+  Race::Result race(Individual& child, Race::Origin origin, const Individual* parent, double limit,
+                    Random& random);
 
-  const Problem& problem_;
-  Penalty penalty_;
-  const Dataset<float>& data_;
+  BreedingContext at_;
+  const Template& pattern_;
   const FitnessCache& cache_;
-  std::vector<std::size_t> screen_rows_;
-  std::optional<DimensionRepair> repair_;
-  Mutator mutator_;
-  Fitter<float> fitter_;
-  Gate gate_;
-  TermSum draft_;
-  Objection verdict_ = Objection::kNone;  // On the formula last raced.
+  Rules hole_rules_;
+  Gate gate_;  // For the holes.
+  Features pattern_features_;
+  std::vector<std::unique_ptr<Mutator>> mutators_;  // One for each hole.
+  std::unique_ptr<Race> race_;
+  Filling draft_;
+  std::uint64_t hash_ = 0;  // Of the draft last simplified.
 };
 
 }  // namespace legible

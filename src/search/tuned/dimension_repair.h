@@ -10,7 +10,8 @@ namespace legible {
 // product of variables, or else leaves the clash to a constant. Each worker owns one.
 class DimensionRepair {
  public:
-  // A purist uses variables wherever they can do it. Otherwise that is decided for each formula.
+  // If `is_dimensionless`, variables are used wherever they can be. Otherwise that is decided for
+  // each formula.
   DimensionRepair(const DimensionGroups& groups, const Unit& outcome, bool is_dimensionless)
       : groups_(groups), outcome_(outcome), is_dimensionless_(is_dimensionless) {}
 

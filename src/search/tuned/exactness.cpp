@@ -18,9 +18,9 @@ const Individual* ExactnessCheck::simplest_exact(const std::vector<const Individ
   if (verdicts_.size() > kMostVerdicts) verdicts_.clear();
   for (const Individual* one : front) {
     if (one->error > kSinglePrecisionError) continue;
-    const auto [verdict, is_new] = verdicts_.try_emplace(exact_hash(one->model.nodes), false);
+    const auto [verdict, is_new] = verdicts_.try_emplace(exact_hash(one->sum().nodes), false);
     if (is_new) {
-      TermSum tuned = one->model;
+      TermSum tuned = one->sum();
       fitter_.fit(tuned, {data_.rows, kSteps, 1e-3, kUnfit, true});
       verdict->second = fitter_.error_of(tuned, data_.rows) < kExactError;
     }

@@ -8,7 +8,7 @@
 
 namespace legible {
 
-// Mutation that looks before it leaps. It linearises a formula around one node and then tries many
+// Mutation guided by the residual. It linearises a formula around one node and then tries many
 // insertions there, each for the price of a few dot products, keeping the one that best explains
 // the residual.
 class Guide {

@@ -1,17 +1,54 @@
 #include "search/tuned/mutator.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 
 namespace legible {
 
 Mutator::Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators,
-                 DimensionRepair* repair)
+                 const Switches& switches, DimensionRepair* repair)
     : parts_(operators, data.columns.size(), repair),
       guide_(data, target, parts_),
-      probe_(data, kRowMultiple) {}
+      probe_(data, kRowMultiple) {
+  for (const Move& move : all_moves()) {
+    if (switches.is_on(move.name)) total_share_ += moves_.emplace_back(move).share;
+  }
+}
+
+// Each is drawn in proportion to its share.
+const std::vector<Mutator::Move>& Mutator::all_moves() {
+  static const std::vector<Move> kMoves = {
+      {"add_term", 6, &Mutator::add_term},
+      {"drop_term", 2, &Mutator::drop_term},
+      {"swap_term", 5, &Mutator::swap_term},
+      {"vary_term", 3, &Mutator::vary_term},
+      {"tie_terms", 2, &Mutator::tie_terms},
+      {"split_term", 2, &Mutator::split_term},
+      {"factor_terms", 2, &Mutator::factor_terms},
+      {"change_whole", 4, &Mutator::change_whole},
+      {"cross_over", 8, &Mutator::cross_over},
+      {"replace_part", 7, &Mutator::replace_part},
+      {"change_node", 10, &Mutator::change_node},
+      {"rename_variable", 2, &Mutator::rename_variable},
+      {"insert_operation", 14, &Mutator::insert_operation},
+      {"insert_constant", 6, &Mutator::insert_constant},
+      {"insert_function", 8, &Mutator::insert_function},
+      {"remove_operation", 7, &Mutator::remove_operation},
+      {"move_operand", 4, &Mutator::move_operand},
+      {"jolt_constant", 2, &Mutator::jolt_constant},
+      {"follow_guide", 20, &Mutator::follow_guide},
+      {"reshape", 4, &Mutator::reshape},
+      {"apply_curve", 5, &Mutator::apply_curve},
+      {"change_exponent", 3, &Mutator::change_exponent},
+  };
+  return kMoves;
+}
+
+std::vector<std::string_view> Mutator::move_names() {
+  std::vector<std::string_view> names;
+  for (const Move& move : all_moves()) names.push_back(move.name);
+  return names;
+}
 
 void Mutator::create(TermSum& sum, Random& random) {
   sum.clear();
@@ -25,25 +62,9 @@ void Mutator::create(TermSum& sum, Random& random) {
 }
 
 void Mutator::mutate(TermSum& sum, const TermSum& donor, Random& random) {
-  static const std::array<Move, 22> kMoves = {{
-      {6, &Mutator::add_term},          {2, &Mutator::drop_term},
-      {5, &Mutator::swap_term},         {3, &Mutator::vary_term},
-      {2, &Mutator::tie_terms},         {2, &Mutator::split_term},
-      {2, &Mutator::factor_terms},      {4, &Mutator::change_whole},
-      {8, &Mutator::cross_over},        {7, &Mutator::replace_part},
-      {10, &Mutator::change_node},      {2, &Mutator::rename_variable},
-      {14, &Mutator::insert_operation}, {6, &Mutator::insert_constant},
-      {8, &Mutator::insert_function},   {7, &Mutator::remove_operation},
-      {4, &Mutator::move_operand},      {2, &Mutator::jolt_constant},
-      {20, &Mutator::follow_guide},     {4, &Mutator::reshape},
-      {5, &Mutator::apply_curve},       {3, &Mutator::change_exponent},
-  }};
-  static const double kTotal =
-      std::accumulate(kMoves.begin(), kMoves.end(), 0.0,
-                      [](double sum, const Move& move) { return sum + move.share; });
   Context at{sum, donor, random};
-  double draw = random.uniform(0.0, kTotal);
-  for (const Move& move : kMoves) {
+  double draw = random.uniform(0.0, total_share_);
+  for (const Move& move : moves_) {
     draw -= move.share;
     if (draw < 0) return (this->*move.apply)(at);
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "fit/switches.h"
 #include "formula/evaluator.h"
 #include "search/tuned/guide.h"
 #include "search/tuned/parts.h"
@@ -13,8 +14,9 @@ namespace legible {
 class Mutator {
  public:
   Mutator(const Dataset<float>& data, const Target& target, const OpSet& operators,
-          DimensionRepair* repair = nullptr);
+          const Switches& switches, DimensionRepair* repair = nullptr);
 
+  static std::vector<std::string_view> move_names();
   // For a hole, which has variables of its own. The outcome can guide only a whole formula.
   void confine(const std::vector<std::size_t>& variables, bool is_whole) {
     parts_.confine(variables);
@@ -34,6 +36,7 @@ class Mutator {
     Random& random;
   };
   struct Move {
+    std::string_view name;
     double share;
     void (Mutator::*apply)(Context&);
   };
@@ -44,6 +47,8 @@ class Mutator {
     double low;
     const float* values;  // kRowMultiple of them, until the next spread.
   };
+
+  static const std::vector<Move>& all_moves();
 
   void add_term(Context& at);
   void drop_term(Context& at);
@@ -77,6 +82,8 @@ class Mutator {
   void push_operation(Op op, double constant);
   Spread spread_of_piece();
 
+  std::vector<Move> moves_;
+  double total_share_ = 0.0;
   Parts parts_;
   Guide guide_;
   bool is_guided_ = true;

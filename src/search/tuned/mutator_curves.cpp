@@ -1,6 +1,7 @@
 // The moves of Mutator that bring in the curves that science uses.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "search/tuned/mutator.h"

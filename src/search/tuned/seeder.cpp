@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace legible {
 
 namespace {
 
-// A scan for waves may evaluate this many rows in all, over this many variables.
+// The rows that a scan for waves may evaluate. A wave in one of many variables is less likely, so
+// they share less.
 constexpr double kMostWaveWork = 1.2e7;
-constexpr std::size_t kMostWaveVariables = 6;
-constexpr std::size_t kMostMonomialVariables = 24;
+constexpr double kLeastShareOfWaveWork = 1.0 / 6;
 constexpr std::size_t kMonomialRows = 1024;
 constexpr double kStepsInPeriod = 3.0;
 
@@ -68,7 +69,7 @@ void Seeder::extend(TermSum sum, Terms terms, std::size_t steps, std::vector<Ter
     for (std::size_t variable = 0; variable < data_.columns.size(); ++variable) {
       for (const Op op : functions) {
         const Tree term = function_of(variable, op);
-        // A curve has to earn its nodes.
+        // A curve is longer, so it must gain more.
         const double gain = gain_of(term).error * (op == Op::kVariable ? 1.0 : 0.9);
         if (gain <= best_gain) continue;
         best_gain = gain;
@@ -84,7 +85,7 @@ void Seeder::extend(TermSum sum, Terms terms, std::size_t steps, std::vector<Ter
 
 void Seeder::add_monomial(const std::vector<double>& outcome, std::vector<TermSum>& out) const {
   const std::size_t count = 1 + data_.columns.size();
-  if (count > kMostMonomialVariables || 2 * count > data_.rows) return;
+  if (2 * count > std::min(data_.rows, kMonomialRows)) return;
   NormalEquations equations;
   equations.reset(count, count);
   std::vector<double> logs(count + 1, 1.0);
@@ -107,8 +108,10 @@ void Seeder::add_monomial(const std::vector<double>& outcome, std::vector<TermSu
     Tree product{Node{1.0}};
     for (std::size_t index = 1; index < count; ++index) {
       const double own = has_negatives[index] ? 1.0 : parts;
+      const double exponent = std::clamp(std::round(own * exponents[index]) / own, -8.0, 8.0);
+      if (exponent == 0.0) continue;
       push_variable(product, index - 1);
-      push_fixed(product, std::clamp(std::round(own * exponents[index]) / own, -8.0, 8.0));
+      push_fixed(product, exponent);
       push_op(product, Op::kPower);
       push_op(product, Op::kMultiply);
     }
@@ -116,34 +119,57 @@ void Seeder::add_monomial(const std::vector<double>& outcome, std::vector<TermSu
   }
 }
 
+std::vector<Seeder::Wave> Seeder::scan_waves(std::size_t variable, Op op, double work) {
+  const float* const values = data_.columns[variable].data();
+  std::vector<float> sorted(values, values + data_.rows);
+  std::sort(sorted.begin(), sorted.end());
+  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+  const double step =
+      2 * kPi / (static_cast<double>(sorted.back()) - sorted.front()) / kStepsInPeriod;
+  const auto steps =
+      static_cast<int>(std::min(kStepsInPeriod * static_cast<double>(sorted.size()) / 3.5,
+                                work / static_cast<double>(data_.rows)));
+  std::vector<Wave> peaks;
+  double last_gain = 0.0;
+  bool was_rising = false;
+  for (int index = 4; index <= steps; ++index) {
+    const double frequency = index * step;
+    const auto sine = gain_of(wave_of(variable, op, frequency, 0.0));
+    const auto quarter_on = gain_of(wave_of(variable, op, frequency, kPi / 2 / frequency));
+    const double gain = sine.error + quarter_on.error;
+    const bool is_rising = gain > std::exchange(last_gain, gain);
+    if (is_rising) {
+      (was_rising ? peaks.back() : peaks.emplace_back()) = {
+          frequency, std::atan2(quarter_on.coefficient, sine.coefficient) / frequency, gain};
+    }
+    was_rising = is_rising;
+  }
+  std::stable_sort(peaks.begin(), peaks.end(),
+                   [](const Wave& a, const Wave& b) { return a.gain > b.gain; });
+  return peaks;
+}
+
 void Seeder::add_waves(TermSum sum, std::vector<TermSum>& out) {
   const Op op = operators_.has(Op::kSin) ? Op::kSin : Op::kCos;
   if (!operators_.has(op) || !linearise(sum)) return;
-  const std::size_t variables = std::min(kMostWaveVariables, data_.columns.size());
-  for (std::size_t variable = 0; variable < variables; ++variable) {
-    const float* const values = data_.columns[variable].data();
-    std::vector<float> sorted(values, values + data_.rows);
-    std::sort(sorted.begin(), sorted.end());
-    const auto distinct =
-        static_cast<double>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
-    const auto [low, high] = std::minmax_element(values, values + data_.rows);
-    const double step = 2 * kPi / (static_cast<double>(*high) - *low) / kStepsInPeriod;
-    const double affordable =
-        kMostWaveWork / static_cast<double>(data_.rows * variables * variables);
-    const auto steps = static_cast<int>(std::min(kStepsInPeriod * distinct / 3.5, affordable));
-    Tree best;
-    double best_gain = 0.0;
-    for (int index = 4; index <= steps; ++index) {
-      const double frequency = index * step;
-      const auto sine = gain_of(wave_of(variable, op, frequency, 0.0));
-      const auto quarter_on = gain_of(wave_of(variable, op, frequency, kPi / 2 / frequency));
-      if (sine.error + quarter_on.error <= best_gain) continue;
-      best_gain = sine.error + quarter_on.error;
-      best = wave_of(variable, op, frequency,
-                     std::atan2(quarter_on.coefficient, sine.coefficient) / frequency);
-    }
-    if (!best.empty()) out.emplace_back(sum).add_term(best, best.size() - 1, 1.0);
+  const double share = 1.0 / static_cast<double>(data_.columns.size());
+  for (std::size_t variable = 0; variable < data_.columns.size(); ++variable) {
+    const std::vector<Wave> peaks =
+        scan_waves(variable, op, kMostWaveWork * share * std::max(share, kLeastShareOfWaveWork));
+    if (peaks.empty()) continue;
+    const Tree wave = wave_of(variable, op, peaks.front().frequency, peaks.front().shift);
+    out.emplace_back(sum).add_term(wave, wave.size() - 1, 1.0);
   }
+}
+
+std::vector<double> Seeder::strongest_frequencies(std::size_t variable, std::size_t count) {
+  TermSum line = as_one_term(function_of(variable, Op::kVariable));
+  std::vector<double> frequencies;
+  if (!linearise(line)) return frequencies;
+  for (const Wave& peak : scan_waves(variable, Op::kSin, kMostWaveWork)) {
+    if (frequencies.size() < count) frequencies.push_back(peak.frequency);
+  }
+  return frequencies;
 }
 
 }  // namespace legible

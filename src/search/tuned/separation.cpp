@@ -10,8 +10,8 @@ namespace legible {
 
 namespace {
 
-constexpr std::size_t kRows = 256;
-constexpr std::size_t kGenerations = 400;
+constexpr std::size_t kRowsOfRemainder = 256;
+constexpr std::size_t kGenerationsOnRemainder = 400;
 constexpr std::size_t kMostKept = 8;
 
 // The first rows of the sample, with the outcome divided by a factor whose columns are left blank.
@@ -19,7 +19,7 @@ class Remainder {
  public:
   Remainder(const Problem& problem, const KnownFactor& factor)
       : columns_(problem.sample.columns.size()),
-        outcome_(values_of(factor.tree, problem.search_data<double>(kRows))) {
+        outcome_(values_of(factor.tree, problem.search_data<double>(kRowsOfRemainder))) {
     const Table& sample = problem.sample;
     for (std::size_t place = 0; place < outcome_.size(); ++place) {
       const WeightedRow row = sample.rows[place];
@@ -79,7 +79,7 @@ std::vector<TermSum> search_without(const SearchContext& at, const KnownFactor& 
   // The sum may be under a root or a fraction bar.
   const std::vector<double> powers =
       attempt == 0 ? std::vector{1.0, -2.0, 2.0, -1.0} : std::vector{1.0};
-  const std::size_t generations = kGenerations / powers.size();
+  const std::size_t generations = kGenerationsOnRemainder / powers.size();
   for (const double power : powers) {
     const std::vector<double> outcome = remainder.outcome_to(power);
     if (outcome.empty()) continue;

@@ -12,8 +12,8 @@ namespace legible {
 
 namespace {
 
-constexpr std::size_t kRows = 512;
-constexpr std::size_t kGenerations = 150;
+constexpr std::size_t kRowsForCorrection = 512;
+constexpr std::size_t kGenerationsForCorrection = 150;
 constexpr std::size_t kMostCorrections = 8;
 constexpr double kLargestRemainder = 1e-5;
 constexpr double kOnlyRounding = 1e-25;
@@ -47,7 +47,8 @@ void add_corrections(const SearchContext& at, const Dataset<double>& data, const
   spec.family = {};
   spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
   spec.observations = static_cast<double>(data.rows);
-  std::vector<Candidate> corrections = run_nested_search(at, std::move(table), spec, kGenerations);
+  std::vector<Candidate> corrections =
+      run_nested_search(at, std::move(table), spec, kGenerationsForCorrection);
   corrections.resize(std::min(corrections.size(), kMostCorrections));
   for (const Candidate& correction : corrections) {
     TermSum own;
@@ -75,11 +76,11 @@ std::vector<TermSum> with_small_terms(const SearchContext& at,
       problem.spec.family.link == Link::kIdentity && problem.sample.offset == nullptr;
   if (first == front.end() || !is_plain || !at.settings.may_nest || problem.sample.rows.size() < 30)
     return {};
-  const Dataset<double> data = problem.search_data<double>(kRows);
+  const Dataset<double> data = problem.search_data<double>(kRowsForCorrection);
   Fitter<double> fitter(data, problem.target);
   std::vector<TermSum> bases;
   for (auto one = first; one != front.end(); ++one) {
-    if (fitter.fit_fully(bases.emplace_back((*one)->model), true, 20) < kOnlyRounding) return {};
+    if (fitter.fit_fully(bases.emplace_back((*one)->sum()), true, 20) < kOnlyRounding) return {};
   }
   // The smallest may be the large term itself, without the intercept that made up for the small
   // one.

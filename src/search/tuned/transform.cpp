@@ -54,7 +54,8 @@ Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kin
 std::vector<Transform> Transform::all_for(const Problem& problem) {
   std::vector<Transform> transforms{Transform(Kind::kIdentity, problem, 1.0)};
   const Family& family = problem.spec.family;
-  if (family.link != Link::kIdentity || !family.has_scale() || problem.sample.offset != nullptr) {
+  if (!problem.is_plain() || family.link != Link::kIdentity || !family.has_scale() ||
+      problem.sample.offset != nullptr) {
     return transforms;
   }
   const Summary outcome = summarise(problem.sample.outcome, problem.sample.rows);
@@ -63,7 +64,9 @@ std::vector<Transform> Transform::all_for(const Problem& problem) {
   for (const auto& [kind, inverse] :
        {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
         std::pair(Kind::kSquare, Op::kSqrt)}) {
-    if (!problem.spec.rules.operators.has(inverse)) continue;
+    if (!problem.spec.rules.operators.has(inverse) ||
+        !problem.spec.switches.is_on(kNames.at(static_cast<std::size_t>(kind) - 1)))
+      continue;
     const double unit = family.noise == Noise::kRelative
                             ? std::copysign(problem.target.view.scale, outcome.mean)
                             : outcome.mean;
@@ -73,7 +76,7 @@ std::vector<Transform> Transform::all_for(const Problem& problem) {
   return transforms;
 }
 
-void Transform::aim(Dataset<float>& data) const {
+void Transform::apply_to(Dataset<float>& data) const {
   for (std::size_t row = 0; row < data.rows; ++row) {
     data.target.data()[row] =
         static_cast<float>(data.root_weights.data()[row] * target_.view.of(values_[row]));

@@ -1,6 +1,8 @@
 #ifndef LEGIBLE_SEARCH_TUNED_TRANSFORM_H
 #define LEGIBLE_SEARCH_TUNED_TRANSFORM_H
 
+#include <array>
+#include <string_view>
 #include <vector>
 
 #include "fit/problem.h"
@@ -13,6 +15,9 @@ namespace legible {
 class Transform {
  public:
   enum class Kind : std::uint8_t { kIdentity, kLog, kReciprocal, kSquare };
+  // As proposers, of all but the identity.
+  static constexpr std::array<std::string_view, 3> kNames = {"log_outcome", "reciprocal_outcome",
+                                                             "squared_outcome"};
 
   // The identity, and then those that suit the outcome and that the operators can undo.
   static std::vector<Transform> all_for(const Problem& problem);
@@ -20,7 +25,7 @@ class Transform {
   Kind kind() const { return kind_; }
   const Target& target() const { return target_; }
   // Makes the transformed outcome that of `data`.
-  void aim(Dataset<float>& data) const;
+  void apply_to(Dataset<float>& data) const;
   // Adds formulas for the outcome itself, made from one for the transformed outcome.
   void undo(const TermSum& fitted, std::vector<TermSum>& out) const;
 

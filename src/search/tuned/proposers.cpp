@@ -1,0 +1,188 @@
+#include "search/tuned/proposers.h"
+
+#include <algorithm>
+#include <array>
+
+#include "data/segments.h"
+#include "formula/conversion.h"
+#include "search/tuned/mutator.h"
+#include "search/tuned/nested_search.h"
+#include "search/tuned/seeder.h"
+#include "search/tuned/separation.h"
+#include "search/tuned/small_terms.h"
+
+namespace legible {
+
+namespace {
+
+constexpr std::size_t kRestartsWithWaves = 3;
+constexpr std::size_t kMostSeparations = 4;
+constexpr double kNearlyNoiseless = 1e-3;
+constexpr std::size_t kGenerationsOnGroup = 200;
+constexpr std::size_t kGroupsAlone = 4;
+constexpr std::size_t kPooledFormulas = 4;
+
+using Formulas = std::vector<TermSum>;
+
+struct Proposer {
+  std::string_view name;
+  Proposers::Stage stage;
+  bool (*applies)(const Progress& now, std::size_t attempt);
+  void (*propose)(const Progress& now, std::size_t attempt, Formulas& out);
+};
+
+Seeder seeder_for(const Progress& now, const Target& target) {
+  return {now.rows, target, now.at.problem.spec.rules.operators};
+}
+
+std::size_t most_terms(const Progress& now) {
+  return std::min<std::size_t>((now.at.problem.spec.rules.max_size + 3) / 4, now.rows.rows / 2);
+}
+
+bool is_plain(const Progress& now, std::size_t /*attempt*/) { return now.at.problem.is_plain(); }
+
+bool has_best(const Progress& now, std::size_t /*attempt*/) {
+  return now.at.problem.is_plain() && now.archive.best() != nullptr;
+}
+
+// The fast path is far quicker than the general one, and can search any one group, or all pooled.
+bool is_open_with_groups(const Progress& now, std::size_t /*attempt*/) {
+  const Problem& problem = now.at.problem;
+  return !problem.is_plain() && problem.pattern.is_open() &&
+         problem.pattern.holes.front().size() == problem.pattern.columns && !now.at.is_resumed;
+}
+
+// Only data with next to no noise is worth more than one attempt.
+bool may_separate(const Progress& now, std::size_t attempt) {
+  if (!has_best(now, attempt) || !now.at.settings.may_nest || now.has_exact_fit) return false;
+  const Individual& best = *now.archive.best();
+  const bool is_noisy = now.archive.has_room_to_grow()
+                            ? best.error > kNearlyNoiseless / 100
+                            : attempt > 0 && best.error > kNearlyNoiseless;
+  return attempt < kMostSeparations && !is_noisy &&
+         !known_factor_of(now.at.problem, best.sum()).columns.empty();
+}
+
+// Products of powers are linear in logarithms.
+void add_log_linear(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  for (const Transform& transform : now.transforms) {
+    if (transform.kind() != Transform::Kind::kLog) continue;
+    transform.apply_to(now.rows);
+    Formulas fitted;
+    Seeder seeder = seeder_for(now, transform.target());
+    for (const auto terms : {Seeder::Terms::kLogarithms, Seeder::Terms::kCurves})
+      seeder.extend({}, terms, most_terms(now), fitted);
+    for (const TermSum& sum : fitted) transform.undo(sum, out);
+    now.transforms.front().apply_to(now.rows);
+  }
+}
+
+void add_forward_selection(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  Seeder seeder = seeder_for(now, now.at.problem.target);
+  for (const auto terms : {Seeder::Terms::kLinear, Seeder::Terms::kCurves})
+    seeder.extend({}, terms, most_terms(now), out);
+}
+
+void add_monomial(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  const Problem& problem = now.at.problem;
+  std::vector<double> outcome;
+  outcome.reserve(now.rows.rows);
+  for (const WeightedRow& row : problem.sample.rows)
+    outcome.push_back(problem.sample.outcome[row.index]);
+  seeder_for(now, problem.target).add_monomial(outcome, out);
+}
+
+void add_search_of(const Progress& now, const std::vector<WeightedRow>& rows, double share,
+                   Formulas& out) {
+  const Problem& problem = now.at.problem;
+  Table table = problem.training;
+  table.groups = nullptr;
+  table.rows = rows;
+  Specification spec = problem.spec;
+  spec.pattern = {};
+  spec.groups = 1;
+  spec.observations *= share;
+  for (const Candidate& one : run_nested_search(now.at, table, spec, kGenerationsOnGroup)) {
+    raw_to_search(problem.scaling, as_summands(one.formula), out.emplace_back());
+    out.back().has_intercept = spec.family.intercept;
+  }
+}
+
+// What suits one group often suits them all.
+void add_groups_alone(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  const Table& training = now.at.problem.training;
+  const std::vector<std::vector<WeightedRow>> groups = rows_by_group(training);
+  const std::size_t count = std::min(kGroupsAlone, groups.size());
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::vector<WeightedRow>& rows = groups[index * groups.size() / count];
+    add_search_of(now, rows,
+                  static_cast<double>(rows.size()) / static_cast<double>(training.rows.size()),
+                  out);
+  }
+}
+
+// For groups with few rows, and for variables that only differ between groups.
+void add_groups_pooled(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  const std::size_t before = out.size();
+  add_search_of(now, now.at.problem.sample.rows, 1.0, out);
+  out.resize(std::min(out.size(), before + kPooledFormulas));
+}
+
+using Stage = Proposers::Stage;
+
+constexpr std::array<Proposer, 9> kProposers = {{
+    {"log_linear", Stage::kStart, is_plain, add_log_linear},
+    {"forward_selection", Stage::kStart, is_plain, add_forward_selection},
+    {"monomial", Stage::kStart,
+     [](const Progress& now, std::size_t attempt) {
+       return is_plain(now, attempt) && now.at.problem.spec.family.link == Link::kIdentity;
+     },
+     add_monomial},
+    {"groups_alone", Stage::kStart, is_open_with_groups, add_groups_alone},
+    {"extend_best", Stage::kOnBest, has_best,
+     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+       seeder_for(now, now.at.problem.target)
+           .extend(now.archive.best()->sum(), Seeder::Terms::kCurves, 2, out);
+     }},
+    {"waves", Stage::kOnBest,
+     [](const Progress& now, std::size_t attempt) {
+       return has_best(now, attempt) && now.restarts < kRestartsWithWaves;
+     },
+     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+       seeder_for(now, now.at.problem.target).add_waves(now.archive.best()->sum(), out);
+     }},
+    {"separation", Stage::kMerge, may_separate,
+     [](const Progress& now, std::size_t attempt, Formulas& out) {
+       out = search_without(now.at, known_factor_of(now.at.problem, now.archive.best()->sum()),
+                            attempt);
+     }},
+    {"small_terms", Stage::kFinish, is_plain,
+     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+       out = with_small_terms(now.at, now.archive.front());
+     }},
+    {"groups_pooled", Stage::kFinish, is_open_with_groups, add_groups_pooled},
+}};
+
+}  // namespace
+
+std::optional<Formulas> Proposers::propose(Stage stage, const Progress& now) {
+  std::optional<Formulas> found;
+  for (const Proposer& proposer : kProposers) {
+    std::size_t& attempt = attempts_[proposer.name];
+    if (proposer.stage != stage || !now.at.problem.spec.switches.is_on(proposer.name) ||
+        !proposer.applies(now, attempt))
+      continue;
+    proposer.propose(now, attempt++, found ? *found : found.emplace());
+  }
+  return found;
+}
+
+std::vector<std::string_view> proposer_names() {
+  std::vector<std::string_view> names = Mutator::move_names();
+  for (const Proposer& proposer : kProposers) names.push_back(proposer.name);
+  names.insert(names.end(), Transform::kNames.begin(), Transform::kNames.end());
+  names.emplace_back("free_exponent");
+  return names;
+}
+
+}  // namespace legible
