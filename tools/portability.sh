@@ -22,11 +22,10 @@ headers() { Rscript -e 'source("tools/support/setup.R"); use_library()' -e "cat(
 
 # build COMPILER [MAKE ARGUMENTS...]
 build() {
-  local eigen rcpp r
-  eigen=$(headers 'system.file("include", package = "RcppEigen", mustWork = TRUE)') &&
-    rcpp=$(headers 'system.file("include", package = "Rcpp")') && r=$(headers 'R.home("include")') &&
+  local rcpp r
+  rcpp=$(headers 'system.file("include", package = "Rcpp")') && r=$(headers 'R.home("include")') &&
     CCACHE_DIR=$cache/ccache make -s -k -j"${JOBS:-2}" -f tools/portability/Makefile OUT="$out" \
-      INCLUDES="-isystem $eigen -isystem $rcpp -isystem $r" CXX="ccache $1" "$out/check.exe" "${@:2}"
+      INCLUDES="-isystem $rcpp -isystem $r" CXX="ccache $1" "$out/check.exe" "${@:2}"
 }
 
 system_clang() {
@@ -59,7 +58,7 @@ system_windows() (
 system_newest() {
   local prefix=$cache/conda
   local packages=(base bit64 callr curl data.table dbplyr future ggplot2 glmnet haven jsonlite knitr
-    lars mass mlbench quantreg rcpp rcppeigen rmarkdown rsqlite testthat tidymodels units withr)
+    lars mass mlbench quantreg rcpp rmarkdown rsqlite testthat tidymodels units withr)
   [ -d "$prefix" ] ||
     micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]/#/r-}" || return
   # A shell's background job ignores Ctrl-C, and newer R leaves it so, but some tests send it.

@@ -1,25 +1,22 @@
 #include "fit/normal_equations.h"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 namespace legible {
 
 namespace {
 
-using Matrix = Eigen::Map<Eigen::MatrixXd>;
-using Vector = Eigen::Map<Eigen::VectorXd>;
-
-Eigen::Index extent(std::size_t count) { return static_cast<Eigen::Index>(count); }
-
-Matrix as_matrix(std::vector<double>& values, std::size_t side) {
-  return {values.data(), extent(side), extent(side)};
+double inner(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-Vector as_vector(std::vector<double>& values) { return {values.data(), extent(values.size())}; }
+void add_multiple(std::vector<double>& to, double factor, const std::vector<double>& from) {
+  for (std::size_t index = 0; index < to.size(); ++index) to[index] += factor * from[index];
+}
 
 }  // namespace
 
@@ -35,29 +32,33 @@ void NormalEquations::require(const std::vector<double>& equation, double roundi
   requirements_.push_back({equation, rounding, slack});
 }
 
+void NormalEquations::substitute_forward(double* values, std::size_t count) const {
+  for (std::size_t index = 0; index < count; ++index) {
+    const double* const row = &factor_[index * unknowns_];
+    values[index] =
+        (values[index] - std::inner_product(row, row + index, values, 0.0)) * row[index];
+  }
+}
+
 // Where the factor has made the columns orthonormal, the best solution that meets the requirements
 // is the nearest. Moves `projection` there, and returns what that adds to the sum of squares.
 double NormalEquations::meet_requirements(std::size_t count,
                                           std::vector<double>& projection) const {
-  const Eigen::Map<const Eigen::MatrixXd> factor(factor_.data(), extent(unknowns_),
-                                                 extent(unknowns_));
-  std::vector<Eigen::VectorXd> basis;
+  std::vector<std::vector<double>> basis;
   double added = 0.0;
   for (const Requirement& requirement : requirements_) {
-    Eigen::VectorXd normal(extent(count));
-    for (std::size_t index = 0; index < count; ++index) {
-      normal[extent(index)] = requirement.equation[index] * scales_[index];
-    }
-    factor.topLeftCorner(extent(count), extent(count))
-        .triangularView<Eigen::Lower>()
-        .solveInPlace(normal);
-    const double miss = requirement.equation.back() - normal.dot(as_vector(projection));
-    const double whole = normal.norm();
-    for (const Eigen::VectorXd& earlier : basis) normal -= earlier * earlier.dot(normal);
-    const double novel = normal.norm();
+    std::vector<double> normal(count);
+    for (std::size_t index = 0; index < count; ++index)
+      normal[index] = requirement.equation[index] * scales_[index];
+    substitute_forward(normal.data(), count);
+    const double miss = requirement.equation.back() - inner(normal, projection);
+    const double whole = std::sqrt(inner(normal, normal));
+    for (const std::vector<double>& earlier : basis)
+      add_multiple(normal, -inner(earlier, normal), earlier);
+    const double novel = std::sqrt(inner(normal, normal));
     if (novel > requirement.rounding * whole) {
-      basis.emplace_back(normal / novel);
-      as_vector(projection) += basis.back() * (miss / novel);
+      for (double& value : normal) value /= novel;
+      add_multiple(projection, miss / novel, basis.emplace_back(std::move(normal)));
       added += (miss / novel) * (miss / novel);
     } else if (!(std::abs(miss) <= requirement.slack)) {
       return std::numeric_limits<double>::infinity();
@@ -75,17 +76,17 @@ bool NormalEquations::factorise(double ridge, double damping) {
     const auto scaled = [&](double product, double scale) {
       return used && scale != 0.0 ? product * scales_[row] * scale : 0.0;
     };
-    for (std::size_t column = 0; column < row; ++column) {
-      factor_[column * unknowns_ + row] = scaled(products(row)[column], scales_[column]);
-    }
-    factor_[row * (unknowns_ + 1)] = 1.0 + ridge + (row < linear_ ? 0.0 : damping);
+    double* const own = &factor_[row * unknowns_];
+    for (std::size_t column = 0; column < row; ++column)
+      own[column] = scaled(products(row)[column], scales_[column]);
+    substitute_forward(own, row);
+    const double left = 1.0 + ridge + (row < linear_ ? 0.0 : damping) -
+                        std::inner_product(own, own + row, own, 0.0);
+    if (left <= 0.0) return false;
+    own[row] = 1.0 / std::sqrt(left);
     projection_[row] = scaled(products(unknowns_)[row], 1.0);
   }
-  Matrix factor = as_matrix(factor_, unknowns_);
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> cholesky(factor);
-  if (cholesky.info() != Eigen::Success) return false;
-  Vector projection = as_vector(projection_);
-  factor.triangularView<Eigen::Lower>().solveInPlace(projection);
+  substitute_forward(projection_.data(), unknowns_);
   return true;
 }
 
@@ -101,12 +102,12 @@ double NormalEquations::remaining(std::size_t count) const {
 const std::vector<double>& NormalEquations::solve(std::size_t count) {
   solution_.assign(projection_.data(), projection_.data() + count);
   if (!requirements_.empty()) meet_requirements(count, solution_);
-  Vector solution = as_vector(solution_);
-  as_matrix(factor_, unknowns_)
-      .topLeftCorner(extent(count), extent(count))
-      .transpose()
-      .triangularView<Eigen::Upper>()
-      .solveInPlace(solution);
+  for (std::size_t index = count; index-- > 0;) {
+    const double* const row = &factor_[index * unknowns_];
+    const double value = solution_[index] *= row[index];
+    for (std::size_t earlier = 0; earlier < index; ++earlier)
+      solution_[earlier] -= row[earlier] * value;
+  }
   for (std::size_t index = 0; index < count; ++index) solution_[index] *= scales_[index];
   return solution_;
 }
@@ -116,12 +117,11 @@ NormalEquations::Gain NormalEquations::gain(const double* column_products, doubl
   for (std::size_t index = 0; index < unknowns_; ++index) {
     solution_[index] = scales_[index] == 0.0 ? 0.0 : column_products[index] * scales_[index];
   }
-  Vector explained = as_vector(solution_);
-  as_matrix(factor_, unknowns_).triangularView<Eigen::Lower>().solveInPlace(explained);
+  substitute_forward(solution_.data(), unknowns_);
   const double own = column_products[unknowns_ + 1];
-  const double novelty = own - explained.squaredNorm();
+  const double novelty = own - inner(solution_, solution_);
   if (!(novelty > ridge * own) || !std::isfinite(novelty)) return {0.0, 0.0};
-  const double covariance = column_products[unknowns_] - explained.dot(as_vector(projection_));
+  const double covariance = column_products[unknowns_] - inner(solution_, projection_);
   return {covariance * covariance / novelty, covariance / novelty};
 }
 

@@ -47,6 +47,7 @@ class NormalEquations {
     double slack;
   };
 
+  void substitute_forward(double* values, std::size_t count) const;
   double meet_requirements(std::size_t count, std::vector<double>& projection) const;
 
   std::vector<Requirement> requirements_;
@@ -54,6 +55,8 @@ class NormalEquations {
   std::size_t linear_ = 0;
   std::vector<double> products_;
   std::vector<double> scales_;
+  // Cholesky's lower triangle by rows, with reciprocals on its diagonal. It is a few unknowns wide,
+  // and summing in a fixed order keeps a seed's result the same in every build.
   std::vector<double> factor_;
   std::vector<double> projection_;
   std::vector<double> solution_;
