@@ -94,7 +94,7 @@ bend_evidence <- function(x, y, term, ends, order) {
 is_often_outside <- function(y, bounds, setup) {
   excess <- function(values) pmax(bounds[1] - values, values - bounds[2])
   spread <- max(stats::sd(y), 0, na.rm = TRUE)
-  is_share <- identical(setup$family$name, "binomial")
+  is_share <- !is.null(setup$family) && takes_classes(setup$family)
   excess(mean(y)) > plain_evidence * spread / sqrt(length(y)) ||
     (!is_share && mean(excess(y) > spread) > 0.25)
 }

@@ -19,7 +19,7 @@ settle_constraints <- function(setup, part, call) {
 }
 
 check_search_suits <- function(constraints, control, call) {
-  if (control$method == "paper") {
+  if (!search_method(control)$takes_knowledge) {
     fail(c(
       "{.fn nsgp_paper} takes no {.arg constraints}.",
       i = "Use {.fn nsgp_control}."

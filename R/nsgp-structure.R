@@ -45,7 +45,7 @@ read_structure <- function(input, known, columns, control, call) {
     read_template(known$template, variables, input$blueprint, columns, known$starts, call)
   }
   structure <- list(variables = variables, template = template, group = group)
-  if (has_structure(structure) && (control$method == "paper" || control$standardize)) {
+  if (has_structure(structure) && (!search_method(control)$takes_knowledge || control$standardize)) {
     fail(
       "{.arg template} and {.arg group} need {.fn nsgp_control}, with {.code standardize = FALSE}.",
       "argument", call

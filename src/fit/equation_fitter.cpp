@@ -328,9 +328,8 @@ double EquationFitter::optimism(const Solution& solution, double observations) {
   equations_.solve(own_, {}, damping_, steps_);
   std::swap(equations_, kept_);
   shared_leverage_ = static_cast<double>(shared_.size()) / observations;
-  leverage_scale_ =
-      has_own ? 1.0
-              : std::min(1.0, static_cast<double>(rows_.segments.front().rows) / observations);
+  const auto rows = static_cast<double>(rows_.segments.front().rows);
+  leverage_scale_ = has_own ? 1.0 : rows / std::max(rows, family_.counted_rows);
   left_out_rise_ = 0.0;
   pass(solution, Pose::kLeavingOut);
   return 1.0 + whole.rate * left_out_rise_ / whole.error;

@@ -126,7 +126,7 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
     squares += arena_.dot(residual.values().data, residual.values().data);
   });
   tuner_.set_target(
-      {root_weights.data(), target.data(), weight, target_.family.noise != Noise::kRelative});
+      {root_weights.data(), target.data(), weight, !target_.family.traits.is_relative});
   const auto [error, rate] = loss_->error(loss / weight);
   if (!std::isfinite(error + squares)) return {kUnfit, 0.0, 0.0};
   return {std::max(error, 0.0) / target_.null_error, rate / target_.null_error, squares / weight};
@@ -170,7 +170,7 @@ typename Fitter<T>::Result Fitter<T>::fit_first(TermSum& sum, const Effort& effo
   const double weight =
       std::min(1.0, static_cast<double>(effort.rows) / static_cast<double>(data_.rows));
   tuner_.set_target({first_root_weights_.data(), first_target_.data(), weight,
-                     target_.family.noise != Noise::kRelative});
+                     !target_.family.traits.is_relative});
   const double bound = loss_->first_fit_bound() / target_.null_error;
   Effort first = effort;
   first.useless_above = bound > 0 ? effort.useless_above / bound : kUnfit;
@@ -204,7 +204,7 @@ typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assess
     return assess(sum, effort.rows, true);
   };
   const bool may_lengthen = target_.family.is_additive() && !std::is_same_v<T, float>;
-  if (may_lengthen && target_.family.noise == Noise::kRobust) {
+  if (may_lengthen && target_.family.traits.is_redescending) {
     const Assessment further = move_to(kRobustStride);
     if (before.error - further.error >= std::max(expected, 0.0)) return further;
     sum = after_;
@@ -297,7 +297,7 @@ double Fitter<T>::fit_fully(TermSum& sum, bool warm, int steps) {
     return error_of(sum, data_.rows);
   }
   const double usual = smoothing_;
-  const bool is_kinked = target_.family.noise == Noise::kQuantile;
+  const bool is_kinked = target_.family.traits.is_kinked;
   for (smoothing_ = is_kinked ? 1e-2 : usual; smoothing_ >= kFinestSmoothing; smoothing_ *= 1e-2) {
     fit(sum, {data_.rows, steps, 0.0, kUnfit, std::exchange(warm, true)});
     if (!is_kinked) break;
@@ -327,7 +327,7 @@ template <typename T>
 Tuner<T>& Fitter<T>::approximate(const TermSum& sum, std::size_t rows) {
   if (loss_ == nullptr) return tuner_;
   // The curvature of a kinked loss comes from the density of the rows near the kink.
-  const bool is_kinked = target_.family.noise == Noise::kQuantile;
+  const bool is_kinked = target_.family.traits.is_kinked;
   const double usual = std::exchange(smoothing_, is_kinked ? 0.5 : smoothing_);
   rate_ = assess(sum, rows).rate;
   smoothing_ = usual;

@@ -159,8 +159,9 @@ Candidate Reporter::constant() const {
   Candidate candidate = score(sum, {Node{}});
   // With nothing to search there is no polishing, which would measure this.
   if (problem_.is_trivial() && target.varies() && candidate.training.share > 0) {
-    const double rise =
-        SensitivityMeter(training_, target, problem_.spec.observations).measure(sum).leave_one_out;
+    const double rise = SensitivityMeter(training_, target, problem_.spec.family.counted_rows)
+                            .measure(sum)
+                            .leave_one_out;
     candidate.optimism += rise / problem_.final_null_error() / candidate.training.share;
   }
   return candidate;

@@ -30,13 +30,13 @@ Measurements measurements_of(const Problem& problem, const TermSum& sum, double 
 }
 
 SensitivityMeter::SensitivityMeter(const Dataset<double>& data, const Target& target,
-                                   double observations)
+                                   double counted_rows)
     : data_(data),
       kernels_(kernels_of(data)),
       fitter_(data, target, kMostRows),
       rows_(std::min(kMostRows, padded(data.rows))),
       weight_(dot(data.root_weights.data(), data.root_weights.data())),
-      observations_(observations) {}
+      counted_rows_(counted_rows) {}
 
 double SensitivityMeter::dot(const double* first, const double* second) const {
   double sum = 0.0;
@@ -81,13 +81,13 @@ double SensitivityMeter::left_after(const double* column, std::size_t other, boo
   return std::max(0.0, own - (others > 0 ? shared / others * shared : 0.0));
 }
 
-// A row that stands for several observations loses only one of them.
+// A row that stands for several counted rows loses only one of them.
 double SensitivityMeter::leave_one_out(const double* residual, std::size_t count) {
   double rise = 0.0;
   for (std::size_t row = 0; row < std::min(rows_, data_.rows); ++row) {
     double leverage = 0.0;
     for (std::size_t index = 0; index < count; ++index) leverage += std::pow(basis(index)[row], 2);
-    const double repeats = std::pow(data_.root_weights.data()[row], 2) * observations_;
+    const double repeats = std::pow(data_.root_weights.data()[row], 2) * counted_rows_;
     const double kept = std::max(1e-6, 1.0 - leverage * weight_ / std::max(1.0, repeats));
     rise += residual[row] * residual[row] * (1.0 / (kept * kept) - 1.0);
   }

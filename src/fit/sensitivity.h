@@ -35,8 +35,8 @@ Measurements measurements_of(const Problem& problem, const TermSum& sum, double 
 
 class SensitivityMeter {
  public:
-  // `observations` is how many independent rows all the data is worth.
-  SensitivityMeter(const Dataset<double>& data, const Target& target, double observations);
+  // `counted_rows` is as in Family.
+  SensitivityMeter(const Dataset<double>& data, const Target& target, double counted_rows);
 
   Sensitivity measure(TermSum sum);
 
@@ -52,7 +52,7 @@ class SensitivityMeter {
   Fitter<double> fitter_;
   std::size_t rows_;
   double weight_;  // Of those rows.
-  double observations_;
+  double counted_rows_;
   std::vector<const double*> columns_;
   std::vector<double> basis_;    // Orthonormal; a redundant column leaves zeros.
   std::vector<double> inverse_;  // Row k makes basis vector k from the columns.

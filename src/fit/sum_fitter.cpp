@@ -31,7 +31,7 @@ class SumFitter final : public ModelFitter {
         null_error_(problem_.final_null_error()),
         search_fitter_(rows->search, problem_.target),
         core_fitter_(rows->core, problem_.final_target),
-        meter_(rows->core, problem_.final_target, problem_.spec.observations) {}
+        meter_(rows->core, problem_.final_target, problem_.spec.family.counted_rows) {}
 
   Model from_search(const Filling& found, bool tunes) override {
     TermSum tuned = found.holes.front();

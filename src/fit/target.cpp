@@ -41,7 +41,7 @@ View choose_view(const Family& family, const Summary& outcome, const Table& samp
                                         : View{0, 0.0, std::hypot(outcome.mean, outcome.sd)};
   if (family.is_least_squares()) return moments;
   if (family.is_additive()) return resistant_view(sample, family.intercept, moments.scale);
-  return family.noise == Noise::kRelative ? proportional_view(sample) : View{};
+  return family.traits.is_relative ? proportional_view(sample) : View{};
 }
 
 }  // namespace

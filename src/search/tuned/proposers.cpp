@@ -102,6 +102,7 @@ void add_search_of(const Progress& now, const std::vector<WeightedRow>& rows, do
   spec.pattern = {};
   spec.groups = 1;
   spec.observations *= share;
+  spec.family.counted_rows *= share;
   for (const Candidate& one : run_nested_search(now.at, table, spec, kGenerationsOnGroup)) {
     raw_to_search(problem.scaling, as_summands(one.formula), out.emplace_back());
     out.back().has_intercept = spec.family.intercept;

@@ -83,7 +83,7 @@ std::vector<TermSum> search_without(const SearchContext& at, const KnownFactor& 
   for (const double power : powers) {
     const std::vector<double> outcome = remainder.outcome_to(power);
     if (outcome.empty()) continue;
-    spec.observations = static_cast<double>(outcome.size());
+    spec.observations = spec.family.counted_rows = static_cast<double>(outcome.size());
     std::vector<Candidate> best =
         run_nested_search(at, remainder.with_outcome(outcome), spec, generations);
     best.resize(std::min(best.size(), kMostKept));

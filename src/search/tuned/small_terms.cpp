@@ -46,7 +46,7 @@ void add_corrections(const SearchContext& at, const Dataset<double>& data, const
   Specification spec = problem.spec;
   spec.family = {};
   spec.rules = {spec.rules.max_size, spec.rules.operators, spec.rules.avoid_poles, {}, {}, {}};
-  spec.observations = static_cast<double>(data.rows);
+  spec.observations = spec.family.counted_rows = static_cast<double>(data.rows);
   std::vector<Candidate> corrections =
       run_nested_search(at, std::move(table), spec, kGenerationsForCorrection);
   corrections.resize(std::min(corrections.size(), kMostCorrections));

@@ -42,7 +42,7 @@ Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kin
   Family family = problem.spec.family;
   family.intercept = true;
   // A relative error is a constant one in the logarithm.
-  if (family.noise == Noise::kRelative && kind == Kind::kLog) family = {};
+  if (family.traits.is_relative && kind == Kind::kLog) family = {};
   target_ = kind == Kind::kIdentity
                 ? problem.target
                 : choose_target(family, table(), table(), problem.spec.instruction_set);
@@ -67,7 +67,7 @@ std::vector<Transform> Transform::all_for(const Problem& problem) {
     if (!problem.spec.rules.operators.has(inverse) ||
         !problem.spec.switches.is_on(kNames.at(static_cast<std::size_t>(kind) - 1)))
       continue;
-    const double unit = family.noise == Noise::kRelative
+    const double unit = family.traits.is_relative
                             ? std::copysign(problem.target.view.scale, outcome.mean)
                             : outcome.mean;
     Transform one(kind, problem, unit);
