@@ -95,7 +95,8 @@ Polished Polisher::polish_core(Model model) {
     }
   }
   Polished whole = judge(model, error);
-  if (!at_.pattern.is_open() || !std::isfinite(whole.description) ||
+  // With groups, the intercept may be what they differ in.
+  if (!at_.pattern.is_open() || model.groups.size() > 1 || !std::isfinite(whole.description) ||
       !may_drop_intercept(whole, 0) || at_.deadline.requested())
     return whole;
   model.edit(0, drop_intercept);
