@@ -75,3 +75,25 @@ test_that("an explanation prints and plots, also of a row with no prediction", {
   expect_equal(nrow(explain(fit_with_front(verbs_formulas), rows[0, ])), 0)
   expect_error(explain(fit_with_front("wt"), by = "rule"), "by")
 })
+
+test_that("the reasons against a row are its largest adverse contributions, in words", {
+  fit <- fit_with_front(verbs_formulas)
+  rows <- data.frame(wt = c(5, 2, 3.325, NA), hp = c(300, 60, 123, 90), cyl = c("8", "4", "4", "8"))
+  rows$am <- c(TRUE, FALSE, FALSE, TRUE)
+  against <- unname(as.matrix(reasons(fit, rows, adverse = "low")))
+  expect_equal(against[1, ], c("wt is high", "hp is high", "cyl is 8"))
+  expect_true(all(is.na(against[-1, ])))
+  expect_equal(reasons(fit, rows, top = 1)$reason_1, c(NA, "wt is low", "cyl is 4", NA))
+  expect_true(all(is.na(reasons(fit, rows, which = 1))))
+})
+
+test_that("reasons follow the adverse class, and a link that falls", {
+  heavy <- data.frame(wt = 5)
+  classes <- template_fit(factor(am) ~ wt, mtcars, template = ~ p + q * wt, keep_data = FALSE)
+  expect_equal(reasons(classes, heavy, adverse = "0")$reason_1, "wt is high")
+  expect_equal(reasons(classes, heavy)$reason_1, NA_character_)
+  amounts <- template_fit(mpg ~ wt, mtcars, family = Gamma(), template = ~ p + q * wt)
+  expect_equal(reasons(amounts, heavy, adverse = "low")$reason_1, "wt is high")
+  days <- data.frame(day = as.Date("2020-01-01") + 0:29, y = 0:29 + c(-0.1, 0.1))
+  expect_equal(reasons(quick_nsgp(y ~ day, days))$reason_1[30], "day is late")
+})

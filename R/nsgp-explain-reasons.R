@@ -1,0 +1,36 @@
+# A formula's reasons against a row.
+
+#' @rdname reasons
+#' @param which,data For a formula, as in [explain.nsgp()].
+#' @export
+reasons.nsgp <- function(fit, newdata = NULL, top = 3, adverse = NULL, which = NULL, data = NULL,
+                         ...) {
+  rlang::check_dots_empty()
+  fit <- open_nsgp(fit)
+  top <- check_count(top, max = 100)
+  sign <- adverse_sign(fit, adverse)
+  found <- formula_contributions(fit, newdata, which, data)
+  words <- Map(feature_words, names(found$columns), found$columns, found$typical)
+  push <- as.vector(sign * found$moved)
+  push[which(push <= found$negligible)] <- 0
+  top_reasons(as.vector(row(found$moved)), as.character(unlist(words)), push, nrow(found$moved), top)
+}
+
+# 1 if a higher linear predictor counts against a row, or else -1.
+adverse_sign <- function(fit, adverse, call = caller_env()) {
+  classes <- if (takes_classes(fit$family)) class_names(fit$blueprint$outcome)
+  adverse <- check_adverse(adverse, classes, call)
+  is_first_class <- !is.null(classes) && adverse$column == 1
+  adverse$sign * (if (is_first_class) -1 else 1) * sign(link_slope(1, fit$family))
+}
+
+# `typical` is the column's entry of typical_values().
+feature_words <- function(name, values, typical) {
+  if (typical$is_category) {
+    reason_words(name, if (is.numeric(values)) sprintf("%.15g", values) else values)
+  } else if (inherits(values, c("Date", "POSIXt"))) {
+    reason_words(name, ifelse(values > typical$values, "late", "early"))
+  } else {
+    reason_words(name, as.double(values), as.double(typical$values))
+  }
+}
