@@ -4,7 +4,7 @@
 #' fitter in three ways: `weights` is never a column's name, a `validation` data frame goes through
 #' the workflow's preprocessing, and Ctrl-C is passed on, so that resampling stops.
 #'
-#' @param formula,data,weights As parsnip gives them.
+#' @param formula,data,weights As parsnip gives them. Integer weights are frequencies.
 #' @param fitter `"nsgp"` or `"aweml"`.
 #' @param ... Other arguments of the fitter.
 #' @return What the fitter returns.
@@ -28,6 +28,8 @@ fit_for_parsnip <- function(formula, data, weights = NULL, fitter = c("nsgp", "a
   # By name, so that a backtrace does not print the data.
   given <- rlang::new_environment(c(list(formula = formula, data = data), arguments), topenv())
   fit_call <- rlang::call2(fitter, !!!rlang::syms(rlang::set_names(ls(given))))
+  # parsnip turns frequency weights into integers, and any others into doubles.
+  if (is.integer(weights) && !is.object(weights)) weights <- hardhat::frequency_weights(weights)
   if (!is.null(weights)) fit_call$weights <- weights
   fit <- suppressMessages(eval(fit_call, given), "legible_message_interrupted")
   # A search that was cut short must not be averaged with whole ones.
@@ -44,12 +46,12 @@ as_parsnip_rows <- function(rows, formula, data, call = caller_env()) {
   if (is.null(mold)) {
     with_parsnip_outcome(rows, names(data), "validation", call)
   } else {
-    forged_rows(rows, mold)
+    forged_rows(rows, mold, call)
   }
 }
 
-forged_rows <- function(rows, mold) {
-  forged <- hardhat::forge(rows, mold$blueprint, outcomes = TRUE)
+forged_rows <- function(rows, mold, call) {
+  forged <- forge_as_training(rows, mold$blueprint, call)
   columns <- c(forged$predictors, list(..y = forged$outcomes[[1]]))
   new_table(columns, nrow(rows))
 }

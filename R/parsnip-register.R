@@ -83,16 +83,24 @@ parsnip_prediction <- function(type) {
   )
 }
 
-probabilities_as_table <- function(probabilities, object) as.data.frame(probabilities)
+# parsnip wants a column for every level of the outcome, also for one that no row had.
+probabilities_as_table <- function(probabilities, object) {
+  table <- as.data.frame(probabilities)
+  table[setdiff(object$lvl, names(table))] <- list(double(nrow(table)))
+  table[object$lvl %||% names(table)]
+}
 
 # With classes, the interval is that of the second one's probability.
 intervals_as_table <- function(intervals, object) {
   lower <- as.vector(intervals[, "lwr"])
   upper <- as.vector(intervals[, "upr"])
   if (object$spec$mode == "regression") {
-    return(data.frame(.pred_lower = lower, .pred_upper = upper))
+    return(tibble::tibble(.pred_lower = lower, .pred_upper = upper))
   }
-  classes <- rep(class_names(object$fit$blueprint$outcome), each = 2)
-  names <- paste0(c(".pred_lower_", ".pred_upper_"), classes)
-  stats::setNames(data.frame(1 - upper, 1 - lower, lower, upper), names)
+  classes <- class_names(object$fit$blueprint$outcome)
+  ends <- lapply(match(object$lvl, classes, 3), function(k) {
+    switch(k, list(1 - upper, 1 - lower), list(lower, upper), list(0 * lower, 0 * upper))
+  })
+  names <- paste0(c(".pred_lower_", ".pred_upper_"), rep(object$lvl, each = 2))
+  tibble::as_tibble(stats::setNames(do.call(c, ends), names))
 }

@@ -10,8 +10,9 @@
 #' rows that have been preprocessed.
 #'
 #' @param x A fitted workflow or a parsnip fit, of [averaged_rules()].
-#' @param newdata Raw rows. For `learn()` they include the outcome.
-#' @param y,weights,... As in [explain.aweml()] and [learn.aweml()].
+#' @param newdata Raw rows. For `learn()` they include the outcome, which is transformed as it was
+#'   in training, even by a step with `skip = TRUE`.
+#' @param y,weights,... As in [explain.aweml()] and [learn.aweml()]. `y` is not transformed.
 #' @return What the function returns for the model itself, except that `learn()`
 #'   and `unlearn()` return the workflow or the parsnip fit, and `rule_rows()`
 #'   returns raw rows if it is given them. A recipe is never trained again.
@@ -73,7 +74,7 @@ engine_rows <- function(fit, rows, outcome = FALSE, call = caller_env()) {
   }
   columns <- engine_of(fit, call)$blueprint$outcome$columns
   blueprint <- workflows::extract_mold(fit)$blueprint
-  forged <- hardhat::forge(rows, blueprint, outcomes = outcome)
+  forged <- if (outcome) forge_as_training(rows, blueprint, call) else hardhat::forge(rows, blueprint)
   if (nrow(forged$predictors) != nrow(rows)) {
     fail(c(
       "The recipe changes the number of rows, so they cannot be traced.",
@@ -83,6 +84,28 @@ engine_rows <- function(fit, rows, outcome = FALSE, call = caller_env()) {
   outcomes <- as.list(forged$outcomes)
   if (outcome && length(columns) == 1) names(outcomes) <- columns
   new_table(c(as.list(forged$predictors), outcomes), nrow(rows))
+}
+
+# Rows with outcomes, on the scale of the training rows. A recipe skips some steps on new rows.
+# Those that change only the outcome are applied here, and those that add or remove rows are not.
+forge_as_training <- function(rows, blueprint, call) {
+  forged <- hardhat::forge(rows, blueprint, outcomes = TRUE)
+  steps <- blueprint$recipe$steps
+  for (k in which(vapply(steps, function(step) isTRUE(step$skip), NA))) {
+    applied <- blueprint
+    applied$recipe$steps[[k]]$skip <- FALSE
+    changed <- hardhat::forge(rows, applied, outcomes = TRUE)
+    if (nrow(changed$predictors) != nrow(forged$predictors)) next
+    if (!identical(changed$predictors, forged$predictors)) {
+      fail(c(
+        "{.fn {class(steps[[k]])[1]}} changes the predictors of training rows, but not of new rows.",
+        i = "Remove its {.code skip = TRUE}, or give the outcome a step of its own."
+      ), "argument", call)
+    }
+    blueprint <- applied
+    forged <- changed
+  }
+  forged
 }
 
 # `verb` is learn() or unlearn(). `weights` may name a column of the raw rows.

@@ -72,13 +72,45 @@ test_that("case weights reach both fitters", {
   counts <- rep(0:3, 8)
   formulas <- symbolic_reg(generations = 2, population = 20)
   for (weights in list(hardhat::frequency_weights(counts), hardhat::importance_weights(counts))) {
-    model <- seeded(parsnip::fit(formulas, mpg ~ wt, mtcars, case_weights = weights))
-    direct <- seeded(nsgp(mpg ~ wt, mtcars, control = nsgp_control(20, 2), weights = counts))
-    expect_identical(front(model$fit), front(direct))
+    is_count <- hardhat::is_frequency_weights(weights)
+    given <- if (is_count) weights else counts
+    direct <- seeded(nsgp(mpg ~ wt, mtcars, control = nsgp_control(20, 2), weights = given))
+    models <- list(
+      seeded(parsnip::fit(formulas, mpg ~ wt, mtcars, case_weights = weights)),
+      seeded(parsnip::fit_xy(formulas, mtcars["wt"], mtcars$mpg, case_weights = weights))
+    )
+    for (model in models) {
+      expect_identical(front(model$fit), front(direct))
+      expect_identical(isTRUE(model$fit$split$frequency), is_count)
+    }
     model <- parsnip::fit(averaged_rules("regression"), mpg ~ wt, mtcars, case_weights = weights)
     expect_equal(
-      predict(model, mtcars)$.pred, predict(aweml(mpg ~ wt, mtcars, weights = counts), mtcars)
+      predict(model, mtcars)$.pred, predict(aweml(mpg ~ wt, mtcars, weights = given), mtcars)
     )
+  }
+})
+
+test_that("predictions are tibbles, with a column for each level, used or not", {
+  two <- iris[51:150, ]
+  formulas <- symbolic_reg("classification", generations = 2, population = 20)
+  for (spec in list(averaged_rules("classification"), formulas)) {
+    for (model in list(
+      seeded(parsnip::fit(spec, Species ~ ., two)), seeded(parsnip::fit_xy(spec, two[1:4], two[[5]]))
+    )) {
+      prob <- predict(model, two, "prob")
+      expect_named(prob, paste0(".pred_", levels(two$Species)))
+      expect_lt(max(prob$.pred_setosa), 0.01)
+      expect_equal(rowSums(prob), rep(1, 100))
+      expect_equal(levels(predict(model, two)$.pred_class), levels(two$Species))
+    }
+  }
+  bands <- predict(model, two, "conf_int")
+  expect_s3_class(bands, "tbl_df")
+  expect_length(bands, 6)
+  expect_true(all(bands$.pred_lower_virginica <= prob$.pred_virginica))
+  for (spec in list(averaged_rules("regression"), parsnip::set_mode(formulas, "regression"))) {
+    model <- seeded(parsnip::fit(spec, mpg ~ wt, mtcars))
+    expect_s3_class(predict(model, mtcars, "pred_int"), "tbl_df")
   }
 })
 
@@ -88,10 +120,10 @@ test_that("a predictor called weights stays a predictor", {
   counts <- rep(0:3, 8)
   given <- hardhat::frequency_weights(counts)
   rules <- parsnip::fit(averaged_rules("regression"), mpg ~ ., data, case_weights = given)
-  expect_equal(predict(rules, data)$.pred, predict(aweml(mpg ~ ., data, weights = counts), data))
+  expect_equal(predict(rules, data)$.pred, predict(aweml(mpg ~ ., data, weights = given), data))
   spec <- symbolic_reg(generations = 2, population = 20)
   formulas <- seeded(parsnip::fit(spec, mpg ~ ., data, case_weights = given))
-  direct <- seeded(nsgp(mpg ~ ., data, control = nsgp_control(20, 2), weights = counts))
+  direct <- seeded(nsgp(mpg ~ ., data, control = nsgp_control(20, 2), weights = given))
   expect_identical(front(formulas$fit), front(direct))
 })
 

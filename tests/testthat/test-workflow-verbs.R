@@ -70,3 +70,20 @@ test_that("front() reads a workflow of formulas, and the wrong model is named", 
   unfitted <- workflows::workflow(cars_recipe, rulebook_model())
   expect_error(explain(unfitted, mtcars), "not been fitted")
 })
+
+test_that("a skipped step's outcome is learnt and validated on the training scale", {
+  withr::local_seed(1)
+  plain <- recipes::recipe(mpg ~ wt + hp, mtcars)
+  logged <- plain |>
+    recipes::step_filter(hp < 200, skip = TRUE) |>
+    recipes::step_log(mpg, skip = TRUE)
+  flow <- fit_flow(rulebook_model(), mtcars[1:24, ], logged)
+  why <- explain(learn(flow, mtcars[25:32, ]), mtcars[1, ])
+  learnt <- mtcars$hp < 200 | seq_len(32) > 24
+  expect_equal(why$value[why$rule == "(baseline)"], mean(log(mtcars$mpg[learnt])))
+  spec <- symbolic_reg(generations = 2, population = 30)
+  spec <- parsnip::set_engine(spec, "legible", validation = mtcars[25:32, ])
+  expect_lt(max(front(fit_flow(spec, mtcars[1:24, ], logged))$validation_mse[1]), 1)
+  both <- fit_flow(rulebook_model(), preprocessor = recipes::step_log(plain, mpg, hp, skip = TRUE))
+  expect_error(learn(both, mtcars), "step_log.*skip = TRUE")
+})
