@@ -30,7 +30,8 @@ check_template_units <- function(setup, vectors, call) {
 
 most_symbol_sets <- 300
 
-# The fewest symbols that make the unit, and of those the lowest powers. Earlier symbols win ties.
+# The fewest symbols that make the unit, in whole powers if possible, and of those the lowest
+# powers. Earlier symbols win ties.
 unit_text <- function(vector, symbols) {
   if (is.null(vector)) {
     return(NA_character_)
@@ -41,16 +42,26 @@ unit_text <- function(vector, symbols) {
   solve_in <- function(set) {
     decomposition <- qr(symbols[, set, drop = FALSE], tol = 1e-10)
     exponents <- qr.coef(decomposition, vector)
+    # Symbols such as m, km and L make a unit in many ways, of which few have small whole powers.
+    if (anyNA(exponents) && length(set) <= 4) {
+      grid <- t(expand.grid(rep(list(c(1, -1, 2, -2)), length(set))))
+      fits <- which(colSums(abs(symbols[, set, drop = FALSE] %*% grid - vector)) < 1e-7)
+      if (length(fits) > 0) exponents[] <- grid[, fits[1]]
+    }
     if (all(abs(qr.resid(decomposition, vector)) < 1e-7)) replace(exponents, is.na(exponents), 0)
   }
   counts <- seq_len(ncol(symbols))
+  fractional <- NULL
   for (count in counts[cumsum(choose(ncol(symbols), counts)) <= most_symbol_sets]) {
     found <- Filter(length, utils::combn(ncol(symbols), count, solve_in, simplify = FALSE))
-    if (length(found) > 0) {
-      return(power_text(found[[which.min(round(vapply(lapply(found, abs), sum, 0), 6))]]))
+    found <- found[order(round(vapply(lapply(found, abs), sum, 0), 6))]
+    whole <- Find(function(exponents) all(abs(exponents - round(exponents)) < 1e-6), found)
+    if (!is.null(whole)) {
+      return(power_text(whole))
     }
+    if (length(found) > 0) fractional <- fractional %||% found[[1]]
   }
-  power_text(solve_in(counts))
+  power_text(fractional %||% solve_in(counts))
 }
 
 # What print() says of a member's units.

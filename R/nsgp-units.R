@@ -41,7 +41,7 @@ own_unit <- function(term) {
 
 has_own_units <- function(terms, control) {
   outcome <- terms[[length(terms)]]
-  control$method != "paper" && !control$standardize &&
+  search_method(control)$takes_knowledge && !control$standardize &&
     identical(outcome$forms[[1]]$kind, "units") && all(lengths(lapply(terms, own_unit)) > 0)
 }
 
@@ -82,8 +82,9 @@ unit_sides <- function(text) {
   times <- if (grepl("[*/^(]", text)) "*" else " "
   text <- gsub("(?<=[[:alnum:])])[ .]+(?=[[:alpha:]])", times, text, perl = TRUE)
   # The units package evaluates the text, so nothing that looks like a call may reach it.
-  is_plain <- nchar(text) <= 200 && !grepl("[^-*/^( ] *[(]|[`\"'{$@;=<]|\\[|[0-9]{3}", text)
-  if (!is_plain || grepl("[.]|(^|[*/(]) *[*/)]|[*/] *$", text)) {
+  is_plain <- nchar(text) <= 200 && !grepl("[^-*/^( ] *[(]|[`\"'{$@;=<]|\\[", text)
+  is_unclear <- grepl("[.]|(^|[*/(]) *[*/)]|[*/] *$|^[0-9]+[ *]|[-^[:alpha:]][(]?[0-9]{3}", text)
+  if (!is_plain || is_unclear) {
     return(NULL)
   }
   refuse <- function(cause) NULL
@@ -91,8 +92,7 @@ unit_sides <- function(text) {
   if (!identical(as.double(unit), 1)) {
     return(NULL)
   }
-  sides <- lapply(unclass(units(unit))[c("numerator", "denominator")], enc2utf8)
-  if (!any(grepl("^[0-9]", setdiff(unlist(sides), "1")))) sides
+  lapply(unclass(units(unit))[c("numerator", "denominator")], enc2utf8)
 }
 
 # The exponent of each symbol in a unit.
@@ -140,15 +140,21 @@ symbol_vectors <- function(symbols, call) {
   }, double(most_dimensions + 1))
 }
 
+# A symbol may be a number, or start with one, as in L/(100km).
 in_bases <- function(symbol, known) {
+  name <- sub("^[0-9]+", "", symbol)
+  multiple <- if (name == symbol) 1 else as.double(sub("[^0-9].*", "", symbol))
+  if (name == "") name <- "1"
   for (row in seq_len(nrow(known))) {
     base <- power_text(known[row, ])
-    # A unit converts to its reciprocal too, so it is the ratio that is asked about.
-    if (!units::ud_are_convertible(sprintf("(%s)/(%s)", symbol, base), "1")) next
-    given <- units::set_units(c(0, 1), symbol, mode = "standard")
+    # A unit converts to its reciprocal too, so it is the ratio that is asked about. A logarithmic
+    # unit, such as dB, has no ratios.
+    ratio <- sprintf("(%s)/(%s)", name, base)
+    if (!tryCatch(units::ud_are_convertible(ratio, "1"), error = function(cause) FALSE)) next
+    given <- units::set_units(c(0, 1), name, mode = "standard")
     ends <- as.double(units::set_units(given, base, mode = "standard"))
     if (ends[1] == 0) {
-      return(list(exponents = known[row, ], size = ends[2]))
+      return(list(exponents = known[row, ], size = multiple * ends[2]))
     }
   }
 }

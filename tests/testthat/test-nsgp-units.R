@@ -124,3 +124,16 @@ test_that("every usual spelling of a unit gives the same exponents", {
     expect_equal(parse_unit(text, "y", NULL), c(kg = 1, m = 1, s = -2), info = text)
   }
 })
+
+test_that("logarithmic units, and units with a number in them, are accepted", {
+  data <- law_data(2 * a, n = 40)[c("a", "y")]
+  data$y <- units::set_units(data$y, "m", mode = "standard")
+  for (unit in c("dB", "L/(100km)")) {
+    data$a <- units::set_units(as.double(data$a), unit, mode = "standard")
+    fit <- quick_nsgp(y ~ a, data, control = quick_control(2))
+    expect_equal(predict(fit, data), as.double(data$y))
+  }
+  powers <- parse_unit("L/(100km)", "a", NULL)
+  vector <- drop(symbol_vectors(names(powers), NULL) %*% powers)
+  expect_equal(c(sum(vector[1:7]), exp(vector[8]) * 1e8), c(2, 1))
+})
