@@ -63,7 +63,7 @@ reading_lines <- function(terms) {
     if (is.null(form)) {
       return(bquote(if (is.numeric(.(name))) as_number(.(name)) else .(name)))
     }
-    if (form$kind == "number" && as.character(name) %in% package_columns(terms)) {
+    if (form$kind %in% c("number", "spss") && as.character(name) %in% package_columns(terms)) {
       return(bquote(if (inherits(.(name), "haven_labelled")) .(name) else as_number(.(name))))
     }
     reader_call(form, name)

@@ -4,6 +4,7 @@
 #   units      `unit`; becomes doubles in that unit
 #   labelled   `codes` and their `labels`; becomes a factor
 #   number     64-bit or large integers, and partly labelled values; become doubles
+#   spss       numbers, of which some are declared missing
 #   factor     `levels` and `ordered`, which a computed term can see
 #   code       read only as factor(x); `numeric` or not
 #   date, time (with its `zone`), duration (with its `unit`)
@@ -63,7 +64,7 @@ with_column_forms <- function(terms, data, as_numbers, call) {
     names(special) %in% setdiff(in_code, term_columns(terms[!are_codes])),
     names(special) %in% as_numbers, list(call)
   )
-  lasting <- c("units", "labelled", "number", time_kinds)
+  lasting <- c("units", "labelled", "number", "spss", time_kinds)
   known <- Filter(function(form) form$kind %in% lasting, term_forms(terms))
   forms <- c(known, Filter(Negate(is.null), forms))
   Map(function(term, own) {
@@ -114,7 +115,7 @@ labelled_form <- function(values, as_number) {
     labels <- sort(labels[!is.na(bare_codes(as_values))], method = "radix")
     list(kind = "labelled", codes = unname(labels), labels = to_utf8(names(labels)))
   } else if (is.numeric(codes)) {
-    list(kind = "number")
+    list(kind = if (inherits(values, "haven_labelled_spss")) "spss" else "number")
   }
 }
 
@@ -129,7 +130,7 @@ conform_column <- function(values, form, name, arg, call, keeps_class = FALSE) {
   if (kind == "units" && inherits(values, "units")) {
     values <- convert_units(values, form$unit, name, arg, call)
   }
-  if (keeps_class && kind %in% c("unknown", "units", "number", "numeric")) {
+  if (keeps_class && kind %in% c("unknown", "units", "number", "spss", "numeric")) {
     return(values)
   }
   if (kind == "unknown") {

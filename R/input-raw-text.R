@@ -29,6 +29,7 @@ column_casts <- function(terms) {
     switch(form$kind,
       units = ,
       number = call("as.numeric", as.name(name)),
+      spss = bquote(as.numeric(haven::zap_labels(.(as.name(name))))),
       labelled = as.call(list(quote(haven::as_factor), as.name(name)))
     )
   }, forms, names(forms))
@@ -41,7 +42,7 @@ without_casts <- function(expr) {
     return(expr)
   }
   rewrite_calls(levels_by_value(expr, level_source), function(node) {
-    if (!rlang::is_call(node, c("as.numeric", "as_factor"))) {
+    if (!rlang::is_call(node, c("as.numeric", "as_factor", "zap_labels"))) {
       return(node)
     }
     inner <- node[[2]]

@@ -74,6 +74,7 @@ as_duration <- function(x, unit) {
 column_readers <- list(
   numeric = c("as_number", "numeric", "as.numeric"),
   number = c("as_number", "numeric", "as.numeric"),
+  spss = c("as_number", "numeric", "as.numeric"),
   units = c("as_number", "numeric", "units::set_units"),
   logical = c("as_flag", "logical", "as.logical"),
   text = c("as_text", "a factor or text", "as.character"),

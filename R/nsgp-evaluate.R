@@ -72,7 +72,10 @@ presence_calls <- function(terms, fit) {
       known <- call("%in%", code, vector_call(setdiff(term$levels, fill)))
       return(if (is.null(fill)) known else call("|", is_missing, known))
     }
-    if (term$type == "numeric" && is_computed(term)) {
+    if (term$type == "numeric" && !is_computed(term)) {
+      return(if (is.null(fill)) call("is.finite", code))
+    }
+    if (term$type == "numeric") {
       gaps <- lapply(term$columns, function(column) call("is.na", as.name(column)))
       is_missing <- call("(", call("&", join_calls(gaps, "|"), is_missing))
     }

@@ -42,12 +42,7 @@ rulebook_terms <- function(fit, entries) {
 
 # `sums` gathers, for each row, the weights and the weighted values.
 summing_lines <- function(fit, entries, terms, own) {
-  conditions <- aweml_conditions(fit)
-  tests <- lapply(seq_along(entries$weight), function(r) {
-    members <- entries$members[!is.na(entries$members[, r]), r]
-    parts <- lapply(members, condition_call, conditions, fit, own$finite)
-    join_calls(unlist(parts), "&")
-  })
+  tests <- rule_calls(fit, entries, own$finite)
   tests[[1]] <- call("rep", TRUE, row_count_call(terms))
   lines <- lapply(seq_along(tests), function(r) {
     value <- entries$values[r, ]
@@ -67,6 +62,16 @@ summing_lines <- function(fit, entries, terms, own) {
     )),
     lines
   )
+}
+
+# For each entry, the call that tells which rows meet it. `finite` names the function that makes an
+# infinite number missing.
+rule_calls <- function(fit, entries, finite = quote(finite)) {
+  conditions <- aweml_conditions(fit)
+  lapply(seq_along(entries$weight), function(r) {
+    members <- entries$members[!is.na(entries$members[, r]), r]
+    join_calls(unlist(lapply(members, condition_call, conditions, fit, finite)), "&")
+  })
 }
 
 # A list of the calls that must all be TRUE.

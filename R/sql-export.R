@@ -1,26 +1,35 @@
 #' A model as an SQL expression
 #'
-#' `to_sql()` writes a rulebook or a formula as an expression that a database
-#' can evaluate, in a `SELECT` or in `dplyr::mutate()`. It needs the DBI and
-#' dbplyr packages, which quote names and levels and translate functions. It is
-#' tested on SQLite and PostgreSQL.
+#' `to_sql()` writes a rulebook or a formula as an expression that a database can evaluate, in a
+#' `SELECT` or in `dplyr::mutate()`. It needs the DBI and dbplyr packages.
 #'
-#' The expression gives what [predict()] gives. All arithmetic is in double
-#' precision, even on integer columns. `NULL` is a missing value, and so is a
-#' level that the model has not seen: in a rulebook it meets no condition but
-#' `is.na()`, and it makes a formula `NULL`. A formula is also `NULL` where any
-#' step of it is undefined or infinite, such as a division by zero.
+#' The expression gives what [predict()] gives, and `NULL` where that is `NA`. All arithmetic is in
+#' double precision, and text must match exactly, whatever the column's collation. A division by
+#' zero or an overflow never stops the query. PostgreSQL and MariaDB may take a step beyond 1e306
+#' for infinite.
 #'
-#' Terms may be computed with arithmetic, comparisons, `ifelse()`, `factor()`
-#' and the common mathematical functions. For other terms, and for dates, times
-#' and labelled values, compute a plain column and fit to that.
+#' Terms may be computed with arithmetic, comparisons, `ifelse()`, `factor()`, `difftime()` and the
+#' common mathematical functions. Any other is an error: compute a plain column and fit to that.
 #'
-#' SQLite may need [RSQLite::initExtension()] before it knows functions such as
-#' `exp()`.
+#' @section Databases:
+#' The SQL is tested on SQLite, PostgreSQL, DuckDB and MariaDB (10.6 or later). Any other dialect,
+#' MySQL included, gets a message that it has not been. SQLite may need [RSQLite::initExtension()]
+#' before it knows functions such as `exp()`.
+#'
+#' | column in R | column in the database |
+#' | --- | --- |
+#' | number | any number; with units, in the unit of the training data |
+#' | factor, character | text |
+#' | logical | a boolean, or 0 and 1 |
+#' | haven's `labelled` | the labels, or the codes of the training data |
+#' | `Date` | a date; in SQLite, days since 1970 or text such as `2021-03-05` |
+#' | `POSIXct` | a timestamp, in UTC unless it has a zone; in SQLite, seconds since 1970 or text |
+#' | `difftime` | a time or an interval; in SQLite, a number in the unit of the training data |
 #'
 #' @param fit A fit from [nsgp()] or from `aweml(method = "rulebook")`.
-#' @param con A connection from [DBI::dbConnect()], whose dialect is used. Nothing
-#'   is run on it. `NULL` gives standard SQL, which suits PostgreSQL.
+#' @param con A connection from [DBI::dbConnect()], whose dialect is used. Nothing is run on it.
+#'   `NULL` gives standard SQL, which runs on PostgreSQL, DuckDB and SQLite, but has no dates and
+#'   follows a column's own collation.
 #' @param which For a formula, one row number of `front(fit)`. The default is
 #'   the chosen formula.
 #' @param type For a rulebook that classifies, `"class"` (the default) or
@@ -55,7 +64,7 @@ to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
   }
   if (inherits(fit, "nsgp")) {
     if (!is.null(type)) fail("{.arg type} is only for a rulebook.", "argument")
-    return(dbplyr::sql(formula_sql(open_nsgp(fit), which, con, call)))
+    return(formula_sql(open_nsgp(fit), which, con, call))
   }
   if (!is.null(which)) {
     fail(c(
@@ -65,92 +74,60 @@ to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
   }
   fit <- open_rulebook(fit, "become SQL")
   type <- check_exported_type(type, fit)
-  text <- rulebook_sql(fit, type, con, call)
-  if (type == "prob") lapply(text, dbplyr::sql) else dbplyr::sql(text)
+  rulebook_sql(fit, type, con, call)
 }
 
 formula_sql <- function(fit, which, con, call) {
   formula <- select_member(fit, which, call)$formula
   terms <- formula_predictors(fit, formula, call)
   context <- sql_context(con, terms, fit$data, call)
-  value <- sql_number(parse_code(formula), context)
-  factors <- Filter(function(term) term$type == "factor", without_group_term(terms, fit))
-  known <- vapply(factors, function(term) {
-    sql_among(parse_code(term$code), term$levels, context)
-  }, "")
-  if (length(known) == 0) {
-    return(value)
+  value <- sql_finite(parse_code(formula), context)
+  text <- if (is.null(value$value)) value$text else sql_double(value$text, context)
+  whole_sql(where_present(text, terms, fit, context), terms, context)
+}
+
+# NULL on the rows that lack a value or have an unseen level.
+where_present <- function(text, terms, fit, context) {
+  present <- vapply(presence_calls(terms, fit), sql_condition, "", context)
+  if (length(present) == 0) {
+    return(text)
   }
-  sprintf("CASE WHEN %s THEN %s END", paste(known, collapse = " AND "), value)
+  sprintf("CASE WHEN %s THEN\n%s END", paste(unique(present), collapse = " AND "), text)
+}
+
+whole_sql <- function(text, terms, context) {
+  dbplyr::sql(with_column_check(with_steps(text, context), terms, context))
 }
 
 rulebook_sql <- function(fit, type, con, call) {
   entries <- rulebook_entries(fit)
-  context <- sql_context(con, rulebook_terms(fit, entries), fit$data, call)
-  conditions <- aweml_conditions(fit)
-  tests <- vapply(seq_along(entries$weight)[-1], function(r) {
-    members <- entries$members[!is.na(entries$members[, r]), r]
-    parts <- vapply(members, condition_sql, "", conditions, fit, context)
-    paste(parts, collapse = " AND ")
-  }, "")
+  terms <- rulebook_terms(fit, entries)
+  context <- sql_context(con, terms, fit$data, call)
+  tests <- vapply(rule_calls(fit, entries)[-1], sql_condition, "", context)
   sum_of <- function(amounts) {
     cases <- sprintf("\n  + CASE WHEN %s THEN %s ELSE 0 END", tests, amounts[-1])
-    paste0("(", sql_double(amounts[1]), paste(cases, collapse = ""), ")")
+    paste0("(", sql_double(amounts[1], context), paste(cases, collapse = ""), ")")
   }
-  weights <- sql_literal(entries$weight)
+  weights <- sql_literal(entries$weight, context)
   sums <- apply(entries$values, 2, function(values) {
-    sum_of(paste(weights, "*", sql_literal(values)))
+    sum_of(paste(weights, "*", sql_literal(values, context)))
   })
   if (type == "class") {
-    return(likeliest_class_sql(sums, aweml_classes(fit), context))
+    return(whole_sql(likeliest_class_sql(sums, aweml_classes(fit), context), terms, context))
   }
-  stats::setNames(
-    paste0("(", sums, "\n/ ", sum_of(weights), ")"), aweml_classes(fit)
-  )
+  means <- lapply(paste0("(", sums, "\n/ ", sum_of(weights), ")"), whole_sql, terms, context)
+  if (type == "prob") stats::setNames(means, aweml_classes(fit)) else means[[1]]
 }
 
 # A tie goes to the first class, and rounding must not decide one.
 likeliest_class_sql <- function(sums, classes, context) {
   classes <- sql_text(classes, context)
   last <- length(classes)
-  if (last == 1) {
-    return(classes)
+  if (last > 2) {
+    sums <- vapply(sums, function(sum) as_step(number_piece(sum), context, 0)$text, "")
   }
-  names <- paste0("sum_", seq_len(last))
-  cases <- vapply(seq_len(last - 1), function(k) {
-    wins <- paste(names[k], ">= 0.999999999999 *", names[-seq_len(k)])
-    paste("WHEN", paste(wins, collapse = " AND "), "THEN", classes[k])
-  }, "")
-  sprintf(
-    "(SELECT CASE %s ELSE %s END FROM (SELECT\n%s) AS sums)",
-    paste(cases, collapse = " "), classes[last],
-    paste(sums, "AS", names, collapse = ",\n")
-  )
-}
-
-condition_sql <- function(condition, conditions, fit, context) {
-  feature <- conditions$feature[condition]
-  code <- feature_call(feature, fit, quote(`(`))
-  levels <- aweml_levels(fit)[[feature]]
-  values <- conditions$values[[condition]]
-  test <- names(pool_tests)[conditions$test[condition] + 1L]
-  if (!is.null(levels)) {
-    listed <- if (test == "among") levels[values] else levels
-    among <- sql_among(code, listed, context)
-    # An unseen level counts as missing.
-    absent <- sprintf("(CASE WHEN %s THEN 1 ELSE 0 END = 0)", among)
-    return(if (test == "missing") absent else among)
-  }
-  x <- sql_number(code, context)
-  ends <- c(conditions$lower[condition], conditions$upper[condition])
-  if (test == "among") {
-    paste(x, "=", sql_literal(values))
-  } else if (test == "missing") {
-    paste(x, "IS NULL")
-  } else if (any(is.finite(ends))) {
-    bounds <- paste(x, c(">", "<="), sql_literal(ends))[is.finite(ends)]
-    paste(bounds, collapse = " AND ")
-  } else {
-    paste(x, "IS NOT NULL")
-  }
+  arms <- lapply(seq_len(last - 1), function(k) {
+    list(paste(sums[k], ">= 999999999999e-12 *", sums[-seq_len(k)], collapse = " AND "), classes[k])
+  })
+  rlang::inject(case_sql(!!!arms, otherwise = classes[last]))
 }

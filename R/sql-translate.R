@@ -1,187 +1,173 @@
-# R code as SQL. A piece of SQL has its `text`, which is safe as an operand, and
-# its `kind`: "number", "logical" or "text". Unlike R, SQL keeps those apart.
+# R code as SQL. A piece of SQL has its `text`, which is safe as an operand, and its `kind`:
+# "number", "logical", "text", "labelled", "date", "time" or "duration". SQL keeps those apart.
 
-# `types` gives the kind of each column for which that is known.
+# `data` tells the types of columns that a fit of an earlier release did not record.
 sql_context <- function(con, terms, data, call) {
-  forms <- vapply(term_forms(terms), `[[`, "", "kind")
-  odd <- names(forms)[forms %in% c("labelled", time_kinds)]
-  if (length(odd) > 0) fail_sql(as.name(odd[1]), call)
-  plain <- Filter(Negate(is_computed), terms)
-  kinds <- c(numeric = "number", logical = "logical", factor = "text")
-  kept <- as.list(data)[intersect(term_columns(terms), names(data))]
-  types <- c(
-    stats::setNames(vapply(plain, `[[`, "", "type"), term_columns(plain)),
-    vapply(forms[forms == "factor"], identity, ""),
-    vapply(kept, column_type, "", "", call)
-  )
+  dialect <- dialect_of(con)
+  forms <- column_forms(terms)
+  unknown <- intersect(names(Filter(is.null, forms)), names(data))
+  forms[unknown] <- lapply(as.list(data)[unknown], operand_form, is_code = FALSE)
   list(
-    con = con, kinds = stats::setNames(kinds[types], names(types)), call = call
+    con = if (!isTRUE(dialect$ansi)) con, is_standard = is.null(con), dialect = dialect,
+    forms = forms, limit = largest_sql_number, templates = new.env(), steps = new.env(), call = call
   )
 }
 
-fail_sql <- function(expr, call) {
+fail_sql <- function(expr, context) {
   fail(c(
     "{.code {deparse1(expr, backtick = TRUE)}} cannot be written as SQL.",
+    i = if (context$is_standard) "Dates and times need {.arg con}, as databases differ on them.",
     i = "Compute it as a plain column, and fit the model to that.",
     i = "{.fn as.function} exports this model as it is."
-  ), "not_exportable", call)
+  ), "not_exportable", context$call)
 }
 
-sql_piece <- function(text, kind = "number") list(text = text, kind = kind)
+sql_piece <- function(text, kind, ...) list(text = text, kind = kind, ...)
 
-sql_double <- function(text) sprintf("CAST(%s AS DOUBLE PRECISION)", text)
-
-# Two minus signs in a row would start a comment.
-sql_literal <- function(numbers) {
-  ifelse(numbers < 0, sprintf("(%s)", format_cut(numbers)), format_cut(numbers))
-}
-
-sql_text <- function(text, context) {
-  as.character(if (is.null(context$con)) {
-    DBI::dbQuoteString(DBI::ANSI(), text)
-  } else {
-    dbplyr::escape(text, parens = FALSE, collapse = NULL, con = context$con)
-  })
-}
-
-sql_name <- function(name, context) {
-  as.character(if (is.null(context$con)) {
-    DBI::dbQuoteIdentifier(DBI::ANSI(), name)
-  } else {
-    dbplyr::escape(dbplyr::ident(name), con = context$con)
-  })
+# A number that is NULL where R's is not finite.
+sql_finite <- function(expr, context) {
+  context <- with_limit(context, largest_sql_number)
+  within_limit(sql_number(expr, context), context)
 }
 
 sql_number <- function(expr, context) {
-  piece <- translate_to_sql(expr, context, "number")
-  switch(piece$kind,
-    number = piece$text,
-    logical = sql_double(sprintf(
-      "CASE WHEN %1$s THEN 1 WHEN NOT %1$s THEN 0 END", piece$text
-    )),
-    fail_sql(expr, context$call)
-  )
+  as_number_piece(translate_to_sql(expr, context, "number"), expr, context)
 }
 
-sql_logical <- function(expr, context) {
-  piece <- translate_to_sql(expr, context, "logical")
-  switch(piece$kind,
-    logical = piece$text,
-    number = sprintf("(%s <> 0)", piece$text),
-    fail_sql(expr, context$call)
-  )
-}
-
-# Whether a value is one of these levels, or NULL if it is missing.
-sql_among <- function(expr, levels, context) {
-  are_flags <- length(levels) > 0 && all(levels %in% c("FALSE", "TRUE"))
-  piece <- translate_to_sql(expr, context, if (are_flags) "logical" else "text")
-  if (length(levels) == 0) {
-    return("(1 = 0)")
-  }
+as_number_piece <- function(piece, expr, context) {
   if (piece$kind == "logical") {
-    tests <- c(`TRUE` = piece$text, `FALSE` = paste("NOT", piece$text))
-    tests <- c(tests[names(tests) %in% levels], if (!are_flags) "1 = 0")
-    return(sprintf("(%s)", paste(tests, collapse = " OR ")))
+    template <- context$dialect$indicator %||%
+      sql_double("CASE WHEN %1$s THEN 1 WHEN NOT %1$s THEN 0 END", context)
+    piece <- number_piece(sprintf(template, piece$text), 1, 1)
   }
-  listed <- if (piece$kind == "text") {
-    sql_text(levels, context)
-  } else {
-    numbers <- suppressWarnings(as.numeric(levels))
-    if (anyNA(numbers)) fail_sql(expr, context$call)
-    sql_literal(numbers)
-  }
-  sprintf("(%s IN (%s))", piece$text, paste(listed, collapse = ", "))
+  if (piece$kind == "number") piece else fail_sql(expr, context)
 }
 
 # A column of unknown kind is taken to be of the kind that is `expected`.
 translate_to_sql <- function(expr, context, expected) {
+  if (length(all.vars(expr)) == 0) {
+    return(constant_sql(constant_value(expr), context) %||% fail_sql(expr, context))
+  }
   if (is.name(expr)) {
-    return(column_sql(as.character(expr), context, expected))
+    return(column_sql(as.character(expr), context, expected) %||% fail_sql(expr, context))
   }
-  if (!is.call(expr)) {
-    return(constant_sql(expr, context))
-  }
-  head <- sub("^(base|stats)::", "", deparse1(expr[[1]], backtick = FALSE))
+  head <- sub("^(base|stats|haven)::", "", call_head(expr))
   operands <- as.list(expr)[-1]
   key <- paste(head, length(operands))
-  piece <- if (any(nzchar(names(operands)))) {
-    NULL
-  } else if (key %in% paste(sql_wrappers, 1)) {
+  piece <- if (key %in% paste(c("(", "I", "offset", "+", "as_factor", "zap_labels"), 1)) {
     translate_to_sql(operands[[1]], context, expected)
-  } else if (key %in% c("factor 1", "as.factor 1", "as.character 1")) {
+  } else if (!is.null(level_source(expr))) {
     # The numbers of a factor are its codes, which SQL does not know.
-    if (expected != "number") translate_to_sql(operands[[1]], context, expected)
-  } else {
+    if (expected != "number") c(translate_to_sql(level_source(expr), context, "text"), level = TRUE)
+  } else if (head %in% c("as.numeric", "as.double")) {
+    numeric_sql(operands, context)
+  } else if (head == "difftime") {
+    difftime_sql(as.list(match.call(difftime, expr)), context)
+  } else if (key %in% c("+ 2", "- 2")) {
+    sum_sql(expr, context)
+  } else if (!any(nzchar(names(operands)))) {
     logic_sql(key, operands, context) %||% maths_sql(key, operands, context)
   }
-  piece %||% fail_sql(expr, context$call)
+  piece %||% fail_sql(expr, context)
 }
 
-sql_wrappers <- c("(", "I", "offset", "+")
-
-column_sql <- function(name, context, expected) {
-  kind <- unname(context$kinds[name])
-  if (is.na(kind)) kind <- expected
-  text <- sql_name(name, context)
-  if (kind == "number") {
-    text <- sql_double(text)
-    # PostgreSQL stores NaN, and sorts it above every number.
-    if (inherits(context$con, c("PqConnection", "PostgreSQLConnection"))) {
-      text <- sprintf("NULLIF(%s, 'NaN')", text)
-    }
-  }
-  sql_piece(text, kind)
-}
+constant_value <- function(expr) suppressWarnings(eval(expr, formula_scope()))
 
 constant_sql <- function(value, context) {
-  if (is_string(value)) {
-    sql_piece(sql_text(value, context), "text")
+  if (length(value) != 1) {
+    NULL
+  } else if (is_string(value)) {
+    sql_piece(sql_text(value, context), "text", value = value)
   } else if (rlang::is_bool(value)) {
     sql_piece(if (value) "(1 = 1)" else "(1 = 0)", "logical")
-  } else if (is_number(value) && is.finite(value)) {
-    sql_piece(sql_double(sql_literal(as.double(value))))
-  } else {
-    fail_sql(value, context$call)
+  } else if (!is.null(time_kind(value))) {
+    as_time_piece(constant_piece(as.double(value), context), time_form(value))
+  } else if (is.numeric(value) || is.logical(value)) {
+    constant_piece(as.double(value), context)
   }
 }
 
-# `key` is a function's name and its number of operands. NULL if it is unknown.
-logic_sql <- function(key, operands, context) {
-  both <- function(translate, sign) {
-    sides <- vapply(operands, translate, "", context)
-    sprintf("(%s %s %s)", sides[1], sign, sides[2])
-  }
-  equality <- function() {
-    level <- Position(is_string, operands)
-    if (is.na(level)) {
-      return(both(sql_number, "="))
-    }
-    sql_among(operands[[3 - level]], operands[[level]], context)
-  }
-  text <- switch(key,
-    `& 2` = both(sql_logical, "AND"),
-    `| 2` = both(sql_logical, "OR"),
-    `! 1` = sprintf("(NOT %s)", sql_logical(operands[[1]], context)),
-    `== 2` = equality(),
-    `!= 2` = sprintf("(NOT %s)", equality()),
-    `< 2` = ,
-    `<= 2` = ,
-    `> 2` = ,
-    `>= 2` = both(sql_number, sub(" 2", "", key)),
-    `%in% 2` = membership_sql(operands[[1]], operands[[2]], context),
-    `is.na 1` = sprintf(
-      "(%s IS NULL)", translate_to_sql(operands[[1]], context, "text")$text
-    )
+column_sql <- function(name, context, expected) {
+  form <- context$forms[[name]]
+  kind <- switch(form$kind %||% expected,
+    code = if (form$numeric) "number" else "text",
+    factor = "text",
+    numeric = ,
+    spss = ,
+    units = "number",
+    form$kind %||% expected
   )
-  if (!is.null(text)) sql_piece(text, "logical")
+  dialect <- context$dialect
+  column <- sql_name(name, context)
+  if (kind == "number") {
+    unchecked_piece(sql_double(column, context), context)
+  } else if (kind == "logical") {
+    sql_piece(sprintf(dialect$flag, column), kind)
+  } else if (!kind %in% time_kinds) {
+    sql_piece(column, kind, form = form)
+  } else if (!is.null(dialect[[kind]])) {
+    piece <- number_piece(sql_double(sprintf(dialect[[kind]], column), context), 1e20, 1e-20)
+    if (kind == "duration" && is.null(dialect$keeps_unit)) {
+      piece <- in_time_unit(piece, "secs", form$unit, context)
+    }
+    as_time_piece(piece, form)
+  }
 }
 
-# In R, a missing value is simply not in a set.
-membership_sql <- function(x, set, context) {
-  items <- if (rlang::is_call(set, "c")) as.list(set)[-1] else list(set)
-  if (all(vapply(items, function(item) is_string(item) || is_number(item), NA))) {
-    among <- sql_among(x, as.character(unlist(items)), context)
-    sprintf("(CASE WHEN %s THEN 1 ELSE 0 END = 1)", among)
+# A chain such as a + b - c is followed in a loop, as R's stack is too small for a long sum.
+sum_sql <- function(expr, context) {
+  parts <- list()
+  signs <- character()
+  while (rlang::is_call(expr, c("+", "-"), n = 2)) {
+    parts <- c(expr[[3]], parts)
+    signs <- c(call_head(expr), signs)
+    expr <- expr[[2]]
   }
+  parts <- c(expr, parts)
+  context$limit <- context$limit / max(sum(lengths(lapply(parts, all.vars)) > 0), 1)
+  pieces <- lapply(parts, translate_to_sql, context, "number")
+  if (identical(signs, "-") && all(vapply(pieces, `[[`, "", "kind") == "date")) {
+    days <- sql_sum(pieces, c("+", "-"), context)
+    return(as_time_piece(days, list(kind = "duration", unit = "days")))
+  }
+  sql_sum(Map(as_number_piece, pieces, parts, list(context)), c("+", signs), context)
+}
+
+as_time_piece <- function(piece, form) {
+  replace(piece, c("kind", "unit"), list(form$kind, form$unit))
+}
+
+in_time_unit <- function(piece, from, to, context) {
+  if (from == to) {
+    return(piece)
+  }
+  ratio <- sprintf("(%%s * %de0 / %de0)", seconds_in[[from]], seconds_in[[to]])
+  number_piece(sprintf(ratio, piece$text), 1e30, 1e-30)
+}
+
+difftime_sql <- function(arguments, context) {
+  unit <- arguments$units
+  ends <- lapply(arguments[c("time1", "time2")], function(end) {
+    if (is_string(end)) end <- as.POSIXct(end, arguments$tz %||% "")
+    piece <- translate_to_sql(end, context, "time")
+    if (piece$kind == "date") in_time_unit(piece, "days", "secs", context) else if (piece$kind == "time") piece
+  })
+  if (isTRUE(unit %in% names(seconds_in)) && all(lengths(ends) > 0)) {
+    difference <- in_time_unit(sql_sum(ends, c("+", "-"), context), "secs", unit, context)
+    as_time_piece(difference, list(kind = "duration", unit = unit))
+  }
+}
+
+# as.numeric() of a number or a time, of a duration in some `units`, or of a level's 15 digits.
+numeric_sql <- function(operands, context) {
+  x <- operands[[1]]
+  if (rlang::is_call(x, "sprintf", n = 2) && identical(x[[2]], "%.15g")) {
+    return(c(sql_number(x[[3]], context), level = TRUE))
+  }
+  piece <- translate_to_sql(x, context, "number")
+  if (piece$kind == "duration") {
+    piece <- in_time_unit(piece, piece$unit, c(operands[-1], piece$unit)[[1]], context)
+  }
+  if (piece$kind %in% time_kinds) piece$kind <- "number"
+  as_number_piece(piece, x, context)
 }

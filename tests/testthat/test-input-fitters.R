@@ -40,11 +40,11 @@ test_that("a row's prediction is the same alone, reordered, after saving and in 
 test_that("every kind of column is used, and a formula's text and function work on the raw one", {
   skip_on_cran()
   skip_without_column_packages()
-  for (kind in setdiff(names(column_makers), "spss")) {
+  for (kind in names(column_makers)) {
     data <- typed_table(kind)
     fit <- fitters$nsgp(y ~ ., data)
     expected <- predict(fit, data)
-    expect_gt(stats::cor(expected, data$y), 0.8, label = kind)
+    expect_gt(stats::cor(expected, data$y, use = "complete.obs"), 0.8, label = kind)
     expect_equal(eval(str2lang(chosen_member(fit)$formula), data), expected, label = kind)
     expect_equal(as.function(fit)(data), expected, label = kind)
     expect_no_error(ggplot2::ggplot_build(autoplot(fit, type = "effects")))
