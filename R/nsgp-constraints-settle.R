@@ -106,7 +106,11 @@ check_offsets_allow <- function(shapes, setup, call) {
   if (length(setup$blueprint$offsets) > 0 && depends_on_level) {
     fail(c(
       "These {.arg constraints} cannot be guaranteed for every value of the offset.",
-      i = "Make the offset a predictor, or ask only for increasing and decreasing shapes."
+      i = if (length(shapes$bends) > 0 && link %in% c("inverse", "sqrt")) {
+        "The {link} link turns round where the predictor crosses zero. Use the log link."
+      } else {
+        "Make the offset a predictor, or ask only for increasing and decreasing shapes."
+      }
     ), "argument", call)
   }
 }

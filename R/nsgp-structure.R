@@ -4,13 +4,19 @@ most_groups <- 10000
 
 has_structure <- function(setup) !is.null(setup[["template"]]) || !is.null(setup[["group"]])
 
-# The checked `template`, the `group`, and `start` as either `formulas` or `starts` for constants.
-# Any of its `names` may be a column.
-what_is_known <- function(template, group, start) {
+# The `template` with its `scope` and its constants `by_level`, the `group`, and `start` as either
+# `formulas` or `starts` for constants. Any of its `names` may be a column.
+what_is_known <- function(template, group, start, call = caller_env()) {
   are_numbers <- !is.null(template) && is_named_numbers(start)
+  index <- template_index(template$expr, call)
+  if (!is.null(group) && !is.null(index$column) && !identical(group, index$column)) {
+    fail_template("indexes constants by {.code {index$column}}, which is not the {.arg group}.", call)
+  }
   list(
-    template = template, group = group, formulas = if (!are_numbers) start,
-    starts = if (are_numbers) start, names = c(all.vars(template), if (is_string(group)) group)
+    template = template$expr, scope = template$scope, by_level = index$names,
+    group = group %||% index$column, formulas = if (!are_numbers) start,
+    starts = if (are_numbers) start,
+    names = c(all.vars(template$expr), if (is_string(group)) group)
   )
 }
 
@@ -42,7 +48,7 @@ read_structure <- function(input, known, columns, control, call) {
   searched <- setdiff(seq_along(terms), group$term)
   variables <- search_variables(terms[searched], input$x[searched])
   template <- if (!is.null(known$template)) {
-    read_template(known$template, variables, input$blueprint, columns, known$starts, call)
+    read_template(known, variables, input$blueprint, columns, call)
   }
   structure <- list(variables = variables, template = template, group = group)
   if (has_structure(structure) && (!search_method(control)$takes_knowledge || control$standardize)) {
@@ -97,7 +103,8 @@ structured_texts <- function(found, names, setup) {
   lookups <- vapply(differing, function(k) group_lookup(c(all$groups[[k]], all$value[k]), term), "")
   short <- sprintf("%s[%s]", names[differing], quote_name(term$columns[1]))
   write <- function(codes, digits) {
-    as_utf8(cpp_write_formulas(tokens, enc2utf8(c(setup$variables$code, codes)), digits))
+    texts <- cpp_write_formulas(tokens, enc2utf8(c(setup$variables$code, codes)), digits)
+    as_template_has_it(as_utf8(texts), setup$template)
   }
   list(formula = write(lookups, rep(17L, length(found$digits))), label = write(short, found$digits))
 }

@@ -6,30 +6,39 @@
 #'
 #' @section Templates:
 #' A `template` is a one-sided formula, such as `~ top * hole(x, z) / (k + x)`. With a link, it is
-#' the linear predictor.
+#' the linear predictor, and a message says so.
 #'
 #' | in a template | is |
 #' | --- | --- |
 #' | a predictor, written as in [front()] | that predictor |
 #' | a number, or `pi` | held as it is |
 #' | any other name | a constant to fit, which keeps its name |
+#' | `top[state]` | a constant with a value for each level of the column `state`, as in [nls()] |
 #' | `hole(x, z)` | a part to search for, in these predictors; `hole(.)` has them all |
 #' | `constant(k, start = 2, lower = 0, upper = 9)` | the constant `k`, with a start or limits |
 #' | `constant(g, fixed = 9.81)` | a constant that is not fitted |
 #'
 #' A constant that occurs twice is one constant, and needs `constant()` only once. Named numbers in
-#' `start`, as in `start = c(k = 2)`, are starts too. A template may use any operator of
-#' [nsgp_control()], whose `operators` and `max_size` apply to each hole. It is read as data, and
-#' never run as code.
+#' `start`, as in `start = c(k = 2)`, are starts too. With those, as in [nls()], a name that has no
+#' start but is a number where the template was written is held at that number.
+#'
+#' A template may use any operator of [nsgp_control()], whose `operators` and `max_size` apply to
+#' each hole. It may also use [ifelse()], comparisons, `&`, `|`, `!`, `%in%`, `sign()`, `log10()`,
+#' `log2()`, `log1p()`, `expm1()`, `sinh()`, `cosh()`, `asin()`, `acos()` and `dnorm()`. It is read
+#' as data, and never run as code. One with `ifelse()` is not checked for poles between the rows.
 #'
 #' With no hole, the fit is that of [nls()] without starting values: many starts are drawn on the
 #' scales of the data, and the best optima are varied until none improves. The front is then one
-#' formula, and `family = "auto"` means least squares for a numeric outcome.
+#' formula, and `family = "auto"` means least squares for a numeric outcome. Of values that fit
+#' equally well, it takes those nearest the starts, or else positive ones. A constant that the data
+#' cannot tell from others stays at its start, or at 0 or 1, and the print says so.
 #'
 #' @section Groups:
 #' `group` names a column. All its groups get one shape, and each constant is either shared or has a
 #' value for each group, whichever gives the shorter description. A formula's text looks its values
-#' up with [match()]; the last one is the median, for a group that it has not seen.
+#' up with [match()]; the last one is the median, for a group that it has not seen. A template that
+#' has `top[state]` makes `state` the group, and shares every constant that has no index. Otherwise
+#' the rivals of a template without holes are other choices of which constants differ.
 #'
 #' The shape is searched for on up to 10 groups of different sizes, and chosen on up to 24. The
 #' constants are then fitted to every row. Groups should have at least two more rows than the
@@ -41,7 +50,7 @@
 #' description is behind. `summary(fit)$rivals` has the same as a table.
 #'
 #' @section Limits:
-#' A template may have 300 nodes, 4 holes and 30 constants. There may be 10,000 groups. Neither
+#' A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be 10,000 groups. Neither
 #' works with [nsgp_paper()] or `standardize = TRUE`.
 #'
 #' @name legible_templates
@@ -77,8 +86,27 @@ check_template <- function(template, call = caller_env()) {
   if (length(flatten_expression(expr, is_leaf, "template", call)$nodes) > most_template_nodes) {
     fail("{.arg template} may have at most {most_template_nodes} nodes.", "limit", call)
   }
-  expr
+  list(expr = expr, scope = if (rlang::is_formula(template)) rlang::f_env(template))
 }
+
+# The `column` that indexes constants, as in top[state], and the `names` of those constants.
+template_index <- function(expr, call) {
+  indexed <- list()
+  rewrite_calls(expr, function(node) {
+    if (is_indexed(node)) indexed[[length(indexed) + 1]] <<- as.character(node[-1])
+    node
+  })
+  columns <- unique(vapply(indexed, `[`, "", 2))
+  if (length(columns) > 1) {
+    fail_template(
+      "indexes constants by {.code {columns}}, but can do so by one column.", call,
+      "Write the others with indicators, as in {.code a + b * (sex == \"male\")}."
+    )
+  }
+  list(column = if (length(columns) == 1) columns, names = unique(vapply(indexed, `[`, "", 1)))
+}
+
+is_indexed <- function(node) rlang::is_call(node, "[", 2) && is.name(node[[2]]) && is.name(node[[3]])
 
 is_marker <- function(node) rlang::is_call(node, c("hole", "constant"))
 
@@ -88,8 +116,9 @@ fail_template <- function(problem, call, hint = NULL, env = parent.frame()) {
 
 # A template as plain data: its `text`, its `constants`, the variables of its `holes`, and its
 # `tokens`, in which the fitted constants and then the holes follow the variables. `columns` are the
-# names that the data has, and `starts` any named numbers.
-read_template <- function(expr, variables, blueprint, columns, starts, call) {
+# names that the data has, and `known` is from what_is_known().
+read_template <- function(known, variables, blueprint, columns, call) {
+  expr <- known$template
   found <- new.env()
   found$constants <- list()
   found$holes <- list()
@@ -97,7 +126,13 @@ read_template <- function(expr, variables, blueprint, columns, starts, call) {
     variables = variables, blueprint = blueprint, columns = columns, found = found, call = call
   )
   marked <- mark_parts(expr, context)
-  constants <- with_starts(found$constants, starts, call)
+  if (length(found$holes) == 0 && all(all.vars(marked) %in% names(found$constants))) {
+    fail_template(
+      "uses no predictor, and takes {.code {names(found$constants)}} for {?a constant/constants}.",
+      call, "The predictors are {.code {term_names(blueprint$predictors)}}."
+    )
+  }
+  constants <- with_starts(with_defined(found$constants, known), known$starts, call)
   if (length(found$holes) > most_holes || nrow(constants) > most_named_constants) {
     fail(
       "{.arg template} may have at most {most_holes} holes and {most_named_constants} constants.",
@@ -112,9 +147,27 @@ read_template <- function(expr, variables, blueprint, columns, starts, call) {
   parts <- data.frame(term = 0L, level = 0L, code = codes, core_code = codes)
   list(
     text = deparse1(expr, backtick = TRUE, control = "digits17"), constants = constants,
-    holes = found$holes,
+    holes = found$holes, by_level = known$by_level,
     tokens = variable_tokens(list(marked), rbind(variables, parts), "template", call)
   )
+}
+
+# Without any starts, a stray number in the workspace must not change the fit in silence.
+with_defined <- function(declared, known) {
+  open <- setdiff(names(declared)[lengths(declared) == 0], c(names(known$starts), known$by_level))
+  defined <- if (!is.null(known$scope)) {
+    Filter(is_number, lapply(stats::setNames(nm = open), get0, known$scope, "numeric"))
+  }
+  if (length(defined) > 0 && length(known$starts) > 0) {
+    declared[names(defined)] <- lapply(defined, function(value) list(fixed = value))
+    notify("Holding {.code {names(defined)}} at the value{?s} that you defined.", "defined_constant")
+  } else if (length(defined) > 0) {
+    notify(c(
+      "Fitting {.code {names(defined)}}, although you have defined {?it/them}.",
+      i = "To hold {cli::qty(length(defined))}{?it/them}, give the other constants a {.arg start}, as for {.fn nls}."
+    ), "defined_constant")
+  }
+  declared
 }
 
 # Notes each constant and hole in `context$found`, and leaves a name in its place.
@@ -124,20 +177,53 @@ mark_parts <- function(node, context) {
     as.name(paste("hole", length(context$found$holes)))
   } else if (rlang::is_call(node, "constant")) {
     declare_constant(node, context)
-  } else if (!is.language(node) || length(variables_written(node, context)) > 0) {
+  } else if (!is.language(node)) {
     node
+  } else if (length(variables_written(node, context)) > 0) {
+    as_variable(node, context)
   } else if (identical(node, quote(pi))) {
     pi
-  } else if (is.name(node)) {
-    declare_constant(call("constant", node), context)
-  } else if (is.na(operation_symbol(node)) && !rlang::is_call(node, c("(", "+"))) {
+  } else if (is.name(node) || is_indexed(node)) {
+    declare_constant(call("constant", if (is.name(node)) node else node[[2]]), context)
+  } else {
+    mark_call(node, context)
+  }
+}
+
+mark_call <- function(node, context) {
+  if (!is.na(operation_symbol(node)) || rlang::is_call(node, c("(", "+"))) {
+    return(as.call(c(node[[1]], lapply(as.list(node)[-1], mark_parts, context))))
+  }
+  has_text <- any(vapply(as.list(node), is.character, NA))
+  lowered <- lower_levels(node) %||% if (!has_text) lower_call(node)
+  if (is.null(lowered)) {
     fail_template(
       "uses {.code {abridge(deparse1(node))}}, which is neither a predictor nor an operator.",
-      context$call, "The operators are {.val {known_operators()}}."
+      context$call, "{.help legible_templates} lists the functions that it may use."
     )
-  } else {
-    as.call(c(node[[1]], lapply(as.list(node)[-1], mark_parts, context)))
   }
+  mark_parts(lowered, context)
+}
+
+# state != "a" and state %in% c("a", "b"), as indicators.
+lower_levels <- function(node) {
+  if (rlang::is_call(node, "!=", 2) && is.character(node[[3]])) {
+    call("-", 1, call("==", node[[2]], node[[3]]))
+  } else if (rlang::is_call(node, "%in%", 2) && rlang::is_call(node[[3]], "c") && length(node[[3]]) > 1) {
+    join_calls(lapply(unique(as.list(node[[3]])[-1]), function(level) call("==", node[[2]], level)), "+")
+  }
+}
+
+# A predictor as the search writes it: a date, for one, counts days from an origin.
+as_variable <- function(node, context) {
+  written <- variables_written(node, context)
+  if (length(written) > 1) {
+    fail_template(
+      "uses {.code {deparse1(node)}} as a number, but it has levels.", context$call,
+      "Write {.code {context$variables$code[written[1]]}}, or index a constant by it."
+    )
+  }
+  parse_code(context$variables$core_code[written])
 }
 
 # The variables that an expression is: one, or the indicators of a factor.
@@ -219,7 +305,7 @@ with_starts <- function(declared, starts, call) {
   if (length(unknown) > 0) {
     fail("{.arg start} names {.code {unknown}}, which the template lacks.", "argument", call)
   }
-  for (name in names(starts)) declared[[name]]$start <- starts[[name]]
+  for (name in names(starts)) declared[[name]]$start <- stats::median(starts[[name]])
   column <- function(part, usual) {
     unname(vapply(declared, function(one) as.double(one[[part]] %||% usual), 0))
   }
@@ -244,7 +330,7 @@ with_starts <- function(declared, starts, call) {
 # Whether `start` is named numbers, as for nls(), and not formulas.
 is_named_numbers <- function(start) {
   length(start) > 0 && is.vector(start) && rlang::is_named(start) &&
-    all(vapply(start, is_number, NA))
+    all(vapply(start, function(one) is.numeric(one) && length(one) > 0 && !anyNA(one), NA))
 }
 
 # Whether there is a template, and it leaves nothing but constants to find.
@@ -256,7 +342,9 @@ fitted_template_constants <- function(template) {
 
 engine_template <- function(template) {
   if (!is.null(template)) {
-    c(as.list(fitted_template_constants(template)), template[c("holes", "tokens")])
+    constants <- fitted_template_constants(template)
+    by_level <- if (length(template$by_level) > 0) constants$name %in% template$by_level
+    c(as.list(constants), template[c("holes", "tokens")], list(by_level = as.logical(by_level)))
   }
 }
 

@@ -19,6 +19,14 @@ bool uses_all(const Rules& rules, const Tree& nodes) {
   });
 }
 
+Domain without_zero_ends(Domain domain) {
+  for (Interval& range : domain.ranges) {
+    if (range.low == 0.0) range.low = 1e-6 * range.high;
+    if (range.high == 0.0) range.high = 1e-6 * range.low;
+  }
+  return domain;
+}
+
 }  // namespace
 
 Objection check_printed(const Rules& rules, const Tree& formula, double miss) {
@@ -103,8 +111,11 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
       screen_->refutes(on_search_scale, target_scale_.direction, target_scale_.power == 1.0)) {
     return Objection::kShape;
   }
-  if (!rules_.avoid_poles) return Objection::kNone;
-  if (!simplifier_.is_bounded(domain, kMostSplits, is_exact_)) return Objection::kPole;
+  if (!rules_.avoid_poles || rules_.is_piecewise) return Objection::kNone;
+  const bool is_bounded = rules_.may_diverge_at_zero
+      ? simplifier_.is_bounded(without_zero_ends(domain), kMostSplits, is_exact_)
+      : simplifier_.is_bounded(domain, kMostSplits, is_exact_);
+  if (!is_bounded) return Objection::kPole;
   return artefacts_.find(on_search_scale);
 }
 

@@ -19,6 +19,10 @@ struct Rules {
   Shapes shapes;
   Units units;
   std::vector<std::vector<std::size_t>> uses;  // From each list, some column must appear.
+  // A template may pass through infinity where a column ends at 0, as 1 / (1 + k / dose) does.
+  bool may_diverge_at_zero = false;
+  // Interval arithmetic cannot follow a template's ifelse().
+  bool is_piecewise = false;
 };
 
 // How what a search is fitting relates to the linear predictor.

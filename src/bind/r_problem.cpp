@@ -60,9 +60,11 @@ Template read_template(SEXP given, const Specification& spec, std::size_t column
   const auto starts = Rcpp::as<std::vector<double>>(list["start"]);
   const auto lows = Rcpp::as<std::vector<double>>(list["lower"]);
   const auto highs = Rcpp::as<std::vector<double>>(list["upper"]);
+  const auto by_level = Rcpp::as<std::vector<bool>>(list["by_level"]);
   for (std::size_t index = 0; index < starts.size(); ++index) {
     if (!(lows.at(index) <= highs.at(index))) Rcpp::stop("malformed template");
     pattern.named.push_back({starts[index], {lows[index], highs[index]}});
+    if (!by_level.empty()) pattern.named.back().differs = by_level.at(index);
   }
   for (const std::vector<int>& hole : Rcpp::as<std::vector<std::vector<int>>>(list["holes"])) {
     std::vector<std::size_t>& own = pattern.holes.emplace_back();

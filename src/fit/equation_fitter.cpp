@@ -21,14 +21,14 @@ constexpr int kMostStepsOntoPins = 8;
 
 }  // namespace
 
-EquationFitter::EquationFitter(const SegmentedRows& rows, const Family& family, double null_error,
-                               const Shapes* shapes)
+EquationFitter::EquationFitter(const SegmentedRows& rows, const Problem& problem)
     : rows_(rows),
-      family_(family),
-      null_error_(null_error),
-      loss_(make_loss<double>(family)),
-      shapes_(shapes),
-      pins_(shapes == nullptr ? nullptr : std::make_unique<EquationPins>(*shapes, rows.data)),
+      family_(problem.spec.family),
+      null_error_(problem.raw_null_error()),
+      null_predictor_(problem.final_target.null_intercept * problem.final_target.view.scale),
+      loss_(make_loss<double>(family_)),
+      shapes_(problem.target.shapes),
+      pins_(shapes_ == nullptr ? nullptr : std::make_unique<EquationPins>(*shapes_, rows.data)),
       evaluator_(rows.data, kBlockRows),
       arena_(kernels_of(rows.data)) {}
 
@@ -150,11 +150,13 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
     if (family_.is_least_squares()) {
       total += arena_.dot(residual.values().data, residual.values().data);
     } else {
-      const Block<double> about =
-          pose == Pose::kAtOutcome ? loss_->first_guess(outcome) : predictor;
+      const Block<double> about = pose == Pose::kAtOutcome ? loss_->first_guess(outcome)
+                                  : pose == Pose::kAtNull  ? arena_.column(rows_.data.offset.data() + first) + null_predictor_
+                                                           : predictor;
       const auto working = loss_->at(about, outcome);
       root_weights = working.root_weight * prior;
-      residual = working.residual * prior + root_weights * (about - predictor);
+      residual = root_weights * (about - predictor);
+      if (pose != Pose::kAtNull) residual = working.residual * prior + residual;
       total += working.loss.total(prior);
     }
     if (pose == Pose::kOntoPins) residual = residual * 0.0;
@@ -278,12 +280,17 @@ double EquationFitter::descend(Solution& solution, const Effort& effort) {
     const std::size_t value = cell % is_linear_.size();
     if (is_linear_[value] && equation_.limits[value].holds(0.0)) solution.values[cell] = 0.0;
   }
-  if (effort.cold && !family_.is_least_squares() &&
-      std::isfinite(pass(solution, Pose::kAtOutcome).error)) {
-    solve(solution, true, 0.0);
-    take_step(solution);
+  Assessment now{kUnfit, 0.0};
+  // A first fit can leave the family's range, as with a probability over 1. The null model cannot.
+  for (const Pose first : {Pose::kAtOutcome, Pose::kAtNull}) {
+    const bool needs_first = effort.cold && !family_.is_least_squares();
+    if (needs_first && std::isfinite(pass(solution, first).error)) {
+      solve(solution, true, 0.0);
+      take_step(solution);
+    }
+    now = settle(solution);
+    if (!needs_first || std::isfinite(now.error)) break;
   }
-  Assessment now = settle(solution);
   double damping = kInitialDamping;
   for (int step = 0; step < effort.steps && std::isfinite(now.error) && damping < 1e10; ++step) {
     const double predicted = now.rate * solve(solution, false, 1e-9 * kInitialDamping);
@@ -364,6 +371,19 @@ std::vector<EquationFitter::Precision> EquationFitter::precisions(const Solution
     precision.curvature = rate * equations_.pivot(0, count - 1);
   }
   return each;
+}
+
+std::vector<std::size_t> EquationFitter::redundant_values(const Solution& solution) {
+  pass(solution, Pose::kAtFit);
+  solve(solution, false, 0.0);
+  std::stable_partition(shared_.begin(), shared_.end(),
+                        [&](std::size_t value) { return is_linear_[value]; });
+  equations_.solve(own_, shared_, damping_, steps_);
+  std::vector<std::size_t> redundant;
+  for (std::size_t place = 0; place < shared_.size(); ++place) {
+    if (equations_.shared_pivot(own_.size(), place) == 0.0) redundant.push_back(shared_[place]);
+  }
+  return redundant;
 }
 
 }  // namespace legible

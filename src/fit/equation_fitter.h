@@ -8,6 +8,7 @@
 #include "fit/equation_pins.h"
 #include "fit/group_equations.h"
 #include "fit/loss.h"
+#include "fit/problem.h"
 #include "formula/evaluator.h"
 #include "formula/model.h"
 
@@ -38,9 +39,7 @@ class EquationFitter {
     double useless_above = kUnfit;
   };
 
-  // `shapes` is as in Target.
-  EquationFitter(const SegmentedRows& rows, const Family& family, double null_error,
-                 const Shapes* shapes = nullptr);
+  EquationFitter(const SegmentedRows& rows, const Problem& problem);
 
   void load(const Equation& equation);
   const Equation& equation() const { return equation_; }
@@ -62,9 +61,11 @@ class EquationFitter {
     bool is_redundant;
   };
   std::vector<Precision> precisions(const Solution& solution);
+  // The shared values that others can stand in for. Linear ones are the last to be named.
+  std::vector<std::size_t> redundant_values(const Solution& solution);
 
  private:
-  enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kLeavingOut, kOntoPins };
+  enum class Pose : std::uint8_t { kNothing, kAtFit, kAtOutcome, kAtNull, kLeavingOut, kOntoPins };
   struct Assessment {
     double error;
     double rate;  // Its change for a unit of the sum of squares.
@@ -88,6 +89,7 @@ class EquationFitter {
   const SegmentedRows& rows_;
   Family family_;
   double null_error_;
+  double null_predictor_;
   std::unique_ptr<Loss<double>> loss_;
   const Shapes* shapes_;
   std::unique_ptr<EquationPins> pins_;  // Null without points or bounds.

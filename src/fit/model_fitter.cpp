@@ -72,8 +72,7 @@ Polished ModelFitter::assess(Model model, double error) {
   fit.numbers_with_units = gate_.count_units(formula);
   one.optimism = fit.optimism;
   one.price = score_.price(at_.pattern.is_open() ? formula : as_summands(formula.nodes), fit);
-  // Of two optima that mirror each other, people expect the one with the signs of their starts.
-  one.price += 0.01 * static_cast<double>(count_odd_signs(at_.pattern, filling));
+  one.price += 0.01 * distance_from_starts(at_.pattern, filling);
   for (const TermSum& hole : filling.holes) one.freedom += score_.freedom_of(hole);
   one.description = score_.length(one.price, error, one.optimism);
   return one;

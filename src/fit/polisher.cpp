@@ -234,15 +234,25 @@ Polished Polisher::present(Polished polished) {
 std::vector<Polished> Polisher::choose_sharing(const Polished& start) {
   std::vector<Polished> tried{start};
   if (start.model.groups.size() < 2 || !std::isfinite(start.error)) return tried;
+  const std::vector<Template::Named>& named = at_.pattern.named;
+  const auto is_given = [&](std::size_t value) { return value < named.size() && named[value].differs; };
   std::set<std::vector<bool>> seen{start.model.differs};
-  const auto attempt = [&](Model model, std::initializer_list<std::size_t> values) {
-    for (const std::size_t value : values) model.differs[value].flip();
-    if (model.count_differing() > fitter_.most_differing() || at_.deadline.requested() ||
-        !seen.insert(model.differs).second)
-      return;
+  const auto try_sharing = [&](Model model) {
+    if (!seen.insert(model.differs).second) return;
     const double error = fitter_.fit(model, {kPolishingSteps});
     tried.push_back(judge(std::move(model), error));
   };
+  const auto attempt = [&](Model model, std::initializer_list<std::size_t> values) {
+    for (const std::size_t value : values) model.differs[value].flip();
+    if (model.count_differing() <= fitter_.most_differing() && !at_.deadline.requested() &&
+        std::none_of(values.begin(), values.end(), is_given))
+      try_sharing(std::move(model));
+  };
+  Model as_given = start.model;
+  for (std::size_t value = 0; value < named.size(); ++value)
+    as_given.differs[value] = named[value].differs.value_or(as_given.differs[value]);
+  try_sharing(as_given);
+  tried.erase(tried.begin(), tried.end() - 1);
   // Groups that the gate refuses one by one may pass once they share more.
   const auto is_better = [](const Polished& a, const Polished& b) {
     return std::make_tuple(a.description, a.model.count_differing(), a.error) <

@@ -1,5 +1,6 @@
 #include "fit/problem.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -41,6 +42,9 @@ Problem::Problem(Table training_rows, Specification specification)
       probes(sample, scaling, spec.instruction_set),
       target(choose_target(spec.family, training, sample, spec.instruction_set)),
       final_target(in_outcome_units(target)) {
+  spec.rules.may_diverge_at_zero = !pattern.is_open();
+  spec.rules.is_piecewise = std::any_of(pattern.tree.begin(), pattern.tree.end(),
+                                        [](const Node& node) { return node.op == Op::kWhen; });
   if (spec.rules.shapes.limits_values()) target.shapes = final_target.shapes = &spec.rules.shapes;
 }
 

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "fit/equivalent_values.h"
 #include "fit/group_fit.h"
 #include "fit/model_fitter.h"
 #include "fit/template_report.h"
@@ -33,7 +34,7 @@ class TemplateFitter final : public ModelFitter {
       : ModelFitter(at, 1.0),
         problem_(at.problem),
         rows_(std::move(rows)),
-        fitter_(own, problem_.spec.family, problem_.raw_null_error(), problem_.target.shapes) {}
+        fitter_(own, problem_) {}
 
   Model from_search(const Filling& found, bool /*tunes*/) override {
     Model model{{on_core_scale(problem_.scaling, found)}};
@@ -152,6 +153,8 @@ class TemplateFitter final : public ModelFitter {
     if (model.count_holes() > 0 && fitter_.rows().data.rows > 2000) effort = {20, 1e-10, false};
     if (at_.deadline.requested()) effort.steps = 1;
     const double error = fitter_.fit(solution, effort);
+    if (std::isfinite(error) && !at_.deadline.requested())
+      prefer_expected_values(at_.pattern, fitter_, solution);
     store(solution, model);
     Polished polished = assess(model, error);
     polished.start = start;

@@ -81,7 +81,7 @@ Candidate report_template(const Problem& problem, const Template& pattern, const
     const std::vector<double>& own = groups[segment.group];
     unseen.values.insert(unseen.values.end(), own.begin(), own.end());
   }
-  EquationFitter judge(validation, problem.spec.family, problem.raw_null_error());
+  EquationFitter judge(validation, problem);
   judge.load(fitter.equation());
   candidate.validation = errors_of(problem, judge, unseen);
   return candidate;

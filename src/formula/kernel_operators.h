@@ -52,6 +52,7 @@ struct Operations {
   }
   static LEGIBLE_INLINE V of(Is<Op::kLogistic>, V a, V) { return T{1} / (M::exp(-a) + T{1}); }
   static LEGIBLE_INLINE V of(Is<Op::kNormal>, V a, V) { return M::normal(a); }
+  static LEGIBLE_INLINE V of(Is<Op::kWhen>, V a, V b) { return choose(a == T{0}, V{}, a * b); }
   // clang-format on
 };
 

@@ -39,6 +39,7 @@ enum class Op : std::uint8_t {
   kAbove,
   kLogistic,
   kNormal,
+  kWhen,
   kCount,
 };
 
@@ -167,6 +168,11 @@ inline constexpr std::array<OperatorEntry, kOpCount> kOperators = {{
      {[](double a, double) { return 0.5 * std::erfc(-0.7071067811865476 * a); },
       rising<Op::kNormal>, times("a square -0.5 * exp", 0.3989422804014327), kFlat,
       Curve::kSmooth}},
+    // One branch of a template's ifelse(): a product that is 0 wherever its condition is.
+    {Op::kWhen, 2, true, 1.5, Identities::kNone, UnitRule::kProduct,
+     {"when", Syntax::kCall, "when", "\\mathrm{when}", ""},
+     {[](double a, double b) { return a == 0 ? 0.0 : a * b; },
+      [](Interval a, Interval b) { return a * b; }, times("b"), times("a"), Curve::kSmooth}},
 }};
 // clang-format on
 

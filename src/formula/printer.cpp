@@ -71,6 +71,10 @@ class Printer {
             node.op == Op::kConstant ? print_number(node.value, digits_) : names_.at(node.variable);
         return;
       case Syntax::kSign:
+        if (tree_[root - 1].op == Op::kConstant && tree_[root - 1].value < 0) {
+          text_ += print_number(-tree_[root - 1].value, digits_);
+          return;
+        }
         text_ += spelling.r;
         return write_operand(root - 1, Binding::kSign);
       case Syntax::kPower:

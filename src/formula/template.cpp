@@ -81,11 +81,16 @@ std::size_t Filling::count_free() const {
   return count;
 }
 
-std::size_t count_odd_signs(const Template& pattern, const Filling& filling) {
-  std::size_t count = 0;
-  for (std::size_t named = 0; named < pattern.named.size(); ++named)
-    count += (filling.named[named] < 0) != (pattern.named[named].start < 0) ? 1 : 0;
-  return count;
+double distance_from_starts(const Template& pattern, const Filling& filling) {
+  double distance = 0.0;
+  for (std::size_t named = 0; named < pattern.named.size(); ++named) {
+    const double start = pattern.named[named].start;
+    const double value = filling.named[named];
+    if ((value < 0) != (start < 0)) distance += 1.0;
+    const double gap = std::abs(value - start) / (std::abs(value) + std::abs(start));
+    if (std::isfinite(gap)) distance += 0.1 * gap;
+  }
+  return distance;
 }
 
 Tree Equation::with(const double* other_values) const {

@@ -14,6 +14,7 @@ struct Template {
   struct Named {
     double start;  // NaN if there is none.
     Interval limits;
+    std::optional<bool> differs = std::nullopt;  // By group, if the template says whether it does.
   };
 
   // On the raw scale. Its variables are the columns, then the named constants, then the holes.
@@ -43,8 +44,9 @@ struct Filling {
   std::size_t count_free() const;
 };
 
-// How many named constants lack the sign of their start, which without one is positive.
-std::size_t count_odd_signs(const Template& pattern, const Filling& filling);
+// Breaks ties between optima that mirror each other. A named constant counts 1 if it lacks the sign
+// of its start, which without one is positive, and up to a tenth for being far from it.
+double distance_from_starts(const Template& pattern, const Filling& filling);
 
 // A filled template. The `variable` of a free constant is its position among the `values`: the
 // named constants, and then for each hole its intercept, its coefficients and its inner numbers.

@@ -21,6 +21,13 @@ bool same_structure(const Tree& first, const Tree& second) {
                     });
 }
 
+double value_at(const Tree& tree, std::size_t root, const std::vector<double>& variables) {
+  const Node& node = tree[root];
+  if (is_leaf(node.op)) return node.op == Op::kConstant ? node.value : variables[node.variable];
+  return apply_op(node.op, value_at(tree, left_of(tree, root), variables),
+                  value_at(tree, root - 1, variables));
+}
+
 std::uint64_t exact_hash(const Tree& tree) {
   std::uint64_t hash = tree.size();
   for (const Node& node : tree) {

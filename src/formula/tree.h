@@ -78,6 +78,9 @@ void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
 // Whether they differ only in the values of their constants.
 bool same_structure(const Tree& first, const Tree& second);
 
+// The value of a subtree at one point.
+double value_at(const Tree& tree, std::size_t root, const std::vector<double>& variables);
+
 // Equal for trees that are written the same.
 std::uint64_t exact_hash(const Tree& tree);
 

@@ -12,13 +12,6 @@ namespace {
 
 constexpr std::size_t kFrequenciesKept = 4;
 
-double value_at(const Tree& tree, std::size_t root, const std::vector<double>& variables) {
-  const Node& node = tree[root];
-  if (is_leaf(node.op)) return node.op == Op::kConstant ? node.value : variables[node.variable];
-  return apply_op(node.op, value_at(tree, left_of(tree, root), variables),
-                  value_at(tree, root - 1, variables));
-}
-
 // The angle's change for a unit of one variable, with another at `value` and the rest at 1.
 double angular_frequency(const Template& pattern, std::size_t wave, std::size_t column,
                          std::size_t constant, double value) {

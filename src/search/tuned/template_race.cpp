@@ -24,8 +24,7 @@ class TemplateRace final : public Race {
         pattern_(problem.pattern),
         score_(score),
         gate_({problem.spec.rules, problem.scaling, rows.sample, problem.probes, 1.0}),
-        fitter_(*rows.segments, problem.spec.family, problem.raw_null_error(),
-                problem.target.shapes) {}
+        fitter_(*rows.segments, problem) {}
 
   bool has_rows_for(const Filling& model) const override {
     return model.count_free() - model.named.size() <=
@@ -51,7 +50,7 @@ class TemplateRace final : public Race {
 
     store_values(groups.solution().values.data(), child.model);
     child.error = std::max(error, pattern_.holes.empty() ? 0.0 : 1e-22) *
-                  std::pow(1.0001, count_odd_signs(pattern_, raw));
+                  std::pow(1.0001, distance_from_starts(pattern_, raw));
     child.numbers_with_units = gate_.numbers_with_units();
     child.description = score_.estimate(formula, child.error, child.numbers_with_units);
     // Without a hole, the population holds different optima.
@@ -64,7 +63,7 @@ class TemplateRace final : public Race {
   // With groups, the error allows for the degrees of freedom that their values use up.
   double fit(SeparateFit& groups, Individual& child, Origin origin, const Individual* parent,
              double limit, Random& random) const {
-    const bool has_groups = problem_.spec.groups > 1;
+    const bool has_groups = fitter_.rows().segments.size() > 1;
     const bool has_holes = !pattern_.holes.empty();
     const double used = static_cast<double>(fitter_.equation().values.size()) /
                         static_cast<double>(fitter_.rows().median_rows());
@@ -97,10 +96,16 @@ class TemplateRace final : public Race {
 SearchRows::SearchRows(const Problem& problem)
     : sample(problem.search_data<float>(problem.sample.rows.size())) {
   if (problem.is_plain()) return;
-  const bool has_groups = problem.spec.groups > 1;
-  segments.emplace(has_groups ? problem.training : problem.sample, problem.pattern.columns_read(),
-                   kGroupsSearched, has_groups ? kRowsOfGroup : kRowsWithoutGroups,
-                   problem.spec.instruction_set);
+  const Template& pattern = problem.pattern;
+  const InstructionSet instruction_set = problem.spec.instruction_set;
+  if (problem.spec.groups > 1)
+    segments.emplace(problem.training, pattern.columns_read(), kGroupsSearched, kRowsOfGroup, instruction_set);
+  // Groups that are too small to fit a template's constants alone find them together.
+  if (!segments || (pattern.holes.empty() && segments->median_rows() < pattern.named.size() + 2)) {
+    Table pooled = problem.sample;
+    pooled.groups = nullptr;
+    segments.emplace(pooled, pattern.columns_read(), 1, kRowsWithoutGroups, instruction_set);
+  }
   Table first = problem.sample;
   first.rows = rows_by_group(first).front();
   first.rows.resize(std::min(first.rows.size(), kRowsWithoutGroups));
