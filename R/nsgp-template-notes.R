@@ -106,7 +106,7 @@ describe_mirror <- function(model, sample, named) {
 }
 
 # Each value shows the first two digits of its standard error, and at least four of its own.
-describe_named <- function(fit, star) {
+describe_template_values <- function(fit, star) {
   constants <- star$constants[[1]]
   shown <- which(constants$kind == "named" & constants$role == "fitted")
   if (length(shown) == 0) {

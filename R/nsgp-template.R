@@ -132,7 +132,12 @@ read_template <- function(known, variables, blueprint, columns, call) {
       call, "The predictors are {.code {term_names(blueprint$predictors)}}."
     )
   }
-  constants <- with_starts(with_defined(found$constants, known), known$starts, call)
+  held <- held_constants(found$constants, known)
+  found$constants[names(held)] <- lapply(held, function(value) list(fixed = value))
+  expr <- cast_symbols(expr, Map(function(name, value) {
+    call("constant", as.name(name), fixed = value)
+  }, names(held), held))
+  constants <- with_starts(found$constants, known$starts, call)
   if (length(found$holes) > most_holes || nrow(constants) > most_named_constants) {
     fail(
       "{.arg template} may have at most {most_holes} holes and {most_named_constants} constants.",
@@ -152,14 +157,14 @@ read_template <- function(known, variables, blueprint, columns, call) {
   )
 }
 
-# Without any starts, a stray number in the workspace must not change the fit in silence.
-with_defined <- function(declared, known) {
+# The numbers that the caller has defined. They are held only if other constants have starts, since
+# otherwise a stray name in the workspace would change the fit.
+held_constants <- function(declared, known) {
   open <- setdiff(names(declared)[lengths(declared) == 0], c(names(known$starts), known$by_level))
   defined <- if (!is.null(known$scope)) {
     Filter(is_number, lapply(stats::setNames(nm = open), get0, known$scope, "numeric"))
   }
   if (length(defined) > 0 && length(known$starts) > 0) {
-    declared[names(defined)] <- lapply(defined, function(value) list(fixed = value))
     notify("Holding {.code {names(defined)}} at the value{?s} that you defined.", "defined_constant")
   } else if (length(defined) > 0) {
     notify(c(
@@ -167,7 +172,7 @@ with_defined <- function(declared, known) {
       i = "To hold {cli::qty(length(defined))}{?it/them}, give the other constants a {.arg start}, as for {.fn nls}."
     ), "defined_constant")
   }
-  declared
+  if (length(known$starts) > 0) defined
 }
 
 # Notes each constant and hole in `context$found`, and leaves a name in its place.

@@ -112,9 +112,10 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
     return Objection::kShape;
   }
   if (!rules_.avoid_poles || rules_.is_piecewise) return Objection::kNone;
-  const bool is_bounded = rules_.may_diverge_at_zero
-      ? simplifier_.is_bounded(without_zero_ends(domain), kMostSplits, is_exact_)
-      : simplifier_.is_bounded(domain, kMostSplits, is_exact_);
+  const bool is_bounded =
+      rules_.may_diverge_at_zero
+          ? simplifier_.is_bounded(without_zero_ends(domain), kMostSplits, is_exact_)
+          : simplifier_.is_bounded(domain, kMostSplits, is_exact_);
   if (!is_bounded) return Objection::kPole;
   return artefacts_.find(on_search_scale);
 }

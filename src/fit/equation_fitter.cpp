@@ -150,9 +150,11 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
     if (family_.is_least_squares()) {
       total += arena_.dot(residual.values().data, residual.values().data);
     } else {
-      const Block<double> about = pose == Pose::kAtOutcome ? loss_->first_guess(outcome)
-                                  : pose == Pose::kAtNull  ? arena_.column(rows_.data.offset.data() + first) + null_predictor_
-                                                           : predictor;
+      const Block<double> about =
+          pose == Pose::kAtOutcome ? loss_->first_guess(outcome)
+          : pose == Pose::kAtNull
+              ? arena_.column(rows_.data.offset.data() + first) + null_predictor_
+              : predictor;
       const auto working = loss_->at(about, outcome);
       root_weights = working.root_weight * prior;
       residual = root_weights * (about - predictor);

@@ -55,15 +55,20 @@ class Chooser {
 
   // Changing a sign may need another to change too, or a phase to move by half a period.
   void mend_signs() {
-    const auto has_fewer = [&](const Solution& trial) { return count_odd(trial) < count_odd(solution_); };
+    const auto has_fewer = [&](const Solution& trial) {
+      return count_odd(trial) < count_odd(solution_);
+    };
     for (std::size_t round = 0; round < 2; ++round) {
       for (std::size_t first = 0; first < pattern_.named.size(); ++first) {
-        for (std::size_t second = 0; second < pattern_.named.size() && is_odd(solution_, first); ++second) {
+        for (std::size_t second = 0; second < pattern_.named.size() && is_odd(solution_, first);
+             ++second) {
           const auto negate = [&](double* values) {
             values[first] = -values[first];
             if (second != first) values[second] = -values[second];
           };
-          const auto turn = [&](double* values) { values[second] += period_of(pattern_, values, second) / 2; };
+          const auto turn = [&](double* values) {
+            values[second] += period_of(pattern_, values, second) / 2;
+          };
           if (!take_if(negate, has_fewer) && is_phase(second)) take_if(turn, has_fewer);
         }
       }
@@ -83,7 +88,9 @@ class Chooser {
   }
 
  private:
-  bool is_phase(std::size_t named) const { return period_of(pattern_, solution_.row(0), named) > 0; }
+  bool is_phase(std::size_t named) const {
+    return period_of(pattern_, solution_.row(0), named) > 0;
+  }
 
   bool is_odd(const Solution& solution, std::size_t named) const {
     return !is_phase(named) && (solution.row(0)[named] < 0) != (pattern_.named[named].start < 0);
@@ -108,7 +115,8 @@ class Chooser {
     if (trial.values == solution_.values) return true;
     EquationFitter::Effort effort = kAfterChange;
     effort.useless_above = 1.01 * allowed_;
-    if (!(fitter_.error_of(trial) <= allowed_ || fitter_.fit(trial, effort) <= allowed_) || !is_wanted(trial))
+    if (!(fitter_.error_of(trial) <= allowed_ || fitter_.fit(trial, effort) <= allowed_) ||
+        !is_wanted(trial))
       return false;
     solution_ = trial;
     return true;

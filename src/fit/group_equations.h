@@ -30,7 +30,9 @@ class GroupEquations {
     return reduced_[(group * order_.size() + own) * order_.size() + own];
   }
   // The same for a shared column, beside every own one too.
-  double shared_pivot(std::size_t own, std::size_t shared) const { return pivot(groups_, own + shared); }
+  double shared_pivot(std::size_t own, std::size_t shared) const {
+    return pivot(groups_, own + shared);
+  }
   // After solve(): the leverage of a row of the `columns` on its group's own unknowns.
   double leverage(std::size_t group, std::size_t own, const double* const* columns,
                   std::size_t row);

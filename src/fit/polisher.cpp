@@ -235,7 +235,9 @@ std::vector<Polished> Polisher::choose_sharing(const Polished& start) {
   std::vector<Polished> tried{start};
   if (start.model.groups.size() < 2 || !std::isfinite(start.error)) return tried;
   const std::vector<Template::Named>& named = at_.pattern.named;
-  const auto is_given = [&](std::size_t value) { return value < named.size() && named[value].differs; };
+  const auto is_given = [&](std::size_t value) {
+    return value < named.size() && named[value].differs;
+  };
   std::set<std::vector<bool>> seen{start.model.differs};
   const auto try_sharing = [&](Model model) {
     if (!seen.insert(model.differs).second) return;

@@ -19,7 +19,7 @@ double dot(const Unit& first, const Unit& second) {
   return std::inner_product(first.parts.begin(), first.parts.end() - 1, second.parts.begin(), 0.0);
 }
 
-bool is_whole(double value) { return value == std::round(value); }
+bool is_whole_number(double value) { return value == std::round(value); }
 
 // Roughly its nodes.
 double length_of(const DimensionGroups::Monomial& monomial) {
@@ -137,7 +137,7 @@ void DimensionGroups::find_groups() {
       if (!solve(basis, units_[variable].power(-1.0), monomial)) continue;
       monomial.push_back({variable, 1.0});
       const bool has_halves = std::any_of(monomial.begin(), monomial.end(), [](const Factor& one) {
-        return !is_whole(one.exponent);
+        return !is_whole_number(one.exponent);
       });
       for (Factor& factor : monomial) factor.exponent *= has_halves ? 2.0 : 1.0;
       std::map<std::size_t, double> exponents;

@@ -99,7 +99,8 @@ SearchRows::SearchRows(const Problem& problem)
   const Template& pattern = problem.pattern;
   const InstructionSet instruction_set = problem.spec.instruction_set;
   if (problem.spec.groups > 1)
-    segments.emplace(problem.training, pattern.columns_read(), kGroupsSearched, kRowsOfGroup, instruction_set);
+    segments.emplace(problem.training, pattern.columns_read(), kGroupsSearched, kRowsOfGroup,
+                     instruction_set);
   // Groups that are too small to fit a template's constants alone find them together.
   if (!segments || (pattern.holes.empty() && segments->median_rows() < pattern.named.size() + 2)) {
     Table pooled = problem.sample;
