@@ -41,7 +41,7 @@ plain_features <- function(expr) {
     return(plain_features(expr[[2]]))
   }
   below <- vapply(as.list(expr)[-1], plain_features, double(4))
-  hard <- !as.character(expr[[1]]) %in% c("+", "-", "*", "/", "protected_div")
+  hard <- !as.character(expr[[1]]) %in% c("+", "-", "*", "/", "protected_div", "when")
   c(rowSums(below)[1:3] + c(1, 1, hard), n_nested = max(below[4, ]) + hard)
 }
 
