@@ -46,6 +46,9 @@ operand_slope <- function(node, k, scope) {
   if (is.logical(node$value)) {
     return(0)
   }
+  if (head == "ifelse") {
+    return(as.double(k == 3 - as.logical(values[[1]])))
+  }
   if (head == "plogis") {
     return(stats::dlogis(values[[1]]))
   }

@@ -204,7 +204,7 @@ mark_call <- function(node, context) {
   if (is.null(lowered)) {
     fail_template(
       "uses {.code {abridge(deparse1(node))}}, which is neither a predictor nor an operator.",
-      context$call, "{.help legible_templates} lists the functions that it may use."
+      context$call, "{.code ?legible_templates} lists the functions that it may use."
     )
   }
   mark_parts(lowered, context)

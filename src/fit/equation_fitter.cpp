@@ -124,13 +124,18 @@ void EquationFitter::add_products(std::size_t segment, std::size_t rows, const d
   }
 }
 
+// A group's value that rests on one row would fall back on the other groups' without it, and that
+// misses by no more than the null model does.
 void EquationFitter::leave_rows_out(std::size_t segment, std::size_t rows) {
+  const SegmentedRows::Segment& own = rows_.segments[segment];
+  const double most =
+      rows_.segments.size() > 1 ? null_error_ * own.weight / static_cast<double>(own.rows) : kUnfit;
   for (std::size_t row = 0; row < rows; ++row) {
     const double leverage =
         leverage_scale_ * kept_.leverage(segment, own_.size(), columns_.data(), row) +
         shared_leverage_;
-    left_out_rise_ +=
-        std::pow(columns_.back()[row], 2) * (std::pow(std::max(1e-3, 1.0 - leverage), -2) - 1.0);
+    left_out_rise_ += std::min(most, std::pow(columns_.back()[row], 2) *
+                                         (std::pow(std::max(1e-3, 1.0 - leverage), -2) - 1.0));
   }
 }
 

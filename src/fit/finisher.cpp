@@ -158,6 +158,7 @@ class Finisher {
           index > 0 && pool_[index].description - pool_[index - 1].description < 1e-4;
       const bool is_near = behind <= kWidestLeadOverRival || at_.pattern.holes.empty();
       const bool is_rival = is_near && !is_repeat && rivals++ <= kMostRivals;
+      if (is_repeat && at_.pattern.holes.empty()) continue;
       if (pool_[index].start != 0 || behind <= kContention || is_rival || !is_beaten(index, {}) ||
           !is_beaten(index, at_.problem.spec.penalty)) {
         useful.push_back(pool_[index]);

@@ -48,11 +48,13 @@ lint_r <- function(files) {
   # lintr looks up the package's own functions in its installed namespace.
   install_legible()
   lapply(c("legible", "lintr"), loadNamespace)
+  names <- unlist(lapply(dir("R", full.names = TRUE), top_level_names))
+  writeLines(sprintf("%s is defined twice in R/.", names[duplicated(names)]))
   files <- grep("[.](R|Rmd)$", files, value = TRUE)
   in_package <- startsWith(files, "R/")
   package_is_clean <- inspect_files(files[in_package], lintr_findings)
   declare_script_names()
-  inspect_files(files[!in_package], lintr_findings) && package_is_clean
+  inspect_files(files[!in_package], lintr_findings) && package_is_clean && !anyDuplicated(names)
 }
 
 lint_format <- function(files) {
