@@ -11,13 +11,10 @@ standalone_function <- function(terms, lines) {
     setting <- call("<-", old, quote(options(scipen = 0, OutDec = ".")))
     lines <- c(setting, bquote(on.exit(options(.(old)))), lines)
   }
-  copied <- intersect(c(vapply(column_readers, `[`, "", 1), "if_undefined"), called)
-  copied <- c(copied, intersect("protected_div", called))
-  renamed <- own_names(copied, terms)
-  lines <- c(
-    unname(Map(function(name, own) call("<-", own, copied_function(name)), copied, renamed)),
-    lapply(lines, rewrite_calls, function(node) in_base_r(node, renamed))
-  )
+  copies <- copied_functions(called)
+  renamed <- own_names(names(copies), terms)
+  lines <- c(unname(Map(function(own, copy) call("<-", own, copy), renamed, copies)), lines)
+  lines <- lapply(lines, rewrite_calls, function(node) in_base_r(node, renamed))
   if (length(columns) > 0) lines <- c(unpacking_line(columns), lines)
   arguments <- rep(list(rlang::missing_arg()), length(columns) + 1)
   block <- qualify_calls(quote(`{`()), columns, "base")[[1]]
@@ -88,12 +85,21 @@ reading_lines <- function(terms) {
   )
 }
 
-copied_function <- function(name) {
-  if (name == "protected_div") {
-    return(str2lang("function(a, b) (1 - 2 * (b < 0)) * a / (abs(b) + 1e-6)"))
-  }
-  original <- utils::removeSource(get(name, topenv()))
-  call("function", formals(original), body(original))
+# The definitions of those of this package's functions that are `called`, and of any that they call.
+copied_functions <- function(called) {
+  written <- list(
+    protected_div = "function(a, b) (1 - 2 * (b < 0)) * a / (abs(b) + 1e-6)",
+    protected_log = "function(a) log(abs(a) + 1e-6)",
+    if_undefined = "function(a, b) ifelse(is.finite(a), a, b)"
+  )
+  own <- Filter(function(name) exists(name, topenv(), inherits = FALSE), setdiff(called, names(written)))
+  copies <- lapply(mget(own, topenv()), function(original) {
+    call("function", formals(original), body(utils::removeSource(original)))
+  })
+  inner <- unique(unlist(lapply(copies, called_functions)))
+  copies <- c(lapply(written[names(written) %in% called], str2lang), copies)
+  if (length(inner) > 0) copies <- c(copied_functions(inner), copies)
+  copies[!duplicated(names(copies))]
 }
 
 # A call that needs neither this package nor stats to be attached.
@@ -101,8 +107,6 @@ in_base_r <- function(node, renamed) {
   head <- call_head(node)
   if (head %in% names(renamed)) {
     node[[1]] <- renamed[[head]]
-  } else if (head == "protected_log") {
-    node <- bquote(log(abs(.(node[[2]])) + 1e-6))
   } else if (is_standard_function(head) && !exists(head, baseenv(), inherits = FALSE)) {
     node[[1]] <- call("::", quote(stats), node[[1]])
   }

@@ -12,8 +12,10 @@
 #'
 #' @param x A fit from [nsgp()].
 #' @param which One row number of `front(x)`. By default, the chosen formula.
+#' @param type `"response"` for the prediction, or `"reasons"` for those of [reasons()].
+#' @inheritParams reasons
 #' @param ... Must be empty.
-#' @return A function that returns a numeric vector.
+#' @return A function that returns a numeric vector, or a data frame of reasons.
 #' @seealso [formula_latex()], [nls_formula()], [coef.nsgp()]
 #' @examples
 #' set.seed(1)
@@ -23,16 +25,23 @@
 #' volume(Girth = c(10, 12), Height = 80)
 #' volume(head(trees))
 #' @export
-as.function.nsgp <- function(x, which = NULL, ...) {
+as.function.nsgp <- function(x, which = NULL, type = c("response", "reasons"), top = 3,
+                             adverse = NULL, ...) {
   rlang::check_dots_empty()
   x <- open_nsgp(x)
-  formula <- select_member(x, which)$formula
-  terms <- formula_predictors(x, formula)
+  type <- check_choice(type, c("response", "reasons"))
+  reasons <- reason_request(type, top, !missing(top), adverse)
+  member <- select_member(x, which)
+  terms <- formula_predictors(x, member$formula)
+  if (type == "reasons") {
+    found <- formula_reasons(x, member, terms, adverse, rlang::current_env())
+    return(standalone_function(terms, formula_reason_lines(found, reasons$top, terms)))
+  }
   own <- own_names("value", terms)
   present <- lapply(presence_calls(terms, x), with_levels_by_value, terms)
   usable <- join_calls(c(call("is.finite", own$value), present), "&")
   standalone_function(terms, list(
-    call("<-", own$value, parse_code(formula)),
+    call("<-", own$value, parse_code(member$formula)),
     if (length(terms) == 0) bquote(.(own$value) <- rep(.(own$value), .(row_count_call(terms)))),
     bquote(replace(as.numeric(.(own$value)), !.(call("(", usable)), NA))
   ))

@@ -5,11 +5,12 @@
 #'
 #' @param x A fit from `aweml(method = "rulebook")`. The other methods have too
 #'   many rules to write out.
-#' @param type For a classifier, `"class"` (the default) or `"prob"`. For
-#'   regression, `"numeric"`.
+#' @param type For a classifier, `"class"` (the default) or `"prob"`. For regression, `"numeric"`.
+#'   `"reasons"` gives those of [reasons()].
+#' @inheritParams reasons
 #' @param ... Must be empty.
-#' @return A function that gives what [predict.aweml()] gives. It takes one data
-#'   frame, or each column that the rules use as an argument of that name.
+#' @return A function that gives what [predict.aweml()] gives, and refuses columns of the wrong
+#'   type. It takes one data frame, or each column that the rules use as an argument of that name.
 #' @seealso [rulebook], [to_sql()]
 #' @examples
 #' book <- aweml(mpg ~ wt + hp, mtcars, method = "rulebook")
@@ -18,19 +19,29 @@
 #' mileage(wt = 3, hp = 110)
 #' all.equal(mileage(mtcars), predict(book, mtcars))
 #' @export
-as.function.aweml <- function(x, type = NULL, ...) {
+as.function.aweml <- function(x, type = NULL, top = 3, adverse = NULL, ...) {
   rlang::check_dots_empty()
   x <- open_rulebook(x, "become a function")
   type <- check_exported_type(type, x)
+  reasons <- reason_request(type, top, !missing(top), adverse)
   entries <- rulebook_entries(x)
   terms <- rulebook_terms(x, entries)
   own <- own_names(c("rule", "sums", "finite", "prob"), terms)
-  standalone_function(terms, c(summing_lines(x, entries, terms, own), result_lines(x, type, own)))
+  lines <- if (type == "reasons") {
+    listed <- listed_rules(x, entries, adverse, own$finite, rlang::current_env())
+    rulebook_reason_lines(listed, reasons$top, terms)
+  } else {
+    c(summing_lines(x, entries, terms, own), result_lines(x, type, own))
+  }
+  if (as.character(own$finite) %in% unlist(lapply(lines, all.names))) {
+    lines <- c(call("<-", own$finite, str2lang("function(x) replace(x, !is.finite(x), NA)")), lines)
+  }
+  standalone_function(terms, lines)
 }
 
 check_exported_type <- function(type, fit, call = caller_env()) {
   types <- if (is.null(aweml_classes(fit))) "numeric" else c("class", "prob")
-  check_choice(type %||% types[1], types, "type", call)
+  check_choice(type %||% types[1], c(types, "reasons"), "type", call)
 }
 
 # The terms that the rules read, directly or in a ratio.
@@ -50,18 +61,8 @@ summing_lines <- function(fit, entries, terms, own) {
     added <- as.call(list(own$rule, entries$weight[r], value, tests[[r]]))
     call("<-", own$sums, if (r == 1) added else call("+", own$sums, added))
   })
-  needs_finite <- as.character(own$finite) %in% unlist(lapply(tests, all.names))
-  c(
-    if (needs_finite) {
-      call("<-", own$finite, str2lang(
-        "function(x) replace(x, !is.finite(x), NA)"
-      ))
-    },
-    call("<-", own$rule, str2lang(
-      "function(weight, value, met) outer(met %in% TRUE, weight * c(1, value))"
-    )),
-    lines
-  )
+  rule <- str2lang("function(weight, value, met) outer(met %in% TRUE, weight * c(1, value))")
+  c(call("<-", own$rule, rule), lines)
 }
 
 # For each entry, the call that tells which rows meet it. `finite` names the function that makes an

@@ -128,7 +128,7 @@ text_test <- function(piece, set, context) {
     codes <- piece$form$codes[piece$form$labels %in% set]
     if (is.numeric(codes)) codes <- c(outer(sprintf("%.15g", codes), c("", ".0"), paste0))
     set <- union(set, setdiff(codes, piece$form$labels))
-    piece$text <- sprintf(context$dialect$as_text %||% "CAST(%s AS VARCHAR(300))", piece$text)
+    piece$text <- sprintf(context$dialect$as_text, piece$text)
   }
   if (length(set) > 0) {
     listed <- sql_text(set, context)

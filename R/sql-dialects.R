@@ -3,7 +3,7 @@
 #   double, indicator   a number, and a condition, as a double
 #   text                text that equals only the very same text; NULL if there is no way
 #   casts_levels        whether literals need that too
-#   as_text             a column of numbers or text, as text
+#   as_text, join       a column of numbers or text as text, and two texts as one
 #   backslash           how text that has one is written; NULL where it might be an escape
 #   flag                a logical column as a condition
 #   date, time, duration   days or seconds since 1970, and seconds
@@ -18,14 +18,15 @@
 
 other_sql <- list(
   double = "CAST(%s AS DOUBLE PRECISION)", text = "%s", flag = "(CAST(%s AS INTEGER) <> 0)",
-  nan = FALSE, underflow = TRUE, tested = FALSE
+  as_text = "CAST(%s AS VARCHAR(300))", join = "CONCAT(%s, %s)", nan = FALSE, underflow = TRUE,
+  tested = FALSE
 )
 
 sql_dialect <- function(..., like = other_sql) utils::modifyList(like, list(...))
 
 standard_sql <- sql_dialect(
   indicator = "CAST(CAST(%s AS INTEGER) AS DOUBLE PRECISION)", backslash = "plain",
-  log = "LOG10(%s) / 4342944819032518e-16", steps = " LIMIT 1", tested = TRUE
+  join = "(%s || %s)", log = "LOG10(%s) / 4342944819032518e-16", steps = " LIMIT 1", tested = TRUE
 )
 
 postgres_sql <- sql_dialect(
@@ -54,10 +55,10 @@ duckdb_sql <- sql_dialect(
 
 mariadb_sql <- sql_dialect(
   double = "CAST(%s AS DOUBLE)", indicator = "CAST(%s AS DOUBLE)", flag = "(%s <> 0)",
-  text = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)", casts_levels = TRUE, as_text = "%s",
+  text = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)", casts_levels = TRUE, as_text = "CONVERT(%s USING utf8mb4)",
   date = "DATEDIFF(%s, '1970-01-01')", duration = "TIME_TO_SEC(%s)",
   time = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', %s) / 1e6", underflow = FALSE, steps = "json",
-  backslash = "hex", log = NULL, like = standard_sql
+  backslash = "hex", log = NULL, join = "CONCAT(%s, %s)", like = standard_sql
 )
 
 mysql_sql <- sql_dialect(tested = FALSE, like = mariadb_sql)

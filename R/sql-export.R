@@ -32,10 +32,11 @@
 #'   follows a column's own collation.
 #' @param which For a formula, one row number of `front(fit)`. The default is
 #'   the chosen formula.
-#' @param type For a rulebook that classifies, `"class"` (the default) or
-#'   `"prob"`.
-#' @return Text of class `sql`. For `type = "prob"`, a named list with one for
-#'   each class.
+#' @param type By default, the prediction. For a rulebook that classifies, `"class"` (the default)
+#'   or `"prob"`. `"reasons"` gives those of [reasons()].
+#' @inheritParams reasons
+#' @return Text of class `sql`. For `type = "prob"`, a named list with one for each class, and for
+#'   `"reasons"` one for each of `reason_1`, `reason_2` and so on.
 #' @seealso [as.function.aweml()] and [as.function.nsgp()] for plain R.
 #' @examplesIf rlang::is_installed(c("DBI", "dbplyr", "RSQLite"))
 #' book <- aweml(mpg ~ wt + hp, mtcars, method = "rulebook")
@@ -47,7 +48,7 @@
 #' all.equal(DBI::dbGetQuery(con, query)$mpg, predict(book, mtcars))
 #' DBI::dbDisconnect(con)
 #' @export
-to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
+to_sql <- function(fit, con = NULL, which = NULL, type = NULL, top = 3, adverse = NULL) {
   call <- rlang::current_env()
   local_default_numbers()
   rlang::check_installed(c("DBI", "dbplyr"), "to write SQL.")
@@ -63,8 +64,9 @@ to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
     fail_argument(con, "NULL or a connection from `dbConnect()`", "con", call)
   }
   if (inherits(fit, "nsgp")) {
-    if (!is.null(type)) fail("{.arg type} is only for a rulebook.", "argument")
-    return(formula_sql(open_nsgp(fit), which, con, call))
+    type <- check_choice(type %||% "response", c("response", "reasons"), "type")
+    reasons <- reason_request(type, top, !missing(top), adverse)
+    return(formula_sql(open_nsgp(fit), which, type, reasons, con, call))
   }
   if (!is.null(which)) {
     fail(c(
@@ -74,21 +76,27 @@ to_sql <- function(fit, con = NULL, which = NULL, type = NULL) {
   }
   fit <- open_rulebook(fit, "become SQL")
   type <- check_exported_type(type, fit)
-  rulebook_sql(fit, type, con, call)
+  reasons <- reason_request(type, top, !missing(top), adverse)
+  rulebook_sql(fit, type, reasons, con, call)
 }
 
-formula_sql <- function(fit, which, con, call) {
-  formula <- select_member(fit, which, call)$formula
-  terms <- formula_predictors(fit, formula, call)
+formula_sql <- function(fit, which, type, reasons, con, call) {
+  member <- select_member(fit, which, call)
+  terms <- formula_predictors(fit, member$formula, call)
   context <- sql_context(con, terms, fit$data, call)
-  value <- sql_finite(parse_code(formula), context)
+  if (type == "reasons") {
+    found <- formula_reasons(fit, member, terms, reasons$adverse, call)
+    texts <- formula_reasons_sql(found, reasons$top, context)
+    return(stats::setNames(lapply(texts, whole_sql, terms, context), reason_names(reasons$top)))
+  }
+  value <- sql_finite(parse_code(member$formula), context)
   text <- if (is.null(value$value)) value$text else sql_double(value$text, context)
-  whole_sql(where_present(text, terms, fit, context), terms, context)
+  whole_sql(where_present(text, presence_calls(terms, fit), context), terms, context)
 }
 
-# NULL on the rows that lack a value or have an unseen level.
-where_present <- function(text, terms, fit, context) {
-  present <- vapply(presence_calls(terms, fit), sql_condition, "", context)
+# NULL on the rows that fail a test.
+where_present <- function(text, tests, context) {
+  present <- vapply(tests, sql_condition, "", context)
   if (length(present) == 0) {
     return(text)
   }
@@ -99,10 +107,15 @@ whole_sql <- function(text, terms, context) {
   dbplyr::sql(with_column_check(with_steps(text, context), terms, context))
 }
 
-rulebook_sql <- function(fit, type, con, call) {
+rulebook_sql <- function(fit, type, reasons, con, call) {
   entries <- rulebook_entries(fit)
   terms <- rulebook_terms(fit, entries)
   context <- sql_context(con, terms, fit$data, call)
+  if (type == "reasons") {
+    listed <- listed_rules(fit, entries, reasons$adverse, quote(finite), call)
+    texts <- rulebook_reasons_sql(listed, reasons$top, context)
+    return(stats::setNames(lapply(texts, whole_sql, terms, context), reason_names(reasons$top)))
+  }
   tests <- vapply(rule_calls(fit, entries)[-1], sql_condition, "", context)
   sum_of <- function(amounts) {
     cases <- sprintf("\n  + CASE WHEN %s THEN %s ELSE 0 END", tests, amounts[-1])
