@@ -44,8 +44,23 @@ typeset <- function(expr, style) {
   }
   count_latex_nodes(!rlang::is_call(expr, "("), style)
   piece <- if (is.call(expr)) typeset_call(expr, style) else typeset_leaf(expr, style)
-  for (link in rev(chain)) piece <- typeset_link(piece, link$operator, typeset(link$right, style))
+  for (link in rev(chain)) {
+    right <- if (link$operator == "%in%") typeset_set(link$right, style) else typeset(link$right, style)
+    piece <- typeset_link(piece, link$operator, right)
+  }
   piece
+}
+
+typeset_set <- function(expr, style) {
+  if (is.language(expr) && !rlang::is_call(expr, "c")) {
+    return(typeset(expr, style))
+  }
+  fenced(joined_pieces(lapply(listed_values(expr), typeset, style), toString), c("\\{", "\\}"))
+}
+
+joined_pieces <- function(pieces, join) {
+  width <- sum(vapply(pieces, `[[`, 0, "width"))
+  latex_piece(join(vapply(pieces, `[[`, "", "text")), "atom", width)
 }
 
 typeset_link <- function(left, operator, right) {
@@ -89,8 +104,15 @@ typeset_call <- function(expr, style) {
   if (rlang::is_call(expr, "[", n = 2) && all(vapply(as.list(expr), is.name, NA))) {
     return(typeset_subscript(typeset(expr[[2]], style), typeset(expr[[3]], style)))
   }
+  if (head %in% c("log1p", "expm1") && length(expr) == 2) {
+    x <- expr[[2]]
+    return(typeset(if (head == "log1p") bquote(log(1 + .(x))) else bquote(exp(.(x)) - 1), style))
+  }
   operands <- lapply(as.list(expr)[-1], typeset, style)
-  piece <- if (length(operands) == 1) {
+  piece <- if (head == "ifelse" && length(operands) == 3 && is.null(names(expr))) {
+    words <- "%2$s\\ \\mathrm{if}\\ %1$s,\\ \\mathrm{else}\\ %3$s"
+    fenced(joined_pieces(operands, function(texts) sprintf(words, texts[1], texts[2], texts[3])))
+  } else if (length(operands) == 1) {
     typeset_unary(head, operands[[1]])
   } else if (head == "^" && length(operands) == 2) {
     typeset_power(operands[[1]], operands[[2]])
@@ -108,6 +130,9 @@ typeset_unary <- function(head, operand) {
   switch(head,
     "-" = prefixed("-"),
     "!" = prefixed("\\neg "),
+    is.na = latex_piece(
+      paste0(bracketed(operand, "sum")$text, "\\ \\mathrm{missing}"), "relation", operand$width + 8
+    ),
     abs = fenced(bracketed(operand, "sum"), c("|", "|")),
     sqrt = if (operand$width <= widest_latex_box) {
       latex_piece(sprintf("\\sqrt{%s}", operand$text), "power", operand$width + 2)
@@ -138,11 +163,10 @@ latex_functions <- c(
 typeset_function <- function(head, operands) {
   name <- c(operator_latex(head), latex_functions[head], latex_words(head, "rm"))
   name <- name[!is.na(name)][[1]]
-  texts <- vapply(operands, `[[`, "", "text")
   tags <- rlang::names2(operands)
-  texts <- ifelse(tags == "", texts, paste(vapply(tags, latex_words, "", "rm"), "=", texts))
-  width <- sum(vapply(operands, `[[`, 0, "width"))
-  arguments <- fenced(latex_piece(paste(texts, collapse = ", "), "atom", width))
+  arguments <- fenced(joined_pieces(operands, function(texts) {
+    toString(ifelse(tags == "", texts, paste(vapply(tags, latex_words, "", "rm"), "=", texts)))
+  }))
   latex_piece(paste0(name, arguments$text), "atom", arguments$width + nchar(head))
 }
 

@@ -18,7 +18,8 @@
 #'
 #' The origin is the start of the year, month, day, hour or minute in which the data begins, to suit
 #' its span. A formula spells it out, as in `as.numeric(day - as.Date("2020-01-01"))`, and rules and
-#' plots show dates. An outcome may be a duration but not a date, and is predicted as a number.
+#' plots show dates, with an offset from UTC in the hour that clocks repeat.
+#' An outcome may be a duration but not a date, and is predicted as a number.
 #' Values that SPSS declares missing are missing. A labelled column inside a term such as
 #' `as.numeric(x)` is a number, and so is an outcome of [nsgp()] with more than two labels.
 #'
@@ -28,7 +29,8 @@
 #'
 #' These are errors that name the column and the remedy: infinite values, list and matrix columns,
 #' duplicate names, text in which over 90% of at least 10 values are distinct (an ID), and numbers
-#' stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories.
+#' stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories. Censored
+#' times, as from `survival::Surv()`, are refused: neither model allows for censoring.
 #'
 #' @section Model formulas:
 #' The right-hand side is expanded as by [lm()], with `.`, `-` and the other operators. Both models
@@ -38,6 +40,11 @@
 #' A term such as `log(wt)` is one variable. It may use any function of base R or stats, or
 #' `package::name()`. It is tried on single rows and refused if its value depends on the others, as
 #' that of `scale(x)`, `cumsum(x)` or `as.numeric(factor(g))` does.
+#'
+#' A term is computed with its columns' units, as by [lm()]: `sin(angle)` may be in degrees, and
+#' `I(a + b)` in kilometres and metres. The formula shows each conversion. A difference of times
+#' keeps the unit that it had in training. The levels of `factor(id)` are told by their values, so
+#' new data may hold them as integers, doubles or text.
 #'
 #' A name that is not a column is looked up where the formula was written. A vector with a value
 #' for each row serves as a column. Any other, such as `breaks` in `cut(x, breaks)`, is copied into
@@ -53,6 +60,8 @@
 #' | missing predictor, fitting | row dropped, with a count | kept; meets no condition |
 #' | missing predictor, predicting | `NA` if the formula uses it | predicted from the rest |
 #' | unseen level | `NA` if the formula uses it, and a warning | counts as missing, and a warning |
+#'
+#' Under `options(na.action = na.fail)`, a missing value in the training data is an error.
 #'
 #' @section Options:
 #' `legible.threads` is the default number of threads (otherwise at most 2). `legible.progress`

@@ -67,3 +67,16 @@ test_that("`names` writes a fit's constants as the summary does", {
   )
   expect_error(formula_latex("a", names = TRUE), "only to a fit")
 })
+
+test_that("sets, steps, hinges and filled gaps read as mathematics", {
+  expected <- c(
+    "2 * (g %in% c('a', 'b'))" = "2 \\cdot [g \\in \\{\\mathrm{a}, \\mathrm{b}\\}]",
+    "g %in% 'a'" = "g \\in \\{\\mathrm{a}\\}",
+    "(x >= 3) * pmax(x - 3, 0)" = "[x \\ge 3] \\cdot \\max(x - 3, 0)",
+    "2 * is.na(x)" = "2 \\cdot [x\\ \\mathrm{missing}]",
+    "ifelse(x < 1, 2, x)^2" = "(2\\ \\mathrm{if}\\ x < 1,\\ \\mathrm{else}\\ x)^{2}",
+    "log1p(x) * expm1(x)" = "\\log(1 + x) \\cdot (\\exp(x) - 1)",
+    "t[s] * log10(x)" = "t_{s} \\cdot \\log_{10}(x)"
+  )
+  expect_equal(unclass(formula_latex(names(expected))), unname(expected))
+})
