@@ -40,10 +40,11 @@ knit_print.legible_assessment <- function(x, ...) { # nolint: object_name_linter
   )
   escape <- switch(attr(table, "format"), latex = escape_latex, escape_prose)
   prose <- escape(paste(c(report$notes, report$drift), collapse = " "))
-  knitr::asis_output(paste(c("", "", escape(report$heading), "", table, "", prose, ""), collapse = "\n"))
+  lines <- c("", "", escape(report$heading), "", table, "", prose, "")
+  knitr::asis_output(paste(lines, collapse = "\n"))
 }
 
-# The `heading`, the table's `cells`, the `notes` under it, and a sentence for each column's `drift`.
+# The `heading`, the table's `cells`, the `notes` under it, and a sentence for each `drift`.
 assessment_report <- function(x) {
   metrics <- x$metrics
   shown <- Map(function(metric, row) {
@@ -86,18 +87,15 @@ format_metric <- function(values, metric, width) {
     is_extreme <- decimals > 6 | abs(values) >= 1e7
     text <- ifelse(is_extreme, sprintf("%.3g", values), sprintf("%.*f", min(decimals, 6), values))
   }
-  replace(text, is.na(values), "")
+  replace(sub("^-([0.]+)$", "\\1", text), is.na(values), "")
 }
 
 assessment_heading <- function(x) {
   model <- switch(x$model, formula = "A formula", rulebook = "A rulebook", "An AWE-ML model")
   rows <- counted(x$n_rows, if (is.null(x$folds)) "new row" else "row")
   if (x$n_clusters > 0) rows <- paste(rows, "in", counted(x$n_clusters, "cluster"))
-  if (is.null(x$folds)) {
-    sprintf("%s for %s, on %s", model, x$outcome, rows)
-  } else {
-    sprintf("%s for %s, fitted anew without each of %d folds of %s", model, x$outcome, x$folds, rows)
-  }
+  how <- if (is.null(x$folds)) "on" else sprintf("fitted anew without each of %d folds of", x$folds)
+  sprintf("%s for %s, %s %s", model, x$outcome, how, rows)
 }
 
 describe_gain <- function(x) {

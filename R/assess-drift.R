@@ -38,7 +38,8 @@ column_shift <- function(values, weights, term) {
     rowsum(c(weight, numeric(count + 1)), c(replace(code, is.na(code), count + 1), 1:(count + 1))) /
       sum(weight)
   }, codes, weights))
-  if (!is_factor) shares[seq_len(count), ] <- apply(shares[seq_len(count), , drop = FALSE], 2, cumsum)
+  known <- seq_len(count)
+  if (!is_factor) shares[known, ] <- apply(shares[known, , drop = FALSE], 2, cumsum)
   at <- which.max(abs(shares[, 1] - shares[, 2]))
   missing <- abs(shares[count + 1, 1] - shares[count + 1, 2])
   shift <- abs(shares[at, 1] - shares[at, 2])
@@ -48,7 +49,8 @@ column_shift <- function(values, weights, term) {
   } else if (is_factor) {
     labels[at]
   } else {
-    paste("at most", format_term_values(term, if (is.null(term$time)) signif(labels[at], 4) else labels[at]))
+    value <- if (is.null(term$time)) signif(labels[at], 4) else labels[at]
+    paste("at most", format_term_values(term, value))
   }
   change <- sprintf(
     "%s in %.0f%% of the new rows, against %.0f%%", what, 100 * shares[at, 2], 100 * shares[at, 1]

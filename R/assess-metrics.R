@@ -135,7 +135,7 @@ measure_ends <- function(measure, evidence, level, folds = NULL) {
 }
 
 # Folds share their training rows, and the fit itself has luck of its own, so the rows' scatter
-# understates how far a cross-validated estimate lies from the truth. inst/bench/assess.R checks this.
+# understates how far a cross-validated estimate lies from the truth. See inst/bench/assess.R.
 fold_widening <- 1.3
 
 # Wilson's interval, for the number of trials that would give this standard error.
@@ -180,7 +180,7 @@ gain_over_simple <- function(measures, cases, level, folds) {
 # Up to 10 bins of rows with like predictions, for the outcome or each class.
 calibration_table <- function(cases, family, level) {
   classes <- colnames(cases$y)
-  n_bins <- min(10, max(2, count_units(cases$evidence) %/% 15, nrow(cases$y) %/% 15))
+  n_bins <- min(10, max(2, cases$n_rows %/% 15))
   scale <- if (is.null(classes) && !is_quantile(family)) "identity" else "share"
   tables <- lapply(if (ncol(cases$y) == 2) 2 else seq_len(ncol(cases$y)), function(k) {
     predicted <- cases$predicted$fit[, k]

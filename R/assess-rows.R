@@ -14,10 +14,14 @@ kept_rows <- function(fit, call) {
 
 kept_source <- function(fit) {
   stored <- if (inherits(fit, "nsgp")) fit$split else fit
-  list(
-    data = fit$data, weights = as_weights(stored[["weights"]], isTRUE(stored[["frequency"]])),
-    clusters = stored[["cluster"]]
-  )
+  weights <- if (!is.null(stored[["weights"]])) as_weights(stored$weights, stored[["frequency"]])
+  list(data = fit$data, weights = weights, clusters = stored[["cluster"]])
+}
+
+# The column that named the fit's clusters, if new rows have more than one.
+cluster_column <- function(fit, newdata) {
+  name <- (if (inherits(fit, "nsgp")) fit$split else fit)[["cluster_name"]]
+  if (!is.null(name) && length(unique(newdata[[name]])) > 1) name
 }
 
 # `source` has the `data`, and any `weights` and `clusters`.
@@ -70,7 +74,7 @@ cross_validate <- function(fit, rows, folds, threads, call = caller_env()) {
       fail("The fit cannot be repeated without one of its folds.", call = call, parent = failure)
     }
   }
-  if (!is.null(pool$stopped)) fail("Interrupted before all folds had finished.", "interrupted", call)
+  if (!is.null(pool$stopped)) fail("Interrupted before the last fold.", "interrupted", call)
   list(rows = rows, parts = parts, folds = ncol(held))
 }
 
@@ -177,7 +181,9 @@ held_cases <- function(rows, parts, call) {
   evidence$weights <- unlist(field("weights"))[known] * (rows$trials[positions] %||% 1)
   # The trials of one row need not be independent.
   if (!is.null(rows$trials)) evidence$kind <- "sample"
-  n_rows <- length(unique(positions))
+  # A row of a table of counts is that many rows.
+  counts <- if (is_divisible(rows$evidence)) rows$evidence$weights else rep(1, length(rows$y))
+  n_rows <- sum(counts[unique(positions)])
   list(
     y = outcome_matrix(rows)[positions, , drop = FALSE], evidence = evidence,
     predicted = lapply(predicted, function(values) values[known, , drop = FALSE]),
@@ -185,6 +191,6 @@ held_cases <- function(rows, parts, call) {
       do.call(rbind, field("inside"))[known, , drop = FALSE]
     },
     fold = rep(seq_along(parts), lengths(field("positions")))[known], n_rows = n_rows,
-    n_left_out = length(rows$y) + rows$n_without_outcome - n_rows
+    n_left_out = sum(counts) + rows$n_without_outcome - n_rows
   )
 }

@@ -37,7 +37,7 @@ simple_predictions <- function(training, new, family) {
   # glm() fails if its first step leaves the family's range.
   predicted <- lapply(models, function(one) tryCatch(predict_all(one), error = function(e) NULL))
   list(
-    predicted = Filter(function(one) length(one) > 0 && !anyNA(one[!is.na(offset(new))]), predicted),
+    predicted = Filter(Negate(is.null), predicted),
     name = if (link$family == "gaussian" && link$link == "identity") "lm()" else "glm()"
   )
 }

@@ -6,10 +6,10 @@
 #' model of all the predictors and of a constant, which are fitted to the same rows.
 #'
 #' Copies, clusters and stretches of a formula's series are held out together (see
-#' [legible_weights]), and the intervals allow for them.
-#' The folds run on the current `future::plan()`, and [set.seed()] fixes the result for any
-#' plan. Cross-validated intervals are 30% wider, as the folds share their training rows. Rows with
-#' no outcome or no prediction are left out, and counted.
+#' [legible_weights]), and the intervals allow for them. Cross-validated intervals are 30% wider, as
+#' the folds share their training rows. The folds run on the current `future::plan()`, and
+#' [set.seed()] fixes the result for any plan. Rows with no outcome or no prediction are left out,
+#' and counted.
 #'
 #' @section Measures:
 #' | `metric` | is |
@@ -36,7 +36,8 @@
 #' @param newdata `NULL`, or a data frame of new rows with their outcomes.
 #' @param folds The number of folds. By default 10, or 5 from 1,000 rows on.
 #' @param level The confidence level of the intervals, between 0 and 1.
-#' @param weights,cluster For the rows of `newdata`, as in [legible_weights].
+#' @param weights,cluster For the rows of `newdata`, as in [legible_weights]. The fit's own
+#'   `cluster` column is used if they have it.
 #' @param threads The number of threads for each fit. By default 1 on a parallel plan.
 #' @param x,object The result of `assess()`.
 #' @param what `"metrics"`, `"calibration"` or `"drift"`.
@@ -46,10 +47,10 @@
 #'
 #' * `"metrics"`: each `metric` with its `estimate`, `lower` and `upper`, and the estimates of the
 #'   `linear` model and the `constant`.
-#' * `"calibration"`: for rows with like predictions, the mean `predicted` and `observed` value, with
-#'   `lower` and `upper`. For a quantile, `observed` is the share of outcomes below the prediction.
-#' * `"drift"`: each `column` with its `shift`, `p.value`, whether it has `drifted`, and the `change`
-#'   in words. It has no rows without `newdata`.
+#' * `"calibration"`: for rows with like predictions, the mean `predicted` and `observed` value,
+#'   with `lower` and `upper`. For a quantile, `observed` is the share below the prediction.
+#' * `"drift"`: each `column` with its `shift`, `p.value`, whether it has `drifted`, and the
+#'   `change` in words. It has no rows without `newdata`.
 #' @examples
 #' set.seed(1)
 #' fit <- aweml(factor(am) ~ wt + hp, mtcars)
@@ -71,13 +72,14 @@ assess <- function(fit, newdata = NULL, folds = NULL, level = 0.95, weights = NU
   training <- kept_rows(model, call)
   if (is.null(newdata)) {
     check_can_resample(fit, training, !rlang::quo_is_null(weights) || !is.null(cluster), call)
-    folds <- check_count(folds %||% if (length(training$y) < 1000) 10 else 5, 2, 1000, "folds")
+    usual <- if (training$evidence$observations < 1000) 10 else 5
+    folds <- check_count(folds %||% usual, 2, 1000, "folds")
     return(new_legible_assessment(model, cross_validate(model, training, folds, threads), level))
   }
   if (!is.null(folds)) fail("Give {.arg newdata} or {.arg folds}, not both.", "argument")
   newdata <- as_table(newdata, "newdata", call)
   source <- list(data = newdata, weights = evaluate_weights(weights, newdata, call))
-  source <- with_cluster(source, cluster, call)
+  source <- with_cluster(source, cluster %||% cluster_column(model, newdata), call)
   source$data <- engine_rows(fit, newdata, outcome = TRUE)
   new <- assessed_rows(model, source, "newdata", call)
   held <- predict_held_out(model, training, new, threads)

@@ -1,5 +1,5 @@
-# A formula's linear predictor as a baseline plus one expression for each column. explain() evaluates
-# these, and the exports translate them, so all give the same reasons.
+# A formula's linear predictor as a baseline plus one expression for each column. explain()
+# evaluates these, and the exports translate them, so all give the same reasons.
 
 # A list of the `baseline`, the expressions of the `features`, and their `typical` values. A
 # contribution under `negligible` may be only rounding.
@@ -43,7 +43,7 @@ signed_summands <- function(expr, factor = 1) {
 }
 
 # The mean change in a summand when the column `name` leaves its typical value. The rotations of the
-# columns and their reverses are all the orders of up to three, and few enough to write out for more.
+# columns and their reverses are all the orders of up to three, and stay few for more.
 shapley_share <- function(summand, name, typical, start) {
   count <- length(typical)
   if (count == 1) {
@@ -102,8 +102,8 @@ member_typical <- function(fit, member, data, call) {
   typical_values(terms, training_part(fit, data, call))
 }
 
-# For each column of the `terms`, its typical `values` and their `shares`: every level of a category,
-# or the one median of anything else.
+# For each column of the `terms`, its typical `values` and their `shares`: every level of a
+# category, or the one median of anything else.
 typical_values <- function(terms, part) {
   columns <- as_doubles(lapply(.subset(part$data, term_columns(terms)), `[`, part$rows))
   factors <- Filter(function(term) term$type == "factor" && length(term$columns) == 1, terms)

@@ -3,8 +3,8 @@
 #' @rdname reasons
 #' @param which,data For a formula, as in [explain.nsgp()].
 #' @export
-reasons.nsgp <- function(fit, newdata = NULL, top = 3, adverse = NULL, which = NULL, data = NULL,
-                         ...) {
+reasons.nsgp <- function(fit, newdata = NULL, top = 3, # nolint: object_name_linter.
+                         adverse = NULL, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
   fit <- open_nsgp(fit)
   top <- check_count(top, max = 100)
@@ -13,7 +13,8 @@ reasons.nsgp <- function(fit, newdata = NULL, top = 3, adverse = NULL, which = N
   words <- Map(feature_words, names(found$columns), found$columns, found$typical)
   push <- as.vector(sign * found$moved)
   push[which(push <= found$negligible)] <- 0
-  top_reasons(as.vector(row(found$moved)), as.character(unlist(words)), push, nrow(found$moved), top)
+  words <- as.character(unlist(words, use.names = FALSE))
+  top_reasons(as.vector(row(found$moved)), words, push, nrow(found$moved), top)
 }
 
 # 1 if a higher linear predictor counts against a row, or else -1.

@@ -37,7 +37,7 @@ estimated_constants <- function(fit, given = NULL, ...) {
     covariance <- covariance[!found$held, !found$held, drop = FALSE]
   }
   if (!identical(dim(covariance), rep(nrow(constants), 2))) {
-    problem <- "The covariance must have a row and a column for each of {nrow(constants)} constants."
+    problem <- "The covariance must have {nrow(constants)} row{?s} and columns, one for each constant."
     fail(problem, "argument", caller_env())
   }
   list(
@@ -54,11 +54,13 @@ deltaMethod.nsgp <- function(object, g., vcov. = NULL, parameterNames = NULL, fu
   labels <- parameterNames %||% names(own$coefficients)
   # car differentiates by name, and so needs one plain name for each constant.
   plain <- paste0(".constant", seq_along(labels))
-  expr <- rewrite_calls(as_expression(check_string(g.), "g.", rlang::current_env()), function(node) {
+  expr <- as_expression(check_string(g.), "g.", rlang::current_env())
+  expr <- rewrite_calls(expr, function(node) {
     if (rlang::is_call(node, "[")) as.name(paste0(node[2], "[", node[3], "]")) else node
   })
   is_single <- !own$names %in% own$names[duplicated(own$names)]
-  spellings <- c(labels, replace(own$names, !is_single, NA), sub("^[(](Intercept)[)]$", "\\1", labels))
+  bare <- replace(labels, labels == "(Intercept)", "Intercept")
+  spellings <- c(labels, replace(own$names, !is_single, NA), bare)
   names <- stats::setNames(lapply(rep(plain, 3), as.name), spellings)
   car::deltaMethod(
     stats::setNames(own$coefficients, plain), exact_code(cast_symbols(expr, names)),
@@ -69,7 +71,7 @@ deltaMethod.nsgp <- function(object, g., vcov. = NULL, parameterNames = NULL, fu
 #' @exportS3Method lmtest::coeftest
 coeftest.nsgp <- function(x, vcov. = NULL, df = NULL, ...) {
   own <- estimated_constants(x, vcov., ...)
-  tests <- lmtest::coeftest(own[c("coefficients", "nobs")], vcov. = own$vcov, df = df %||% own$found$t_df)
+  tests <- lmtest::coeftest(own[c("coefficients", "nobs")], own$vcov, df %||% own$found$t_df)
   structure(tests, logLik = logLik(x))
 }
 
@@ -182,7 +184,7 @@ model_parameters.nsgp <- function(model, ci = 0.95, vcov = NULL, ...) {
 #' @exportS3Method performance::model_performance
 model_performance.nsgp <- function(model, ...) {
   own <- glance(model)
-  data.frame(own[c("nobs", "AIC", "BIC", "logLik")], R2 = own$r.squared, RMSE = sqrt(own$train_mse))
+  data.frame(own[c("nobs", "AIC", "BIC")], R2 = own$r.squared, RMSE = sqrt(own$train_mse))
 }
 
 # nolint end

@@ -47,7 +47,7 @@ refit_constants <- function(rows, values, free, fit) {
     slopes[, !free | is_pinned] <- 0
     step <- qr.coef(qr(slopes, tol = 1e-10), residuals)
     step[is.na(step)] <- 0
-    if (sum(step * pull) <= 1e-12 * rows$deviance) break
+    if (sum(step * pull) <= 1e-9 * rows$deviance) break
     for (share in 2^-(0:20)) {
       moved <- pmin(pmax(rows$values + share * step, bounds$lower), bounds$upper)
       trial <- rows_at(rows, moved, family)
@@ -111,7 +111,11 @@ profile_end <- function(profile, best, k, reach, bound) {
         if (at$excess < 0) last <<- at
         at$excess
       }
-      return(stats::uniroot(excess, c(last$values[k], value), tol = 1e-6 * abs(reach))$root)
+      ends <- list(last, at)[if (reach < 0) 2:1 else 1:2]
+      return(stats::uniroot(
+        excess, c(ends[[1]]$values[k], ends[[2]]$values[k]),
+        f.lower = ends[[1]]$excess, f.upper = ends[[2]]$excess, tol = 1e-4 * abs(reach)
+      )$root)
     }
     if (value == bound) break
     last <- at

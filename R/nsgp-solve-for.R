@@ -49,7 +49,9 @@ solve_for <- function(fit, variable, outcome, newdata = NULL,
   predict_at(seq_len(count), rep(as.double(seen[1]), count))
   miss <- function(case, x) without_input_notes(predict_at(case, x)) - cases$outcome[case]
   holds <- function(case, x) {
-    ends <- without_input_notes(predict_at(case, x, interval = interval, level = level, data = data))
+    ends <- without_input_notes(
+      predict_at(case, x, interval = interval, level = level, data = data)
+    )
     ends[, "lwr"] <= cases$outcome[case] & cases$outcome[case] <= ends[, "upr"]
   }
   grid <- solving_grid(as.double(seen))
@@ -195,7 +197,8 @@ note_solutions <- function(found, outcome, variable, grid) {
   missed <- unique(signif(outcome[found$case[is.na(found$x)]], 6))
   missed <- as.character(missed[!is.na(missed)])
   if (length(missed) > 0) {
-    caution("No value of {.val {variable}} gives {cli::qty(missed)}the outcome{?s} {missed}.", "unsolved")
+    problem <- "No value of {.val {variable}} gives {cli::qty(missed)}the outcome{?s} {missed}."
+    caution(problem, "unsolved")
   }
   count <- sum(found$x < grid$ends[1] | found$x > grid$ends[2], na.rm = TRUE)
   if (count > 0) {

@@ -17,7 +17,7 @@
 #' @return A table of class `anova`.
 #' @examples
 #' one <- nsgp(rate ~ conc, Puromycin, template = ~ top * conc / (k + conc))
-#' two <- nsgp(rate ~ ., Puromycin, template = ~ (top + d * (state == "treated")) * conc / (k + conc))
+#' two <- update(one, group = "state", data = Puromycin)
 #' anova(one, two)
 #' @importFrom stats anova
 #' @export
@@ -41,7 +41,7 @@ anova.nsgp <- function(object, ..., which = NULL, test = NULL, data = NULL) {
   largest <- models[[which.min(field("df"))]]
   heading <- paste0("Model ", seq_along(models), ": ", field("text"), collapse = "\n")
   if (any(field("is_searched"))) {
-    heading <- paste0(heading, "\nA search chose a shape, so small p-values overstate the evidence.")
+    heading <- paste0(heading, "\nA search chose a shape, so p-values overstate the evidence.")
   }
   smaller <- models[seq_along(models) - (c(0, diff(field("df"))) < 0)]
   kept <- lapply(smaller, `[[`, "labels")
@@ -122,7 +122,7 @@ dropped_terms <- function(found, test, data, call) {
   table <- data.frame(
     found$df + c(0, without[1, ]), c(found$deviance, without[2, ]), c(NA, without[1, ]),
     c(NA, without[2, ] - found$deviance),
-    row.names = make.unique(c("<none>", vapply(summands[is_term], deparse1, "")))
+    row.names = make.unique(c("<none>", vapply(summands[is_term], short_code, "")))
   )
   names(table) <- c("Resid. Df", "Resid. Dev", "Df", "Deviance")
   kept <- lapply(summands[is_term], function(one) found$labels[!parameters$name %in% all.vars(one)])
@@ -132,4 +132,11 @@ dropped_terms <- function(found, test, data, call) {
     found$text, "\nEach term is dropped in turn, and the other constants are refitted.",
     if (found$is_searched) "\nThe search chose these terms, so they get no p-values."
   ))
+}
+
+short_code <- function(expr) {
+  rounded <- rewrite_calls(expr, function(node) {
+    as.call(lapply(as.list(node), function(part) if (is.double(part)) signif(part, 3) else part))
+  })
+  abridge(deparse1(rounded))
 }

@@ -18,8 +18,8 @@
 #' @param nsim The number of outcomes to draw for each row.
 #' @param seed `NULL`, or a number for [set.seed()] that holds for this call alone.
 #' @param ... Must be empty.
-#' @return As for `glm()`. `residuals()` gives a matrix if `which` picks several formulas. `family()`
-#'   gives a family that [nsgp()] accepts, which is that of `glm()` where there is one.
+#' @return As for `glm()`. `residuals()` gives a matrix if `which` picks several formulas.
+#'   `family()` gives a family that [nsgp()] accepts, which is that of `glm()` where there is one.
 #' @seealso [anova.nsgp()], [legible_interop]
 #' @examples
 #' fit <- nsgp(rate ~ conc, Puromycin, template = ~ top * conc / (k + conc))

@@ -29,7 +29,10 @@ estimated_aucs <- function(name, task) {
   do.call(rbind, lapply(names(fitters), function(model) {
     set.seed(1)
     fit <- silently(fitters[[model]](filled(data$x, data$x), data$y))
-    auc <- function(...) with(tidy(silently(assess(fit, ...))), estimate[metric == "auc"])
+    auc <- function(...) {
+      table <- tidy(silently(assess(fit, ...)))
+      table$estimate[table$metric == "auc"]
+    }
     data.frame(dataset = name, model, estimated = round(auc(), 4), test = round(auc(new), 4))
   }))
 }

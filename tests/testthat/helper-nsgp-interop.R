@@ -16,7 +16,10 @@ enzyme_pair <- function() {
 
 grouped_pair <- function() {
   list(
-    fit = template_fit(rate ~ conc, enzyme_rows(), template = ~ top * conc / (k + conc), group = "state"),
+    fit = template_fit(
+      rate ~ conc, enzyme_rows(),
+      template = ~ top * conc / (k + conc), group = "state"
+    ),
     peer = exact_nls(
       rate ~ top[state] * conc / (k + conc), enzyme_rows(), list(top = c(200, 160), k = 0.06)
     )
@@ -37,7 +40,7 @@ glm_pairs <- function() {
       peer = stats::glm(cbind(wins, losses) ~ a + b, binomial(), data, epsilon = 1e-14)
     ),
     poisson = list(
-      fit = template_fit(poisson ~ a + b + offset(shift), data, family = poisson(), template = line),
+      fit = template_fit(poisson ~ a + b + offset(shift), data, family = poisson, template = line),
       peer = stats::glm(poisson ~ a + b + offset(shift), poisson(), data, epsilon = 1e-14)
     ),
     Gamma = list(

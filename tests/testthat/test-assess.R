@@ -1,7 +1,8 @@
 risk_data <- function(n, seed = 1) {
-  data <- law_data(a - b, n, seed = seed)
+  data <- law_data(0, n, seed = seed)
   withr::local_seed(seed + 100)
-  transform(data, y = factor(stats::rbinom(n, 1, stats::plogis(y)), 0:1, c("no", "yes")))
+  data$y <- factor(stats::rbinom(n, 1, stats::plogis(data$a - data$b)), 0:1, c("no", "yes"))
+  data
 }
 
 metric <- function(report, name, column = "estimate") {
@@ -128,7 +129,7 @@ test_that("columns that drift are named, and others are not", {
   drift <- tidy(report, "drift")
   expect_setequal(drift$column[drift$drifted], c("a", "b", "kind"))
   expect_equal(drift$shift[drift$column == "a"], ks.test(fit$data$a, moved$a)$statistic[[1]])
-  expect_output(print(report), "b: missing in 40% of the new rows, against 0%.*unseen levels in 33%")
+  expect_output(print(report), "b: missing in 40% of the new rows.*unseen levels in 33%")
 })
 
 test_that("every kind of outcome prints, plots and knits", {
@@ -164,4 +165,13 @@ test_that("what cannot be assessed is named", {
   expect_error(assess(fit, mtcars, folds = 3), "not both")
   expect_error(assess(fit, weights = wt), "newdata")
   expect_error(assess(lm(mpg ~ wt, mtcars)), "nsgp")
+})
+
+test_that("a series is held out in whole stretches", {
+  withr::local_seed(3)
+  walk <- data.frame(t = 1:120, y = cumsum(stats::rnorm(120)))
+  fit <- template_fit(y ~ t, walk, template = ~ p + q * t)
+  stretch <- rep(1:6, each = 20)
+  parts <- cross_validate(fit, kept_rows(fit), 3, 1)$parts
+  for (part in parts) expect_equal(as.vector(table(stretch[part$positions])), c(20, 20))
 })

@@ -8,7 +8,7 @@ test_that("a line's solution has Fieller's interval, and a curve's has the inver
   expect_named(found, c("outcome", "estimate", "lower", "upper"))
   expect_same(found[-1], c(-b[1] / b[2], sort(fieller)), 1e-6)
   reading <- solve_for(line, "speed", 40, interval = "prediction")
-  ends <- predict(line, data.frame(speed = c(reading$lower, reading$upper)), interval = "prediction")
+  ends <- predict(line, data.frame(speed = unlist(reading[3:4])), interval = "prediction")
   expect_same(c(ends[1, "upr"], ends[2, "lwr"]), c(40, 40))
 
   fit <- enzyme_pair()$fit

@@ -120,7 +120,7 @@ test_that("update() drops the old group, and keeps a template's starts", {
   data <- transform(law_data(a, 40, noise = 0.1), g = c("u", "v"), h = rep(c("s", "t"), each = 20))
   fit <- quick_nsgp(y ~ a, data, group = "g")
   expect_equal(all.vars(formula(update(fit, group = "h", data = data))), c("y", "a", "h"))
-  expect_equal(all.vars(formula(update(fit, . ~ . + b, group = NULL, data = data))), c("y", "a", "b"))
+  expect_equal(deparse(formula(update(fit, . ~ . + b, group = NULL, data = data))), "y ~ a + b")
   fit <- template_fit(y ~ a, data, template = ~ p * sin(q * a), start = c(q = 0.2))
   expect_equal(update(fit)$template$constants$start, c(NA, 0.2))
 })
