@@ -133,6 +133,14 @@ cpp_rank <- function(error, complexity) {
     .Call(`_legible_cpp_rank`, error, complexity)
 }
 
+cpp_sums <- function(tables, variables, settings, evolved, spell) {
+    .Call(`_legible_cpp_sums`, tables, variables, settings, evolved, spell)
+}
+
+cpp_readings <- function(tokens, variables) {
+    .Call(`_legible_cpp_readings`, tokens, variables)
+}
+
 hardware_threads <- function() {
     .Call(`_legible_hardware_threads`)
 }

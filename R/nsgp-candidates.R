@@ -7,9 +7,11 @@
 #   predictor    `formula` without the inverse link
 #   model        `predictor` with a name for each fitted number
 #   constants    for each formula, the table of its numbers (see constants_table())
-#   on_front     FALSE for the further members of the paper's population
+#   reading      "plain", "nested" or "tangled" (see nsgp-choice.R)
+#   on_front     FALSE for close rivals, and for the further members of the paper's population
 
 new_candidates <- function(found, setup, rows) {
+  setup <- with_found_variables(setup, found$variables)
   features <- found$features
   texts <- lapply(found[c("formula", "core", "label")], as_utf8)
   validated <- length(rows$validation$rows) > 0
@@ -33,14 +35,31 @@ new_candidates <- function(found, setup, rows) {
       label = with_inverse_link(with_offsets(texts$label, setup$blueprint), setup$family),
       n_constants = found$n_constants, predictor = predictor,
       model = with_offsets(numbers$models, setup$blueprint), constants = numbers$tables,
+      reading = readings_of(found, setup),
       on_front = rep(TRUE, length(predictor)), start = found$start
     )
   ), length(predictor))
-  is_small <- features$size <= setup$control$max_size | !is.null(setup$template)
+  is_small <- features$size <= sum_limits(setup$control)$max_size | !is.null(setup$template)
   usable <- found$admitted & is.finite(candidates$error) & is.finite(candidates$train_mse) &
-    vapply(candidates$formula, is_parsable, NA) & is_small
+    vapply(candidates$formula, is_parsable, NA) & is_small &
+    (setup$control$form != "additive" | candidates$reading == "plain" | found$start > 0)
   if (!any(usable)) fail_without_formulas(setup)
   for_raw_columns(take_rows(candidates, which(usable)), setup$blueprint, rows$data)
+}
+
+# A condition that the search made is a pure number.
+with_found_variables <- function(setup, variables) {
+  units <- setup$settled$units
+  if (!is.null(variables) && length(units) > 0) {
+    pure <- rep(list(0 * units[[1]]), nrow(variables) - nrow(setup$variables))
+    setup$settled$units <- append(units, pure, nrow(setup$variables))
+  }
+  setup$variables <- variables %||% setup$variables
+  setup
+}
+
+readings_of <- function(found, setup) {
+  if (has_sums(setup)) cpp_readings(found$models, setup$variables) else rep("plain", length(found$core))
 }
 
 fail_without_formulas <- function(setup) {
@@ -72,8 +91,9 @@ is_parsable <- function(text) {
 
 # The text must give its predictions on the user's columns as they came.
 for_raw_columns <- function(candidates, blueprint, data) {
-  casts <- column_casts(c(blueprint$predictors, blueprint$offsets))
-  candidates$formula <- guard_integer_overflow(cast_texts(candidates$formula, casts), data)
+  terms <- c(blueprint$predictors, blueprint$offsets)
+  candidates$formula <- guard_integer_overflow(raw_column_texts(candidates$formula, terms), data)
+  candidates$label <- with_written_factors(candidates$label, terms)
   candidates
 }
 
@@ -81,24 +101,57 @@ for_raw_columns <- function(candidates, blueprint, data) {
 # that continuing a fit never worsens it.
 merge_candidates <- function(earlier, found, setup, rows) {
   keeps_population <- search_method(setup$control)$keeps_population
-  if (!is.null(earlier)) found <- rbind(found, earlier[earlier$on_front, ])
+  if (!is.null(earlier)) {
+    earlier$reading <- earlier[["reading"]] %||% "nested"
+    found <- rbind(found, earlier[earlier$on_front, ])
+  }
   if (!keeps_population || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
   # Without a hole, the others are only local optima.
   if (is_whole_template(setup$template)) {
     if (is.null(setup$group)) found <- found[found$error <= min(found$error) * (1 + 1e-8), ]
-    found <- found[which.min(found$description), ]
+    # With groups, the others are rival choices of which constants differ.
+    found <- found[order(found$description), ]
+    found <- utils::head(found[!duplicated(found$label), ], if (is.null(setup$group)) 1 else 5)
   }
+  if (has_sums(setup)) found <- without_twins(found)
   found <- found[order(found$complexity, found$error), ]
+  is_eligible <- eligible_formulas(found, setup, rows$training)
+  is_kept <- is_eligible | found$reading != "tangled"
+  found <- found[is_kept, ]
   # Errors that are only rounding are all alike.
   error <- pmax(found$error, if (!keeps_population) 1e-24 else 0)
   best <- strict_front(error, found$complexity)
   if (!keeps_population) {
     best <- union(best, strict_front(error, found$size * (found$core != "0")))
   }
-  found$on_front <- seq_len(nrow(found)) %in% best
-  choice <- choose_formula(found, setup, rows)
+  found$on_front <- seq_len(nrow(found)) %in% best | is_whole_template(setup$template)
+  choice <- choose_formula(found, setup, rows, is_eligible[is_kept])
   found$on_front[choice$row] <- TRUE
+  is_rival <- seq_len(nrow(found)) %in% close_rivals(found, choice$row)
   choice$row <- sum(found$on_front[seq_len(choice$row)])
-  if (!keeps_population) found <- found[found$on_front, ]
+  if (!keeps_population) found <- found[found$on_front | is_rival, ]
   list(candidates = new_table(found, nrow(found)), choice = choice)
+}
+
+# The two searches often find one model, and spell it differently. The shorter description stays.
+without_twins <- function(found) {
+  found <- found[order(found$description), ]
+  error <- found$error
+  is_twin <- vapply(seq_along(error), function(row) {
+    earlier <- seq_len(row - 1)
+    any(abs(error[earlier] - error[row]) <= 1e-7 * error[row] & found$size[earlier] <= found$size[row] &
+      found$complexity[earlier] <= found$complexity[row])
+  }, NA)
+  found[!is_twin, ]
+}
+
+most_rivals <- 8
+widest_kept_nats <- 8
+
+# The best formulas that are close to the chosen one or, however far, its two nearest.
+close_rivals <- function(found, chosen) {
+  is_readable <- found$reading == "plain" | found$reading[chosen] != "plain"
+  ranked <- setdiff(order(found$description, na.last = NA), c(chosen, which(!is_readable)))
+  is_close <- found$description[ranked] <= found$description[chosen] + widest_kept_nats
+  utils::head(ranked[is_close | seq_along(ranked) <= 2], most_rivals)
 }

@@ -1,8 +1,11 @@
-# Choosing one formula from the front. ?nsgp states the rules.
+# Choosing one formula. ?nsgp states the rules. A candidate's `reading` is one of:
+#   plain    a sum whose terms can each be taken in at once
+#   nested   any other formula
+#   tangled  one with a level or a threshold inside its arithmetic
 
 # The `row` is one of `candidates`, which are simplest first.
-choose_formula <- function(candidates, setup, rows) {
-  members <- which(candidates$on_front)
+choose_formula <- function(candidates, setup, rows, is_eligible) {
+  members <- which(is_eligible & (candidates$on_front | has_sums(setup)))
   unit <- max(abs(rows$validation$y[rows$validation$rows]), 0)
   if (unit > 0 && unit < 1e-140 && is_additive(setup$family)) {
     rows$validation$y <- rows$validation$y / unit
@@ -19,8 +22,88 @@ choose_formula <- function(candidates, setup, rows) {
     row <- members[shortest_description(candidates[members, ], setup, rows$training)]
     return(list(row = row, rule = "description"))
   }
-  lengths <- candidates$description
+  lengths <- replace(candidates$description, !is_eligible, NA)
   list(row = which(lengths <= min(lengths, na.rm = TRUE) + tied_nats)[1], rule = "description")
+}
+
+# A formula that is not plain must be a law. One that leaves this share of the best plain formula's
+# error is, and so is a shorter one that leaves this share of the constant's.
+far_more_accurate <- 0.6
+most_error_of_law <- 0.15
+
+eligible_formulas <- function(candidates, setup, part) {
+  is_eligible <- rep(TRUE, nrow(candidates))
+  if (!has_sums(setup)) {
+    return(is_eligible)
+  }
+  sample <- evenly_spaced(part$rows, 2000)
+  model_of <- function(row) {
+    model <- member_model(setup, candidates[row, ])
+    c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
+  }
+  is_plain <- candidates$reading == "plain"
+  best <- NA
+  for (row in order(candidates$description)) {
+    is_eligible[row] <- !has_disguised_constant(model_of(row))
+    if (is_eligible[row] && is_plain[row]) {
+      best <- row
+      break
+    }
+  }
+  if (is.na(best) || setup$control$form == "free") {
+    return(is_eligible | !any(is_eligible))
+  }
+  error <- pmax(candidates$error, 1e-24)
+  is_accurate <- error <= far_more_accurate * error[best]
+  is_short <- candidates$size < candidates$size[best] & error <= most_error_of_law &
+    candidates$reading == "nested"
+  for (row in which(is_short & !is_accurate & candidates$description < candidates$description[best])) {
+    is_short[row] <- !has_partial_wave(model_of(row))
+  }
+  is_eligible & (is_plain | is_accurate | is_short)
+}
+
+# The values of the operands that `pick` finds in a model's calls.
+operand_values <- function(model, pick) {
+  visit <- function(node) {
+    if (is.call(node)) c(pick(node), unlist(lapply(as.list(node)[-1], visit), recursive = FALSE))
+  }
+  lapply(visit(model$expr), function(expr) {
+    model_values(replace(model, "expr", list(expr)), model$columns, model$n)
+  })
+}
+
+# A term that hardly varies stands in for an intercept, and a power near zero for a step.
+has_disguised_constant <- function(model) {
+  reads_rows <- function(node) any(all.vars(node) %in% names(model$columns))
+  exponents <- operand_values(model, function(node) {
+    if (rlang::is_call(node, "^") && !reads_rows(node[[3]])) list(node[[3]])
+  })
+  terms <- lapply(Filter(reads_rows, outer_terms(model$expr)), function(term) {
+    model_values(replace(model, "expr", list(term)), model$columns, model$n)
+  })
+  spreads <- vapply(terms, function(values) diff(range(values)), 0)
+  sizes <- vapply(terms, function(values) max(abs(values)), 0)
+  any(abs(unlist(exponents, use.names = FALSE) %||% 1) < 1e-3) ||
+    (length(terms) > 1 && isTRUE(any(spreads < 1e-4 * sizes & spreads < 1e-2 * max(spreads))))
+}
+
+# A wave with a fitted frequency, of which the rows show less than one and a half cycles.
+has_partial_wave <- function(model) {
+  phases <- operand_values(model, function(node) {
+    is_wave <- rlang::is_call(node, c("sin", "cos", "tan"))
+    if (is_wave && any(all.vars(node) %in% model$constants$name)) list(node[[2]])
+  })
+  any(vapply(phases, function(values) isTRUE(diff(range(values)) < 3 * pi), NA))
+}
+
+# The operands of the outermost sum, without their signs.
+outer_terms <- function(expr) {
+  if (rlang::is_call(expr, c("+", "-", "("))) {
+    unlist(lapply(as.list(expr)[-1], outer_terms), recursive = FALSE)
+  } else {
+    list(expr)
+  }
 }
 
 # The data cannot tell apart formulas whose descriptions are this close.

@@ -14,6 +14,12 @@
 #' front on every row. It breeds no formula with more than one fitted number for every two rows, and
 #' stops early on an exact fit, a stall or a settled choice.
 #'
+#' Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms, decays,
+#' saturating curves, hinges, steps, special values, sets of levels, products and ratios of up to
+#' three of those, and the short terms that the evolution finds. For an outcome that is never
+#' negative it also tries the whole sum under `exp()`. On 700 rows or more, the evolution stops after
+#' 100 generations if a sum is well ahead and leaves over 1% of the variance.
+#'
 #' @section Islands:
 #' With `islands = 8`, eight populations search side by side, each with the whole budget. They run
 #' in rounds of up to 400 generations, and between rounds each receives the best formulas of
@@ -38,9 +44,11 @@
 #'   With a `max_time` it may be `Inf`.
 #' @param max_time Seconds after which the search stops and returns the front so far. A fit that
 #'   ends this way depends on the speed of the machine.
-#' @param max_size The most nodes in a formula's core, from 3 to 200.
+#' @param max_size The most nodes in a formula's core, from 3 to 200. Unless you give it, a sum of
+#'   plain terms may be longer, and have up to 25 terms.
 #' @param operators A character vector of the operators below. The intercept and one factor are
-#'   always allowed; further coefficients need `"*"`.
+#'   always allowed; further coefficients need `"*"`. Unless you give it, a sum of plain terms may
+#'   also use `pmin()`, `pmax()` and comparisons.
 #' @param standardize `TRUE` to search the z-scores of the numeric predictors, by the training
 #'   rows' means and population standard deviations. A front's `core` is then in z-scores, while its
 #'   `formula` still takes raw columns.
@@ -56,8 +64,11 @@
 #' @param demote_duplicates `TRUE` to rank a formula last if another has the same error and
 #'   complexity. The paper does not; the default search always does.
 #' @param settle `TRUE` to stop once the chosen formula has not improved for a quarter of the
-#'   generations, and at least 200. It does not apply when validation rows make the choice.
+#'   generations, and at least 200, or once a sum has won. It does not
+#'   apply when validation rows make the choice.
 #' @param islands The number of populations, from 1 to 1,024. See below.
+#' @param form Which formulas may be chosen: `"auto"` for a sum of plain terms unless the data holds
+#'   a law, `"additive"` for such sums only, or `"free"` for any formula. See [nsgp()].
 #' @return A list of class `nsgp_control`, for the `control` argument of [nsgp()].
 #' @examples
 #' quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))
@@ -70,12 +81,13 @@ nsgp_control <- function(population = 300, generations = 1000, max_time = Inf, m
                            "+", "-", "*", "/", "sqrt", "square", "exp", "log", "sin", "cos", "^"
                          ),
                          standardize = FALSE, avoid_poles = TRUE, patience = 500, cache = TRUE,
-                         settle = TRUE, islands = 1) {
+                         settle = TRUE, islands = 1, form = c("auto", "additive", "free")) {
   new_control(list(
     method = "default", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
     avoid_poles = avoid_poles, patience = patience, cache = cache, demote_duplicates = TRUE,
-    settle = settle, islands = islands
+    settle = settle, islands = islands, form = form,
+    given = c("max_size", "operators")[c(!missing(max_size), !missing(operators))]
   ))
 }
 
@@ -88,11 +100,17 @@ nsgp_paper <- function(population = 1000, generations = 100, max_time = Inf, max
     method = "paper", population = population, generations = generations, max_time = max_time,
     max_size = max_size, operators = operators, standardize = standardize,
     avoid_poles = FALSE, patience = Inf, cache = cache, demote_duplicates = demote_duplicates,
-    settle = FALSE, islands = 1
+    settle = FALSE, islands = 1, form = "free", given = character()
   ))
 }
 
-later_settings <- list(settle = FALSE, islands = 1)
+later_settings <- list(settle = FALSE, islands = 1, form = "auto", given = character())
+
+# Whether the user set a limit, in the call or by editing the control.
+is_given <- function(control, name) {
+  usual <- eval(formals(nsgp_control)[[name]])
+  name %in% control$given || !setequal(control[[name]], usual)
+}
 
 new_control <- function(x, call = caller_env()) {
   flag <- function(name) check_flag(x[[name]], name, call)
@@ -109,7 +127,9 @@ new_control <- function(x, call = caller_env()) {
     cache = flag("cache"),
     demote_duplicates = flag("demote_duplicates"),
     settle = flag("settle"),
-    islands = check_count(x$islands, 1, if (x$method == "paper") 1 else 1024, "islands", call)
+    islands = check_count(x$islands, 1, search_method(x)$most_islands, "islands", call),
+    form = check_choice(x$form, c("auto", "additive", "free"), "form", call),
+    given = intersect(c("max_size", "operators"), x$given)
   ), class = "nsgp_control")
   # Only benchmarks set this: see src/bind/r_tuning.h.
   control$tuning <- x[["tuning"]]
@@ -151,8 +171,8 @@ check_control <- function(control, arg = caller_arg(control), call = caller_env(
 #' @export
 print.nsgp_control <- function(x, ...) {
   local_default_numbers()
-  cat(if (x$method == "paper") "The paper's NSGP\n" else "The default formula search\n")
-  values <- vapply(x[names(x) != "method"], paste, "", collapse = " ")
+  cat(search_method(x)$title, "\n", sep = "")
+  values <- vapply(x[!names(x) %in% c("method", "given")], paste, "", collapse = " ")
   cat(sprintf("  %s %s\n", format(names(values)), values), sep = "")
   invisible(x)
 }

@@ -34,7 +34,11 @@ call_engine <- function(setup, rows, run, state = NULL) {
   tables <- lapply(rows[c("training", "validation")], engine_table, setup)
   settings <- engine_settings(setup, run, rows)
   search <- if (run$control$islands > 1 && run$control$generations > 0) search_islands else cpp_nsgp
-  result <- search(tables, setup$variables, settings, given, run$progress)
+  result <- if (has_sums(setup)) {
+    search_with_sums(search, tables, setup, settings, given, run$progress)
+  } else {
+    search(tables, setup$variables, settings, given, run$progress)
+  }
   refuse_starts(run$starts, result$objections, run$control, run$call)
   result
 }

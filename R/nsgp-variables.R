@@ -22,17 +22,39 @@ search_variables <- function(terms, x) {
 }
 
 variable_codes <- function(term, levels) {
-  code <- core_code <- term$code
-  if (is_computed(term)) {
-    if (rlang::is_call(parse_code(code), "I")) code <- substr(code, 3, nchar(code) - 1)
-    core_code <- paste0("I(", code, ")")
-    code <- as_operand(code)
-  }
   if (term$type == "factor") {
-    quoted <- quote_text(term$levels[levels])
-    code <- core_code <- sprintf("(%s == %s)", code, quoted)
+    codes <- vapply(levels, set_code, "", term = term)
+    is_equality <- is.null(term$fill)
+    return(list(
+      code = sprintf("(%s)", codes), core_code = sprintf(if (is_equality) "(%s)" else "I(%s)", codes)
+    ))
   }
-  list(code = code, core_code = core_code)
+  code <- bare_code(term)
+  if (!is.null(term$fill)) code <- sprintf("ifelse(is.na(%s), %.15g, %1$s)", code, term$fill)
+  if (is_computed(term) || !is.null(term$fill)) {
+    list(code = as_operand(code), core_code = paste0("I(", code, ")"))
+  } else {
+    list(code = code, core_code = code)
+  }
+}
+
+bare_code <- function(term) {
+  is_marked <- is_computed(term) && rlang::is_call(parse_code(term$code), "I")
+  if (is_marked) substr(term$code, 3, nchar(term$code) - 1) else term$code
+}
+
+# Whether a factor has one of some `levels`, by position. The last level of one with gaps is NA.
+set_code <- function(term, levels) {
+  code <- if (is_computed(term)) as_operand(bare_code(term)) else term$code
+  quoted <- quote_text(term$levels[levels])
+  quoted[term$levels[levels] %in% term$fill] <- "NA"
+  if (length(levels) > 1) {
+    sprintf("%s %%in%% c(%s)", code, toString(quoted))
+  } else if (quoted == "NA") {
+    sprintf("is.na(%s)", code)
+  } else {
+    paste(code, if (is.null(term$fill)) "==" else "%in%", quoted)
+  }
 }
 
 # Tokens for formulas written in these variables, such as a front's or the user's `start`.
@@ -43,6 +65,7 @@ variable_tokens <- function(exprs, variables, arg, call) {
   spellings[!is_name] <- vapply(lapply(spellings[!is_name], parse_code), spell, "")
   has_terms <- any(startsWith(variables$core_code, "I("))
   position <- function(node) (match(spell(node), spellings) - 1) %% nrow(variables) + 1
+  exprs <- lapply(exprs, expand_conditions, function(node) !is.na(position(node)))
   is_leaf_call <- function(node) {
     is.na(operation_symbol(node)) || (has_terms && !is.na(position(node)))
   }
@@ -57,6 +80,31 @@ variable_tokens <- function(exprs, variables, arg, call) {
     position(node)
   }
   expression_tokens(exprs, is_leaf_call, variable_of, arg, call)
+}
+
+# Writes the conditions of a sum in the variables and the operator `>`, as src/sums does.
+expand_conditions <- function(expr, is_variable) {
+  relations <- c("%in%", "<", ">", "==", "!=")
+  if (!any(relations %in% all.names(expr)) || is_variable(expr)) {
+    return(expr)
+  }
+  expand <- function(node) expand_conditions(node, is_variable)
+  if (rlang::is_call(expr, "I", n = 1) && rlang::is_call(expr[[2]], relations)) expr <- expr[[2]]
+  subject <- if (rlang::is_call(expr, relations, n = 2)) expr[[2]]
+  if (rlang::is_call(expr, "%in%") && rlang::is_call(expr[[3]], "c")) {
+    indicators <- lapply(as.list(expr[[3]])[-1], function(level) {
+      spellings <- list(call("==", subject, level), call("%in%", subject, level))
+      Find(is_variable, c(spellings, if (anyNA(level)) call("is.na", subject))) %||% expr
+    })
+    return(Reduce(function(first, second) call("+", first, second), indicators))
+  }
+  if (rlang::is_call(expr, c("==", "!=")) && is_variable(subject)) {
+    distance <- call("abs", call("-", subject, expr[[3]]))
+    return(if (call_head(expr) == "==") call(">", 1e-300, distance) else call(">", distance, 0))
+  }
+  if (rlang::is_call(expr, "<", n = 2)) expr <- call(">", expr[[3]], subject)
+  if (is.call(expr)) expr[-1] <- lapply(as.list(expr)[-1], expand)
+  expr
 }
 
 # All that a formula may read.

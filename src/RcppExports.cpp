@@ -402,6 +402,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sums
+Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables, const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell);
+RcppExport SEXP _legible_cpp_sums(SEXP tablesSEXP, SEXP variablesSEXP, SEXP settingsSEXP, SEXP evolvedSEXP, SEXP spellSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type evolved(evolvedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type spell(spellSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sums(tables, variables, settings, evolved, spell));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_readings
+std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables);
+RcppExport SEXP _legible_cpp_readings(SEXP tokensSEXP, SEXP variablesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tokens(tokensSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_readings(tokens, variables));
+    return rcpp_result_gen;
+END_RCPP
+}
 // hardware_threads
 int hardware_threads();
 RcppExport SEXP _legible_hardware_threads() {
@@ -461,6 +486,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_prove_shapes", (DL_FUNC) &_legible_cpp_prove_shapes, 2},
     {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 3},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
+    {"_legible_cpp_sums", (DL_FUNC) &_legible_cpp_sums, 5},
+    {"_legible_cpp_readings", (DL_FUNC) &_legible_cpp_readings, 2},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},
     {NULL, NULL, 0}

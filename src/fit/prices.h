@@ -30,10 +30,24 @@ struct Prices {
   double by_group = 2.0;        // For a constant that differs by group,
   double value_of_group = 0.8;  // and for each of its values.
   double leave_one_out = 0.35;  // The power to which that error's excess counts.
+  double readability = 0.04;    // For each point of phi that the hardest term loses.
+
+  // A sum of plain terms may be spelt in a code of its own instead.
+  double any_sum = 1.5;
+  double plain_term = 0.0;
+  double product = 3.0;      // For each factor of a term after the first.
+  double crowding = 0.5;     // For the square of their number, and more with more rows.
+  double curve = 2.3;        // A function of one variable, or a divisor.
+  double hinge = 3.5;
+  double step = 4.5;         // Also a special value.
+  double inner_sum = 5.0;    // Of two variables.
+  double plain_repeat = 0.5; // For a predictor that has occurred before.
+  double log_link = 1.5;
+  double ridge = 1.0;  // The prior precision of a typical effect on the log or logit scale.
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 19> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 31> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -53,6 +67,18 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 19> k
     {"by_group", &Prices::by_group},
     {"value_of_group", &Prices::value_of_group},
     {"leave_one_out", &Prices::leave_one_out},
+    {"readability", &Prices::readability},
+    {"any_sum", &Prices::any_sum},
+    {"plain_term", &Prices::plain_term},
+    {"product", &Prices::product},
+    {"crowding", &Prices::crowding},
+    {"curve", &Prices::curve},
+    {"hinge", &Prices::hinge},
+    {"step", &Prices::step},
+    {"inner_sum", &Prices::inner_sum},
+    {"plain_repeat", &Prices::plain_repeat},
+    {"log_link", &Prices::log_link},
+    {"ridge", &Prices::ridge},
 }};
 
 }  // namespace legible

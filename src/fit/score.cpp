@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace legible {
 
@@ -37,13 +38,34 @@ double log_of_variables(const Problem& problem) {
   return std::log(static_cast<double>(std::max<std::size_t>(variables, 1)));
 }
 
+double count_predictors(const Problem& problem, const Sources& sources) {
+  std::set<std::size_t> varying;
+  for (std::size_t column = 0; column < sources.size(); ++column) {
+    if (problem.scaling.first_view(column)) varying.insert(sources[column].predictor);
+  }
+  return static_cast<double>(std::max<std::size_t>(varying.size(), 1));
+}
+
+bool are_alike(const Tree& nodes, std::size_t first, std::size_t second) {
+  return std::equal(&nodes[first_of(nodes, first)], &nodes[first] + 1,
+                    &nodes[first_of(nodes, second)], &nodes[second] + 1,
+                    [](const Node& a, const Node& b) {
+                      return a.op == b.op && a.variable == b.variable && a.value == b.value;
+                    });
+}
+
 }  // namespace
 
 Score::Score(const Problem& problem)
     : prices_(problem.spec.prices),
       likelihood_(problem),
       per_variable_(log_of_variables(problem)),
-      groups_(static_cast<double>(problem.spec.groups)) {}
+      groups_(static_cast<double>(problem.spec.groups)),
+      sources_(sources_of(problem.training)),
+      predictors_(count_predictors(problem, sources_)),
+      penalty_(problem.spec.penalty),
+      reading_(std::sqrt(std::max(1.0, likelihood_.rows() / 100))),
+      has_template_(!problem.spec.pattern.tree.empty()) {}
 
 double Score::of_tree(const Tree& nodes, std::size_t root, int nesting) const {
   const Node& node = nodes[root];
@@ -76,7 +98,7 @@ double Score::of_tree(const Tree& nodes, std::size_t root, int nesting) const {
 }
 
 // Terms may come in any order, so each later one is a narrower choice.
-double Score::of_structure(const TermSum& sum) const {
+double Score::in_free_code(const TermSum& sum) const {
   double length = sum.terms.empty() ? 0.0 : prices_.any_terms;
   double count = 0.0;
   for (const TermSum::Term& one : sum.terms) {
@@ -86,6 +108,108 @@ double Score::of_structure(const TermSum& sum) const {
     length -= prices_.per_linear_choice * std::min(std::log(++count), per_variable_);
   }
   return length + prices_.repeat * count_repeats(sum.nodes);
+}
+
+double Score::of_set(std::size_t members, std::size_t levels) {
+  // A set says as much as its complement.
+  double length = levels <= 2 ? -std::log(static_cast<double>(levels)) : 0.0;
+  for (std::size_t taken = 0; taken < std::min(members, levels - members); ++taken) {
+    length += std::log(static_cast<double>(levels - taken) / static_cast<double>(taken + 1));
+  }
+  return length;
+}
+
+double Score::of_product(std::size_t factors) const {
+  const auto further = static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
+  return further * (prices_.product + further * prices_.crowding * reading_);
+}
+
+double Score::of_term(double error) const { return prices_.plain_term + of_number(0.0, error); }
+
+double Score::of_functions(const Tree& nodes, std::size_t root) const {
+  const Node& node = nodes[root];
+  if (node.op == Op::kAbove) return prices_.step;
+  if (is_condition(nodes, root, sources_)) {
+    return of_set((node.length + 1U) / 2, sources_[nodes[first_of(nodes, root)].variable].levels);
+  }
+  if (is_leaf(node.op)) return node.fixed ? of_fixed_number(node.value) / 2 : 0.0;
+  const std::size_t left = left_of(nodes, root);
+  const bool on_number = nodes[root - 1].op == Op::kConstant || nodes[left].op == Op::kConstant;
+  if ((node.op == Op::kMax || node.op == Op::kMin) && on_number && node.length <= 5) {
+    return prices_.hinge;
+  }
+  double own = prices_.curve + std::max(0.0, entry_of(node.op).rarity - 2.5) * prices_.per_rarity;
+  if (entry_of(node.op).arithmetic) {
+    own = node.op == Op::kDivide ? prices_.curve : is_sum(node.op) ? prices_.shift / 2 : 0.0;
+  }
+  if (is_sum(node.op) && !on_number) own = prices_.inner_sum;
+  if (node.op == Op::kPower) {
+    own += prices_.power_beyond_cube * std::max(std::abs(nodes[root - 1].value) - 3, 0.0);
+  }
+  return own + of_functions(nodes, left) + (is_binary(node.op) ? of_functions(nodes, root - 1) : 0);
+}
+
+double Score::of_factors(const Tree& nodes, std::size_t root) const {
+  double length = 0.0;
+  for_each_factor(nodes, root, [&](std::size_t factor, bool divides) {
+    length += of_functions(nodes, factor) + (divides ? prices_.curve : 0.0);
+  });
+  return length;
+}
+
+// It names the predictors that occur, and then makes terms of them. A factor is spelt out once.
+double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms) const {
+  const Tree& nodes = sum.nodes;
+  double length = prices_.any_sum + (is_log_linear(sum) ? prices_.log_link : 0.0);
+  std::vector<std::size_t> spelt;
+  std::vector<std::size_t> used;
+  double products = 0.0;
+  for (const std::size_t term : terms) {
+    const auto first_own = static_cast<std::ptrdiff_t>(used.size());
+    for_each_factor(nodes, term, [&](std::size_t factor, bool divides) {
+      const auto is_same = [&](std::size_t other) { return are_alike(nodes, factor, other); };
+      const double own = of_functions(nodes, factor);
+      const bool is_known = std::any_of(spelt.begin(), spelt.end(), is_same);
+      length += (is_known ? std::min(own, prices_.plain_repeat) : own) + divides * prices_.curve;
+      if (!is_known) spelt.push_back(factor);
+      for (std::size_t node = first_of(nodes, factor); node <= factor; ++node) {
+        if (nodes[node].op != Op::kVariable) continue;
+        const Source& source = sources_[nodes[node].variable];
+        if (std::find(used.begin() + first_own, used.end(), source.predictor) == used.end()) {
+          used.push_back(source.predictor);
+        } else if (source.levels == 0) {
+          length += prices_.plain_repeat;
+        }
+      }
+    });
+    const auto factors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
+    products += static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
+    length += prices_.plain_term + of_product(factors);
+  }
+  const auto occurrences = static_cast<double>(used.size());
+  std::sort(used.begin(), used.end());
+  const auto distinct = static_cast<double>(std::unique(used.begin(), used.end()) - used.begin());
+  for (int taken = 0; taken < distinct; ++taken) {
+    length += std::log(std::max(1.0, (predictors_ - taken) / (taken + 1)));
+  }
+  const double among_used = std::log(std::max(distinct, 1.0));
+  return length + (occurrences - distinct) * (prices_.plain_repeat + among_used) +
+         products * among_used / 2;
+}
+
+// People read a sum one term at a time, so phi counts for its hardest term.
+double Score::of_structure(const TermSum& sum) const {
+  if (has_template_ || sum.terms.empty()) return in_free_code(sum);
+  const std::vector<std::size_t> terms = summands_of(sum, sources_);
+  double hardest = 0.0;
+  bool are_plain = true;
+  for (const std::size_t term : terms) {
+    Features features = term_features(sum.nodes, term, sources_);
+    --features.size;
+    hardest = std::max(hardest, penalty_.of(features));
+    are_plain = are_plain && is_plain(sum.nodes, term, sources_);
+  }
+  return prices_.readability * hardest * reading_ + std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms) : kUnfit);
 }
 
 double Score::freedom_of(const TermSum& sum) const {
@@ -135,7 +259,7 @@ double Score::length(double price, double error, double optimism) const {
 double Score::estimate(const TermSum& sum, double error, int numbers_with_units) const {
   const auto numbers = static_cast<double>(sum.count_free());
   const double optimism = 1.0 / std::max(0.1, 1.0 - numbers / likelihood_.rows());
-  return likelihood_.nats(error * optimism) + of_structure(sum) +
+  return likelihood_.nats(error * optimism) + in_free_code(sum) +
          of_numbers(sum.count_free(), error) + prices_.unit * numbers_with_units +
          likelihood_.discount() * (groups_ - 1) * numbers;
 }

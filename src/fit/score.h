@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fit/likelihood.h"
+#include "fit/plain.h"
 
 namespace legible {
 
@@ -39,10 +40,23 @@ class Score {
   // term.
   double freedom_of(const TermSum& sum) const;
 
- private:
-  double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
+  // The parts of the price, for a search that changes one term at a time. The structure is spelt in
+  // the shorter of two codes: that for any formula, and that for a sum of plain terms.
   double of_structure(const TermSum& sum) const;
   double of_number(double importance, double error) const;
+  // In the plain code, without the choice of predictors: the functions in a product, a set of
+  // levels, having this many factors, and a further term with its coefficient.
+  double of_factors(const Tree& nodes, std::size_t root) const;
+  static double of_set(std::size_t members, std::size_t levels);
+  double of_product(std::size_t factors) const;
+  double of_term(double error) const;
+  const Sources& sources() const { return sources_; }
+
+ private:
+  double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
+  double in_free_code(const TermSum& sum) const;
+  double of_functions(const Tree& nodes, std::size_t root) const;
+  double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms) const;
   double of_numbers(std::size_t count, double error) const;
   double of_group_values(const std::vector<double>& spreads, double error) const;
 
@@ -50,6 +64,11 @@ class Score {
   Likelihood likelihood_;
   double per_variable_;
   double groups_;
+  Sources sources_;
+  double predictors_;
+  Penalty penalty_;
+  double reading_;  // The prices of reading grow with the rows, which would otherwise outweigh them.
+  bool has_template_;
 };
 
 }  // namespace legible

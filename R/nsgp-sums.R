@@ -1,0 +1,142 @@
+# The search for sums of plain terms (src/sums), which runs beside the evolution. Each gives the
+# other what it has found: sums become starting formulas, and evolved terms may join a sum.
+
+# Hinges and steps, which sums may use unless the user lists the operators.
+sum_operators <- c("pmin", "pmax", ">")
+most_sum_size <- 400
+# On this many rows the evolution first gets a trial, and stops there if the sums are well ahead.
+rows_for_trial <- 700
+trial_generations <- 100
+clear_lead_nats <- 10
+# A sum that leaves less of the variance than this may be imitating a law.
+least_noise_share <- 0.01
+
+has_sums <- function(setup) search_method(setup$control)$has_descriptions && !has_structure(setup)
+
+sum_limits <- function(control) {
+  list(
+    max_size = if (is_given(control, "max_size")) control$max_size else most_sum_size,
+    operators = union(control$operators, if (!is_given(control, "operators")) sum_operators)
+  )
+}
+
+# `search` is cpp_nsgp() or search_islands(), and the result is like theirs. Its candidates include
+# the sums, and their `variables` the conditions that those use.
+search_with_sums <- function(search, tables, setup, settings, given, progress) {
+  deadline <- elapsed_seconds() + settings$max_time
+  with_time <- function(settings, share) {
+    left <- max(deadline - elapsed_seconds(), settings$max_time / 10)
+    replace(settings, "max_time", share * left)
+  }
+  evolve_for <- function(generations, given, share) {
+    settings$generations <- generations
+    search(tables, setup$variables, with_time(settings, share), given, progress)
+  }
+  find_sums <- function(evolved, share) {
+    settings[c("max_size", "operators")] <- sum_limits(setup$control)
+    spell <- function(conditions) with_conditions(setup$variables, conditions, setup$blueprint)
+    evolved <- if (!setup$control$standardize) evolved_tokens(evolved)
+    cpp_sums(tables, setup$variables, with_time(settings, share), evolved %||% no_tokens, spell)
+  }
+  left <- settings$generations
+  trial <- sums <- NULL
+  if (settings$settle && length(tables$training$rows) >= rows_for_trial && left > trial_generations) {
+    trial <- evolve_for(trial_generations, given, 0.5)
+    if (is_final(trial, setup)) {
+      return(trial)
+    }
+    sums <- find_sums(trial, 0.8)
+    if (sums$interrupted || sums_have_won(sums, trial, setup)) {
+      return(join_sums(replace(trial, "ending", "settled choice"), sums))
+    }
+    given[c("survivors", "explorations")] <- trial[c("survivors", "explorations")]
+    left <- left - trial_generations
+  } else if (length(given$survivors$length) == 0 && left > 0) {
+    sums <- find_sums(NULL, 0.3)
+    if (sums$interrupted) left <- 0
+  }
+  given$survivors <- join_tokens(list(given$survivors, sums$seeds %||% no_tokens))
+  result <- continued(trial, evolve_for(left, given, 0.8))
+  if (!is_final(result, setup) && !isTRUE(sums$interrupted)) {
+    later <- find_sums(result, 1)
+    if (shortest(later) <= shortest(sums)) sums <- later
+    sums$interrupted <- later$interrupted
+  }
+  join_sums(result, sums)
+}
+
+shortest <- function(result) min(result$candidates$description[result$candidates$admitted], Inf)
+
+# Whether sums have nothing to add to an evolution, or may not.
+is_final <- function(result, setup) {
+  result$ending %in% c("interrupt", "nothing to search") || any(result$objections != "") ||
+    (result$ending == "exact fit" && setup$control$form != "additive")
+}
+
+# Where much noise is left, only a far more accurate formula could take the star from a sum.
+sums_have_won <- function(sums, trial, setup) {
+  best_error <- function(found) found$training$share[which.min(found$description)]
+  if (!is.finite(shortest(sums))) {
+    return(FALSE)
+  }
+  error <- best_error(sums$candidates)
+  is_ahead <- shortest(sums) < shortest(trial) - clear_lead_nats
+  (is_ahead && (error > least_noise_share || setup$control$form == "additive")) ||
+    (error > most_error_of_law && best_error(trial$candidates) > 0.9 * error)
+}
+
+continued <- function(before, after) {
+  if (!is.null(before)) {
+    after$history <- append_steps(before$history, after$history)
+    after$nodes_evaluated <- after$nodes_evaluated + before$nodes_evaluated
+  }
+  after
+}
+
+# The best formulas of an evolution, whose terms a sum may use.
+evolved_tokens <- function(result, count = 12) {
+  found <- result$candidates
+  if (is.null(found)) {
+    return(NULL)
+  }
+  best <- utils::head(order(found$description), count)
+  owner <- rep(seq_along(found$models$length), found$models$length)
+  nodes <- order(match(owner, best), na.last = NA)
+  list(
+    symbol = found$models$symbol[nodes], value = found$models$value[nodes],
+    length = found$models$length[best]
+  )
+}
+
+join_sums <- function(result, sums) {
+  if (isTRUE(sums$interrupted)) result$ending <- "interrupt"
+  if (length(sums$candidates$formula) == 0 || any(result$objections != "")) {
+    return(result)
+  }
+  join <- function(first, second) {
+    if (rlang::is_named(first)) Map(join, first, second[names(first)]) else c(first, second)
+  }
+  found <- sums$candidates
+  found$constants$formula <- found$constants$formula + length(result$candidates$formula)
+  result$candidates <- join(result$candidates, found)
+  result$candidates$variables <- sums$variables
+  result$survivors <- join_tokens(list(result$survivors, sums$seeds))
+  result
+}
+
+# The variables, and then one for each condition: a `relation` of some `variables` to a `value`.
+with_conditions <- function(variables, conditions, blueprint) {
+  first <- vapply(conditions$variables, `[[`, 0L, 1)
+  codes <- vapply(seq_along(first), function(k) {
+    if (conditions$relation[k] != "%in%") {
+      return(paste(variables$code[first[k]], conditions$relation[k], conditions$value[k]))
+    }
+    term <- blueprint$predictors[[variables$term[first[k]]]]
+    set_code(term, variables$level[conditions$variables[[k]]])
+  }, "")
+  extra <- list(
+    term = variables$term[first], level = rep(-1L, length(first)),
+    code = enc2utf8(sprintf("(%s)", codes)), core_code = enc2utf8(sprintf("I(%s)", codes))
+  )
+  new_table(Map(c, variables[names(extra)], extra), nrow(variables) + length(first))
+}

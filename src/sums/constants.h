@@ -1,0 +1,18 @@
+#ifndef LEGIBLE_SUMS_CONSTANTS_H
+#define LEGIBLE_SUMS_CONSTANTS_H
+
+#include <optional>
+
+#include "sums/solver.h"
+
+namespace legible::sums {
+
+// Moves the constant of a factor, in every term that has it, to the roundest value that is about as
+// good as the best. `solver` has fitted `sum`. The result has yet to be fitted, and is nothing if
+// the constant stays.
+std::optional<Sum> retuned(const Design& design, const Solver& solver, const Sum& sum,
+                           const Factor& factor);
+
+}  // namespace legible::sums
+
+#endif

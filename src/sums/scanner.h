@@ -1,0 +1,66 @@
+#ifndef LEGIBLE_SUMS_SCANNER_H
+#define LEGIBLE_SUMS_SCANNER_H
+
+#include <unordered_set>
+#include <vector>
+
+#include "sums/solver.h"
+
+namespace legible::sums {
+
+// A term that may improve a sum, and by roughly how many nats.
+struct Suggestion {
+  Term term;
+  double worth = -kUnfit;
+};
+
+// A fitted sum as the scanners see it.
+struct ScanState {
+  const Sum& sum;
+  const Solver& solver;
+  // For each row, its place in the basis and then its residual, padded to `width`.
+  const double* by_row;
+  std::size_t width;
+  const std::unordered_set<std::uint64_t>& excluded;  // Hashes of terms.
+  bool is_linear;                                     // Whether to offer only lines and levels.
+};
+
+// Finds the best products of a parent term and one factor of a predictor. It adds up the basis over
+// each bin of the predictor, from which each offer's projection follows. Each worker owns one.
+class Scanner {
+ public:
+  explicit Scanner(const Design& design) : design_(design) {}
+
+  // The best few, best first. Without a predictor it judges the parent itself.
+  std::vector<Suggestion> scan(const ScanState& state, const Term& parent, std::size_t predictor);
+
+ private:
+  // Sums of the squared weights times 1, the offset and its square.
+  struct Moments {
+    double count = 0.0;
+    double first = 0.0;
+    double second = 0.0;
+  };
+
+  double* totals(std::size_t bin) { return totals_.data() + bin * state_->width; }
+  void add_up(const Term& parent, const Predictor& predictor);
+  void find_replaceable(const Term& parent, std::size_t predictor);
+  double worth(const double* products, double square, double price) const;
+  double worth_of_offer(const Offer& offer, const Predictor& predictor);
+  void scan_offers(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
+  void scan_levels(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
+
+  const Design& design_;
+  const ScanState* state_ = nullptr;
+  AlignedBuffer<double> totals_;  // For each bin, and then for each bin times the offsets.
+  AlignedBuffer<double> products_;
+  AlignedBuffer<double> weighted_;
+  std::vector<Moments> moments_;
+  double base_price_ = 0.0;
+  // The terms that the product might replace, and their prices.
+  std::vector<std::pair<std::size_t, double>> replaceable_;
+};
+
+}  // namespace legible::sums
+
+#endif

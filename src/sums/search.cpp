@@ -1,0 +1,252 @@
+#include "sums/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "fit/fitter.h"
+#include "formula/conversion.h"
+#include "formula/natural.h"
+#include "sums/stepwise.h"
+
+namespace legible::sums {
+
+namespace {
+
+constexpr std::size_t kMostEvolvedTerms = 16;
+// Sums this close to the shortest description are all reported, and fitted to convergence.
+constexpr double kContendingNats = 8.0;
+constexpr std::size_t kRowsAlwaysRefitted = 1024;
+
+// The plain terms of the formulas, without their coefficients and conditions.
+std::vector<Term> short_terms(const Design& design, const std::vector<Tree>& formulas) {
+  const Sources& sources = design.score().sources();
+  std::vector<Term> terms;
+  std::set<std::uint64_t> forms;
+  for (Tree nodes : formulas) {
+    for (Node& node : nodes) node.fixed = node.op == Op::kConstant && is_simple_exponent(node.value);
+    for (const std::size_t root : summands_of(as_one_term(nodes), sources)) {
+      if (!is_plain(nodes, root, sources) || terms.size() == kMostEvolvedTerms) continue;
+      Tree tree;
+      for (const bool divisors : {false, true}) {
+        for_each_factor(nodes, root, [&](std::size_t factor, bool divides) {
+          if (divides != divisors || is_condition(nodes, factor, sources)) return;
+          if (tree.empty() && divides) push_fixed(tree, 1.0);
+          const bool is_first = tree.empty();
+          push_subtree(tree, nodes, factor);
+          if (!is_first) push_op(tree, divides ? Op::kDivide : Op::kMultiply);
+        });
+      }
+      Tree form = tree;
+      for (Node& node : form) node.value = is_free(node) ? 0.0 : node.value;
+      if (tree.size() < 3 || !forms.insert(exact_hash(form)).second) continue;
+      Term term = Term{}.times(factor_from(Basis::kEvolved, kNoPredictor, tree));
+      if (design.evaluate(term)) terms.push_back(std::move(term));
+    }
+  }
+  return terms;
+}
+
+bool allows_log_link(const Problem& problem) {
+  const Family& family = problem.spec.family;
+  const Rules& rules = problem.spec.rules;
+  const Summary outcome = summarise(problem.training.outcome, problem.training.rows);
+  return family.link == Link::kIdentity && family.has_scale() && family.intercept &&
+         rules.operators.has(Op::kExp) && rules.operators.has(Op::kMultiply) &&
+         outcome.range.low >= 0 && outcome.sd > 0.2 * outcome.mean &&
+         problem.final_target.null_intercept > 0;
+}
+
+// The contenders, and enough shorter sums to trace the front.
+std::vector<Sum> worth_reporting(std::vector<Sum> sums) {
+  std::stable_sort(sums.begin(), sums.end(),
+                   [](const Sum& a, const Sum& b) { return a.description < b.description; });
+  std::vector<Sum> kept;
+  std::set<std::size_t> lengths;
+  for (Sum& sum : sums) {
+    const std::size_t length = sum.terms.size();
+    if (length == 0 || !std::isfinite(sum.description)) continue;
+    const bool contends = kept.empty() || sum.description < kept.front().description + kContendingNats;
+    if ((lengths.insert(length).second && (length <= 8 || length % 3 == 0)) || contends) {
+      kept.push_back(std::move(sum));
+    }
+  }
+  return kept;
+}
+
+// The terms that explain most come first.
+Sum by_importance(const Design& design, const Sum& sum) {
+  std::vector<double> spreads;
+  AlignedBuffer<double> weighted;
+  weighted.make_room(design.rows());
+  const double* const roots = design.data().root_weights.data();
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    design.kernels().weigh(weighted.data(), {sum.terms[term].values->data()}, 0.0, roots, design.rows());
+    const double mean = design.dot(weighted.data(), roots);
+    spreads.push_back(std::pow(sum.coefficients[term], 2) *
+                      (design.dot(weighted.data(), weighted.data()) - mean * mean));
+  }
+  std::vector<std::size_t> order(spreads.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return spreads[a] > spreads[b]; });
+  Sum sorted = sum;
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    sorted.terms[place] = sum.terms[order[place]];
+    sorted.coefficients[place] = sum.coefficients[order[place]];
+  }
+  return sorted;
+}
+
+// For each node, a number from 1 if it is a constant of a factor that several terms have, or 0. Such
+// constants are equal, as no others are.
+std::vector<std::size_t> shared_constants(const Tree& nodes) {
+  std::vector<std::size_t> slots(nodes.size(), 0);
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    for (std::size_t earlier = 0; earlier < node && is_free(nodes[node]); ++earlier) {
+      if (!is_free(nodes[earlier]) || nodes[earlier].value != nodes[node].value) continue;
+      slots[earlier] = slots[node] = earlier + 1;
+      break;
+    }
+  }
+  return slots;
+}
+
+class Finisher {
+ public:
+  Finisher(const Design& design, const Reporter& reporter, Cancellation& cancellation)
+      : design_(design),
+        problem_(design.problem()),
+        reporter_(reporter),
+        cancellation_(cancellation) {}
+
+  // Its core is yet to be written.
+  Candidate finish(const Sum& sum, bool contends, TermSum& core) const {
+    core = whole_formula(sum, problem_.spec.family.intercept);
+    const bool is_small = problem_.training.rows.size() <= kRowsAlwaysRefitted;
+    if (problem_.final_target.shapes != nullptr ||
+        ((contends || is_small) && !cancellation_.requested())) {
+      if (!refit(core, true)) refit(core, false);
+    }
+    if (problem_.spec.rules.operators.has(Op::kSubtract)) move_signs_out(core.nodes);
+    TermSum raw;
+    core_to_raw(problem_.scaling, core, raw);
+    Candidate candidate = reporter_.score(raw, {Node{}});
+    const std::vector<std::size_t> slots = shared_constants(candidate.model.tree);
+    for (Constant& constant : candidate.model.constants) {
+      if (constant.kind == Constant::Kind::kInner) constant.slot = slots[constant.place];
+    }
+    describe(candidate, core, sum.fit);
+    return candidate;
+  }
+
+ private:
+  // Fits by plain likelihood on every row. Returns false, and leaves the sum as it was, if that
+  // spoils a term, or sends a coefficient off to separate the outcomes.
+  bool refit(TermSum& core, bool tunes) const {
+    if (!tunes && is_log_linear(core)) return false;
+    TermSum held = core;
+    const std::vector<std::size_t> slots = shared_constants(core.nodes);
+    for (std::size_t node = 0; node < slots.size(); ++node) {
+      held.nodes[node].fixed |= is_free(held.nodes[node]) && (slots[node] > 0 || !tunes);
+    }
+    TermSum raw;
+    core_to_raw(problem_.scaling, held, raw);
+    const double error =
+        Fitter<double>(reporter_.training(), problem_.final_target).fit_fully(raw, true, 15);
+    copy_fitted_numbers(raw, held);
+    for (std::size_t node = 0; node < slots.size(); ++node) {
+      held.nodes[node].fixed = core.nodes[node].fixed;
+    }
+    if (!std::isfinite(error) || !is_sound(core, held)) return false;
+    core = std::move(held);
+    return true;
+  }
+
+  bool is_sound(const TermSum& before, const TermSum& after) const {
+    const Sources& sources = design_.score().sources();
+    const std::vector<std::size_t> roots = summands_of(after, sources);
+    const auto is_still_plain = [&](std::size_t root) { return is_plain(after.nodes, root, sources); };
+    if (!std::all_of(roots.begin(), roots.end(), is_still_plain)) return false;
+    for (std::size_t term = 0; term < after.terms.size() && !problem_.spec.family.has_scale(); ++term) {
+      const double old = before.terms[term].coefficient;
+      const bool is_tuned = exact_hash(subtree_of(before.nodes, before.terms[term].root)) !=
+                            exact_hash(subtree_of(after.nodes, after.terms[term].root));
+      const double growth = is_tuned ? 10.0 : 2.5;
+      if (problem_.final_target.shapes == nullptr &&
+          std::abs(after.terms[term].coefficient) > growth * std::abs(old)) {
+        return false;
+      }
+    }
+    Simplifier simplifier(OpSet::all());
+    return exact_hash(before.nodes) == exact_hash(after.nodes) || !problem_.spec.rules.avoid_poles ||
+           (simplifier.read(after) && simplifier.is_bounded(problem_.scaling.core_domain(), 9, false));
+  }
+
+  void describe(Candidate& candidate, const TermSum& core, Measurements fit) const {
+    TermSum on_search_scale;
+    core_to_search(problem_.scaling, core, on_search_scale);
+    fit.excursion = excursion(on_search_scale, problem_.probes);
+    if (const Units& units = problem_.spec.rules.units; units.any()) {
+      const std::optional<int> count = DimensionCheck(units).count(core, units.outcome);
+      candidate.is_admitted = candidate.is_admitted && count.has_value();
+      fit.numbers_with_units = count.value_or(0) + (core.has_intercept && !units.outcome.is_pure() ? 1 : 0);
+    }
+    const Score& score = design_.score();
+    candidate.price = score.price(core, fit);
+    candidate.freedom = score.freedom_of(core);
+    candidate.optimism = fit.optimism;
+    candidate.description = score.length(candidate.price, candidate.training.share, fit.optimism);
+  }
+
+  const Design& design_;
+  const Problem& problem_;
+  const Reporter& reporter_;
+  Cancellation& cancellation_;
+};
+
+}  // namespace
+
+Findings find_sums(const Problem& problem, const Table& validation,
+                   const std::vector<Tree>& evolved, Workers& workers, Cancellation& cancellation) {
+  if (problem.is_trivial()) return {};
+  const Design design(problem, workers);
+  const std::vector<Term> given = short_terms(design, evolved);
+  std::vector<Sum> sums = select_terms(design, given, false, workers, cancellation);
+  if (allows_log_link(problem)) {
+    for (Sum& sum : select_terms(design, given, true, workers, cancellation)) {
+      sums.push_back(std::move(sum));
+    }
+  }
+  sums = worth_reporting(std::move(sums));
+
+  std::vector<TermSum> cores;
+  cores.reserve(sums.size());
+  for (const Sum& sum : sums) cores.push_back(whole_formula(sum, true));
+  const Reporter reporter(problem, validation, columns_of(cores));
+  const Finisher finisher(design, reporter, cancellation);
+  Findings findings;
+  findings.candidates.resize(sums.size());
+  Cancellation never;
+  workers.for_each(sums.size(), never, [&](std::size_t index, std::size_t /*worker*/) {
+    const bool contends = sums[index].description < sums.front().description + kContendingNats;
+    findings.candidates[index] = finisher.finish(by_importance(design, sums[index]), contends, cores[index]);
+  });
+
+  const std::size_t columns = problem.training.columns.size();
+  Conditions conditions(design.score().sources());
+  for (std::size_t index = 0; index < sums.size(); ++index) {
+    Candidate& candidate = findings.candidates[index];
+    conditions.abbreviate(candidate);
+    candidate.core = conditions.core_of(cores[index]);
+    candidate.features = FeatureCounter().count(candidate.core);
+    if (std::all_of(candidate.core.begin(), candidate.core.end(),
+                    [&](const Node& node) { return node.op != Op::kVariable || node.variable < columns; })) {
+      findings.seeds.push_back(candidate.core);
+    }
+  }
+  findings.conditions = conditions.all();
+  return findings;
+}
+
+}  // namespace legible::sums

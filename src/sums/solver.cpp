@@ -1,0 +1,326 @@
+#include "sums/solver.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "sums/writing.h"
+
+namespace legible::sums {
+
+namespace {
+
+// A term must keep this share of its sum of squares beside the others.
+constexpr double kLeastOwnShare = 1e-8;
+constexpr int kMostReweightings = 25;
+constexpr int kMostStepHalvings = 8;
+constexpr double kConvergedNats = 0.01;
+// Of the scale of the residuals, for a loss with a kink.
+constexpr double kKinkSmoothing = 0.2;
+
+// The size of a term's typical departure from its mean, where it departs: 1 for a rare indicator.
+double typical_departure(const Design& design, const double* values) {
+  const double* const roots = design.data().root_weights.data();
+  double mean = 0.0;
+  for (std::size_t row = 0; row < design.data().rows; ++row) {
+    mean += roots[row] * roots[row] * values[row];
+  }
+  double first = 0.0;
+  double second = 0.0;
+  for (std::size_t row = 0; row < design.data().rows; ++row) {
+    const double size = std::abs(values[row] - mean);
+    first += roots[row] * roots[row] * size;
+    second += roots[row] * roots[row] * size * size;
+  }
+  return first > 0 ? second / first : 0.0;
+}
+
+// Under the links of counts and classes, a term that separates the outcomes would have no finite
+// coefficient. So each has a weak normal prior.
+double ridge_of(const Design& design, const Term& term) {
+  const Specification& spec = design.problem().spec;
+  const Link link = spec.family.link;
+  if (spec.family.has_scale() || link == Link::kIdentity || link == Link::kSqrt) return 0.0;
+  const double trials = spec.observations * spec.family.trials;
+  return spec.prices.ridge * std::pow(typical_departure(design, term.values->data()), 2) / trials;
+}
+
+}  // namespace
+
+TermSum linear_predictor(const Sum& sum, bool has_intercept) {
+  TermSum out;
+  out.has_intercept = has_intercept;
+  out.intercept = sum.intercept;
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    const Tree tree = sum.terms[term].tree();
+    out.add_term(tree, tree.size() - 1, sum.coefficients[term] / sum.terms[term].scale);
+  }
+  return out;
+}
+
+Solver::Solver(const Design& design)
+    : design_(design),
+      family_(design.problem().spec.family),
+      rows_(design.rows()),
+      stride_(rows_ + kRowMultiple),
+      first_term_(family_.intercept ? 1 : 0),
+      loss_(make_loss<double>(family_)),
+      arena_(std::make_unique<BlockArena<double>>(design.kernels())) {
+  for (AlignedBuffer<double>* buffer : {&predictor_, &root_weights_, &residual_}) {
+    buffer->make_room(rows_);
+  }
+}
+
+void Solver::predict(const Sum& sum) {
+  std::fill_n(predictor_.data(), rows_, sum.intercept);
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    design_.kernels().add_scaled(predictor_.data(), sum.coefficients[term],
+                                 sum.terms[term].values->data(), rows_);
+  }
+  // The padding has no weight, but must stay within the family's range.
+  const std::size_t last = design_.data().rows - 1;
+  std::fill(predictor_.data() + last, predictor_.data() + rows_, predictor_.data()[last]);
+}
+
+// Writes the working problem at the sum's coefficients, and returns its error.
+double Solver::pose(const Sum& sum) {
+  predict(sum);
+  const Dataset<double>& data = design_.data();
+  const auto mean_over_rows = [&](const auto& visit) {
+    double total = 0.0;
+    for (std::size_t first = 0; first < rows_; first += BlockArena<double>::kMostRows) {
+      arena_->start(std::min(BlockArena<double>::kMostRows, rows_ - first));
+      const auto block = [&](const AlignedBuffer<double>& all) {
+        return arena_->column(all.data() + first);
+      };
+      const Block<double> value = sum.has_log_link ? block(predictor_).exp() : block(predictor_);
+      total += visit(first, value, value + block(data.offset), block(data.outcome),
+                     block(data.root_weights));
+    }
+    return total;
+  };
+  const auto average = [&](const std::function<Block<double>(Block<double>)>& of_residual) {
+    return mean_over_rows([&](std::size_t, auto, auto predicted, auto outcome, auto prior) {
+      return of_residual(outcome - predicted).total(prior);
+    });
+  };
+  loss_->find_scale(std::ref(average), family_.traits.is_kinked ? kKinkSmoothing : 1e-3,
+                    false);
+  const double loss =
+      mean_over_rows([&](std::size_t first, auto value, auto predicted, auto outcome, auto prior) {
+        const auto working = loss_->at(predicted, outcome);
+        arena_->write(root_weights_.data() + first, Op::kMultiply, working.root_weight,
+                      sum.has_log_link ? prior * value : prior);
+        arena_->write(residual_.data() + first, Op::kMultiply, working.residual, prior);
+        return working.loss.total(prior);
+      });
+  const auto [error, rate] = loss_->error(loss);
+  const double null_error = design_.problem().final_null_error();
+  rate_ = rate / null_error;
+  error_ = std::max(error, 0.0) / null_error;
+  return std::isfinite(error + design_.dot(residual(), residual())) ? error_ : kUnfit;
+}
+
+double Solver::penalty(const Sum& sum) const {
+  double total = 0.0;
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    total += ridges_[term] * std::pow(sum.coefficients[term], 2);
+  }
+  return total * rate_;
+}
+
+// The columns are weighted, and centred if there is an intercept.
+bool Solver::factorise(const Sum& sum) {
+  const Kernels<double>& kernels = design_.kernels();
+  const std::size_t count = size();
+  cholesky_.assign(count * count, 0.0);
+  const double total = design_.dot(root_weights(), root_weights());
+  if (first_term_ > 0) std::copy_n(root_weights(), rows_, column(0));
+  for (std::size_t index = 0; index < count; ++index) {
+    double* const row = &cholesky_[index * count];
+    if (index >= first_term_) {
+      const Operand<double> values{sum.terms[index - first_term_].values->data()};
+      std::array<double, 3> moments{};
+      if (first_term_ > 0) {
+        kernels.moments(moments.data(), values, 0.0, root_weights(), residual(), rows_);
+      }
+      means_[index] = moments[0] / total;
+      kernels.weigh(column(index), values, means_[index], root_weights(), rows_);
+    }
+    kernels.dots(row, column(index), columns_.data(), index + 1, rows_);
+    squares_[index] = row[index];
+    for (std::size_t other = 0; other <= index; ++other) {
+      const double* const above = &cholesky_[other * count];
+      row[other] -= std::inner_product(row, row + other, above, 0.0);
+      if (other < index) row[other] /= above[other];
+    }
+    const double least = squares_[index] + 1e-12 * total * means_[index] * means_[index];
+    if (!(row[index] > kLeastOwnShare * least)) return false;
+    row[index] = std::sqrt(row[index] + (index < first_term_ ? 0.0 : ridges_[index - first_term_]));
+  }
+  return true;
+}
+
+// Returns the fall in the working sum of squares.
+double Solver::take_step(Sum& sum) {
+  const std::size_t count = size();
+  std::vector<double> step(count, 0.0);
+  design_.kernels().dots(step.data(), residual(), columns_.data(), count, rows_);
+  for (std::size_t index = 0; index < count; ++index) {
+    const double* const row = &cholesky_[index * count];
+    if (index >= first_term_) {
+      step[index] -= ridges_[index - first_term_] * sum.coefficients[index - first_term_];
+    }
+    step[index] = (step[index] - std::inner_product(row, row + index, step.data(), 0.0)) / row[index];
+  }
+  const double gain = std::inner_product(step.begin(), step.end(), step.begin(), 0.0);
+  for (std::size_t index = count; index-- > 0;) {
+    for (std::size_t later = index + 1; later < count; ++later) {
+      step[index] -= cholesky_[later * count + index] * step[later];
+    }
+    step[index] /= cholesky_[index * count + index];
+    if (index >= first_term_) sum.coefficients[index - first_term_] += step[index];
+    sum.intercept += index < first_term_ ? step[index] : -means_[index] * step[index];
+  }
+  return gain;
+}
+
+void Solver::orthonormalise() {
+  const std::size_t count = size();
+  for (std::size_t index = 0; index < count; ++index) {
+    const double* const row = &cholesky_[index * count];
+    double* const own = column(index);
+    for (std::size_t earlier = 0; earlier < index; ++earlier) {
+      design_.kernels().add_scaled(own, -row[earlier], column(earlier), rows_);
+    }
+    const double inverse = 1.0 / row[index];
+    std::transform(own, own + rows_, own, [&](double value) { return value * inverse; });
+  }
+}
+
+void Solver::measure(Sum& sum) {
+  const std::size_t count = size();
+  const double observations = design_.problem().spec.observations;
+  sum.fit = {};
+  sum.fit.error = error_;
+  sum.fit.is_law = error_ < 1e-12;
+  if (first_term_ > 0) sum.fit.importances.push_back(1.0);
+  normals_.assign(sum.terms.size() * count, 0.0);
+  signals_.clear();
+  std::set<std::uint64_t> seen;
+  double tuned = 0.0;
+  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+    // A column of the inverse of the triangle.
+    double* const normal = &normals_[term * count];
+    for (std::size_t index = term + first_term_; index < count; ++index) {
+      const double* const row = &cholesky_[index * count];
+      const double unit = index == term + first_term_ ? 1.0 : 0.0;
+      normal[index] = (unit - std::inner_product(row, row + index, normal, 0.0)) / row[index];
+    }
+    const double length = std::sqrt(std::inner_product(normal, normal + count, normal, 0.0));
+    std::transform(normal, normal + count, normal, [&](double value) { return value / length; });
+    signals_.push_back(sum.coefficients[term] / length);
+    const double importance =
+        rate_ * std::pow(sum.coefficients[term], 2) * squares_[term + first_term_];
+    sum.fit.importances.push_back(importance);
+    for (const Factor& factor : sum.terms[term].factors) {
+      if (!seen.insert(factor.hash).second) continue;
+      const auto constants =
+          factor.is_tunable() ? 1 : std::count_if(factor.tree.begin(), factor.tree.end(), is_free);
+      sum.fit.importances.insert(sum.fit.importances.end(), constants, importance);
+      tuned += static_cast<double>(constants);
+    }
+  }
+  // A row that stands for several observations loses only one of them.
+  double* const leverages = predictor_.data();
+  std::fill_n(leverages, rows_, tuned / std::max(observations, 1.0));
+  double* const squares = column(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    design_.kernels().weigh(squares, {basis(index)}, 0.0, basis(index), rows_);
+    design_.kernels().add_scaled(leverages, 1.0, squares, rows_);
+  }
+  const double sampled = static_cast<double>(design_.data().rows) /
+                         static_cast<double>(design_.problem().training.rows.size());
+  double rise = 0.0;
+  for (std::size_t row = 0; row < design_.data().rows; ++row) {
+    const double root = design_.data().root_weights.data()[row];
+    const double repeats = std::max(1.0, root * root * family_.counted_rows * sampled);
+    const double kept = std::max(1e-6, 1.0 - leverages[row] * sampled / repeats);
+    rise += residual()[row] * residual()[row] * (1.0 / (kept * kept) - 1.0);
+  }
+  if (error_ > 0) sum.fit.optimism += rate_ * rise / error_;
+  const Score& score = design_.score();
+  sum.description = score.length(score.price(whole_formula(sum, first_term_ > 0), sum.fit),
+                                 error_, sum.fit.optimism);
+}
+
+bool Solver::fit(Sum& sum) {
+  const std::size_t count = first_term_ + sum.terms.size();
+  storage_.make_room((padded(count + 1)) * stride_);
+  columns_.clear();
+  for (std::size_t index = 0; index < count; ++index) columns_.push_back(column(index));
+  means_.assign(count, 0.0);
+  squares_.assign(count, 0.0);
+  ridges_.clear();
+  for (const Term& term : sum.terms) ridges_.push_back(ridge_of(design_, term));
+  double objective = pose(sum);
+  if (!std::isfinite(objective)) return false;
+  objective += penalty(sum);
+  const bool is_linear = family_.is_least_squares() && !sum.has_log_link;
+  for (int round = 0; round < kMostReweightings; ++round) {
+    if (!factorise(sum)) return false;
+    const std::vector<double> before = sum.coefficients;
+    const double intercept = sum.intercept;
+    const double promised = nats(take_step(sum));
+    double next = pose(sum) + penalty(sum);
+    for (int halving = 0; !is_linear && !(next <= objective * (1 + 1e-12)); ++halving) {
+      const double kept = halving < kMostStepHalvings ? 0.4 : 0.0;
+      sum.intercept = intercept + kept * (sum.intercept - intercept);
+      for (std::size_t term = 0; term < before.size(); ++term) {
+        sum.coefficients[term] = before[term] + kept * (sum.coefficients[term] - before[term]);
+      }
+      next = pose(sum) + penalty(sum);
+      if (kept == 0.0) break;
+    }
+    const double gained = nats((objective - next) / rate_);
+    objective = next;
+    if (is_linear || std::min(promised, gained) < kConvergedNats) break;
+  }
+  if (!std::isfinite(objective) || (!is_linear && !factorise(sum))) return false;
+  orthonormalise();
+  measure(sum);
+  return std::isfinite(sum.description);
+}
+
+Projection Solver::project(const double* values, double* weighted, double* along) const {
+  design_.kernels().weigh(weighted, {values}, 0.0, root_weights(), rows_);
+  std::fill_n(along, size(), 0.0);
+  design_.kernels().dots(along, weighted, columns_.data(), size(), rows_);
+  const double square = design_.dot(weighted, weighted);
+  return {design_.dot(weighted, residual()), square,
+          square - std::inner_product(along, along + size(), along, 0.0), along};
+}
+
+double Solver::gain_of_adding(const Projection& column) {
+  return column.novelty > 1e-10 * column.square
+             ? column.with_residual * column.with_residual / column.novelty
+             : 0.0;
+}
+
+// Dropping the term returns its own direction both to the residual and to the new column.
+double Solver::gain_of_swapping(std::size_t term, const Projection& column) const {
+  const double* const normal = &normals_[term * size()];
+  const double shared = std::inner_product(normal, normal + size(), column.along, 0.0);
+  return gain_of_dropping(term) +
+         gain_of_adding({column.with_residual + shared * signals_[term], column.square,
+                         std::max(column.novelty, 0.0) + shared * shared, nullptr});
+}
+
+double Solver::nats(double gain) const {
+  const Likelihood& likelihood = design_.score().likelihood();
+  return likelihood.nats(error_) - likelihood.nats(std::max(error_ - rate_ * gain, 1e-4 * error_));
+}
+
+}  // namespace legible::sums

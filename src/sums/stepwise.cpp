@@ -1,0 +1,337 @@
+#include "sums/stepwise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "formula/conversion.h"
+#include "sums/constants.h"
+#include "sums/suggester.h"
+#include "sums/writing.h"
+
+namespace legible::sums {
+
+namespace {
+
+constexpr std::size_t kMostTerms = 25;
+// How many terms are added beyond the best sum, in case they pay together.
+constexpr std::size_t kTermsOfPatience = 3;
+constexpr std::size_t kMostSteps = 120;
+constexpr std::size_t kMostTrials = 5;
+constexpr double kLeastNats = 0.05;
+constexpr std::size_t kNoTerm = kNoPredictor;
+
+// Adds a term, drops one, or does both.
+struct Move {
+  const Term* added = nullptr;
+  std::size_t dropped = kNoTerm;
+  double description = kUnfit;  // As the working problem predicts it.
+};
+
+class Stepwise {
+ public:
+  Stepwise(const Design& design, const std::vector<Term>& evolved, bool has_log_link,
+           Workers& workers, Cancellation& cancellation)
+      : design_(design),
+        spec_(design.problem().spec),
+        workers_(workers),
+        cancellation_(cancellation),
+        suggester_(design, evolved, workers, cancellation),
+        solver_(std::make_unique<Solver>(design)),
+        spare_(std::make_unique<Solver>(design)),
+        bends_(spec_.rules.shapes) {
+    // Points and bounds are met by the final fit.
+    bends_.points.clear();
+    bends_.bounds = kWholeLine;
+    const double mean = design.problem().final_target.null_intercept;
+    start_.has_log_link = has_log_link;
+    start_.intercept = !spec_.family.intercept ? 0.0 : has_log_link ? std::log(mean) : mean;
+    const auto rows = static_cast<std::size_t>(std::min(spec_.observations, double(design.data().rows)));
+    most_terms_ = std::min(kMostTerms, std::max<std::size_t>(rows / 2, 2) - 1);
+    best_.resize(most_terms_ + 1);
+  }
+
+  // Lines and levels are searched first and apart, as an early curve or product can hide them.
+  std::vector<Sum> run() {
+    add_required();
+    if (!solver_->fit(start_)) return {};
+    search_from(start_, true);
+    const Sum linear = overall_best();
+    std::vector<Sum> lines = std::exchange(best_, std::vector<Sum>(best_.size()));
+    search_from(start_, false);
+    const double margin = 0.1 * std::abs(overall_best().description) + 3.0;
+    for (Sum& line : lines) record(line);
+    if (linear.terms.size() > 1 && linear.description < overall_best().description + margin) {
+      search_from(linear, false);
+    }
+    adopt(overall_best());
+    for (int round = 0; round < 2 && !cancellation_.requested(); ++round) tune(current_.terms);
+    return std::move(best_);
+  }
+
+ private:
+  const Sum& overall_best() const {
+    return *std::min_element(best_.begin(), best_.end(), [](const Sum& a, const Sum& b) {
+      return a.description < b.description;
+    });
+  }
+
+  void add_required() {
+    for (const std::vector<std::size_t>& columns : spec_.rules.uses) {
+      const std::size_t index = design_.score().sources()[columns.front()].predictor;
+      const Predictor& predictor = design_.predictors()[index];
+      if (!predictor.is_factor && predictor.offers.empty()) continue;
+      Term term = Term{}.times(predictor.is_factor ? levels_factor(index, {columns.back()})
+                                                   : predictor.offers.front().factor);
+      if (start_.terms.size() == most_terms_ || !design_.evaluate(term)) continue;
+      start_.terms.push_back(term);
+      start_.coefficients.push_back(0.0);
+      required_.push_back(index);
+    }
+  }
+
+  bool has_allowed_form(const Sum& sum) const {
+    const auto is_used = [&](std::size_t predictor) {
+      return std::any_of(sum.terms.begin(), sum.terms.end(),
+                         [&](const Term& term) { return design_.uses(term, predictor); });
+    };
+    if (!std::all_of(required_.begin(), required_.end(), is_used)) return false;
+    if (sum.terms.empty()) return true;
+    Sum distinct = sum;
+    for (std::size_t term = 0; term < sum.terms.size(); ++term) {
+      distinct.coefficients[term] = sum.terms[term].scale * static_cast<double>(term + 2);
+    }
+    Conditions conditions(design_.score().sources());
+    const Tree core = conditions.core_of(whole_formula(distinct, spec_.family.intercept));
+    return FeatureCounter().count(core).size <= spec_.rules.max_size &&
+           OperatorLists(spec_.rules.operators).cover(core);
+  }
+
+  bool has_shapes(const Sum& sum) const {
+    if (bends_.bends.empty()) return true;
+    TermSum raw;
+    core_to_raw(design_.problem().scaling, whole_formula(sum, spec_.family.intercept), raw);
+    Tree formula;
+    write_formula(raw, formula);
+    return proves_shapes(bends_, formula, kExactMiss);
+  }
+
+  void record(const Sum& sum) {
+    Sum& rival = best_[sum.terms.size()];
+    if (sum.description < rival.description && has_shapes(sum)) rival = sum;
+  }
+
+  void adopt(Sum sum) {
+    current_ = std::move(sum);
+    solver_->fit(current_);
+    record(current_);
+  }
+
+  // Fits the trial, and makes it the current sum if its description is below `bar`.
+  bool accept(Sum& trial, double bar) {
+    if (!fit_trial(trial) || !(trial.description < bar)) return false;
+    std::swap(solver_, spare_);
+    current_ = trial;
+    record(current_);
+    return true;
+  }
+
+  // The coefficients that it inherits may be out of the family's range.
+  bool fit_trial(Sum& trial) {
+    if (!spare_->fit(trial)) {
+      if (spec_.family.is_least_squares() && !trial.has_log_link) return false;
+      std::fill(trial.coefficients.begin(), trial.coefficients.end(), 0.0);
+      trial.intercept = start_.intercept;
+      if (!spare_->fit(trial)) return false;
+    }
+    return has_shapes(trial);
+  }
+
+  Sum after(const Move& move) const {
+    Sum trial = current_;
+    if (move.dropped != kNoTerm) {
+      const auto place = static_cast<std::ptrdiff_t>(move.dropped);
+      trial.terms.erase(trial.terms.begin() + place);
+      trial.coefficients.erase(trial.coefficients.begin() + place);
+    }
+    if (move.added != nullptr) {
+      trial.terms.push_back(*move.added);
+      trial.coefficients.push_back(0.0);
+    }
+    return trial;
+  }
+
+  // Each number is taken to matter as little as it could.
+  double price_of(const Sum& sum) const {
+    const Score& score = design_.score();
+    std::set<std::uint64_t> tuned;
+    for (const Term& term : sum.terms) {
+      for (const Factor& factor : term.factors) {
+        if (factor.is_tunable() || std::any_of(factor.tree.begin(), factor.tree.end(), is_free)) {
+          tuned.insert(factor.hash);
+        }
+      }
+    }
+    return score.of_structure(linear_predictor(sum, true)) +
+           static_cast<double>(sum.terms.size() + tuned.size()) *
+               score.of_number(0.0, current_.fit.error);
+  }
+
+  Move estimated(Move move, double gain, double price) const {
+    const Sum trial = after(move);
+    if (has_allowed_form(trial)) {
+      move.description = current_.description - solver_->nats(gain) + price_of(trial) - price;
+    }
+    return move;
+  }
+
+  // For each term its addition, and then its best swap.
+  std::vector<Move> moves_with(std::vector<Term>& terms) {
+    std::vector<Move> moves(2 * terms.size());
+    const double price = price_of(current_);
+    workers_.for_each(terms.size(), cancellation_, [&](std::size_t index, std::size_t /*worker*/) {
+      Term& term = terms[index];
+      if (!design_.evaluate(term)) return;
+      AlignedBuffer<double> weighted;
+      weighted.make_room(design_.rows());
+      std::vector<double> along(solver_->size());
+      const Projection column = solver_->project(term.values->data(), weighted.data(), along.data());
+      if (current_.terms.size() < most_terms_) {
+        moves[2 * index] = estimated({&term}, Solver::gain_of_adding(column), price);
+      }
+      std::vector<std::pair<double, std::size_t>> losses;
+      for (std::size_t old = 0; old < current_.terms.size(); ++old) {
+        losses.emplace_back(-solver_->gain_of_swapping(old, column), old);
+      }
+      std::sort(losses.begin(), losses.end());
+      losses.resize(std::min<std::size_t>(losses.size(), 2));
+      for (const auto& [loss, old] : losses) {
+        const Move swap = estimated({&term, old}, -loss, price);
+        if (swap.description < moves[2 * index + 1].description) moves[2 * index + 1] = swap;
+      }
+    });
+    for (const Term& term : terms) {
+      if (!term.values) suggester_.exclude(term);
+    }
+    return moves;
+  }
+
+  // Tries the moves in the order of their promise, and makes the one that proves best.
+  bool make_best(std::vector<Move> moves, double bar) {
+    std::stable_sort(moves.begin(), moves.end(),
+                     [](const Move& a, const Move& b) { return a.description < b.description; });
+    moves.resize(std::min(moves.size(), bends_.bends.empty() ? kMostTrials : 4 * kMostTrials));
+    Sum best;
+    const Term* added = nullptr;
+    bool is_posed = false;
+    for (const Move& move : moves) {
+      if (!(move.description < std::min(bar, best.description - 0.5))) break;
+      if (cancellation_.requested()) break;
+      Sum trial = after(move);
+      const bool is_fitted = fit_trial(trial);
+      is_posed = is_fitted && trial.description < best.description;
+      // Such a term leans on a few rows, or breaks a shape.
+      const double hoped = current_.description - move.description;
+      if (move.added != nullptr &&
+          (!is_fitted || (hoped > 2.0 && trial.description > current_.description + 2.0))) {
+        suggester_.exclude(*move.added);
+      }
+      if (!is_posed) continue;
+      best = std::move(trial);
+      added = move.added;
+    }
+    if (!(best.description < bar)) return false;
+    if (is_posed) {
+      std::swap(solver_, spare_);
+      current_ = std::move(best);
+      record(current_);
+    } else {
+      adopt(std::move(best));
+    }
+    if (added != nullptr) tune({*added});
+    return true;
+  }
+
+  // Rounding a knot may cost a little.
+  void tune(std::vector<Term> terms) {
+    std::set<std::uint64_t> seen;
+    for (const Term& term : terms) {
+      for (const Factor& factor : term.factors) {
+        if (!factor.is_tunable() || !seen.insert(factor.hash).second) continue;
+        std::optional<Sum> trial = retuned(design_, *solver_, current_, factor);
+        Sum& rival = best_[current_.terms.size()];
+        const bool is_recorded = rival.description >= current_.description - 1e-9;
+        if (trial && accept(*trial, current_.description + 0.5) && is_recorded) rival = current_;
+      }
+    }
+  }
+
+  bool drop() {
+    if (current_.terms.empty()) return false;
+    std::vector<Move> moves;
+    const double price = price_of(current_);
+    for (std::size_t term = 0; term < current_.terms.size(); ++term) {
+      moves.push_back(estimated({nullptr, term}, solver_->gain_of_dropping(term), price));
+    }
+    return make_best(moves, best_[current_.terms.size() - 1].description - kLeastNats);
+  }
+
+  // A swap comes first unless adding a term gains far more.
+  bool grow(bool is_linear, bool may_add) {
+    std::vector<Term> terms = suggester_.suggest(current_, *solver_, is_linear);
+    std::vector<Move> additions;
+    std::vector<Move> swaps;
+    double most_added = 0.0;
+    for (const Move& move : moves_with(terms)) {
+      (move.dropped == kNoTerm ? additions : swaps).push_back(move);
+      if (move.dropped == kNoTerm) {
+        most_added = std::max(most_added, current_.description - move.description);
+      }
+    }
+    const double least = std::max(0.5 + kLeastNats, may_add ? most_added / 2 : 0.0);
+    return make_best(swaps, current_.description - least) ||
+           (may_add && make_best(additions, kUnfit));
+  }
+
+  void search_from(const Sum& start, bool is_linear) {
+    suggester_.forget();
+    adopt(start);
+    double shortest = current_.description;
+    std::size_t best_length = current_.terms.size();
+    for (std::size_t step = 0; step < kMostSteps && !cancellation_.requested(); ++step) {
+      const std::size_t length = current_.terms.size();
+      const bool may_add = length < std::min(most_terms_, best_length + kTermsOfPatience);
+      if (current_.fit.error < kExactError || (!drop() && !grow(is_linear, may_add))) break;
+      if (current_.description < shortest) {
+        shortest = current_.description;
+        best_length = current_.terms.size();
+      }
+    }
+    while (drop()) {
+    }
+  }
+
+  const Design& design_;
+  const Specification& spec_;
+  Workers& workers_;
+  Cancellation& cancellation_;
+  Suggester suggester_;
+  std::unique_ptr<Solver> solver_;  // Has fitted the current sum.
+  std::unique_ptr<Solver> spare_;
+  Shapes bends_;
+  std::vector<std::size_t> required_;  // Predictors.
+  std::size_t most_terms_ = 0;
+  Sum start_;
+  Sum current_;
+  std::vector<Sum> best_;
+};
+
+}  // namespace
+
+std::vector<Sum> select_terms(const Design& design, const std::vector<Term>& evolved,
+                              bool has_log_link, Workers& workers, Cancellation& cancellation) {
+  return Stepwise(design, evolved, has_log_link, workers, cancellation).run();
+}
+
+}  // namespace legible::sums
