@@ -44,7 +44,7 @@ eligible_formulas <- function(candidates, setup, part) {
   is_plain <- candidates$reading == "plain"
   best <- NA
   for (row in order(candidates$description)) {
-    is_eligible[row] <- !has_disguised_constant(model_of(row))
+    is_eligible[row] <- !has_disguised_constant(model_of(row), setup$blueprint$intercept)
     if (is_eligible[row] && is_plain[row]) {
       best <- row
       break
@@ -73,19 +73,28 @@ operand_values <- function(model, pick) {
   })
 }
 
-# A term that hardly varies stands in for an intercept, and a power near zero for a step.
-has_disguised_constant <- function(model) {
+# A power near zero stands in for a step, and a term that hardly varies for an intercept. So does a
+# formula that is a straight line on the rows, and misses the origin that it was to pass through.
+has_disguised_constant <- function(model, has_intercept) {
   reads_rows <- function(node) any(all.vars(node) %in% names(model$columns))
   exponents <- operand_values(model, function(node) {
     if (rlang::is_call(node, "^") && !reads_rows(node[[3]])) list(node[[3]])
   })
+  if (any(abs(as.double(unlist(exponents))) < 1e-3)) {
+    return(TRUE)
+  }
   terms <- lapply(Filter(reads_rows, outer_terms(model$expr)), function(term) {
     model_values(replace(model, "expr", list(term)), model$columns, model$n)
   })
-  spreads <- vapply(terms, function(values) diff(range(values)), 0)
-  sizes <- vapply(terms, function(values) max(abs(values)), 0)
-  any(abs(unlist(exponents, use.names = FALSE) %||% 1) < 1e-3) ||
-    (length(terms) > 1 && isTRUE(any(spreads < 1e-4 * sizes & spreads < 1e-2 * max(spreads))))
+  values <- model_values(model, model$columns, model$n)
+  numbers <- do.call(cbind, Filter(function(x) is.double(x) && !anyNA(x), model$columns))
+  if (has_intercept || is.null(numbers) || !all(is.finite(values))) {
+    return(FALSE)
+  }
+  misses <- function(x) max(abs(stats::.lm.fit(x, values)$residuals))
+  spreads <- vapply(terms, function(term) diff(range(term)) / max(abs(term)), 0)
+  misses(cbind(1, numbers)) < 1e-4 * min(misses(numbers), diff(range(values))) &&
+    misses(numbers) > 1e-8 * max(abs(values)) || isTRUE(any(spreads < 1e-4))
 }
 
 # A wave with a fitted frequency, of which the rows show less than one and a half cycles.

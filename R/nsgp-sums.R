@@ -26,7 +26,7 @@ search_with_sums <- function(search, tables, setup, settings, given, progress) {
   deadline <- elapsed_seconds() + settings$max_time
   with_time <- function(settings, share) {
     left <- max(deadline - elapsed_seconds(), settings$max_time / 10)
-    replace(settings, "max_time", share * left)
+    replace(settings, "max_time", max(share * left, 1e-6))
   }
   evolve_for <- function(generations, given, share) {
     settings$generations <- generations
@@ -62,7 +62,9 @@ search_with_sums <- function(search, tables, setup, settings, given, progress) {
     if (shortest(later) <= shortest(sums)) sums <- later
     sums$interrupted <- later$interrupted
   }
-  join_sums(result, sums)
+  # The evolution rounds the numbers of a law, and the sums do not.
+  is_law <- is_final(result, setup) && min(sums$candidates$training$share, 1) < 1e-20
+  if (is_law) result else join_sums(result, sums)
 }
 
 shortest <- function(result) min(result$candidates$description[result$candidates$admitted], Inf)
@@ -70,7 +72,7 @@ shortest <- function(result) min(result$candidates$description[result$candidates
 # Whether sums have nothing to add to an evolution, or may not.
 is_final <- function(result, setup) {
   result$ending %in% c("interrupt", "nothing to search") || any(result$objections != "") ||
-    (result$ending == "exact fit" && setup$control$form != "additive")
+    (is_exact_result(result) && setup$control$form != "additive")
 }
 
 # Where much noise is left, only a far more accurate formula could take the star from a sum.

@@ -124,7 +124,7 @@ double Score::of_product(std::size_t factors) const {
   return further * (prices_.product + further * prices_.crowding * reading_);
 }
 
-double Score::of_term(double error) const { return prices_.plain_term + of_number(0.0, error); }
+double Score::of_term(double error) const { return of_number(0.0, error) - prices_.rebate; }
 
 double Score::of_functions(const Tree& nodes, std::size_t root) const {
   const Node& node = nodes[root];
@@ -184,7 +184,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     });
     const auto factors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
     products += static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
-    length += prices_.plain_term + of_product(factors);
+    length += of_product(factors) - prices_.rebate;
   }
   const auto occurrences = static_cast<double>(used.size());
   std::sort(used.begin(), used.end());
@@ -209,7 +209,8 @@ double Score::of_structure(const TermSum& sum) const {
     hardest = std::max(hardest, penalty_.of(features));
     are_plain = are_plain && is_plain(sum.nodes, term, sources_);
   }
-  return prices_.readability * hardest * reading_ + std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms) : kUnfit);
+  return prices_.readability * hardest * reading_ +
+         std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms) : kUnfit);
 }
 
 double Score::freedom_of(const TermSum& sum) const {

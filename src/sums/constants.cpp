@@ -98,9 +98,10 @@ class ConstantSearch {
 
   double moved_by_rank(double constant, double step) const {
     const auto count = static_cast<std::ptrdiff_t>(predictor_.distinct.size());
+    const std::ptrdiff_t ends = factor_.is_kinked() ? 1 : 0;
     const double stride = step * std::max(1.0, static_cast<double>(count) / 24);
     const std::ptrdiff_t rank = rank_of(constant) + std::lround(stride);
-    const bool stays = std::lround(stride) == 0 || rank < 0 || rank >= count;
+    const bool stays = std::lround(stride) == 0 || rank < ends || rank >= count - ends;
     return stays ? constant : predictor_.distinct[static_cast<std::size_t>(rank)];
   }
 
@@ -116,7 +117,9 @@ class ConstantSearch {
       for (const double near : {constant, middle}) {
         const double round = digits == 0 ? 0.0 : round_to_digits(near, digits);
         if (round == constant) return constant;
-        if (round == std::exchange(last, round) || std::abs(round - constant) > predictor_.sd / 2) {
+        const bool is_outside = round <= values.front() || round >= values.back();
+        if (round == std::exchange(last, round) || (is_outside && factor_.is_kinked()) ||
+            std::abs(round - constant) > predictor_.sd / 2) {
           continue;
         }
         const bool is_among_few = predictor_.offsets.empty() && rank_of(round) != rank_of(constant);
@@ -156,7 +159,8 @@ class ConstantSearch {
     const double scale =
         (moments[2] - mean * design_.dot(weighted_.data(), solver_.root_weights())) /
         (moments[1] - mean * moments[0]);
-    for (std::size_t row = 0; row < rows; ++row) change[row] = scale * change[row] - old_.data()[row];
+    for (std::size_t row = 0; row < rows; ++row)
+      change[row] = scale * change[row] - old_.data()[row];
     const Projection moved = solver_.project(change, weighted_.data(), along_.data());
     const double gain = solver_.nats(2 * moved.with_residual - moved.novelty);
     return std::isfinite(gain) ? gain : -kUnfit;

@@ -25,7 +25,8 @@ std::vector<Term> short_terms(const Design& design, const std::vector<Tree>& for
   std::vector<Term> terms;
   std::set<std::uint64_t> forms;
   for (Tree nodes : formulas) {
-    for (Node& node : nodes) node.fixed = node.op == Op::kConstant && is_simple_exponent(node.value);
+    for (Node& node : nodes)
+      node.fixed = node.op == Op::kConstant && is_simple_exponent(node.value);
     for (const std::size_t root : summands_of(as_one_term(nodes), sources)) {
       if (!is_plain(nodes, root, sources) || terms.size() == kMostEvolvedTerms) continue;
       Tree tree;
@@ -67,7 +68,8 @@ std::vector<Sum> worth_reporting(std::vector<Sum> sums) {
   for (Sum& sum : sums) {
     const std::size_t length = sum.terms.size();
     if (length == 0 || !std::isfinite(sum.description)) continue;
-    const bool contends = kept.empty() || sum.description < kept.front().description + kContendingNats;
+    const bool contends =
+        kept.empty() || sum.description < kept.front().description + kContendingNats;
     if ((lengths.insert(length).second && (length <= 8 || length % 3 == 0)) || contends) {
       kept.push_back(std::move(sum));
     }
@@ -82,14 +84,16 @@ Sum by_importance(const Design& design, const Sum& sum) {
   weighted.make_room(design.rows());
   const double* const roots = design.data().root_weights.data();
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-    design.kernels().weigh(weighted.data(), {sum.terms[term].values->data()}, 0.0, roots, design.rows());
+    design.kernels().weigh(weighted.data(), {sum.terms[term].values->data()}, 0.0, roots,
+                           design.rows());
     const double mean = design.dot(weighted.data(), roots);
     spreads.push_back(std::pow(sum.coefficients[term], 2) *
                       (design.dot(weighted.data(), weighted.data()) - mean * mean));
   }
   std::vector<std::size_t> order(spreads.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return spreads[a] > spreads[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return spreads[a] > spreads[b]; });
   Sum sorted = sum;
   for (std::size_t place = 0; place < order.size(); ++place) {
     sorted.terms[place] = sum.terms[order[place]];
@@ -98,8 +102,8 @@ Sum by_importance(const Design& design, const Sum& sum) {
   return sorted;
 }
 
-// For each node, a number from 1 if it is a constant of a factor that several terms have, or 0. Such
-// constants are equal, as no others are.
+// For each node, a number from 1 if it is a constant of a factor that several terms have, or 0.
+// Such constants are equal, as no others are.
 std::vector<std::size_t> shared_constants(const Tree& nodes) {
   std::vector<std::size_t> slots(nodes.size(), 0);
   for (std::size_t node = 0; node < nodes.size(); ++node) {
@@ -128,7 +132,8 @@ class Finisher {
         ((contends || is_small) && !cancellation_.requested())) {
       if (!refit(core, true)) refit(core, false);
     }
-    if (problem_.spec.rules.operators.has(Op::kSubtract)) move_signs_out(core.nodes);
+    const OpSet& operators = problem_.spec.rules.operators;
+    if (operators.has(Op::kAdd) && operators.has(Op::kSubtract)) move_signs_out(core.nodes);
     TermSum raw;
     core_to_raw(problem_.scaling, core, raw);
     Candidate candidate = reporter_.score(raw, {Node{}});
@@ -166,21 +171,26 @@ class Finisher {
   bool is_sound(const TermSum& before, const TermSum& after) const {
     const Sources& sources = design_.score().sources();
     const std::vector<std::size_t> roots = summands_of(after, sources);
-    const auto is_still_plain = [&](std::size_t root) { return is_plain(after.nodes, root, sources); };
+    const auto is_still_plain = [&](std::size_t root) {
+      return is_plain(after.nodes, root, sources);
+    };
     if (!std::all_of(roots.begin(), roots.end(), is_still_plain)) return false;
-    for (std::size_t term = 0; term < after.terms.size() && !problem_.spec.family.has_scale(); ++term) {
+    for (std::size_t term = 0; term < after.terms.size() && !problem_.spec.family.has_scale();
+         ++term) {
       const double old = before.terms[term].coefficient;
       const bool is_tuned = exact_hash(subtree_of(before.nodes, before.terms[term].root)) !=
                             exact_hash(subtree_of(after.nodes, after.terms[term].root));
-      const double growth = is_tuned ? 10.0 : 2.5;
+      const double growth = is_tuned ? 10.0 : problem_.spec.prices.growth;
       if (problem_.final_target.shapes == nullptr &&
           std::abs(after.terms[term].coefficient) > growth * std::abs(old)) {
         return false;
       }
     }
     Simplifier simplifier(OpSet::all());
-    return exact_hash(before.nodes) == exact_hash(after.nodes) || !problem_.spec.rules.avoid_poles ||
-           (simplifier.read(after) && simplifier.is_bounded(problem_.scaling.core_domain(), 9, false));
+    return exact_hash(before.nodes) == exact_hash(after.nodes) ||
+           !problem_.spec.rules.avoid_poles ||
+           (simplifier.read(after) &&
+            simplifier.is_bounded(problem_.scaling.core_domain(), 9, false));
   }
 
   void describe(Candidate& candidate, const TermSum& core, Measurements fit) const {
@@ -190,7 +200,8 @@ class Finisher {
     if (const Units& units = problem_.spec.rules.units; units.any()) {
       const std::optional<int> count = DimensionCheck(units).count(core, units.outcome);
       candidate.is_admitted = candidate.is_admitted && count.has_value();
-      fit.numbers_with_units = count.value_or(0) + (core.has_intercept && !units.outcome.is_pure() ? 1 : 0);
+      fit.numbers_with_units =
+          count.value_or(0) + (core.has_intercept && !units.outcome.is_pure() ? 1 : 0);
     }
     const Score& score = design_.score();
     candidate.price = score.price(core, fit);
@@ -230,7 +241,8 @@ Findings find_sums(const Problem& problem, const Table& validation,
   Cancellation never;
   workers.for_each(sums.size(), never, [&](std::size_t index, std::size_t /*worker*/) {
     const bool contends = sums[index].description < sums.front().description + kContendingNats;
-    findings.candidates[index] = finisher.finish(by_importance(design, sums[index]), contends, cores[index]);
+    findings.candidates[index] =
+        finisher.finish(by_importance(design, sums[index]), contends, cores[index]);
   });
 
   const std::size_t columns = problem.training.columns.size();
@@ -240,8 +252,9 @@ Findings find_sums(const Problem& problem, const Table& validation,
     conditions.abbreviate(candidate);
     candidate.core = conditions.core_of(cores[index]);
     candidate.features = FeatureCounter().count(candidate.core);
-    if (std::all_of(candidate.core.begin(), candidate.core.end(),
-                    [&](const Node& node) { return node.op != Op::kVariable || node.variable < columns; })) {
+    if (std::all_of(candidate.core.begin(), candidate.core.end(), [&](const Node& node) {
+          return node.op != Op::kVariable || node.variable < columns;
+        })) {
       findings.seeds.push_back(candidate.core);
     }
   }

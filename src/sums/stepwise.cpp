@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -29,6 +30,30 @@ struct Move {
   double description = kUnfit;  // As the working problem predicts it.
 };
 
+// Whether two terms differ only in sets of levels that overlap in part. Their coefficients would
+// tie one level's effect to the sum of two others'.
+bool has_crossing_sets(const std::vector<Term>& terms) {
+  std::multimap<std::pair<std::uint64_t, std::size_t>, std::set<std::uint32_t>> sets;
+  for (const Term& term : terms) {
+    for (const Factor& factor : term.factors) {
+      if (factor.basis != Basis::kLevels) continue;
+      std::set<std::uint32_t> own;
+      for (const Node& node : factor.tree) {
+        if (node.op == Op::kVariable) own.insert(node.variable);
+      }
+      const std::pair key{term.hash() - factor.hash, factor.predictor};
+      for (auto [other, end] = sets.equal_range(key); other != end; ++other) {
+        const std::set<std::uint32_t>& levels = other->second;
+        const auto shared = static_cast<std::size_t>(std::count_if(
+            own.begin(), own.end(), [&](std::uint32_t level) { return levels.count(level) > 0; }));
+        if (shared > 0 && shared < std::min(own.size(), levels.size())) return true;
+      }
+      sets.emplace(key, std::move(own));
+    }
+  }
+  return false;
+}
+
 class Stepwise {
  public:
   Stepwise(const Design& design, const std::vector<Term>& evolved, bool has_log_link,
@@ -47,7 +72,8 @@ class Stepwise {
     const double mean = design.problem().final_target.null_intercept;
     start_.has_log_link = has_log_link;
     start_.intercept = !spec_.family.intercept ? 0.0 : has_log_link ? std::log(mean) : mean;
-    const auto rows = static_cast<std::size_t>(std::min(spec_.observations, double(design.data().rows)));
+    const auto rows =
+        static_cast<std::size_t>(std::min(spec_.observations, double(design.data().rows)));
     most_terms_ = std::min(kMostTerms, std::max<std::size_t>(rows / 2, 2) - 1);
     best_.resize(most_terms_ + 1);
   }
@@ -98,6 +124,9 @@ class Stepwise {
     };
     if (!std::all_of(required_.begin(), required_.end(), is_used)) return false;
     if (sum.terms.empty()) return true;
+    const OpSet& operators = spec_.rules.operators;
+    const bool has_signs = operators.has(Op::kAdd) && operators.has(Op::kSubtract);
+    if ((sum.terms.size() > 1 && !has_signs) || has_crossing_sets(sum.terms)) return false;
     Sum distinct = sum;
     for (std::size_t term = 0; term < sum.terms.size(); ++term) {
       distinct.coefficients[term] = sum.terms[term].scale * static_cast<double>(term + 2);
@@ -196,7 +225,8 @@ class Stepwise {
       AlignedBuffer<double> weighted;
       weighted.make_room(design_.rows());
       std::vector<double> along(solver_->size());
-      const Projection column = solver_->project(term.values->data(), weighted.data(), along.data());
+      const Projection column =
+          solver_->project(term.values->data(), weighted.data(), along.data());
       if (current_.terms.size() < most_terms_) {
         moves[2 * index] = estimated({&term}, Solver::gain_of_adding(column), price);
       }
