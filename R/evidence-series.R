@@ -15,11 +15,13 @@ series_order <- function(x, y, is_time) {
   is_ordered <- function(values) {
     !is.unsorted(values, strictly = TRUE) || !is.unsorted(-values, strictly = TRUE)
   }
-  repeats <- function(values) mean(values[-1] == values[-length(values)]) > 0.5
+  repeats <- function(values) mean(values[-1] == values[-length(values)]) > 0.3
   if (any(vapply(numbers, is_ordered, NA))) {
     list(order = seq_along(y), is_single = TRUE)
   } else if (!looks_sorted(y) && !repeats(y)) {
-    list(order = seq_along(y), is_single = !any(vapply(x, repeats, NA)))
+    is_single <- !any(vapply(x, repeats, NA))
+    # In a short table, blocks are how the experiment was written down.
+    if (is_single || length(y) >= 50) list(order = seq_along(y), is_single = is_single)
   }
 }
 

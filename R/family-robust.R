@@ -22,6 +22,11 @@ robust_spec <- function(family) {
       reported(robust_scale(residuals, weights)^2 * exp(loss))
     },
     loss_slope = function(loss) 1,
+    step_weights = function(rows) {
+      residuals <- rows$y - rows$predicted
+      z <- ifelse(residuals == 0, 0, residuals / robust_scale(residuals, rows$weights))
+      1 / (1 + z^2 / robust_freedom)
+    },
     scores = function(rows) {
       z <- (rows$y - rows$predicted) / robust_scale(rows$y - rows$predicted, rows$weights)
       z / (robust_freedom + z^2)

@@ -95,6 +95,8 @@ family_spec <- function(family) {
     likelihood = function(rows, df) glm_likelihood(rows, spec, df),
     # The slope of each row's loss, in any unit.
     scores = function(rows) (rows$y - rows$predicted) / spec$fitted_spread(rows),
+    # The weights of a least-squares step.
+    step_weights = function(rows) 1 / spec$fitted_spread(rows)^2,
     densities = NULL, # Each row's part in the curvature, for a loss that has a kink.
     quantiles = NULL, # Of a count.
     estimate = NULL # Gives the family with its own parameter fitted to `rows`.

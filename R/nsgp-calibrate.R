@@ -19,7 +19,9 @@ calibrated_fit <- function(fit, row, rows, data, call = caller_env()) {
     caution("Calibrated constants are not held to the fit's shapes.", "unconstrained")
   }
   given <- calibration_rows(fit, member, model, rows, call)
-  uncertainty <- member_uncertainty(fit, member, data, noise = TRUE, call)
+  uncertainty <- member_uncertainty(fit, member, data, noise = TRUE, call, bands = FALSE)
+  # The rivals are not calibrated.
+  uncertainty$alternatives <- NULL
   prior <- group_prior(model)
   prior$bounds <- constant_bounds(fit, names(prior$centre))
   found <- lapply(split(seq_along(given$y), given$labels), function(own) {
@@ -116,6 +118,7 @@ with_more_groups <- function(fit, member, model, found, uncertainty) {
   }
   uncertainty$root <- extend(uncertainty$root, uncertainty$scale)
   uncertainty$held <- rowSums(uncertainty$root != 0) == 0
+  uncertainty$noise$weighted <- NULL
   if (!is.null(uncertainty$noise$root)) {
     uncertainty$noise$root <- extend(uncertainty$noise$root, 1)
   }

@@ -106,7 +106,7 @@ root_covariance <- function(model, root) {
 }
 
 # Widens the intervals of new groups' rows by how far the known groups lie from the typical one.
-widen_for_new_groups <- function(ends, model, columns, eta, family, request, bounds) {
+widen_for_new_groups <- function(ends, model, columns, eta, family, request) {
   new <- which(is.na(group_positions(model$group, columns)))
   if (length(new) == 0) {
     return(ends)
@@ -122,9 +122,9 @@ widen_for_new_groups <- function(ends, model, columns, eta, family, request, bou
   spread <- sqrt(rowMeans((matrix(others, length(new)) - eta[new])^2, na.rm = TRUE))
   reach <- spread * sqrt((count + 1) / (count - 1)) *
     if (count > 1) stats::qt((1 + request$level) / 2, count - 1) else NaN
-  band <- band_ends(eta[new], reach, family, request$type)
+  band <- band_ends(eta[new], eta[new] + outer(reach, c(-1, 1)), family, request$type)
   centre <- if (request$type == "link") eta[new] else inverse_link(eta[new], family)
   both <- sqrt((ends[new, , drop = FALSE] - centre)^2 + (band - centre)^2)
-  ends[new, ] <- pmin(pmax(centre + both * rep(c(-1, 1), each = length(new)), bounds[1]), bounds[2])
+  ends[new, ] <- centre + both * rep(c(-1, 1), each = length(new))
   ends
 }

@@ -3,6 +3,7 @@
 #   root        gives a row's leverage, as a covariance's root gives its standard error
 #   steps       the local scale: a product of curves, each along the prediction or one column
 #   scores, quantiles, centre, spread   the distribution of the scaled residuals
+#   typical     the trials of a new row whose own are not known
 #   bounds      what the outcome cannot pass
 
 most_noise_rows <- 20000
@@ -14,16 +15,17 @@ freedom_per_node <- 0.5
 # `weighted`, for new rows whose weights are known.
 learn_noise <- function(fit, member, rows, uncertainty) {
   family <- fit$family
-  bounds <- outcome_bounds(rows$y, family)
+  bounds <- uncertainty$bounds
+  typical <- if (!is.null(rows$part$trials)) stats::median(rows$trials)
   if (is_two_class(family, rows$part)) {
     return(list(kind = "classes", bounds = bounds))
   }
   if (is.infinite(uncertainty$t_df)) {
-    return(list(kind = "counts", bounds = bounds))
+    return(list(kind = "counts", bounds = bounds, typical = typical))
   }
   learn <- function(precisions) {
     c(
-      list(kind = "residuals", bounds = bounds),
+      list(kind = "residuals", bounds = bounds, typical = typical),
       residual_noise(rows, precisions, family, uncertainty, freedom_per_node * (member$size - 1))
     )
   }

@@ -8,13 +8,22 @@
 #' rows on which a variable lies beyond its training range by more than half of that range's width.
 #'
 #' @section Intervals:
-#' A confidence interval is for the formula's value, and takes its shape as given; see
-#' [confint.nsgp()]. It is symmetric on the scale of the link.
+#' A confidence interval is for the true curve. After a search it includes doubt about the form. The
+#' exponents that were rounded are set free, and the chosen formula is averaged with its rivals by
+#' how well the data supports each. So the band widens where they disagree, above all beyond the
+#' data, and need not be centred on the prediction. A rival is left out where `newdata` lacks its
+#' columns. A template without holes, [nsgp_paper()] and a search of no generations take the form as
+#' given, as `se.fit` and [confint.nsgp()] do.
+#'
+#' Intervals keep within the family's range and the `bounds` and `through` points of
+#' [nsgp_constraints()]. Where the formula itself leaves that range, they are `NA`, with a warning.
 #'
 #' A prediction interval is for a new outcome, and does not assume normal or even noise. Its ends
 #' are quantiles of the training residuals, corrected for leverage as if each row had been left out,
 #' and widened for the freedom of the search. Its width follows the size of the residuals along the
-#' prediction and the formula's columns, where the rows show that it varies.
+#' prediction and the formula's columns, where the rows show that it varies. The new rows' `weights`
+#' scale it. By default they are computed as the fit's were, if those said how precise a row is and
+#' `newdata` has their columns. Otherwise the interval is for a row of unknown weight.
 #'
 #' Counts get the quantiles of their own distribution, unless they scatter more than it allows. For
 #' successes and failures the interval is a share, and `newdata` must hold the outcome's columns,
@@ -48,6 +57,8 @@
 #'   error. That takes the formula's shape as given.
 #' @param na.action A function, such as [na.omit()], for the rows that lack a value which the
 #'   formula uses. By default they give `NA`.
+#' @param weights For a prediction interval, the weights or trials of the new rows: numbers, an
+#'   expression in their columns, or a one-sided formula, as in [predict.lm()].
 #' @param ... Must be empty.
 #' @return `predict()` and `fitted()` give a numeric vector, or a matrix with a
 #'   column for each of several formulas. `fitted()` covers the training and the validation share
@@ -68,7 +79,7 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
                          interval = c("none", "confidence", "prediction"), level = 0.95,
                          data = NULL, calibrate = NULL, threshold = NULL,
                          se.fit = FALSE, na.action = stats::na.pass, # nolint: object_name_linter.
-                         ...) {
+                         weights = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
@@ -81,6 +92,11 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     threshold = if (!is.null(threshold)) check_number(threshold, 0, 1)
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
+  request$weights <- new_weights(rlang::enquo(weights), request)
+  # The kept rows lack the columns of their weights.
+  if (is.null(newdata %||% request$weights) && request$interval == "prediction") {
+    request$weights <- own_precisions(object, data)
+  }
   rows <- as.integer(names(formulas))
   if (!is.null(calibrate)) {
     object <- calibrated_fit(object, rows, calibrate, data)
@@ -89,7 +105,9 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     if (can_measure(object["uncertainty"], select_member(object, rows))) request$data <- NULL
   }
   if (!missing(na.action)) {
-    request$newdata <- after_na_action(object, formulas, request$newdata, na.action)
+    request$newdata <- as_table(request$newdata, "newdata", rlang::current_env())
+    kept <- rows_after_na_action(object, formulas, request$newdata, na.action)
+    request[c("newdata", "weights")] <- list(take_rows(request$newdata, kept), request$weights[kept])
   }
   inputs <- formula_inputs(object, formulas, request$newdata)
   note_new_groups(object, inputs$groups)
@@ -111,13 +129,37 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   c(list(fit = result), prediction_errors(object, select_member(object, rows), inputs, request))
 }
 
-after_na_action <- function(fit, formulas, newdata, action, call = caller_env()) {
+rows_after_na_action <- function(fit, formulas, newdata, action, call = caller_env()) {
   if (is_string(action)) action <- get0(action, asNamespace("stats"), "function")
   if (!is.function(action)) fail_argument(action, "a function, such as na.omit", "na.action", call)
-  newdata <- as_table(newdata, "newdata", call)
   absent <- without_input_notes(formula_inputs(fit, formulas, newdata, call = call))$absent
   rows <- data.frame(row = replace(seq_len(nrow(newdata)), unlist(absent), NA))
-  take_rows(newdata, as.integer(rownames(action(rows))))
+  as.integer(rownames(action(rows)))
+}
+
+# `weights` is a quosure of one number, a number for each row, or a one-sided formula for those.
+new_weights <- function(weights, request, call = caller_env()) {
+  if (rlang::quo_is_null(weights)) {
+    return(NULL)
+  }
+  newdata <- as_table(request$newdata, "newdata", call)
+  values <- evaluate_weights(weights, newdata, call)
+  if (rlang::is_formula(values, lhs = FALSE)) {
+    values <- evaluate_weights(rlang::as_quosure(values), newdata, call)
+  }
+  if (!is.null(values) && request$interval != "prediction") {
+    fail("{.arg weights} needs {.code interval = \"prediction\"}.", "argument", call)
+  }
+  check_weights(if (length(values) == 1) rep(values, nrow(newdata)) else values, nrow(newdata), call)
+}
+
+own_precisions <- function(fit, data, call = caller_env()) {
+  if (is.null(fit$split[["weights"]] %||% fit$split[["weights_code"]])) {
+    return(NULL)
+  }
+  input <- reread_training(fit, data, call)
+  part <- whole_part(input$split, input)
+  part$trials %||% if (part$evidence$kind == "relative") part$weights
 }
 
 # A new group has none, as its constants are not estimates.

@@ -6,17 +6,20 @@
 #   held        which constants the rows cannot tell from earlier ones
 #   separated   whether the formula separates two classes
 #   noise       what prediction intervals need, if it was asked for (see learn_noise())
+#   alternatives  what bands need, if it was asked for (see learn_alternatives())
+#   bounds      the outcome's range; `keeps_bounds` says whether it also kept the user's
 #   t_df        the degrees of freedom of its intervals; Inf if the family fixes the dispersion
 #   dependence  the kind that it allows for (see find_dependence())
 # and the parts of the family's likelihood (see glm_likelihood()).
 
-member_uncertainty <- function(fit, member, data = NULL, noise = FALSE, call = caller_env()) {
+member_uncertainty <- function(fit, member, data = NULL, noise = FALSE, call = caller_env(),
+                               bands = noise) {
   kept <- fit[["uncertainty"]]
   if (is.null(data) && is.list(kept) && identical(kept$formula, member$formula)) {
     if (!is_uncertainty(kept, member_model(fit, member))) fail_damaged_part("uncertainty", call)
     return(kept)
   }
-  measure_uncertainty(fit, member, training_part(fit, data, call), noise)
+  measure_uncertainty(fit, member, training_part(fit, data, call), noise, bands)
 }
 
 can_measure <- function(fit, member) {
@@ -28,7 +31,8 @@ is_uncertainty <- function(x, model) {
   count <- nrow(model_parameters(model))
   all(
     vapply(numbers, is.numeric, NA), lengths(numbers) == 1, is.matrix(x$root), is.numeric(x$root),
-    NROW(x$root) == count, is.logical(x$held), length(x$held) == count, is.list(x$noise)
+    NROW(x$root) == count, is.logical(x$held), length(x$held) == count, is.list(x$noise),
+    is.null(x$alternatives) || is.list(x$alternatives)
   )
 }
 
@@ -45,6 +49,7 @@ with_row_summaries <- function(fit, part) {
   member <- select_member(fit, NULL)
   rows <- model_rows(fit, member_model(fit, member), without_copies(part))
   fit$evidence <- summarise_evidence(fit, part, rows)
+  fit$template_notes <- template_notes(fit, rows)
   if (is.null(fit$data)) {
     fit$uncertainty <- measure_uncertainty(fit, member, part, noise = TRUE)
     fit$typical <- typical_values(formula_predictors(fit, member$formula), part)
@@ -67,20 +72,46 @@ model_rows <- function(fit, model, part) {
   list(
     model = model, columns = columns, part = part, y = part$y[part$rows], eta = eta,
     predicted = inverse_link(eta, fit$family), weights = part$weights,
-    trials = part$trials %||% rep(1, n),
+    trials = part$trials %||% rep(1, n), points = if (is.null(model$group)) through_points(fit),
     counts = if (part$evidence$kind == "counts") part$evidence$weights else rep(1, n)
   )
 }
 
 # The root of the inverse information, before any dispersion.
 unit_root <- function(rows, family) {
-  information_root(rows$model, rows$columns, information_scales(rows, family))
+  scales <- information_scales(rows, family)
+  root <- information_root(rows$model, rows$columns, scales)
+  if (is.null(rows$points) || ncol(root) == 0) root else through_root(root, rows, max(scales))
 }
 
-measure_uncertainty <- function(fit, member, part, noise) {
-  rows <- model_rows(fit, member_model(fit, member), without_copies(part))
+# The constants may move only in ways that keep the formula on the points that it must pass through.
+through_root <- function(root, rows, scale) {
+  points <- rows$points
+  pairs <- expand.grid(point = seq_len(nrow(points)), row = evenly_spaced(seq_along(rows$y), 20))
+  columns <- lapply(rows$columns, `[`, pairs$row)
+  given <- intersect(names(points), names(columns))
+  columns[given] <- model_inputs(rows$model, points, pairs$point)[given]
+  slopes <- model_slopes(rows$model, columns, nrow(pairs))$slopes
+  parts <- svd(scale * replace(slopes, !is.finite(slopes), 0) %*% root, 0, ncol(root))
+  root %*% parts$v[, seq_len(ncol(root)) > sum(parts$d > 1e-7), drop = FALSE]
+}
+
+through_points <- function(fit) {
+  through <- fit$constraints$through
+  if (!is.null(through)) {
+    is_given <- function(term) all(term$columns %in% names(through))
+    read_columns(Filter(is_given, searched_terms(fit)), through, "through", NULL)
+  }
+}
+
+measure_uncertainty <- function(fit, member, part, noise, bands = noise) {
+  part <- without_copies(part)
+  rows <- model_rows(fit, member_model(fit, member), part)
   found <- c(list(formula = member$formula), rows_uncertainty(fit, rows))
   found$separated <- is_separated(fit, rows)
+  found$bounds <- outcome_bounds(rows$y, fit$family)
+  found$keeps_bounds <- all(rows$y == clamp(rows$y, fit$constraints$bounds %||% found$bounds))
+  if (bands) found$alternatives <- learn_alternatives(fit, member, part)
   if (noise) found$noise <- learn_noise(fit, member, rows, found)
   found[!names(found) %in% c("unit_root", "design")]
 }
@@ -150,7 +181,7 @@ with_density <- function(found, rows, spec, root) {
 standard_errors <- function(uncertainty) replace(row_norms(uncertainty$root), uncertainty$held, NA)
 
 # How many standard errors an interval reaches to each side.
-critical_value <- function(level, uncertainty, family) {
+critical_value <- function(level, uncertainty, ...) {
   if (uncertainty$t_df > 0) stats::qt((1 + level) / 2, uncertainty$t_df) else NaN
 }
 
@@ -158,14 +189,16 @@ critical_value <- function(level, uncertainty, family) {
 constant_estimates <- function(fit, member, uncertainty, level = 0.95) {
   constants <- fitted_constants(fit, member)
   errors <- standard_errors(uncertainty)
-  reach <- errors * critical_value(level, uncertainty, fit$family)
+  reach <- errors * critical_value(level, uncertainty)
+  bounds <- constant_bounds(fit, constants$name)
   groups <- if (!is.null(fit[["group"]])) {
     list(group = constants[["group"]] %||% rep(NA_character_, nrow(constants)))
   }
   labels <- list(term = constant_labels(constants), name = constants$name)
   estimates <- new_table(c(labels, groups, list(
-    estimate = constants$value, std.error = errors, conf.low = constants$value - reach,
-    conf.high = constants$value + reach
+    estimate = constants$value, std.error = errors,
+    conf.low = pmax(constants$value - reach, bounds$lower),
+    conf.high = pmin(constants$value + reach, bounds$upper)
   )), nrow(constants))
   estimates$unit <- constants[["unit"]]
   estimates

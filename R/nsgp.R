@@ -115,6 +115,7 @@ fit_nsgp <- function(source, known, objective, validation, family, run, keep_dat
   if (is_whole_template(structure$template)) {
     family <- family %||% new_family("gaussian", automatic = TRUE)
   }
+  note_template_link(structure$template, family)
   input <- with_two_classes(input, call)
   method <- search_method(run$control)
   validation <- validation %||% method$validation

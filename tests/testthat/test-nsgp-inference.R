@@ -150,7 +150,9 @@ test_that("a fit without its rows has the chosen formula's uncertainty, and stay
   expect_equal(summary(fits[[2]]), summary(fits[[1]]))
   intervals <- lapply(fits, predict, data[1:9, ], interval = "prediction")
   expect_equal(intervals[[2]], intervals[[1]])
-  expect_lt(length(serialize(fits[[2]]$uncertainty, NULL)), 5000)
+  noise <- fits[[2]]$uncertainty[names(fits[[2]]$uncertainty) != "alternatives"]
+  expect_lt(length(serialize(noise, NULL)), 5000)
+  expect_lt(length(serialize(fits[[2]]$uncertainty, NULL)), length(serialize(fits[[2]], NULL)) / 4)
   expect_error(vcov(fits[[2]], which = 1), "did not keep")
   expect_output(print(summary(fits[[2]], which = 1)), "Pass `data`")
   expect_equal(vcov(fits[[2]], which = 1, data = data), vcov(fits[[1]], which = 1))

@@ -68,7 +68,7 @@ test_that("an interval stays within what its link and family allow", {
   new <- data.frame(x = seq(-2, 11, by = 0.25))
   for (family in list(poisson("sqrt"), Gamma("inverse"), poisson("log"))) {
     fit <- fit_of_shape("x", I(y + 1) ~ x, data, family = family)
-    band <- predict(fit, new, interval = "confidence", level = 0.999)
+    band <- suppressWarnings(predict(fit, new, interval = "confidence", level = 0.999))
     band <- band[band[, "fit"] > 0, ]
     expect_true(all(cbind(0, band[, c("lwr", "fit")]) <= band[, c("lwr", "fit", "upr")]))
   }
