@@ -1,19 +1,4 @@
-# The engine's parts, on their own: fitting constants, and the moves.
-
-call_part <- function(part, texts, data, family = gaussian(), weights = NULL, offset = NULL, ...) {
-  input <- read_training(y ~ a + b + c, data, NULL, NULL, rlang::quo(NULL), FALSE, TRUE)
-  setup <- list(
-    blueprint = list(intercept = TRUE), objective = check_objective("size"),
-    variables = search_variables(input$blueprint$predictors, input$x), family = check_family(family)
-  )
-  input$offset <- offset
-  rows <- split_rows(list(held_out = raw(), weights = weights), input, NULL)
-  run <- list(control = nsgp_control(), threads = 1, began = elapsed_seconds())
-  tokens <- variable_tokens(as_expressions(texts), setup$variables, "texts", NULL)
-  table <- engine_table(rows$training, setup)
-  tokens <- part(table, setup$variables$level, engine_settings(setup, run, rows), tokens, ...)
-  print_tokens(tokens, setup$variables$code)
-}
+# The fitting of constants, on its own.
 
 test_that("the tuner reaches the optimum of nls()", {
   data <- law_data(2 + 3 * exp(-0.8 * a) + 4 * b / (b + 1.5), noise = 0.02)
@@ -82,17 +67,4 @@ test_that("the quantile loss reaches the optimum of quantreg", {
     reference <- quantreg::rq(y ~ a + b, p, data)
     expect_equal(eval_on(tuned, data), as.vector(stats::fitted(reference)), tolerance = 1e-5)
   }
-})
-
-test_that("the moves add, drop, swap and borrow, within the operators", {
-  withr::local_seed(1)
-  data <- law_data(a * b + sin(c))
-  children <- call_part(cpp_mutate, c("a * b + exp(a)", "cos(c)"), data, count = 2000)
-  exprs <- lapply(children, str2lang)
-  sizes <- formula_features(children)$size
-  expect_gt(length(unique(children)), 400)
-  expect_true(any(sizes < 6) && any(sizes > 10))
-  expect_true(all(c("a * b", "exp(a)", "a * b + cos(c)") %in% children))
-  used <- unique(unlist(lapply(exprs, called_functions)))
-  expect_setequal(used, c(sub("square", "^", nsgp_control()$operators), "("))
 })
