@@ -10,7 +10,7 @@ least <- c(required_packages(), declared_packages("Suggests"))
 # This lists only the versions that accept the running R.
 offered <- utils::available.packages(repos = cran_repositories())
 if (nrow(offered) == 0) stop("CRAN cannot be reached.", call. = FALSE)
-slow <- c("bit64", "data.table", "haven", "Matrix", "quantreg", "RSQLite", "units")
+slow <- c("bit64", "car", "haven", "Matrix", "quantreg", "RSQLite", "survival")
 on_cran <- setdiff(intersect(names(least), rownames(offered)), slow)
 least[on_cran] <- offered[on_cran, "Version"]
 install_required(least)

@@ -15,8 +15,9 @@ if (any(startsWith(patterns, "-"))) stop("The only option is --all.", call. = FA
 suggested <- declared_packages("Suggests")
 essential <- names(suggested) %in% c("testthat", "withr")
 heavy <- names(suggested) %in% c(
-  "data.table", "dbplyr", "dials", "haven", "parsnip", "quantreg", "recipes", "rmarkdown",
-  "RPostgres", "rsample", "RSQLite", "tune", "units", "workflows", "yardstick"
+  "broom", "car", "data.table", "dbplyr", "dials", "emmeans", "haven", "insight", "marginaleffects",
+  "modelsummary", "parameters", "parsnip", "performance", "quantreg", "recipes", "RMariaDB",
+  "rmarkdown", "RPostgres", "rsample", "RSQLite", "tune", "units", "workflows", "yardstick"
 )
 
 use_library()

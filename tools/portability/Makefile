@@ -1,5 +1,5 @@
 # Builds the C++ core and its checks, for tools/portability.sh. Run it from the top folder.
-core := $(filter-out src/bind/% src/RcppExports.cpp,$(shell find src -name '*.cpp'))
+core := $(filter-out src/unit_bind.cpp,$(wildcard src/unit_*.cpp src/formula/kernels_*.cpp))
 LEVEL ?= -O2
 objects = $(patsubst %.cpp,$(OUT)/%.o,$(1))
 
@@ -14,4 +14,4 @@ $(OUT)/%.o: %.cpp
 $(OUT)/src/formula/kernels_%.o: LEVEL := -O2
 
 # The bindings need R to link, so they are only compiled.
-bindings: $(call objects,src/RcppExports.cpp $(wildcard src/bind/*.cpp))
+bindings: $(call objects,src/RcppExports.cpp src/unit_bind.cpp)

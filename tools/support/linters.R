@@ -63,13 +63,22 @@ lint_format <- function(files) {
   })
 }
 
-compiled_files <- function(files) grep("^src/.*[.]cpp$", files, value = TRUE)
+# The units of compilation that hold any of these files (see tools/objects.R).
+compiled_files <- function(files) {
+  files <- grep("^src/.*/.*[.](cpp|h)$", files, value = TRUE)
+  units <- unique(sub("^src/([^/]*)/.*", "src/unit_\\1.cpp", files))
+  c(units, grep("/kernels_.*cpp$", files, value = TRUE))
+}
 
 compiler_flags <- function() {
   linked <- declared_packages("LinkingTo")
   install_required(linked)
   headers <- c(R.home("include"), file.path(find.package(names(linked)), "include"))
-  c("-std=c++17", "-DNDEBUG", "-Wall", "-Wextra", "-Wpedantic", "-Isrc", rbind("-isystem", headers))
+  own <- unlist(strsplit(grep("^PKG_CPPFLAGS", readLines("src/Makevars"), value = TRUE), " "))
+  c(
+    "-std=c++17", "-DNDEBUG", grep("^-D", own, value = TRUE), "-Wall", "-Wextra", "-Wpedantic",
+    "-Isrc", rbind("-isystem", headers)
+  )
 }
 
 # This reports clang's own warnings too. It skips unused templates, which take half of its time.

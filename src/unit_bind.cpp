@@ -1,0 +1,13 @@
+// Written by tools/objects.R.
+#include "bind/awe.cpp"
+#include "bind/awe_explain.cpp"
+#include "bind/awe_pool.cpp"
+#include "bind/formula.cpp"
+#include "bind/r_candidates.cpp"
+#include "bind/r_constraints.cpp"
+#include "bind/r_problem.cpp"
+#include "bind/r_tuning.cpp"
+#include "bind/search.cpp"
+#include "bind/sums.cpp"
+#include "bind/support.cpp"
+#include "bind/survey.cpp"

@@ -1,0 +1,11 @@
+// Written by tools/objects.R.
+#include "sums/constants.cpp"
+#include "sums/design.cpp"
+#include "sums/factor.cpp"
+#include "sums/offers.cpp"
+#include "sums/scanner.cpp"
+#include "sums/search.cpp"
+#include "sums/solver.cpp"
+#include "sums/stepwise.cpp"
+#include "sums/suggester.cpp"
+#include "sums/writing.cpp"

@@ -1,0 +1,2 @@
+// Written by tools/objects.R.
+#include "survey/sgd.cpp"
