@@ -190,7 +190,7 @@ last_true <- function(test, from, to, parts = 64) {
     from <- places[cbind(seq_along(last), last)]
     to <- places[cbind(seq_along(last), last + 1)]
   }
-  (from + to) / 2
+  from
 }
 
 note_solutions <- function(found, outcome, variable, grid) {
