@@ -141,6 +141,10 @@ cpp_readings <- function(tokens, variables) {
     .Call(`_legible_cpp_readings`, tokens, variables)
 }
 
+cpp_lasso <- function(gram, products, penalties, start) {
+    .Call(`_legible_cpp_lasso`, gram, products, penalties, start)
+}
+
 hardware_threads <- function() {
     .Call(`_legible_hardware_threads`)
 }

@@ -92,5 +92,23 @@ relative_lead <- function(constant, relative, part) {
     if (shape <= 100) stirling <- lgamma(shape) + shape - shape * log(shape)
     shape * deviance / 2 + stirling + stats::weighted.mean(log(sizes), part$weights)
   }
-  described(constant, normal) - described(relative, gamma) - relative_hurdle
+  lead <- described(constant, normal) - described(relative, gamma) - relative_hurdle
+  if (lead > 0 && is_plainly_worse(relative, constant, part)) -lead else lead
+}
+
+# Relative error can suit the many small outcomes, and miss the large ones. It is plainly worse if
+# its squared errors exceed the other's by this share of the variance, and by so many standard errors.
+most_lost_share <- 0.01
+plain_errors <- 2.5
+
+is_plainly_worse <- function(result, other, part) {
+  observed <- (part$y - (part$offset %||% 0))[part$rows] / other$outcome_scale
+  squares <- function(found) {
+    formula <- found$formula[which.min(found$description)]
+    columns <- model_inputs(list(expr = parse_code(formula)), part$data, part$rows)
+    (observed - evaluate_text(formula, columns) / other$outcome_scale)^2
+  }
+  excess <- squares(result$candidates) - squares(other$candidates)
+  lost <- stats::weighted.mean(excess, part$weights)
+  isTRUE(lost > max(most_lost_share, plain_errors * mean_standard_error(part$evidence, excess)))
 }

@@ -1,71 +1,158 @@
-# The linear model that a formula's error is shown beside.
+# The simple model that a formula's error is shown beside: the best of a linear model, a log-linear
+# one and the lasso, by the fit's own loss.
 
-# Beyond these the model would take longer to fit than it is worth.
+# Beyond these the models would take longer to fit than they are worth.
 most_baseline_variables <- 300
 most_baseline_work <- 2e8
+# The lasso is tried if there are fewer rows than this for each variable.
+rows_without_lasso <- 100
 
-# Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if it
-# cannot be fitted.
+# Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if
+# none can be fitted.
 linear_baseline <- function(setup, rows) {
   if (!is.null(setup$group)) {
     setup$variables <- search_variables(setup$blueprint$predictors, rows$training$x)
   }
   count <- nrow(setup$variables) + 1
-  if (count > most_baseline_variables || length(rows$training$rows) <= count) {
+  if (count > most_baseline_variables || length(rows$training$rows) < 3) {
     return(NULL)
   }
   most_rows <- min(2e4, most_baseline_work / count^2)
-  family <- setup$family
-  is_glm <- !is_additive(family) && !is.null(stats_family(family))
-  link <- if (is_glm) stats_family(family) else stats::gaussian()
   training <- design_of(rows$training, setup, most_rows)
-  model <- fit_linear(training, link, is_glm)
-  if (is.null(model)) {
-    return(NULL)
+  unseen <- if (length(rows$validation$rows) > 0) design_of(rows$validation, setup, most_rows)
+  links <- baseline_links(setup$family, training)
+  score <- function(model, link) {
+    if (is.null(model)) NA_real_ else baseline_loss(model, link, training, unseen, setup$family)
   }
-  if (length(rows$validation$rows) > 0) {
-    unseen <- design_of(rows$validation, setup, most_rows)
-    coefficients <- replace(model$coefficients, is.na(model$coefficients), 0)
-    eta <- unseen$offset + drop(unseen$x %*% coefficients)
-  } else {
-    unseen <- training
-    basis <- qr.Q(model$qr)[, seq_len(model$rank), drop = FALSE]
-    roots <- sqrt(model$weights)
-    left_out <- left_out_residuals(training$evidence, basis, roots * model$residuals) / roots
-    eta <- model$eta + model$residuals - left_out
+  losses <- unlist(Map(function(link) score(fit_linear(training, link), link), links))
+  if (count > 2 && (anyNA(losses[1]) || nrow(training$x) < rows_without_lasso * count)) {
+    link <- links[[c(which.min(losses), length(links))[1]]]
+    losses["the lasso"] <- best_lasso(training, link, function(model) score(model, link))
   }
-  if (family$name == "quantile") eta <- eta + stats::quantile(model$residuals, family$quantile)
-  loss <- mean_loss(family, unseen$y, link$linkinv(eta), unseen$weights)
-  if (is.finite(loss)) list(name = if (is_glm) "glm()" else "lm()", loss = loss)
+  # A plainer model wins a tie.
+  best <- which(losses <= 1.005 * min(losses, Inf, na.rm = TRUE))[1]
+  if (!is.na(best)) list(name = names(losses)[best], loss = losses[[best]])
+}
+
+# The families of glm() that minimise the fit's loss, or else its nearest, named for the print.
+baseline_links <- function(family, design) {
+  spec <- family_spec(family)
+  is_positive <- all(design$y > 0)
+  if (spec$keeps_sign && is_positive) {
+    return(list("glm()" = stats::Gamma("identity"), "a log-linear glm()" = stats::Gamma("log")))
+  }
+  if (!is_additive(family) && !is.null(spec$glm)) {
+    return(list("glm()" = spec$glm))
+  }
+  has_log <- is_positive && all(design$offset == 0) && design$has_intercept
+  c(list("lm()" = stats::gaussian()), if (has_log) list("a log-linear glm()" = stats::gaussian("log")))
 }
 
 design_of <- function(part, setup, most_rows) {
   is_kept <- seq_along(part$rows) %in% evenly_spaced(seq_along(part$rows), most_rows)
   part <- reweigh_part(part, part$evidence$weights * is_kept)
   rows <- part$rows
-  columns <- Map(function(term, level) {
-    values <- unclass(part$x[[term]][rows])
+  columns <- Map(function(values, level) {
+    values <- unclass(values[rows])
     if (level == 0) as.double(values) else as.double(values == level)
-  }, setup$variables$term, setup$variables$level)
+  }, variable_columns(part, setup), setup$variables$level)
   if (setup$blueprint$intercept) columns <- c(list(rep(1, length(rows))), columns)
   list(
     x = matrix(as.double(unlist(columns)), length(rows)), y = part$y[rows],
-    weights = part$weights, evidence = part$evidence,
+    weights = part$weights, evidence = part$evidence, has_intercept = setup$blueprint$intercept,
     offset = part$offset[rows] %||% double(length(rows))
   )
 }
 
-# The fit, with its linear predictor `eta`. glm() fails if its first step leaves the family's range.
-fit_linear <- function(design, link, is_glm) {
+# The least-squares problem that stands in for a family's loss at the linear predictor `eta`.
+working_problem <- function(design, link, eta) {
+  predicted <- link$linkinv(eta)
+  slopes <- link$mu.eta(eta)
+  list(
+    eta = eta, residuals = (design$y - predicted) / slopes,
+    roots = sqrt(design$weights / link$variance(predicted)) * abs(slopes)
+  )
+}
+
+# A model is its working problem, its `coefficients`, and the `qr` of its weighted columns.
+# This one is NULL where glm() fails, or separates the outcomes and so has no honest error.
+fit_linear <- function(design, link) {
+  is_lm <- link$family == "gaussian" && link$link == "identity"
+  # Under the identity link, the usual first step often leaves the family's range.
+  start <- if (design$has_intercept && link$link == "identity" && !is_lm) {
+    c(stats::weighted.mean(design$y, design$weights), double(ncol(design$x) - 1))
+  }
   model <- tryCatch(
-    suppressWarnings(if (is_glm) {
-      stats::glm.fit(design$x, design$y, design$weights, offset = design$offset, family = link)
-    } else {
+    suppressWarnings(if (is_lm) {
       stats::lm.wfit(design$x, design$y, design$weights, offset = design$offset)
+    } else {
+      stats::glm.fit(design$x, design$y, design$weights, start,
+        offset = design$offset, family = link, control = list(epsilon = 1e-6, maxit = 15)
+      )
     }),
     error = function(cause) NULL
   )
-  if (!is.null(model$qr) && nrow(model$qr$qr) == length(design$y)) {
-    c(model, list(eta = model$linear.predictors %||% model$fitted.values))
+  if (is.null(model$qr) || nrow(model$qr$qr) != length(design$y) || model$rank >= length(design$y)) {
+    return(NULL)
   }
+  eta <- model$linear.predictors %||% model$fitted.values
+  if (link$family != "binomial" || mean(abs(eta) > 12) < 0.5) {
+    coefficients <- replace(model$coefficients, is.na(model$coefficients), 0)
+    c(working_problem(design, link, eta), list(coefficients = coefficients, qr = model$qr))
+  }
+}
+
+# The least `score` along the path of the lasso on standardised columns. The path ends when that has
+# risen twice in a row.
+best_lasso <- function(design, link, score) {
+  shares <- design$weights / sum(design$weights)
+  centres <- drop(shares %*% design$x) * design$has_intercept
+  if (design$has_intercept) centres[1] <- 0
+  x <- sweep(design$x, 2, centres)
+  scales <- sqrt(drop(shares %*% x^2))
+  x <- sweep(x, 2, replace(scales, scales == 0, 1), "/")
+  is_penalised <- seq_len(ncol(x)) > design$has_intercept
+  start <- link$linkfun(sum(shares * design$y)) - sum(shares * design$offset)
+  beta <- ifelse(is_penalised, 0, start)
+  pose <- function() working_problem(design, link, design$offset + drop(x %*% beta))
+  model <- pose()
+  gram <- NULL
+  largest <- max(abs(crossprod(x, model$roots^2 * model$residuals)))
+  losses <- double()
+  for (penalty in largest * 0.55^(1:12)) {
+    # Along a path, the curvature of one step serves for the next few.
+    if (is.null(gram) || link$family != "gaussian" || link$link != "identity") {
+      gram <- crossprod(x * model$roots)
+    }
+    for (step in 1:3) {
+      products <- crossprod(x, model$roots^2 * model$residuals) + gram %*% beta
+      if (all(is.finite(products))) beta <- cpp_lasso(gram, products, penalty * is_penalised, beta)
+      model <- suppressWarnings(pose())
+    }
+    if (!all(is.finite(model$roots)) || sum(beta != 0) > 0.8 * nrow(x)) break
+    slopes <- beta / replace(scales, scales == 0, 1)
+    model$coefficients <- slopes - sum(slopes * centres) * !is_penalised
+    model$qr <- qr(x[, beta != 0 | !is_penalised, drop = FALSE] * model$roots)
+    losses <- c(losses, score(model))
+    if (length(losses) - c(which.min(losses), 0)[1] >= 2) break
+  }
+  c(losses[which.min(losses)], NA)[1]
+}
+
+# Leaving a row out is one Newton step from the fit, which is exact for lm().
+baseline_loss <- function(model, link, training, unseen, family) {
+  if (is.null(unseen)) {
+    unseen <- training
+    basis <- qr.qy(model$qr, diag(1, nrow(training$x), model$qr$rank))
+    left_out <- left_out_residuals(training$evidence, basis, model$roots * model$residuals)
+    eta <- model$eta + model$residuals - left_out / model$roots
+  } else {
+    eta <- unseen$offset + drop(unseen$x %*% model$coefficients)
+  }
+  predicted <- link$linkinv(eta)
+  if (!is.null(family_spec(family)$densities)) {
+    predicted <- predicted + stats::quantile(training$y - link$linkinv(model$eta), family$quantile)
+  }
+  loss <- mean_loss(family, unseen$y, predicted, unseen$weights)
+  if (is.finite(loss)) loss else NA_real_
 }

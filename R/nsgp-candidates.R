@@ -116,7 +116,7 @@ merge_candidates <- function(earlier, found, setup, rows) {
   if (has_sums(setup)) found <- without_twins(found)
   found <- found[order(found$complexity, found$error), ]
   is_eligible <- eligible_formulas(found, setup, rows$training)
-  is_kept <- is_eligible | found$reading != "tangled"
+  is_kept <- !is.na(is_eligible)
   found <- found[is_kept, ]
   # Errors that are only rounding are all alike.
   error <- pmax(found$error, if (!keeps_population) 1e-24 else 0)

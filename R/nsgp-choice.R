@@ -31,6 +31,7 @@ choose_formula <- function(candidates, setup, rows, is_eligible) {
 far_more_accurate <- 0.6
 most_error_of_law <- 0.15
 
+# Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
   is_eligible <- rep(TRUE, nrow(candidates))
   if (!has_sums(setup)) {
@@ -44,14 +45,15 @@ eligible_formulas <- function(candidates, setup, part) {
   is_plain <- candidates$reading == "plain"
   best <- NA
   for (row in order(candidates$description)) {
-    is_eligible[row] <- !has_disguised_constant(model_of(row), setup$blueprint$intercept)
-    if (is_eligible[row] && is_plain[row]) {
+    if (has_disguised_constant(model_of(row), setup$blueprint$intercept)) {
+      is_eligible[row] <- NA
+    } else if (is_plain[row]) {
       best <- row
       break
     }
   }
   if (is.na(best) || setup$control$form == "free") {
-    return(is_eligible | !any(is_eligible))
+    return(is_eligible | all(is.na(is_eligible)))
   }
   error <- pmax(candidates$error, 1e-24)
   is_accurate <- error <= far_more_accurate * error[best]
@@ -60,7 +62,8 @@ eligible_formulas <- function(candidates, setup, part) {
   for (row in which(is_short & !is_accurate & candidates$description < candidates$description[best])) {
     is_short[row] <- !has_partial_wave(model_of(row))
   }
-  is_eligible & (is_plain | is_accurate | is_short)
+  is_law <- is_accurate | is_short
+  ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
 }
 
 # The values of the operands that `pick` finds in a model's calls.
@@ -83,7 +86,7 @@ has_disguised_constant <- function(model, has_intercept) {
   if (any(abs(as.double(unlist(exponents))) < 1e-3)) {
     return(TRUE)
   }
-  terms <- lapply(Filter(reads_rows, outer_terms(model$expr)), function(term) {
+  terms <- lapply(Filter(reads_rows, signed_terms(model$expr)), function(term) {
     model_values(replace(model, "expr", list(term)), model$columns, model$n)
   })
   values <- model_values(model, model$columns, model$n)
@@ -104,15 +107,6 @@ has_partial_wave <- function(model) {
     if (is_wave && any(all.vars(node) %in% model$constants$name)) list(node[[2]])
   })
   any(vapply(phases, function(values) isTRUE(diff(range(values)) < 3 * pi), NA))
-}
-
-# The operands of the outermost sum, without their signs.
-outer_terms <- function(expr) {
-  if (rlang::is_call(expr, c("+", "-", "("))) {
-    unlist(lapply(as.list(expr)[-1], outer_terms), recursive = FALSE)
-  } else {
-    list(expr)
-  }
 }
 
 # The data cannot tell apart formulas whose descriptions are this close.

@@ -57,7 +57,9 @@ read_constants <- function(found, setup) {
   rows <- unname(split(which(!is_repeat), factor(all$formula[!is_repeat], seq_len(count))))
   list(
     names = columns$name,
-    models = print_tokens(tokens, c(setup$variables$code, quote_name(names))),
+    models = as_template_has_it(
+      print_tokens(tokens, c(setup$variables$code, quote_name(names))), setup$template
+    ),
     tables = lapply(rows, function(own) lapply(columns, `[`, own))
   )
 }

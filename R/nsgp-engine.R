@@ -47,7 +47,7 @@ call_engine <- function(setup, rows, run, state = NULL) {
 engine_table <- function(part, setup) {
   absorbed <- is_additive(setup$family) && !is.null(part$offset)
   list(
-    columns = unname(unclass(part$x))[setup$variables$term],
+    columns = variable_columns(part, setup),
     outcome = if (absorbed) part$y - part$offset else part$y,
     offset = if (!absorbed) part$offset, rows = part$rows, weights = part$weights,
     groups = if (!is.null(setup$group)) part$x[[setup$group$term]]

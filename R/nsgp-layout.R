@@ -22,3 +22,14 @@ align_columns <- function(columns) {
   aligned <- lapply(Map(c, rlang::names2(columns), columns), format, justify = "right")
   do.call(paste, c(unname(aligned), sep = "  "))
 }
+
+# The lines of a table whose last column holds formulas, each wrapped within it.
+beside_numbers <- function(numbers, formulas) {
+  room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
+  indent <- paste0("\n", strrep(" ", nchar(numbers[1]) + 4))
+  wrapped <- vapply(formulas, function(text) {
+    is_prose <- grepl("^with(out)? ", text)
+    paste(if (is_prose) strwrap(text, room - 1) else wrap_formula(text, room - 2), collapse = indent)
+  }, "")
+  paste(numbers, wrapped, sep = "  ")
+}

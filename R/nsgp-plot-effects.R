@@ -59,13 +59,18 @@ effect_panel <- function(axis, fit, members, uncertainty, data) {
 }
 
 with_bands <- function(curves, fit, model, uncertainty, axis, data) {
-  curves[c("low", "high")] <- curve_band(curves, model, uncertainty, fit$family, axis, data)
-  has_spread <- !identical(uncertainty$noise$kind, "classes")
-  if (length(data$all) == 1 && has_spread && !isTRUE(fit$blueprint$outcome$trials)) {
-    columns <- stats::setNames(list(axis$value_at(curves$value)), axis$column)
-    eta <- model_values(model, columns, nrow(curves))
-    curves[c("lowest", "highest")] <-
-      prediction_ends(model, columns, eta, 1, 0.95, uncertainty, fit$family)
+  if (length(data$all) > 1) {
+    curves[c("low", "high")] <- curve_band(curves, model, uncertainty, fit$family, axis, data)
+    return(curves)
+  }
+  columns <- stats::setNames(list(axis$value_at(curves$value)), axis$column)
+  ends <- function(interval) {
+    request <- list(interval = interval, level = 0.95, type = "response")
+    interval_ends(fit, model, uncertainty, columns, nrow(curves), request)
+  }
+  curves[c("low", "high")] <- ends("confidence")
+  if (!identical(uncertainty$noise$kind, "classes") && !isTRUE(fit$blueprint$outcome$trials)) {
+    curves[c("lowest", "highest")] <- ends("prediction")
   }
   curves
 }

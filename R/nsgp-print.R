@@ -1,17 +1,22 @@
 #' Print a fit
 #'
-#' Shows the chosen formula, its error on unseen rows beside that of a linear model, why it was
-#' chosen, and its closest rivals. [front()] has every formula, and [summary.nsgp()] the errors of
+#' Shows the chosen formula, its error on unseen rows beside that of a simple model, why it was
+#' chosen, and its nearest rivals. [front()] has every formula, and [summary.nsgp()] the errors of
 #' the constants. Numbers are rounded to the fewest digits that keep the formula's accuracy.
 #'
-#' `error` is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
-#' classes. [nsgp()] says how it is estimated. The linear model is `lm()` or `glm()` on all the
-#' predictors, and is scored by the same loss on each row left out in turn. It is fitted to at most
-#' 20,000 rows, and not at all to 300 variables or more.
+#' A sum of five terms or more is a table, largest first. A term's `share` is its variance over the
+#' rows, as a share of all the terms' variances. Terms that differ only in their levels are shown as
+#' one, such as `b[Diet] * Time`, with a coefficient for each set of levels that the data tells apart.
 #'
-#' `behind` is how much longer a formula's description is than the shortest, in nats. Each nat
+#' `error` is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
+#' classes. [nsgp()] says how it is estimated. The simple model is the best of `lm()` or `glm()` on
+#' all the predictors, a log-linear `glm()` for a positive outcome, and the lasso. Each is scored by
+#' the fit's loss on each row left out in turn. They are fitted to at most 20,000 rows, and not at
+#' all to 300 variables or more.
+#'
+#' `behind` is how much longer a formula's description is than the chosen one's, in nats. Each nat
 #' makes a formula about 2.7 times less probable, so one that is under 2 behind is a real
-#' alternative, and one that is over 5 behind is not.
+#' alternative, and one that is over 5 behind is not. A rival without a number is not on the front.
 #'
 #' @param x A fit from [nsgp()].
 #' @param n The most formulas to show, or `NULL` for the chosen one and a few rivals.
@@ -29,14 +34,14 @@ print.nsgp <- function(x, n = NULL, ...) {
   x <- open_nsgp(x)
   members <- front_table(x)
   if (!is.null(n)) n <- check_number(n, min = 1, finite = FALSE)
-  rows <- if (is_described(x, members)) rival_rows(members, n) else notable_rows(members, n %||% 6)
   star <- members[members$chosen, ]
   pointer <- describe_front(x, members)
+  listed <- listed_formulas(x, members, n)
   lines <- c(
-    format_equation(x, star$label), describe_named(star), "",
+    format_star(x, star), describe_template_values(x, star), "",
     wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
-    if (length(rows) > 1) c("", format_rivals(x, members, rows)),
+    if (nrow(listed) > 1) c("", format_rivals(x, listed)),
     if (!is.null(pointer)) c("", wrap_sentences(pointer))
   )
   cat(lines, sep = "\n")
@@ -50,14 +55,29 @@ is_described <- function(fit, members) {
 # A longer formula that is further behind than this only fits noise.
 widest_rival_nats <- 5
 
+# The formulas to list, simplest first, each with its `row` of the front or NA.
+listed_formulas <- function(fit, members, n) {
+  if (!is_described(fit, members)) {
+    return(cbind(members, row = seq_len(nrow(members)))[notable_rows(members, n %||% 6), ])
+  }
+  all <- fit$candidates
+  all$row <- ifelse(all$on_front, cumsum(all$on_front), NA)
+  all$chosen <- all$row %in% fit$choice$row
+  if (!is.null(n)) all <- all[all$on_front, ]
+  all[rival_rows(all, n), ]
+}
+
+# By default the chosen formula, the best that is half as long, and its nearest rivals: two, or more
+# if they are close. Beside a plain formula they are plain too.
 rival_rows <- function(members, n) {
   ranked <- order(!members$chosen, members$description)
   if (is.null(n)) {
     star <- members[members$chosen, ]
-    is_close <- members$description <= star$description + widest_rival_nats
-    is_simpler <- members$size <= star$size & members$complexity < star$complexity
-    simpler <- utils::head(ranked[is_simpler[ranked]], 2)
-    ranked <- unique(c(ranked[1], simpler, ranked[is_close[ranked]]))
+    if (identical(star[["reading"]], "plain")) ranked <- ranked[members$reading[ranked] == "plain"]
+    is_close <- members$description[ranked] <= star$description + widest_rival_nats
+    is_shorter <- members$size <= star$size / 2 | members$core == "0"
+    shorter <- utils::head(ranked[is_shorter[ranked]], 1)
+    ranked <- unique(c(ranked[1], shorter, ranked[is_close | seq_along(ranked) <= 3]))
   }
   sort(utils::head(ranked, min(n %||% 5, length(ranked))))
 }
@@ -72,13 +92,6 @@ notable_rows <- function(members, n) {
 format_equation <- function(fit, text) {
   lines <- wrap_formula(paste(predicted_name(fit), "=", text), max(30, cli::console_width() - 4))
   paste(lines, collapse = "\n    ")
-}
-
-describe_named <- function(star) {
-  constants <- star$constants[[1]]
-  shown <- which(constants$kind == "named" & constants$role == "fitted")
-  values <- sprintf("%s = %.4g", constants$name[shown], constants$value[shown])
-  if (length(shown) > 0) wrap_sentences(paste("where", toString(values)), indent = 2)
 }
 
 describe_fit <- function(fit, members) {
@@ -138,7 +151,7 @@ describe_error <- function(fit, star) {
 
 # A line that crosses zero has a relative error without bound, whose size means little.
 describe_baseline <- function(baseline, family, star) {
-  is_boundless <- family$name == "relative" && baseline$loss > 1 && star$validation_loss < 1
+  is_boundless <- family_spec(family)$keeps_sign && baseline$loss > 1 && star$validation_loss < 1
   error <- if (is_boundless) "over 100%" else format_error(baseline$loss, family)
   sprintf(", against %s for %s", error, baseline$name)
 }
@@ -148,6 +161,8 @@ describe_rule <- function(fit) {
     "Its constants are the best that a global search found."
   } else if (fit$choice$rule == "validation") {
     "It is the simplest formula within one standard error of the best on those rows."
+  } else if (has_shorter_description(fit)) {
+    "Of the sums of plain terms it gives the shortest description of the data, and no other is a law."
   } else {
     paste(
       "It gives the shortest description of the data:",
@@ -156,29 +171,57 @@ describe_rule <- function(fit) {
   }
 }
 
-format_rivals <- function(fit, members, rows) {
-  loss <- if (has_validation(fit)) members$validation_loss else members$train_loss
-  behind <- members$description - min(members$description)
-  errors <- format_error(loss[rows], fit$family)
-  format_members(members, rows, list(
-    error = if (is_too_small_to_square(fit)) format_error_share(members[rows, ]) else errors,
-    behind = if (is_described(fit, members)) sprintf("%.1f", behind[rows])
+# Whether a formula was passed over for being hard to read.
+has_shorter_description <- function(fit) {
+  lengths <- front_table(fit)$description
+  isTRUE(any(lengths < lengths[fit$choice$row] - tied_nats, na.rm = TRUE))
+}
+
+format_rivals <- function(fit, listed) {
+  loss <- if (has_validation(fit)) listed$validation_loss else listed$train_loss
+  behind <- listed$description - listed$description[listed$chosen]
+  listed$label <- rival_labels(fit, listed)
+  format_members(listed, list(
+    error = if (is_too_small_to_square(fit)) format_error_share(listed) else format_error(loss, fit$family),
+    behind = if (is_described(fit, listed)) sprintf("%.1f", pmax(behind, ifelse(behind < -tied_nats, -Inf, 0)))
   ))
 }
 
-# `measures` are further columns of text, or NULL.
-format_members <- function(members, rows, measures) {
-  members <- members[rows, ]
+longest_rival_label <- 70
+
+# A long sum is told by how it differs from the chosen one.
+rival_labels <- function(fit, listed) {
+  labels <- listed$label
+  is_long <- nchar(labels) > longest_rival_label & (listed[["reading"]] %||% "") == "plain"
+  if (has_structure(fit) || !any(is_long)) {
+    return(labels)
+  }
+  own <- label_terms(labels[listed$chosen], fit)
+  has_link <- function(label) !is.null(split_label(label, fit)$scale)
+  labels[is_long] <- vapply(labels[is_long], function(label) {
+    terms <- label_terms(label, fit)
+    same <- function(a, b) make.unique(names(a)) %in% make.unique(names(b))
+    changes <- list(without = own[!same(own, terms)], with = terms[!same(terms, own)])
+    if (sum(lengths(changes)) > 3 || has_link(label) != has_link(labels[listed$chosen])) {
+      link <- if (has_link(label)) " under exp()" else ""
+      return(if (length(terms) < least_tabled_terms) label else sprintf("a sum of %d terms%s", length(terms), link))
+    }
+    changes <- Filter(length, changes)
+    words <- paste(names(changes), vapply(changes, paste, "", collapse = " and "), collapse = ", ")
+    if (length(changes) == 0) "with other constants" else words
+  }, "")
+  replace(labels, listed$chosen & is_long, "the formula above")
+}
+
+# `members` have their `row` of the front. `measures` are further columns of text, or NULL.
+format_members <- function(members, measures) {
+  rows <- format(ifelse(is.na(members$row), "", members$row), justify = "right")
   numbers <- align_columns(c(
     list(
-      paste0(ifelse(members$chosen, "*", " "), format(rows)),
+      paste0(ifelse(members$chosen, "*", " "), rows),
       size = members$size, phi = sprintf("%.1f", members$phi)
     ),
     Filter(Negate(is.null), measures)
   ))
-  room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
-  formulas <- vapply(c("formula", members$label), function(text) {
-    paste(wrap_formula(text, room - 2), collapse = paste0("\n", strrep(" ", nchar(numbers[1]) + 4)))
-  }, "")
-  paste(numbers, formulas, sep = "  ")
+  beside_numbers(numbers, c("formula", members$label))
 }

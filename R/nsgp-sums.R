@@ -5,7 +5,7 @@
 sum_operators <- c("pmin", "pmax", ">")
 most_sum_size <- 400
 # On this many rows the evolution first gets a trial, and stops there if the sums are well ahead.
-rows_for_trial <- 700
+rows_for_trial <- 400
 trial_generations <- 100
 clear_lead_nats <- 10
 # A sum that leaves less of the variance than this may be imitating a law.

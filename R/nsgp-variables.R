@@ -1,13 +1,13 @@
 # The variables of a search: each numeric or logical term, and an indicator for each level of a
-# factor. A variable has its `term`, its `level` (0 for a number), and its text in a formula
-# (`code`) and in a core, where I() marks a computed term as one variable.
+# factor. A variable has its `term`, its `level` (0 for a number, and 1 for the indicator of its
+# gaps), and its text in a formula (`code`) and in a core, where I() marks a computed term as one variable.
 
 most_indicators <- 500
 
 search_variables <- function(terms, x) {
   levels <- Map(function(term, values) {
     switch(term$type,
-      numeric = 0L,
+      numeric = c(0L, if (!is.null(term$fill)) 1L),
       logical = 2L,
       sort(utils::head(order(-tabulate(values, nlevels(values))), most_indicators))
     )
@@ -30,12 +30,29 @@ variable_codes <- function(term, levels) {
     ))
   }
   code <- bare_code(term)
-  if (!is.null(term$fill)) code <- sprintf("ifelse(is.na(%s), %.15g, %1$s)", code, term$fill)
+  if (!is.null(term$fill)) {
+    code <- if (term$type == "logical") {
+      paste(as_operand(code), "%in% TRUE")
+    } else {
+      c(sprintf("ifelse(is.na(%s), %.15g, %s)", code, term$fill, code), sprintf("is.na(%s)", code))
+    }
+  }
   if (is_computed(term) || !is.null(term$fill)) {
-    list(code = as_operand(code), core_code = paste0("I(", code, ")"))
+    list(code = vapply(code, as_operand, "", USE.NAMES = FALSE), core_code = paste0("I(", code, ")"))
   } else {
     list(code = code, core_code = code)
   }
+}
+
+# For each variable, the numbers or the codes of levels behind it. They are shared, not copied.
+variable_columns <- function(part, setup) {
+  variables <- setup$variables
+  columns <- unname(unclass(part$x))[variables$term]
+  for (k in which(variables$level > 0 & vapply(columns, is.double, NA))) {
+    raw <- as.list(part$data)[setup$blueprint$predictors[[variables$term[k]]]$columns]
+    columns[[k]] <- as.integer(evaluate_text(variables$code[k], raw))
+  }
+  columns
 }
 
 bare_code <- function(term) {

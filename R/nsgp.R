@@ -5,13 +5,26 @@
 #' its predictions.
 #'
 #' @section The chosen formula:
-#' By default every row is used both to fit and to choose. The chosen formula gives the shortest
-#' description of the data. A description is a message that spells out the formula and then the
-#' outcome's misses from it, and its length is measured in nats. It adds up:
+#' By default every row is used both to fit and to choose. Most tables hold no law, and for those the
+#' answer is a sum of up to 25 *plain* terms, perhaps inside one `exp()`. In a plain term,
+#'
+#' * variables occur at most three times, or it is a product of powers;
+#' * no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
+#' * a set of levels or a threshold only multiplies the rest.
+#'
+#' Any other formula is chosen only as a law: if it leaves at most 60% of the best plain formula's
+#' loss, or if it is shorter and leaves at most 15% of a constant's. In the second case a fitted wave
+#' must show one and a half cycles, and no level may be inside its arithmetic. `form` in
+#' [nsgp_control()] changes these rules.
+#'
+#' Among those, the chosen formula gives the shortest description of the data. A description is a
+#' message that spells out the formula and then the outcome's misses from it, and its length is
+#' measured in nats. It adds up:
 #'
 #' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`,
 #'   so that a gain too small to matter cannot pay for a long formula;
-#' * each term and operator, with more for rare and nested ones (see [nsgp_control()]);
+#' * each term and operator, with more for products and for rare and nested operators;
+#' * the hardest term, by the `objective`, since people read a sum one term at a time;
 #' * each variable, with more when there are many to choose from;
 #' * each fitted constant, by the precision that it needs;
 #' * leaning on single rows, and straying from the outcome's range just outside the data.
@@ -19,6 +32,13 @@
 #' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
 #' terms and intercepts that the data does not support are dropped, and an exponent becomes a
 #' simple fraction if its interval allows.
+#'
+#' @section Missing values:
+#' The chosen formula is fitted to every row that has its variables. If one of them is missing in
+#' over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
+#' `ifelse(is.na(x), 12, x)`, and may add a term `is.na(x)`. Other formulas of the front do the same
+#' for the predictors that the chosen one lacks. With a `template`, `group`, `constraints` or `start`,
+#' and in [nsgp_paper()], rows that lack any predictor are dropped.
 #'
 #' @section Error on unseen rows:
 #' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
@@ -106,9 +126,24 @@ nsgp <- function(x = NULL, y = NULL, objective = "phi", validation = NULL, contr
 # `source` is from resolve_source(), `known` from what_is_known(), and `run` is as in run_search().
 fit_nsgp <- function(source, known, objective, validation, family, run, keep_data,
                      constraints = NULL, call = caller_env()) {
-  input <- read_source(with_group_term(source, known$group, call),
-    classes = TRUE, drop_incomplete = TRUE, model_parts = TRUE, keep_data = keep_data, call = call
-  )
+  read <- function(required) {
+    read_source(with_group_term(source, known$group, call),
+      classes = TRUE, drop_incomplete = required, model_parts = TRUE, keep_data = keep_data,
+      call = call
+    )
+  }
+  fit_to <- function(input, run) {
+    fit_input(input, source, known, objective, validation, family, run, keep_data, constraints, call)
+  }
+  # What the user knows is about the predictors as they were measured.
+  is_open <- !has_structure(known) && is.null(constraints) && is.null(run$start)
+  has_gaps <- is_open && search_method(run$control)$has_descriptions &&
+    anyNA(source$data[intersect(term_columns(source$predictors), names(source$data))])
+  fit_around_gaps(read, fit_to, run, has_gaps)
+}
+
+fit_input <- function(input, source, known, objective, validation, family, run, keep_data,
+                      constraints, call) {
   structure <- read_structure(input, known, names(source$data), run$control, call)
   family <- settle_family(family, input, run$control, call)
   # Without a hole a template stands in for nls().

@@ -427,6 +427,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lasso
+std::vector<double> cpp_lasso(const std::vector<double>& gram, const std::vector<double>& products, const std::vector<double>& penalties, const std::vector<double>& start);
+RcppExport SEXP _legible_cpp_lasso(SEXP gramSEXP, SEXP productsSEXP, SEXP penaltiesSEXP, SEXP startSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type gram(gramSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type products(productsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type penalties(penaltiesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type start(startSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lasso(gram, products, penalties, start));
+    return rcpp_result_gen;
+END_RCPP
+}
 // hardware_threads
 int hardware_threads();
 RcppExport SEXP _legible_hardware_threads() {
@@ -488,6 +501,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_cpp_sums", (DL_FUNC) &_legible_cpp_sums, 5},
     {"_legible_cpp_readings", (DL_FUNC) &_legible_cpp_readings, 2},
+    {"_legible_cpp_lasso", (DL_FUNC) &_legible_cpp_lasso, 4},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},
     {"_legible_survey_sgd_path", (DL_FUNC) &_legible_survey_sgd_path, 6},
     {NULL, NULL, 0}

@@ -17,4 +17,9 @@ Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables);
 
+// See sums/lasso.h.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_lasso(const std::vector<double>& gram, const std::vector<double>& products,
+                              const std::vector<double>& penalties, const std::vector<double>& start);
+
 #endif

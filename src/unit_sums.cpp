@@ -2,6 +2,7 @@
 #include "sums/constants.cpp"
 #include "sums/design.cpp"
 #include "sums/factor.cpp"
+#include "sums/lasso.cpp"
 #include "sums/offers.cpp"
 #include "sums/scanner.cpp"
 #include "sums/search.cpp"

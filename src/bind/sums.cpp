@@ -11,6 +11,7 @@
 #include "bind/r_tuning.h"
 #include "exports_sums.h"
 #include "formula/printer.h"
+#include "sums/lasso.h"
 #include "sums/search.h"
 
 namespace {
@@ -94,4 +95,13 @@ std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List
     }
     return reading;
   });
+}
+
+std::vector<double> cpp_lasso(const std::vector<double>& gram, const std::vector<double>& products,
+                              const std::vector<double>& penalties, const std::vector<double>& start) {
+  const std::size_t count = start.size();
+  if (gram.size() != count * count || products.size() != count || penalties.size() != count) {
+    Rcpp::stop("malformed lasso");
+  }
+  return legible::sums::solve_lasso(gram, products, penalties, start);
 }

@@ -161,6 +161,15 @@ double Score::of_factors(const Tree& nodes, std::size_t root) const {
 double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms) const {
   const Tree& nodes = sum.nodes;
   double length = prices_.any_sum + (is_log_linear(sum) ? prices_.log_link : 0.0);
+  // Terms that share a coefficient are a sum within a term.
+  const auto has_coefficient = [&](std::size_t term) {
+    return is_product(nodes[term].op) && nodes[first_of(nodes, term)].op == Op::kConstant;
+  };
+  const auto coefficients = is_log_linear(sum)
+                                ? std::count_if(terms.begin(), terms.end(), has_coefficient)
+                                : static_cast<std::ptrdiff_t>(sum.terms.size());
+  length += prices_.inner_sum *
+            std::max(0.0, static_cast<double>(terms.size()) - static_cast<double>(coefficients));
   std::vector<std::size_t> spelt;
   std::vector<std::size_t> used;
   double products = 0.0;

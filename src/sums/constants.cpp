@@ -98,7 +98,8 @@ class ConstantSearch {
 
   double moved_by_rank(double constant, double step) const {
     const auto count = static_cast<std::ptrdiff_t>(predictor_.distinct.size());
-    const std::ptrdiff_t ends = factor_.is_kinked() ? 1 : 0;
+    // A knot near an end would only set a few rows apart.
+    const std::ptrdiff_t ends = std::max<std::ptrdiff_t>(count / 40, factor_.is_kinked() ? 1 : 0);
     const double stride = step * std::max(1.0, static_cast<double>(count) / 24);
     const std::ptrdiff_t rank = rank_of(constant) + std::lround(stride);
     const bool stays = std::lround(stride) == 0 || rank < ends || rank >= count - ends;

@@ -11,8 +11,8 @@ namespace legible::sums {
 namespace {
 
 constexpr std::size_t kEvaluationRows = 512;
-// A term that is zero elsewhere must rest on this many observations. A level needs fewer, as the
-// search did not choose where it ends.
+// A term that is zero elsewhere must rest on this many observations, or more in a large table. A
+// level needs fewer, as the search did not choose where it ends.
 constexpr double kLeastSupport = 6.0;
 constexpr double kLeastSupportOfLevel = 2.0;
 
@@ -87,7 +87,7 @@ bool Design::evaluate(Term& term) const {
     multiply(factor, values);
     if (factor.basis == Basis::kLevels) least = std::max(least, kLeastSupportOfLevel);
     if (factor.basis != Basis::kLevels && (factor.is_kinked() || factor.basis >= Basis::kAbove)) {
-      least = kLeastSupport;
+      least = std::max(kLeastSupport, std::sqrt(static_cast<double>(data_.rows)) / 2);
     }
   }
   double largest = 0.0;
