@@ -3,6 +3,8 @@
 #   x                      the predictors that the data has
 #   y                      numbers, or a factor; for successes and failures, the share of successes
 #   frequency, evidence    see row_evidence()
+#   are_shares             whether `y` is a share of `trials`
+#   weighed_trials         the trials again, if they were given as weights
 
 # NULL if the fit did not keep them.
 kept_rows <- function(fit, call) {
@@ -39,23 +41,37 @@ assessed_rows <- function(fit, source, arg, call) {
     trials = read_trials(blueprint$outcome, data, arg = arg, call = call),
     n_without_outcome = sum(is.na(y))
   )
-  family <- fit[["family"]]
-  is_coded <- takes_classes(family) && is.null(rows$trials) && is.numeric(y) && all(rows$y %in% 0:1)
-  if (is_coded) rows$y <- factor(rows$y, 0:1)
-  rows$evidence <- row_evidence(
-    rows$x, rows$y, weights[used], rows$frequency, read_clusters(source, used, call),
-    discrete = is.factor(rows$y) || has_unit_dispersion(family)
+  cluster <- read_clusters(source, used, call)
+  if (inherits(fit, "nsgp")) {
+    return(with_formula_evidence(rows, fit$family, weights[used], cluster))
+  }
+  c(rows, list(evidence = row_evidence(rows$x, rows$y, weights[used], rows$frequency, cluster)))
+}
+
+# Under a formula's family, weights can be the trials of shares, and 0 and 1 can be classes.
+with_formula_evidence <- function(rows, family, weights, cluster) {
+  split <- list(
+    weights = weights, frequency = rows$frequency, counted = has_unit_dispersion(family),
+    cluster = cluster
   )
+  numbers <- if (is.factor(rows$y)) as.double(rows$y) - 1 else rows$y
+  part <- whole_part(split, replace(rows, "y", list(numbers)))
+  if (is.null(rows$trials)) rows$weighed_trials <- part$trials
+  rows[c("trials", "evidence")] <- part[c("trials", "evidence")]
+  rows$are_shares <- takes_classes(family) && !is.null(part$trials)
+  is_coded <- takes_classes(family) && !rows$are_shares && is.numeric(rows$y) && is_whole(numbers)
+  if (is_coded) rows$y <- factor(rows$y, 0:1)
   rows
 }
 
 # The rows that have some of these `weights`, with their `positions` among all.
 rows_with_weights <- function(rows, weights) {
   kept <- which(weights > 0)
-  part <- lapply(rows[c("y", "offset", "trials")], `[`, kept)
+  part <- lapply(rows[c("y", "offset", "trials", "weighed_trials")], `[`, kept)
   c(part, list(
     data = take_rows(rows$data, kept), x = take_rows(rows$x, kept), frequency = rows$frequency,
-    evidence = evidence_part(rows$evidence, weights), positions = kept
+    evidence = evidence_part(rows$evidence, weights), positions = kept,
+    are_shares = rows$are_shares
   ))
 }
 
@@ -102,15 +118,13 @@ assess_fold <- function(job, task, progress) {
 }
 
 fit_again <- function(fit, rows, threads) {
-  weights <- rows$evidence$weights
+  weights <- rows$weighed_trials %||% rows$evidence$weights
   weights <- if (rows$frequency || any(weights != 1)) as_weights(weights, rows$frequency)
-  arguments <- list(fit, data = rows$data, weights = weights, threads = threads)
-  arguments$cluster <- rows$evidence$cluster
-  if (inherits(fit, "aweml")) {
-    return(rlang::exec(refit, !!!arguments))
-  }
-  arguments$start <- fit[["rivals"]]$written
-  rlang::exec(update, !!!arguments)
+  more <- list(threads = threads)
+  more$cluster <- rows$evidence$cluster
+  more$start <- fit[["rivals"]]$written
+  again <- if (inherits(fit, "aweml")) refit else update
+  rlang::inject(again(fit, data = rows$data, weights = !!weights, !!!more))
 }
 
 # What the fit and the simple models predict for `new` rows, each as a matrix with a column for each
@@ -122,6 +136,7 @@ predict_held_out <- function(fit, training, new, threads) {
   } else {
     predict(fit, new$data, type = if (is.null(classes)) "response" else "prob")
   }
+  if (isTRUE(new$are_shares)) colnames(predicted) <- classes
   simple <- if (!is.null(training)) simple_predictions(training, new, fit[["family"]])
   list(
     predicted = lapply(c(list(fit = predicted), simple$predicted), with_classes, classes),
@@ -135,7 +150,7 @@ outcome_matrix <- function(rows) {
   if (is.factor(rows$y)) {
     shares <- outer(as.integer(rows$y), seq_len(nlevels(rows$y)), `==`) + 0
     structure(shares, dimnames = list(NULL, levels(rows$y)))
-  } else if (!is.null(rows$trials)) {
+  } else if (isTRUE(rows$are_shares)) {
     cbind(failure = 1 - rows$y, success = rows$y)
   } else {
     matrix(rows$y)
@@ -155,8 +170,15 @@ coverage_levels <- c(coverage_50 = 0.5, coverage_80 = 0.8, coverage_95 = 0.95)
 
 # NULL for a fit that gives no intervals.
 inside_intervals <- function(fit, rows) {
+  more <- list(interval = "prediction")
+  # Weights narrow a row's interval only if the fit read its own as precisions.
+  is_weighted <- inherits(fit, "nsgp") && !is.null(fit$split[["weights_code"]])
+  if (is_weighted && is.null(fit[["evidence"]]$effective)) {
+    is_relative <- rows$evidence$kind == "relative"
+    more$weights <- rows$weighed_trials %||% if (is_relative) rows$evidence$weights
+  }
   inside <- function(level) {
-    ends <- without_input_notes(predict(fit, rows$data, interval = "prediction", level = level))
+    ends <- without_input_notes(rlang::inject(predict(fit, rows$data, level = level, !!!more)))
     rows$y >= ends[, "lwr"] & rows$y <= ends[, "upr"]
   }
   tryCatch(

@@ -18,6 +18,8 @@
 #'   noisy reading.
 #' @param level The confidence level, between 0 and 1.
 #' @inheritParams confint.nsgp
+#' @param weights For a prediction interval, the weight of the readings in a weighted fit, as in
+#'   [predict.nsgp()]: one number, or a one-sided formula such as `~ 1 / conc^2`.
 #' @return A data frame with the `estimate` and its `lower` and `upper` ends, after the other
 #'   columns that the formula uses and the `outcome`.
 #' @examples
@@ -28,30 +30,31 @@
 #' @export
 solve_for <- function(fit, variable, outcome, newdata = NULL,
                       interval = c("confidence", "prediction"), level = 0.95, which = NULL,
-                      data = NULL) {
+                      data = NULL, weights = NULL) {
   call <- rlang::current_env()
   fit <- open_nsgp(fit)
   member <- select_member(fit, which)
   interval <- check_choice(interval, c("confidence", "prediction"))
   level <- check_share(level)
+  if (!is.null(weights) && !rlang::is_formula(weights)) check_number(weights, 0, above = TRUE)
   terms <- formula_predictors(fit, member$formula)
   seen <- solved_column(fit, terms, check_string(variable), data, call)
   others <- setdiff(term_columns(terms), variable)
   cases <- solving_cases(outcome, newdata, others, call)
   as_column <- function(x) `mostattributes<-`(x, attributes(unname(seen[0])))
-  predict_at <- function(case, x, ...) {
-    rows <- take_rows(cases$data, case)
-    rows[[variable]] <- as_column(x)
-    predict(fit, rows, which = member$row, ...)
-  }
-  # Only this first call speaks, of an unseen level or group.
+  rows_for <- function(case, x) replace(take_rows(cases$data, case), variable, list(as_column(x)))
+  value <- function(case, x) predict(fit, rows_for(case, x), which = member$row)
   count <- length(cases$outcome)
-  predict_at(seq_len(count), rep(as.double(seen[1]), count))
-  miss <- function(case, x) without_input_notes(predict_at(case, x)) - cases$outcome[case]
+  # Only this first call speaks, of an unseen level or group.
+  value(seq_len(count), rep(as.double(seen[1]), count))
+  miss <- function(case, x) without_input_notes(value(case, x)) - cases$outcome[case]
   holds <- function(case, x) {
-    ends <- without_input_notes(
-      predict_at(case, x, interval = interval, level = level, data = data)
-    )
+    rows <- rows_for(case, x)
+    ends <- without_input_notes(predict(
+      fit, rows, member$row,
+      interval = interval, level = level, data = data,
+      weights = !!reading_weights(weights, rows, call)
+    ))
     ends[, "lwr"] <= cases$outcome[case] & cases$outcome[case] <= ends[, "upr"]
   }
   grid <- solving_grid(as.double(seen))
@@ -63,6 +66,15 @@ solve_for <- function(fit, variable, outcome, newdata = NULL,
   given <- as.list(take_rows(cases$data[others], found$case))
   names(given) <- make.unique(c(names(numbers), others))[-seq_along(numbers)]
   new_table(c(given, numbers), nrow(found))
+}
+
+# Far from the data a formula for weights may give one that is impossible, and so no interval.
+reading_weights <- function(weights, rows, call) {
+  if (!rlang::is_formula(weights)) {
+    return(weights)
+  }
+  values <- evaluate_weights(rlang::as_quosure(weights), rows, call)
+  replace(values, !is.finite(values) | values < 0, 0)
 }
 
 # The training values of the column, or just their range.

@@ -1,6 +1,6 @@
 # Pairs of a formula and the same model from nls() or glm().
 
-template_fit <- function(...) quick_nsgp(..., validation = NULL)
+template_fit <- function(...) suppressMessages(quick_nsgp(..., validation = NULL))
 
 exact_nls <- function(...) stats::nls(..., control = list(tol = 1e-7, maxiter = 200))
 

@@ -175,3 +175,22 @@ test_that("a series is held out in whole stretches", {
   parts <- cross_validate(fit, kept_rows(fit), 3, 1)$parts
   for (part in parts) expect_equal(as.vector(table(stretch[part$positions])), c(20, 20))
 })
+
+test_that("shares with their trials as weights are assessed as successes and failures are", {
+  data <- family_data(30)
+  line <- ~ p + q * a
+  fits <- list(
+    template_fit(cbind(wins, losses) ~ a, data, template = line),
+    template_fit(binomial ~ a, data, weights = trials, family = binomial, template = line)
+  )
+  tables <- lapply(fits, function(fit) tidy(withr::with_seed(1, assess(fit, folds = 3))))
+  expect_equal(tables[[1]], tables[[2]], tolerance = 1e-5)
+})
+
+test_that("weights that are precisions give each held-out row its own interval", {
+  withr::local_seed(1)
+  data <- data.frame(a = 1:100, w = sample(c(0.01, 1.5), 100, TRUE))
+  data$y <- data$a + stats::rnorm(100) / sqrt(data$w)
+  fit <- template_fit(y ~ a, data, weights = w, template = ~ p + q * a)
+  expect_between(metric(assess(fit, folds = 4), "coverage_50"), 0.35, 0.65)
+})

@@ -54,3 +54,11 @@ test_that("other columns come from newdata, and a date is solved as a date", {
   expect_error(solve_for(fit, "conc", 1:3, Puromycin[1:2, ]), "one for each")
   expect_error(solve_for(fit, "conc", "120"), "outcome")
 })
+
+test_that("a reading's weight sets its interval", {
+  data <- transform(law_data(a, 40, noise = 0.05), y = a * (1 + y - a))
+  fit <- template_fit(y ~ a, data, weights = 1 / data$a^2, template = ~ p * a)
+  found <- solve_for(fit, "a", c(1.5, 4.5), interval = "prediction", weights = ~ 1 / a^2)
+  widths <- found$upper - found$lower
+  expect_equal(widths[2] / widths[1], 3, tolerance = 0.1)
+})
