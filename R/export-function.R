@@ -92,7 +92,7 @@ copied_functions <- function(called) {
     protected_log = "function(a) log(abs(a) + 1e-6)",
     if_undefined = "function(a, b) ifelse(is.finite(a), a, b)"
   )
-  own <- Filter(function(name) exists(name, topenv(), inherits = FALSE), setdiff(called, names(written)))
+  own <- setdiff(intersect(called, names(topenv())), names(written))
   copies <- lapply(mget(own, topenv()), function(original) {
     call("function", formals(original), body(utils::removeSource(original)))
   })

@@ -128,10 +128,11 @@ feature_words_sql <- function(name, typical, context) {
     value <- if (is.factor(values)) as.character(values[k]) else values[k]
     arm(call("==", column, value), values[k])
   })
-  # Any other value is written as the database writes it.
+  # Any other value is written as the database writes it, but for the ".0" of a whole number.
   text <- sprintf(context$dialect$as_text, sql_name(name, context))
   if (is.numeric(values)) {
-    text <- sprintf("REPLACE(REPLACE(%s, '.0;', ';'), ';', '')", sprintf(context$dialect$join, text, "';'"))
+    ended <- sprintf(context$dialect$join, text, "';'")
+    text <- sprintf("REPLACE(REPLACE(%s, '.0;', ';'), ';', '')", ended)
   }
   other <- sprintf(context$dialect$join, sql_text(paste(name, "is "), context), text)
   rlang::inject(case_sql(gap, !!!arms, otherwise = other))

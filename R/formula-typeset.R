@@ -45,8 +45,8 @@ typeset <- function(expr, style) {
   count_latex_nodes(!rlang::is_call(expr, "("), style)
   piece <- if (is.call(expr)) typeset_call(expr, style) else typeset_leaf(expr, style)
   for (link in rev(chain)) {
-    right <- if (link$operator == "%in%") typeset_set(link$right, style) else typeset(link$right, style)
-    piece <- typeset_link(piece, link$operator, right)
+    typeset_right <- if (link$operator == "%in%") typeset_set else typeset
+    piece <- typeset_link(piece, link$operator, typeset_right(link$right, style))
   }
   piece
 }
@@ -104,20 +104,25 @@ typeset_call <- function(expr, style) {
   if (rlang::is_call(expr, "[", n = 2) && all(vapply(as.list(expr), is.name, NA))) {
     return(typeset_subscript(typeset(expr[[2]], style), typeset(expr[[3]], style)))
   }
-  if (head %in% c("log1p", "expm1") && length(expr) == 2) {
+  if (rlang::is_call(expr, c("log1p", "expm1"), n = 1)) {
     x <- expr[[2]]
     return(typeset(if (head == "log1p") bquote(log(1 + .(x))) else bquote(exp(.(x)) - 1), style))
   }
   operands <- lapply(as.list(expr)[-1], typeset, style)
-  piece <- if (head == "ifelse" && length(operands) == 3 && is.null(names(expr))) {
-    words <- "%2$s\\ \\mathrm{if}\\ %1$s,\\ \\mathrm{else}\\ %3$s"
-    fenced(joined_pieces(operands, function(texts) sprintf(words, texts[1], texts[2], texts[3])))
-  } else if (length(operands) == 1) {
-    typeset_unary(head, operands[[1]])
-  } else if (head == "^" && length(operands) == 2) {
-    typeset_power(operands[[1]], operands[[2]])
-  }
+  piece <- switch(as.character(length(operands)),
+    `1` = typeset_unary(head, operands[[1]]),
+    `2` = if (head == "^") typeset_power(operands[[1]], operands[[2]]),
+    `3` = if (head == "ifelse") typeset_choice(operands)
+  )
   piece %||% typeset_function(head, operands)
+}
+
+typeset_choice <- function(operands) {
+  if (is.null(names(operands))) {
+    fenced(joined_pieces(operands, function(texts) {
+      sprintf("%s\\ \\mathrm{if}\\ %s,\\ \\mathrm{else}\\ %s", texts[2], texts[1], texts[3])
+    }))
+  }
 }
 
 typeset_unary <- function(head, operand) {

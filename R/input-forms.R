@@ -136,13 +136,17 @@ conform_column <- function(values, form, name, arg, call, keeps_class = FALSE) {
   if (kind == "unknown") {
     return(without_number_class(values))
   }
-  local_default_numbers()
-  if (kind == "factor" && !l10n_info()$MBCS) values <- respell(values, form$levels)
-  read <- if (!is.list(values) || inherits(values, "POSIXlt")) {
-    eval(reader_call(form, quote(values)))
+  read_in_form(values, form, name) %||% fail_column_type(values, kind, name, arg, call)
+}
+
+read_in_form <- function(values, form, name) {
+  if (is.list(values) && !inherits(values, "POSIXlt")) {
+    return(NULL)
   }
-  if (is.null(read)) fail_column_type(values, kind, name, arg, call)
-  if (isTRUE(form$ordered)) {
+  local_default_numbers()
+  if (form$kind == "factor" && !l10n_info()$MBCS) values <- respell(values, form$levels)
+  read <- eval(reader_call(form, quote(values)))
+  if (isTRUE(form$ordered) && !is.null(read)) {
     unseen <- setdiff(observed_levels(values), form$levels)
     if (length(unseen) > 0) warn_unseen_levels(stats::setNames(list(unseen), name))
   }

@@ -39,17 +39,7 @@ unit_text <- function(vector, symbols) {
   if (all(abs(vector) < 1e-9)) {
     return("1")
   }
-  solve_in <- function(set) {
-    decomposition <- qr(symbols[, set, drop = FALSE], tol = 1e-10)
-    exponents <- qr.coef(decomposition, vector)
-    # Symbols such as m, km and L make a unit in many ways, of which few have small whole powers.
-    if (anyNA(exponents) && length(set) <= 4) {
-      grid <- t(expand.grid(rep(list(c(1, -1, 2, -2)), length(set))))
-      fits <- which(colSums(abs(symbols[, set, drop = FALSE] %*% grid - vector)) < 1e-7)
-      if (length(fits) > 0) exponents[] <- grid[, fits[1]]
-    }
-    if (all(abs(qr.resid(decomposition, vector)) < 1e-7)) replace(exponents, is.na(exponents), 0)
-  }
+  solve_in <- function(set) symbol_powers(set, vector, symbols)
   counts <- seq_len(ncol(symbols))
   fractional <- NULL
   for (count in counts[cumsum(choose(ncol(symbols), counts)) <= most_symbol_sets]) {
@@ -62,6 +52,19 @@ unit_text <- function(vector, symbols) {
     if (length(found) > 0) fractional <- fractional %||% found[[1]]
   }
   power_text(fractional %||% solve_in(counts))
+}
+
+# The powers of the symbols in `set`, if they can make the unit.
+symbol_powers <- function(set, vector, symbols) {
+  decomposition <- qr(symbols[, set, drop = FALSE], tol = 1e-10)
+  exponents <- qr.coef(decomposition, vector)
+  # Symbols such as m, km and L make a unit in many ways, of which few have small whole powers.
+  if (anyNA(exponents) && length(set) <= 4) {
+    grid <- t(expand.grid(rep(list(c(1, -1, 2, -2)), length(set))))
+    fits <- which(colSums(abs(symbols[, set, drop = FALSE] %*% grid - vector)) < 1e-7)
+    if (length(fits) > 0) exponents[] <- grid[, fits[1]]
+  }
+  if (all(abs(qr.resid(decomposition, vector)) < 1e-7)) replace(exponents, is.na(exponents), 0)
 }
 
 # What print() says of a member's units.

@@ -102,32 +102,35 @@ magnitude_tests <- function(pieces, powers, context) {
   lowest <- sum(pmin(powers * sizes, powers * leasts))
   varies <- vapply(pieces, function(piece) is.null(piece$value), NA)
   beyond <- function(side, exponent) {
-    exponent <- exponent - sum((powers * sizes)[!varies])
-    absolute <- sprintf("ABS(%s)", vapply(pieces[varies], `[[`, "", "text"))
-    power <- powers[varies]
-    if (length(power) == 2) {
-      # Products of square roots can neither overflow nor underflow.
-      roots <- sql_call("sqrt", context, absolute)
-      template <- if (power[2] > 0) "%1$s * %2$s %3$s %4$s" else "%1$s %3$s %4$s * %2$s"
-      bound <- sql_bound(exp(exponent / 2), context)
-      return(sprintf(template, roots[1], roots[2], side, bound))
-    }
-    bound <- min(exp(exponent / power), largest_sql_number)
-    side <- if (power > 0) side else chartr("<>", "><", side)
-    paste(absolute, side, sql_bound(bound, context, 4 + max(0, ceiling(log10(abs(power))))))
+    rest <- exponent - sum((powers * sizes)[!varies])
+    magnitude_test(pieces[varies], powers[varies], side, rest, context)
   }
   limit <- min(context$limit, largest_sql_number)
-  over <- if (highest > log(limit) && any(varies)) beyond(">", log(limit))
-  if (is.null(over) || sum(varies) == 2 || any(powers[varies] < 0)) {
+  over <- if (highest > log(limit)) beyond(">=", log(limit))
+  # The test of a lone factor holds for an infinite one too.
+  if (is.null(over) || !identical(powers[varies] > 0, TRUE)) {
     over <- c(unlist(lapply(pieces[powers > 0], infinite_test, context)), over)
-  } else {
-    over <- sub(" > ([^ ]+)$", " >= \\1", over)
   }
   list(
-    over = over, least = exp(lowest),
-    under = if (lowest < least_sql_exponent - 0.1 && any(varies)) beyond("<", least_sql_exponent),
-    size = if (length(over) > 0) context$limit else min(exp(highest), limit)
+    over = over, under = if (lowest < least_sql_exponent - 0.1) beyond("<", least_sql_exponent),
+    size = if (length(over) > 0) context$limit else min(exp(highest), limit), least = exp(lowest)
   )
+}
+
+# Compares the size of a power, a product or a quotient with exp(`exponent`), without computing it.
+magnitude_test <- function(pieces, powers, side, exponent, context) {
+  absolute <- sprintf("ABS(%s)", vapply(pieces, `[[`, "", "text"))
+  if (length(pieces) == 2) {
+    # Products of square roots can neither overflow nor underflow.
+    roots <- sql_call("sqrt", context, absolute)
+    template <- if (powers[2] > 0) "%1$s * %2$s %3$s %4$s" else "%1$s %3$s %4$s * %2$s"
+    sprintf(template, roots[1], roots[2], side, sql_bound(exp(exponent / 2), context))
+  } else if (length(pieces) == 1) {
+    bound <- min(exp(exponent / powers), largest_sql_number)
+    digits <- 4 + max(0, ceiling(log10(abs(powers))))
+    if (powers < 0) side <- chartr("<>", "><", side)
+    paste(absolute, side, sql_bound(bound, context, digits))
+  }
 }
 
 sql_product <- function(a, b, context) {
@@ -173,7 +176,9 @@ sql_quotient <- function(a, b, context) {
 
 # `signs` has "+" or "-" for each piece. The context's limit is that of one piece.
 sql_sum <- function(pieces, signs, context) {
-  add <- function(texts, signs) paste0("(", sub("^[+] ", "", paste(signs, texts, collapse = " ")), ")")
+  add <- function(texts, signs) {
+    paste0("(", sub("^[+] ", "", paste(signs, texts, collapse = " ")), ")")
+  }
   sizes <- vapply(pieces, `[[`, 0, "size")
   large <- sizes > 1e290
   if (has_infinity(context)) {

@@ -96,13 +96,13 @@ among_tests <- function(expr, sets, context) {
   )
   if (is.null(test)) fail_sql(expr, context)
   vapply(sets, function(set) {
-    sprintf("(%s)", paste(c(test(piece, set, context), "1 = 0"[length(set) == 0]), collapse = " OR "))
+    sprintf("(%s)", paste(test(piece, set, context) %||% "1 = 0", collapse = " OR "))
   }, "")
 }
 
 flag_test <- function(piece, set, context) {
   tests <- c(`TRUE` = piece$text, `FALSE` = paste("NOT", piece$text))
-  c(tests[names(tests) %in% set], if (!all(set %in% names(tests))) "1 = 0")
+  if (any(names(tests) %in% set)) tests[names(tests) %in% set]
 }
 
 # A level stands for every number that has its first 15 digits.
@@ -116,8 +116,7 @@ number_test <- function(piece, set, context) {
     if (length(near) > 0) {
       ends <- lapply(list(near - reach, near + reach), sql_literal, context)
       sprintf("%s BETWEEN %s AND %s", piece$text, ends[[1]], ends[[2]])
-    },
-    if (!all(is.finite(set))) "1 = 0"
+    }
   )
 }
 

@@ -55,7 +55,8 @@ duckdb_sql <- sql_dialect(
 
 mariadb_sql <- sql_dialect(
   double = "CAST(%s AS DOUBLE)", indicator = "CAST(%s AS DOUBLE)", flag = "(%s <> 0)",
-  text = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)", casts_levels = TRUE, as_text = "CONVERT(%s USING utf8mb4)",
+  text = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)", casts_levels = TRUE,
+  as_text = "CONVERT(%s USING utf8mb4)",
   date = "DATEDIFF(%s, '1970-01-01')", duration = "TIME_TO_SEC(%s)",
   time = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', %s) / 1e6", underflow = FALSE, steps = "json",
   backslash = "hex", log = NULL, join = "CONCAT(%s, %s)", like = standard_sql

@@ -33,9 +33,13 @@ maths_sql <- function(key, operands, context) {
     `atan 1` = number_piece(sql_call(head, context, exact(1)$text), 2),
     `sqrt 1` = sql_sqrt(operand(1), context),
     `exp 1` = sql_exp(exact(1), context),
-    `expm1 1` = near_zero(exact(1), "-", context, function(a) with_text(sql_exp(a, context), "(%s - 1)")),
+    `expm1 1` = near_zero(exact(1), "-", context, function(a) {
+      with_text(sql_exp(a, context), "(%s - 1)")
+    }),
     `log 1` = sql_log(operand(1), context),
-    `log1p 1` = near_zero(operand(1), "+", context, function(a) sql_log(with_text(a, "(1 + %s)"), context)),
+    `log1p 1` = near_zero(operand(1), "+", context, function(a) {
+      sql_log(with_text(a, "(1 + %s)"), context)
+    }),
     `log 2` = rewritten(quote(log(a) / log(b))),
     `log2 1` = rewritten(quote(log(a) / log(2))),
     `log10 1` = rewritten(quote(log(a) / log(10))),

@@ -150,7 +150,10 @@ difftime_sql <- function(arguments, context) {
   ends <- lapply(arguments[c("time1", "time2")], function(end) {
     if (is_string(end)) end <- as.POSIXct(end, arguments$tz %||% "")
     piece <- translate_to_sql(end, context, "time")
-    if (piece$kind == "date") in_time_unit(piece, "days", "secs", context) else if (piece$kind == "time") piece
+    switch(piece$kind,
+      date = in_time_unit(piece, "days", "secs", context),
+      time = piece
+    )
   })
   if (isTRUE(unit %in% names(seconds_in)) && all(lengths(ends) > 0)) {
     difference <- in_time_unit(sql_sum(ends, c("+", "-"), context), "secs", unit, context)

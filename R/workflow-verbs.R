@@ -74,7 +74,11 @@ engine_rows <- function(fit, rows, outcome = FALSE, call = caller_env()) {
   }
   columns <- engine_of(fit, call)$blueprint$outcome$columns
   blueprint <- workflows::extract_mold(fit)$blueprint
-  forged <- if (outcome) forge_as_training(rows, blueprint, call) else hardhat::forge(rows, blueprint)
+  forged <- if (outcome) {
+    forge_as_training(rows, blueprint, call)
+  } else {
+    hardhat::forge(rows, blueprint)
+  }
   if (nrow(forged$predictors) != nrow(rows)) {
     fail(c(
       "The recipe changes the number of rows, so they cannot be traced.",
@@ -98,7 +102,7 @@ forge_as_training <- function(rows, blueprint, call) {
     if (nrow(changed$predictors) != nrow(forged$predictors)) next
     if (!identical(changed$predictors, forged$predictors)) {
       fail(c(
-        "{.fn {class(steps[[k]])[1]}} changes the predictors of training rows, but not of new rows.",
+        "{.fn {class(steps[[k]])[1]}} changes predictors in training, but not on new rows.",
         i = "Remove its {.code skip = TRUE}, or give the outcome a step of its own."
       ), "argument", call)
     }

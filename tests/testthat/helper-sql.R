@@ -4,22 +4,24 @@ sql_databases <- c("SQLite", "PostgreSQL", "DuckDB", "MariaDB")
 
 # NULL if this database cannot be run here.
 connect_database <- function(name) {
-  has <- function(...) rlang::is_installed(c("DBI", "dbplyr", ...))
   host <- Sys.getenv("LEGIBLE_POSTGRES_HOST")
   socket <- Sys.getenv("LEGIBLE_MARIADB_SOCKET")
-  withr::local_envvar(TZ = "UTC")
-  if (name == "SQLite" && has("RSQLite")) {
-    con <- DBI::dbConnect(RSQLite::SQLite())
-    RSQLite::initExtension(con)
-    con
-  } else if (name == "PostgreSQL" && nzchar(host) && has("RPostgres")) {
-    DBI::dbConnect(RPostgres::Postgres(), host = host, dbname = "postgres", user = "legible")
-  } else if (name == "MariaDB" && nzchar(socket) && has("RMariaDB")) {
-    DBI::dbConnect(RMariaDB::MariaDB(), unix.socket = socket, dbname = "legible", group = NULL)
-  } else if (name == "DuckDB" && nzchar(Sys.which("duckdb")) && has("jsonlite")) {
-    # Its R package takes an hour to compile. to_sql() reads only the class of its connection.
-    structure(new.env(), class = c("duckdb_connection", "DBIConnection"))
+  at <- match(name, sql_databases)
+  place <- c("memory", host, Sys.which("duckdb"), socket)[at]
+  package <- c("RSQLite", "RPostgres", "jsonlite", "RMariaDB")[at]
+  if (!nzchar(place) || !rlang::is_installed(c("DBI", "dbplyr", package))) {
+    return(NULL)
   }
+  withr::local_envvar(TZ = "UTC")
+  con <- switch(name,
+    SQLite = DBI::dbConnect(RSQLite::SQLite()),
+    PostgreSQL = DBI::dbConnect(RPostgres::Postgres(), "postgres", host, user = "legible"),
+    MariaDB = DBI::dbConnect(RMariaDB::MariaDB(), "legible", unix.socket = socket, group = NULL),
+    # Its R package takes too long to compile. to_sql() reads only the class of its connection.
+    DuckDB = structure(new.env(), class = c("duckdb_connection", "DBIConnection"))
+  )
+  if (name == "SQLite") RSQLite::initExtension(con)
+  con
 }
 
 local_database <- function(name, env = parent.frame()) {
@@ -35,7 +37,7 @@ write_rows <- function(con, data) {
   data[] <- lapply(data, function(x) if (inherits(x, "integer64")) x else without_number_class(x))
   data$position <- seq_len(nrow(data))
   if (inherits(con, "MariaDBConnection")) {
-    data[] <- lapply(data, function(x) if (is.double(x) && !is.object(x)) replace(x, !is.finite(x), NA) else x)
+    data[] <- lapply(data, function(x) replace(x, is.na(x), NA))
   }
   if (isS4(con)) {
     return(DBI::dbWriteTable(con, "new_rows", data, temporary = TRUE, overwrite = TRUE))
@@ -60,8 +62,8 @@ duckdb_values <- function(x) {
     as.character(x)
   )
   text[is.na(x) & !text %in% "NaN"] <- NA
-  cast <- if (is.na(type)) "CAST(%s AS VARCHAR) COLLATE NOCASE" else paste0("CAST(%s AS ", type, ")")
-  sprintf(cast, DBI::dbQuoteString(DBI::ANSI(), text))
+  quoted <- DBI::dbQuoteString(DBI::ANSI(), text)
+  if (is.na(type)) paste0(quoted, "::VARCHAR COLLATE NOCASE") else paste0(quoted, "::", type)
 }
 
 # A data frame of the values of each expression on `new_rows`.

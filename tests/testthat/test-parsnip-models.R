@@ -95,7 +95,8 @@ test_that("predictions are tibbles, with a column for each level, used or not", 
   formulas <- symbolic_reg("classification", generations = 2, population = 20)
   for (spec in list(averaged_rules("classification"), formulas)) {
     for (model in list(
-      seeded(parsnip::fit(spec, Species ~ ., two)), seeded(parsnip::fit_xy(spec, two[1:4], two[[5]]))
+      seeded(parsnip::fit(spec, Species ~ ., two)),
+      seeded(parsnip::fit_xy(spec, two[1:4], two[[5]]))
     )) {
       prob <- predict(model, two, "prob")
       expect_named(prob, paste0(".pred_", levels(two$Species)))

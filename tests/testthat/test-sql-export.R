@@ -19,8 +19,8 @@ expect_texts_translate <- function(con, texts, dialect = con) {
   context <- sql_context(dialect, terms, NULL, NULL)
   write_rows(con, data)
   found <- select_values(con, lapply(texts, function(text) {
-    context$steps <- new.env()
-    with_steps(sql_finite(str2lang(text), context)$text, context)
+    own <- replace(context, "steps", list(new.env()))
+    with_steps(sql_finite(str2lang(text), own)$text, own)
   }))
   for (k in seq_along(texts)) {
     expected <- rep_len(evaluate_text(texts[k], as_doubles(data)), nrow(data))
