@@ -19,11 +19,14 @@ read_columns <- function(terms, data, arg = "newdata", call = caller_env()) {
     known <- unlist(lapply(terms, `[`, c("code", "levels")), use.names = FALSE)
     columns <- lapply(columns, respell, as.character(known))
   }
-  forms <- column_forms(terms)
-  keeps_class <- needed %in% package_columns(terms)
-  is_ready <- vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA) &
-    vapply(forms, function(form) is.null(form) || form$kind == "numeric", NA)
-  for (k in which(!is_ready)) {
+  # An ordinary column needs no change, and read_predictors() checks its type.
+  is_ordinary <- !vapply(columns, is.object, NA) | vapply(columns, is.factor, NA)
+  special <- which(!is_ordinary | needed %in% names(term_forms(terms)))
+  if (length(special) > 0) {
+    forms <- column_forms(terms)
+    keeps_class <- needed %in% package_columns(terms)
+  }
+  for (k in special) {
     columns[[k]] <- conform_column(columns[[k]], forms[[k]], needed[k], arg, call, keeps_class[k])
   }
   new_table(columns, nrow(data))

@@ -46,7 +46,7 @@ nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
   }
   model <- without_redundant_constants(model, rows)
   if (nrow(model$constants) == 0) fail("Formula {member$row} has no constant to refit.", "argument")
-  if (fit$family$name == "quantile") {
+  if (!is.null(family_spec(fit$family)$densities)) {
     notify("{.fn nls} fits the mean. For the quantile, use {.fn quantreg::nlrq}.", "quantile")
   }
   expr <- call("~", outcome_as_number(fit$blueprint$outcome), nls_side(model, fit, rows$data))
@@ -88,19 +88,11 @@ nls_rows <- function(fit, formula, data, call = caller_env()) {
   is_present <- function(term) all(term$columns %in% names(given$data))
   terms <- Filter(is_present, model_terms(fit$blueprint))
   data <- take_rows(read_columns(terms, given$data, "data", call), usable)
+  rows <- lapply(rows, `[`, usable)
   list(
     data = new_table(as_doubles(data), length(usable)),
-    weight = least_squares_weights(lapply(rows, `[`, usable), fit$family)
+    weight = rows$weights * family_spec(fit$family)$step_weights(rows)
   )
-}
-
-least_squares_weights <- function(rows, family) {
-  if (family$name != "robust") {
-    return(rows$weights / training_spread(rows, family)^2)
-  }
-  residuals <- rows$y - rows$predicted
-  scale <- robust_scale(residuals, rows$weights)
-  rows$weights / (1 + ifelse(residuals == 0, 0, residuals / scale)^2 / robust_freedom)
 }
 
 outcome_as_number <- function(outcome) {

@@ -93,3 +93,20 @@ test_that("the refit of a constant formula predicts one value for each new row",
   refit <- do.call(stats::nls, nls_formula(fit_with_front("20")))
   expect_equal(predict(refit, verbs_cars()[1:3, -1]), rep(mean(mtcars$mpg), 3))
 })
+
+test_that("a sum of hinges, steps and sets, and a template by level, are refitted in place", {
+  data <- law_data(4 * pmax(a - 3, 0) + 2 * (b > 2), n = 300, noise = 0.2)
+  data$g <- letters[ceiling(data$c * 2)]
+  data$y <- data$y + 3 * (data$g %in% c("d", "f", "i"))
+  fits <- list(
+    quick_nsgp(y ~ a + b + g, data, control = quick_control(form = "additive")),
+    quick_nsgp(y ~ a + b + g, data, template = ~ k[g] + ifelse(b > 2, u, 0) + v * expm1(a / 3))
+  )
+  expect_match(chosen_member(fits[[1]])$formula, "pmax.*%in%|%in%.*pmax")
+  for (fit in fits) {
+    refit <- do.call(stats::nls, nls_formula(fit))
+    expect_equal(as.vector(fitted(refit)), predict(fit), tolerance = 0.01)
+    expect_equal(as.function(fit)(data), predict(fit))
+    expect_false(grepl("ifelse|expm1|[{]c[}]|match", formula_latex(fit)))
+  }
+})

@@ -62,7 +62,8 @@ for (database in sql_databases) {
   test_that(paste("every operator and link has its value on", database), {
     con <- local_database(database)
     operators <- as.data.frame(operator_table()[c("r", "arity")])
-    calls <- operators[operators$arity > 0, ]
+    # when() stands only in a core. A formula's text has ifelse().
+    calls <- operators[operators$arity > 0 & operators$r != "when", ]
     texts <- unlist(Map(function(name, arity) {
       deparse1(as.call(c(as.name(name), lapply(paste0("x", seq_len(arity)), as.name))))
     }, calls$r, calls$arity))
