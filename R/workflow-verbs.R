@@ -1,6 +1,6 @@
 #' Read a model that tidymodels fitted
 #'
-#' [explain()], [rule_table()], [rule_rows()], [front()], [learn()] and
+#' [explain()], [reasons()], [rule_table()], [rule_rows()], [front()], [learn()] and
 #' [unlearn()] take a fitted workflow, or a parsnip fit, in place of the model
 #' itself. Give them raw rows, as you would give `predict()`: the workflow's
 #' recipe or formula is applied first. Rules and formulas speak of the columns
@@ -9,10 +9,11 @@
 #' The model from `extract_fit_engine()` knows nothing of the recipe, and needs
 #' rows that have been preprocessed.
 #'
-#' @param x A fitted workflow or a parsnip fit, of [averaged_rules()].
+#' @param x,fit A fitted workflow or a parsnip fit. For `learn()`, of [averaged_rules()].
 #' @param newdata Raw rows. For `learn()` they include the outcome, which is transformed as it was
 #'   in training, even by a step with `skip = TRUE`.
 #' @param y,weights,... As in [explain.aweml()] and [learn.aweml()]. `y` is not transformed.
+#' @param top,adverse As in [reasons()].
 #' @return What the function returns for the model itself, except that `learn()`
 #'   and `unlearn()` return the workflow or the parsnip fit, and `rule_rows()`
 #'   returns raw rows if it is given them. A recipe is never trained again.
@@ -29,13 +30,23 @@ NULL
 #' @rawNamespace S3method(dplyr::explain, workflow)
 #' @export
 explain.workflow <- function(x, newdata = NULL, ...) {
-  explain(aweml_engine(x), engine_rows(x, newdata), ...)
+  explain(own_engine(x), engine_rows(x, newdata), ...)
 }
 
 #' @rdname legible_workflows
 #' @rawNamespace S3method(dplyr::explain, model_fit)
 #' @export
 explain.model_fit <- explain.workflow
+
+#' @rdname legible_workflows
+#' @export
+reasons.workflow <- function(fit, newdata = NULL, top = 3, adverse = NULL, ...) {
+  reasons(own_engine(fit), engine_rows(fit, newdata), top, adverse, ...)
+}
+
+#' @rdname legible_workflows
+#' @export
+reasons.model_fit <- reasons.workflow
 
 #' @rdname legible_workflows
 #' @export
@@ -59,6 +70,11 @@ engine_of <- function(fit, call = caller_env()) {
     fit <- workflows::extract_fit_parsnip(fit)
   }
   if (inherits(fit, "model_fit")) fit$fit else fit
+}
+
+own_engine <- function(fit, call = caller_env()) {
+  wanted <- "fitted with `averaged_rules()` or `symbolic_reg()`"
+  check_class(engine_of(fit, call), c("aweml", "nsgp"), wanted, "x", call)
 }
 
 aweml_engine <- function(fit, call = caller_env()) {

@@ -4,20 +4,25 @@
 \alias{as.function.aweml}
 \title{A rulebook as a plain R function}
 \usage{
-\method{as.function}{aweml}(x, type = NULL, ...)
+\method{as.function}{aweml}(x, type = NULL, top = 3, adverse = NULL, ...)
 }
 \arguments{
 \item{x}{A fit from \code{aweml(method = "rulebook")}. The other methods have too
 many rules to write out.}
 
-\item{type}{For a classifier, \code{"class"} (the default) or \code{"prob"}. For
-regression, \code{"numeric"}.}
+\item{type}{For a classifier, \code{"class"} (the default) or \code{"prob"}. For regression, \code{"numeric"}.
+\code{"reasons"} gives those of \code{\link[=reasons]{reasons()}}.}
+
+\item{top}{The most reasons for a row.}
+
+\item{adverse}{The outcome that counts against a row. For a classifier it is a class, by default
+the second of two. For a number it is \code{"high"} (the default) or \code{"low"}.}
 
 \item{...}{Must be empty.}
 }
 \value{
-A function that gives what \code{\link[=predict.aweml]{predict.aweml()}} gives. It takes one data
-frame, or each column that the rules use as an argument of that name.
+A function that gives what \code{\link[=predict.aweml]{predict.aweml()}} gives, and refuses columns of the wrong
+type. It takes one data frame, or each column that the rules use as an argument of that name.
 }
 \description{
 The function holds one line for each rule, and needs no package. Its code,

@@ -4,30 +4,43 @@
 \alias{as.function.nsgp}
 \title{Turn a formula into a function}
 \usage{
-\method{as.function}{nsgp}(x, which = NULL, ...)
+\method{as.function}{nsgp}(
+  x,
+  which = NULL,
+  type = c("response", "reasons"),
+  top = 3,
+  adverse = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=nsgp]{nsgp()}}.}
 
 \item{which}{One row number of \code{front(x)}. By default, the chosen formula.}
 
+\item{type}{\code{"response"} for the prediction, or \code{"reasons"} for those of \code{\link[=reasons]{reasons()}}.}
+
+\item{top}{The most reasons for a row.}
+
+\item{adverse}{The outcome that counts against a row. For a classifier it is a class, by default
+the second of two. For a number it is \code{"high"} (the default) or \code{"low"}.}
+
 \item{...}{Must be empty.}
 }
 \value{
-A function that returns a numeric vector.
+A function that returns a numeric vector, or a data frame of reasons.
 }
 \description{
-Gives a formula as a function in base R, at full precision. It holds no data and needs no
-package, unless a term of the model names one, so it can be saved or pasted elsewhere. The
-protected operators of \code{\link[=nsgp_paper]{nsgp_paper()}} are written out.
+Gives a formula as a function in base R, at full precision. It holds no data and does not need
+this package, so it can be saved or pasted elsewhere. The protected operators of \code{\link[=nsgp_paper]{nsgp_paper()}}
+are written out.
 }
 \details{
 The function has an argument for each column that the formula reads, in the order of the fit's
 predictors, and ignores further arguments. It also takes all the columns at once, as a data
-frame, a list or one named vector. A level not seen in training gives \code{NA}, and a value outside
-the formula's domain gives \code{NaN} or \code{Inf}. A constant formula gives one value for each row.
-Offsets and the inverse of a link are included, so for two classes it gives a probability. A new
-or missing group gets the typical constants.
+frame, a list or one named vector. It reads them as \code{\link[=predict]{predict()}} does, refuses those of the wrong
+type, and gives the same values, with \code{NA} on the same rows. So offsets and the inverse of a link
+are included, and for two classes it gives a probability.
 }
 \examples{
 set.seed(1)

@@ -13,7 +13,7 @@ fit_for_parsnip(
 )
 }
 \arguments{
-\item{formula, data, weights}{As parsnip gives them.}
+\item{formula, data, weights}{As parsnip gives them. Integer weights are frequencies.}
 
 \item{fitter}{\code{"nsgp"} or \code{"aweml"}.}
 

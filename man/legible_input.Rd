@@ -24,7 +24,8 @@ not reach it.
 
 The origin is the start of the year, month, day, hour or minute in which the data begins, to suit
 its span. A formula spells it out, as in \code{as.numeric(day - as.Date("2020-01-01"))}, and rules and
-plots show dates. An outcome may be a duration but not a date, and is predicted as a number.
+plots show dates, with an offset from UTC in the hour that clocks repeat.
+An outcome may be a duration but not a date, and is predicted as a number.
 Values that SPSS declares missing are missing. A labelled column inside a term such as
 \code{as.numeric(x)} is a number, and so is an outcome of \code{\link[=nsgp]{nsgp()}} with more than two labels.
 
@@ -34,7 +35,8 @@ the current locale is an error.
 
 These are errors that name the column and the remedy: infinite values, list and matrix columns,
 duplicate names, text in which over 90\% of at least 10 values are distinct (an ID), and numbers
-stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories.
+stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories. Censored
+times, as from \code{survival::Surv()}, are refused: neither model allows for censoring.
 }
 
 \section{Model formulas}{
@@ -46,6 +48,11 @@ number of columns, but have at most 200 groups of them that expand to 5,000 inte
 A term such as \code{log(wt)} is one variable. It may use any function of base R or stats, or
 \code{package::name()}. It is tried on single rows and refused if its value depends on the others, as
 that of \code{scale(x)}, \code{cumsum(x)} or \code{as.numeric(factor(g))} does.
+
+A term is computed with its columns' units, as by \code{\link[=lm]{lm()}}: \code{sin(angle)} may be in degrees, and
+\code{I(a + b)} in kilometres and metres. The formula shows each conversion. A difference of times
+keeps the unit that it had in training. The levels of \code{factor(id)} are told by their values, so
+new data may hold them as integers, doubles or text.
 
 A name that is not a column is looked up where the formula was written. A vector with a value
 for each row serves as a column. Any other, such as \code{breaks} in \code{cut(x, breaks)}, is copied into
@@ -65,6 +72,9 @@ See \link{legible_weights} for \code{weights}, repeated rows and \code{cluster}.
    missing predictor, predicting \tab \code{NA} if the formula uses it \tab predicted from the rest \cr
    unseen level \tab \code{NA} if the formula uses it, and a warning \tab counts as missing, and a warning \cr
 }
+
+
+Under \code{options(na.action = na.fail)}, a missing value in the training data is an error.
 }
 
 \section{Options}{

@@ -4,6 +4,8 @@
 \alias{legible_workflows}
 \alias{explain.workflow}
 \alias{explain.model_fit}
+\alias{reasons.workflow}
+\alias{reasons.model_fit}
 \alias{learn.workflow}
 \alias{learn.model_fit}
 \title{Read a model that tidymodels fitted}
@@ -12,16 +14,23 @@
 
 \method{explain}{model_fit}(x, newdata = NULL, ...)
 
+\method{reasons}{workflow}(fit, newdata = NULL, top = 3, adverse = NULL, ...)
+
+\method{reasons}{model_fit}(fit, newdata = NULL, top = 3, adverse = NULL, ...)
+
 \method{learn}{workflow}(x, newdata, y = NULL, weights = NULL, ...)
 
 \method{learn}{model_fit}(x, newdata, y = NULL, weights = NULL, ...)
 }
 \arguments{
-\item{x}{A fitted workflow or a parsnip fit, of \code{\link[=averaged_rules]{averaged_rules()}}.}
+\item{x, fit}{A fitted workflow or a parsnip fit. For \code{learn()}, of \code{\link[=averaged_rules]{averaged_rules()}}.}
 
-\item{newdata}{Raw rows. For \code{learn()} they include the outcome.}
+\item{newdata}{Raw rows. For \code{learn()} they include the outcome, which is transformed as it was
+in training, even by a step with \code{skip = TRUE}.}
 
-\item{y, weights, ...}{As in \code{\link[=explain.aweml]{explain.aweml()}} and \code{\link[=learn.aweml]{learn.aweml()}}.}
+\item{top, adverse}{As in \code{\link[=reasons]{reasons()}}.}
+
+\item{y, weights, ...}{As in \code{\link[=explain.aweml]{explain.aweml()}} and \code{\link[=learn.aweml]{learn.aweml()}}. \code{y} is not transformed.}
 }
 \value{
 What the function returns for the model itself, except that \code{learn()}
@@ -29,7 +38,7 @@ and \code{unlearn()} return the workflow or the parsnip fit, and \code{rule_rows
 returns raw rows if it is given them. A recipe is never trained again.
 }
 \description{
-\code{\link[=explain]{explain()}}, \code{\link[=rule_table]{rule_table()}}, \code{\link[=rule_rows]{rule_rows()}}, \code{\link[=front]{front()}}, \code{\link[=learn]{learn()}} and
+\code{\link[=explain]{explain()}}, \code{\link[=reasons]{reasons()}}, \code{\link[=rule_table]{rule_table()}}, \code{\link[=rule_rows]{rule_rows()}}, \code{\link[=front]{front()}}, \code{\link[=learn]{learn()}} and
 \code{\link[=unlearn]{unlearn()}} take a fitted workflow, or a parsnip fit, in place of the model
 itself. Give them raw rows, as you would give \code{predict()}: the workflow's
 recipe or formula is applied first. Rules and formulas speak of the columns

@@ -4,44 +4,59 @@
 \alias{to_sql}
 \title{A model as an SQL expression}
 \usage{
-to_sql(fit, con = NULL, which = NULL, type = NULL)
+to_sql(fit, con = NULL, which = NULL, type = NULL, top = 3, adverse = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=nsgp]{nsgp()}} or from \code{aweml(method = "rulebook")}.}
 
-\item{con}{A connection from \code{\link[DBI:dbConnect]{DBI::dbConnect()}}, whose dialect is used. Nothing
-is run on it. \code{NULL} gives standard SQL, which suits PostgreSQL.}
+\item{con}{A connection from \code{\link[DBI:dbConnect]{DBI::dbConnect()}}, whose dialect is used. Nothing is run on it.
+\code{NULL} gives standard SQL, which runs on PostgreSQL, DuckDB and SQLite, but has no dates and
+follows a column's own collation.}
 
 \item{which}{For a formula, one row number of \code{front(fit)}. The default is
 the chosen formula.}
 
-\item{type}{For a rulebook that classifies, \code{"class"} (the default) or
-\code{"prob"}.}
+\item{type}{By default, the prediction. For a rulebook that classifies, \code{"class"} (the default)
+or \code{"prob"}. \code{"reasons"} gives those of \code{\link[=reasons]{reasons()}}.}
+
+\item{top}{The most reasons for a row.}
+
+\item{adverse}{The outcome that counts against a row. For a classifier it is a class, by default
+the second of two. For a number it is \code{"high"} (the default) or \code{"low"}.}
 }
 \value{
-Text of class \code{sql}. For \code{type = "prob"}, a named list with one for
-each class.
+Text of class \code{sql}. For \code{type = "prob"}, a named list with one for each class, and for
+\code{"reasons"} one for each of \code{reason_1}, \code{reason_2} and so on.
 }
 \description{
-\code{to_sql()} writes a rulebook or a formula as an expression that a database
-can evaluate, in a \code{SELECT} or in \code{dplyr::mutate()}. It needs the DBI and
-dbplyr packages, which quote names and levels and translate functions. It is
-tested on SQLite and PostgreSQL.
+\code{to_sql()} writes a rulebook or a formula as an expression that a database can evaluate, in a
+\code{SELECT} or in \code{dplyr::mutate()}. It needs the DBI and dbplyr packages.
 }
 \details{
-The expression gives what \code{\link[=predict]{predict()}} gives. All arithmetic is in double
-precision, even on integer columns. \code{NULL} is a missing value, and so is a
-level that the model has not seen: in a rulebook it meets no condition but
-\code{is.na()}, and it makes a formula \code{NULL}. A formula is also \code{NULL} where any
-step of it is undefined or infinite, such as a division by zero.
+The expression gives what \code{\link[=predict]{predict()}} gives, and \code{NULL} where that is \code{NA}. All arithmetic is in
+double precision, and text must match exactly, whatever the column's collation. A division by
+zero or an overflow never stops the query. PostgreSQL and MariaDB may take a step beyond 1e306
+for infinite.
 
-Terms may be computed with arithmetic, comparisons, \code{ifelse()}, \code{factor()}
-and the common mathematical functions. For other terms, and for dates, times
-and labelled values, compute a plain column and fit to that.
-
-SQLite may need \code{\link[RSQLite:initExtension]{RSQLite::initExtension()}} before it knows functions such as
-\code{exp()}.
+Terms may be computed with arithmetic, comparisons, \code{ifelse()}, \code{factor()}, \code{difftime()} and the
+common mathematical functions. Any other is an error: compute a plain column and fit to that.
 }
+\section{Databases}{
+
+The SQL is tested on SQLite, PostgreSQL, DuckDB and MariaDB (10.6 or later). Any other dialect,
+MySQL included, gets a message that it has not been. SQLite may need \code{\link[RSQLite:initExtension]{RSQLite::initExtension()}}
+before it knows functions such as \code{exp()}.\tabular{ll}{
+   column in R \tab column in the database \cr
+   number \tab any number; with units, in the unit of the training data \cr
+   factor, character \tab text \cr
+   logical \tab a boolean, or 0 and 1 \cr
+   haven's \code{labelled} \tab the labels, or the codes of the training data \cr
+   \code{Date} \tab a date; in SQLite, days since 1970 or text such as \code{2021-03-05} \cr
+   \code{POSIXct} \tab a timestamp, in UTC unless it has a zone; in SQLite, seconds since 1970 or text \cr
+   \code{difftime} \tab a time or an interval; in SQLite, a number in the unit of the training data \cr
+}
+}
+
 \examples{
 \dontshow{if (rlang::is_installed(c("DBI", "dbplyr", "RSQLite"))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 book <- aweml(mpg ~ wt + hp, mtcars, method = "rulebook")

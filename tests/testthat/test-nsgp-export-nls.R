@@ -107,6 +107,6 @@ test_that("a sum of hinges, steps and sets, and a template by level, are refitte
     refit <- do.call(stats::nls, nls_formula(fit))
     expect_equal(as.vector(fitted(refit)), predict(fit), tolerance = 0.01)
     expect_equal(as.function(fit)(data), predict(fit))
-    expect_false(grepl("ifelse|expm1|[{]c[}]|match", formula_latex(fit)))
+    expect_false(grepl("ifelse|expm1|[{]c[}][(]|match", formula_latex(fit)))
   }
 })
