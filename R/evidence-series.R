@@ -2,22 +2,23 @@
 
 # The `order` of the rows as a series, or NULL if they cannot be one. `x` has the predictors, and
 # `is_time` says which are dates or times. `is_single` is FALSE for rows that come in blocks, as
-# those of several subjects or settings do.
+# those of several subjects or settings do. `clock` is the predictor that rises with them, if any.
 series_order <- function(x, y, is_time) {
-  numbers <- Filter(Negate(is.factor), x)
   if (length(y) < 12 || max(row_numbers(list(y), length(y))) <= 2) {
     return(NULL)
   }
   if (any(is_time)) {
-    times <- x[[which(is_time)[1]]]
-    return(list(order = order(times), is_single = !anyDuplicated(times)))
+    clock <- which(is_time)[1]
+    return(list(order = order(x[[clock]]), is_single = !anyDuplicated(x[[clock]]), clock = clock))
   }
   is_ordered <- function(values) {
-    !is.unsorted(values, strictly = TRUE) || !is.unsorted(-values, strictly = TRUE)
+    !is.factor(values) &&
+      (!is.unsorted(values, strictly = TRUE) || !is.unsorted(-values, strictly = TRUE))
   }
   repeats <- function(values) mean(values[-1] == values[-length(values)]) > 0.3
-  if (any(vapply(numbers, is_ordered, NA))) {
-    list(order = seq_along(y), is_single = TRUE)
+  clock <- Position(is_ordered, x)
+  if (!is.na(clock)) {
+    list(order = seq_along(y), is_single = TRUE, clock = clock)
   } else if (!looks_sorted(y) && !repeats(y)) {
     is_single <- !any(vapply(x, repeats, NA))
     # In a short table, blocks are how the experiment was written down.

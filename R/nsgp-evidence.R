@@ -93,16 +93,7 @@ clustered_descriptions <- function(candidates, rows_at, family) {
   best_rows <- rows_at(best)
   for (k in ranked[-1]) {
     rows <- rows_at(k)
-    scores <- rows_scores(rows, family)
-    change <- sqrt(rows$weights) * (rows$predicted - best_rows$predicted) /
-      training_spread(rows, family)
-    basis <- cbind(change / root_mean_square(change, 1))
-    effect <- if (all(is.finite(basis + scores))) {
-      scores <- scores - drop(basis) * sum(basis * scores)
-      max(sandwich_errors(rows$part$evidence$cluster, basis, scores, length(scores))$root^2, 1)
-    } else {
-      1
-    }
+    effect <- cluster_effect(best_rows, rows, family)
     # Fewer rows also need less precise constants.
     saved <- max(candidates$n_constants[k] - candidates$n_constants[best], 0) * log(effect) / 2
     lengths[k] <- lengths[best] + max(candidates$price[k] - candidates$price[best] - saved, 0) +
@@ -113,6 +104,26 @@ clustered_descriptions <- function(candidates, rows_at, family) {
     }
   }
   lengths
+}
+
+# How many times as much the gain of `rows` over `before` varies as it would on independent rows.
+cluster_effect <- function(before, rows, family) {
+  cluster <- rows$part$evidence$cluster
+  change <- sqrt(rows$weights) * (rows$predicted - before$predicted) / training_spread(rows, family)
+  change <- change / root_mean_square(change, 1)
+  scores <- rows_scores(rows, family)
+  basis <- rows_basis(rows, family, unit_root(rows, family))
+  totals <- sum_by(change * inflate_by_unit(cluster, basis, scores, 0.5), cluster)
+  # A formula that has learnt each cluster's level hides how much they differ. The one before shows.
+  misses <- rows_scores(before, family)
+  sizes <- tabulate(cluster)
+  correlation <- (sum(sum_by(misses, cluster)^2) - sum(misses^2)) /
+    (mean(misses^2) * sum(sizes * (sizes - 1)))
+  effects <- c(
+    length(totals) * stats::var(totals) / mean(scores^2),
+    1 + correlation * (sum(sum_by(change, cluster)^2) - 1)
+  )
+  max(effects[is.finite(effects)], 1)
 }
 
 # The nats by which describing each miss by the one before must win, if the best formula's misses

@@ -182,6 +182,9 @@ weights_as_fitted <- function(fit, uncertainty, newdata) {
   )
   if (length(all.vars(expr)) > 0 && all(all.names(expr) %in% known)) {
     columns <- as_table(newdata, "newdata", NULL, all.vars(expr))
-    tryCatch(check_weights(eval(expr, columns, baseenv()), nrow(columns)), error = function(e) NULL)
+    tryCatch(
+      check_new_weights(eval(expr, columns, baseenv()), columns, NULL),
+      error = function(cause) NULL
+    )
   }
 }

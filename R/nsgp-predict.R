@@ -150,7 +150,15 @@ new_weights <- function(weights, request, call = caller_env()) {
   if (!is.null(values) && request$interval != "prediction") {
     fail("{.arg weights} needs {.code interval = \"prediction\"}.", "argument", call)
   }
-  check_weights(if (length(values) == 1) rep(values, nrow(newdata)) else values, nrow(newdata), call)
+  check_new_weights(if (length(values) == 1) rep(values, nrow(newdata)) else values, newdata, call)
+}
+
+# A row whose weight is missing gets no interval.
+check_new_weights <- function(weights, newdata, call) {
+  absent <- which(is.na(unclass(weights)))
+  if (length(absent) > 0) weights <- replace(unclass(weights), absent, 1)
+  weights <- check_weights(weights, nrow(newdata), call)
+  if (!is.null(weights)) replace(weights, absent, NA)
 }
 
 own_precisions <- function(fit, data, call = caller_env()) {
