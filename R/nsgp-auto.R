@@ -65,7 +65,7 @@ reconsider_family <- function(result, search, rows, run) {
   further
 }
 
-is_exact_result <- function(result) min(result$candidates$training$share) < 1e-24
+is_exact_result <- function(result) min(result$candidates$training$share, 1) < 1e-24
 
 without_budget <- function(run) {
   run$control$generations <- 0

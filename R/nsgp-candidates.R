@@ -8,6 +8,7 @@
 #   model        `predictor` with a name for each fitted number
 #   constants    for each formula, the table of its numbers (see constants_table())
 #   reading      "plain", "nested" or "tangled" (see nsgp-choice.R)
+#   shrunk       whether its coefficients are drawn towards zero, rather than the likeliest
 #   on_front     FALSE for close rivals, and for the further members of the paper's population
 
 new_candidates <- function(found, setup, rows) {
@@ -35,7 +36,7 @@ new_candidates <- function(found, setup, rows) {
       label = with_inverse_link(with_offsets(texts$label, setup$blueprint), setup$family),
       n_constants = found$n_constants, predictor = predictor,
       model = with_offsets(numbers$models, setup$blueprint), constants = numbers$tables,
-      reading = readings_of(found, setup),
+      reading = readings_of(found, setup), shrunk = found$shrunk %||% logical(length(predictor)),
       on_front = rep(TRUE, length(predictor)), start = found$start
     )
   ), length(predictor))
@@ -103,6 +104,7 @@ merge_candidates <- function(earlier, found, setup, rows) {
   keeps_population <- search_method(setup$control)$keeps_population
   if (!is.null(earlier)) {
     earlier$reading <- earlier[["reading"]] %||% "nested"
+    earlier$shrunk <- earlier[["shrunk"]] %||% FALSE
     found <- rbind(found, earlier[earlier$on_front, ])
   }
   if (!keeps_population || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
@@ -133,16 +135,18 @@ merge_candidates <- function(earlier, found, setup, rows) {
   list(candidates = new_table(found, nrow(found)), choice = choice)
 }
 
-# The two searches often find one model, and spell it differently. The shorter description stays.
+# The two searches often find one model, and spell it differently. The shortest description is the
+# model's, and goes to its simplest plain spelling. Exact fits are alike without being one model.
 without_twins <- function(found) {
-  found <- found[order(found$description), ]
-  error <- found$error
-  is_twin <- vapply(seq_along(error), function(row) {
-    earlier <- seq_len(row - 1)
-    any(abs(error[earlier] - error[row]) <= 1e-7 * error[row] & found$size[earlier] <= found$size[row] &
-      found$complexity[earlier] <= found$complexity[row])
-  }, NA)
-  found[!is_twin, ]
+  found <- found[order(found$error), ]
+  is_new <- c(TRUE, diff(found$error) > 1e-8 * found$error[-1]) | found$error < 1e-12
+  model <- cumsum(is_new)
+  ranked <- order(model, found$reading != "plain", found$size, found$description)
+  best <- order(model, found$description)
+  kept <- found[ranked[!duplicated(model[ranked])], ]
+  scores <- c("description", "price")
+  kept[scores] <- found[best[!duplicated(model[best])], scores]
+  kept
 }
 
 most_rivals <- 8

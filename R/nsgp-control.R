@@ -17,7 +17,7 @@
 #' Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms, decays,
 #' saturating curves, hinges, steps, special values, sets of levels, products and ratios of up to
 #' three of those, and the short terms that the evolution finds. For an outcome that is never
-#' negative it also tries the whole sum under `exp()`. On 400 rows or more, the evolution stops after
+#' negative it also tries the whole sum under `exp()`. On noisy data the evolution stops after
 #' 100 generations if a sum has clearly won and leaves over 1% of the variance.
 #'
 #' @section Islands:

@@ -35,7 +35,7 @@ call_engine <- function(setup, rows, run, state = NULL) {
   settings <- engine_settings(setup, run, rows)
   search <- if (run$control$islands > 1 && run$control$generations > 0) search_islands else cpp_nsgp
   result <- if (has_sums(setup)) {
-    search_with_sums(search, tables, setup, settings, given, run$progress)
+    search_with_sums(search, tables, setup, rows, settings, given, state, run$progress)
   } else {
     search(tables, setup$variables, settings, given, run$progress)
   }

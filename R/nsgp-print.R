@@ -99,6 +99,9 @@ describe_fit <- function(fit, members) {
   c(
     describe_groups(fit, star),
     paste(describe_rows(fit), describe_error(fit, star), describe_rule(fit)),
+    if (isTRUE(star[["shrunk"]])) {
+      "Few rows decide some of its coefficients, so all are shrunk towards zero."
+    },
     describe_evidence(fit)
   )
 }

@@ -4,7 +4,8 @@
 # Hinges and steps, which sums may use unless the user lists the operators.
 sum_operators <- c("pmin", "pmax", ">")
 most_sum_size <- 400
-# On this many rows the evolution first gets a trial, and stops there if the sums are well ahead.
+# On this many rows, or where a sum leaves much noise, the evolution first gets a trial. It stops
+# there if the sums have won.
 rows_for_trial <- 400
 trial_generations <- 100
 clear_lead_nats <- 10
@@ -21,8 +22,8 @@ sum_limits <- function(control) {
 }
 
 # `search` is cpp_nsgp() or search_islands(), and the result is like theirs. Its candidates include
-# the sums, and their `variables` the conditions that those use.
-search_with_sums <- function(search, tables, setup, settings, given, progress) {
+# the sums, and their `variables` the conditions that those use. `state` is as in call_engine().
+search_with_sums <- function(search, tables, setup, rows, settings, given, state, progress) {
   deadline <- elapsed_seconds() + settings$max_time
   with_time <- function(settings, share) {
     left <- max(deadline - elapsed_seconds(), settings$max_time / 10)
@@ -39,32 +40,43 @@ search_with_sums <- function(search, tables, setup, settings, given, progress) {
     cpp_sums(tables, setup$variables, with_time(settings, share), evolved %||% no_tokens, spell)
   }
   left <- settings$generations
-  trial <- sums <- NULL
-  if (settings$settle && length(tables$training$rows) >= rows_for_trial && left > trial_generations) {
-    trial <- evolve_for(trial_generations, given, 0.5)
+  is_large <- length(tables$training$rows) >= rows_for_trial
+  sums <- if (is.null(state) && !is_large && left > pilot_generations) find_sums(NULL, 0.3)
+  trial <- NULL
+  is_noisy <- isTRUE(best_error(sums %||% state) > most_error_of_law)
+  if (settings$settle && (is_large || is_noisy) && left > trial_generations && !is_cut(sums)) {
+    trial <- evolve_for(trial_generations, seeded(given, sums), 0.5)
     if (is_final(trial, setup)) {
-      return(trial)
+      return(join_sums(trial, sums, setup))
     }
-    sums <- find_sums(trial, 0.8)
-    if (sums$interrupted || sums_have_won(sums, trial, setup)) {
-      return(join_sums(replace(trial, "ending", "settled choice"), sums))
+    sums <- better_sums(sums, find_sums(trial, 0.8))
+    if (is_cut(sums) || sums_have_won(sums, trial, setup, rows$training)) {
+      if (trial$ending == "budget") trial$ending <- "settled choice"
+      return(join_sums(trial, sums, setup))
     }
     given[c("survivors", "explorations")] <- trial[c("survivors", "explorations")]
     left <- left - trial_generations
-  } else if (length(given$survivors$length) == 0 && left > 0) {
-    sums <- find_sums(NULL, 0.3)
-    if (sums$interrupted) left <- 0
   }
+  result <- continued(trial, evolve_for(if (is_cut(sums)) 0 else left, seeded(given, sums), 0.8))
+  if (!is_final(result, setup) && !is_cut(sums)) sums <- better_sums(sums, find_sums(result, 1))
+  join_sums(result, sums, setup)
+}
+
+is_cut <- function(sums) isTRUE(sums$interrupted)
+
+seeded <- function(given, sums) {
   given$survivors <- join_tokens(list(given$survivors, sums$seeds %||% no_tokens))
-  result <- continued(trial, evolve_for(left, given, 0.8))
-  if (!is_final(result, setup) && !isTRUE(sums$interrupted)) {
-    later <- find_sums(result, 1)
-    if (shortest(later) <= shortest(sums)) sums <- later
-    sums$interrupted <- later$interrupted
-  }
-  # The evolution rounds the numbers of a law, and the sums do not.
-  is_law <- is_final(result, setup) && min(sums$candidates$training$share, 1) < 1e-20
-  if (is_law) result else join_sums(result, sums)
+  given
+}
+
+better_sums <- function(earlier, later) {
+  better <- if (shortest(later) <= shortest(earlier)) later else earlier
+  replace(better, "interrupted", later$interrupted)
+}
+
+best_error <- function(result) {
+  found <- result$candidates
+  if (!is.data.frame(found)) found$training$share[which.min(found$description)]
 }
 
 shortest <- function(result) min(result$candidates$description[result$candidates$admitted], Inf)
@@ -76,15 +88,38 @@ is_final <- function(result, setup) {
 }
 
 # Where much noise is left, only a far more accurate formula could take the star from a sum.
-sums_have_won <- function(sums, trial, setup) {
-  best_error <- function(found) found$training$share[which.min(found$description)]
+sums_have_won <- function(sums, trial, setup, part) {
   if (!is.finite(shortest(sums))) {
     return(FALSE)
   }
-  error <- best_error(sums$candidates)
+  error <- best_error(sums)
   is_ahead <- shortest(sums) < shortest(trial) - clear_lead_nats
-  (is_ahead && (error > least_noise_share || setup$control$form == "additive")) ||
-    (error > most_error_of_law && best_error(trial$candidates) > 0.9 * error)
+  if (is_ahead && setup$control$form == "additive") {
+    return(TRUE)
+  }
+  is_level <- error > most_error_of_law && best_error(trial) > 0.9 * error
+  (is_level || (is_ahead && error > least_noise_share)) && !may_hide_law(sums, setup, part)
+}
+
+# The misses of a sum that only imitates a law are alike in neighbouring rows. An outcome whose values
+# repeat is rounded or counted, and too coarse to be worth the wait.
+may_hide_law <- function(sums, setup, part) {
+  rows <- evenly_spaced(part$rows[order(part$y[part$rows])], 1000)
+  observed <- part$y[rows]
+  numbers <- Filter(is.double, lapply(part$x, `[`, rows))
+  # Among many columns, neighbours mean nothing.
+  if (!length(numbers) %in% 1:12 || mean(duplicated(part$y[part$rows])) > 0.02) {
+    return(FALSE)
+  }
+  found <- sums$candidates
+  formula <- with_offsets(found$formula[which.min(found$description)], setup$blueprint)
+  columns <- model_inputs(list(expr = parse_code(formula)), part$data, rows)
+  misses <- rank(observed - inverse_link(evaluate_text(formula, columns), setup$family))
+  places <- vapply(numbers, rank, observed)
+  distances <- sweep(-2 * tcrossprod(places), 2, rowSums(places^2), "+")
+  diag(distances) <- Inf
+  alike <- suppressWarnings(stats::cor(misses, misses[max.col(-distances, "first")]))
+  isTRUE(alike > 0.1 + 1 / sqrt(length(rows)))
 }
 
 continued <- function(before, after) {
@@ -110,9 +145,11 @@ evolved_tokens <- function(result, count = 12) {
   )
 }
 
-join_sums <- function(result, sums) {
-  if (isTRUE(sums$interrupted)) result$ending <- "interrupt"
-  if (length(sums$candidates$formula) == 0 || any(result$objections != "")) {
+join_sums <- function(result, sums, setup) {
+  if (is_cut(sums)) result$ending <- "interrupt"
+  # The evolution rounds the numbers of a law, and the sums do not.
+  is_law <- is_final(result, setup) && min(sums$candidates$training$share, 1) < 1e-20
+  if (length(sums$candidates$formula) == 0 || is_law || any(result$objections != "")) {
     return(result)
   }
   join <- function(first, second) {
@@ -120,7 +157,8 @@ join_sums <- function(result, sums) {
   }
   found <- sums$candidates
   found$constants$formula <- found$constants$formula + length(result$candidates$formula)
-  result$candidates <- join(result$candidates, found)
+  shrunk <- c(logical(length(result$candidates$formula)), sums$shrunk)
+  result$candidates <- c(join(result$candidates, found), list(shrunk = shrunk))
   result$candidates$variables <- sums$variables
   result$survivors <- join_tokens(list(result$survivors, sums$seeds))
   result

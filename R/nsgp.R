@@ -31,7 +31,8 @@
 #'
 #' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
 #' terms and intercepts that the data does not support are dropped, and an exponent becomes a
-#' simple fraction if its interval allows.
+#' simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
+#' heavy-tailed prior. It is kept, and the print says so, if one would be 35% larger without it.
 #'
 #' @section Missing values:
 #' The chosen formula is fitted to every row that has its variables. If one of them is missing in

@@ -47,7 +47,8 @@ legible::TermSum as_read(const legible::Tree& formula) {
     factors.push_back(root);
     divides = divides || is_divisor;
   });
-  return legible::as_one_term(factors.size() == 1 && !divides ? legible::subtree_of(formula, factors.front()) : formula);
+  return legible::as_one_term(
+      factors.size() == 1 && !divides ? legible::subtree_of(formula, factors.front()) : formula);
 }
 
 }  // namespace
@@ -76,7 +77,7 @@ Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
           legible::write_candidates(findings.candidates, names["code"], names["core_code"]),
       Rcpp::Named("variables") = names, Rcpp::Named("seeds") = legible::trees_to_r(findings.seeds),
       Rcpp::Named("interrupted") = cancellation.reason() == legible::StopReason::kInterrupt,
-      Rcpp::Named("timed_out") = cancellation.reason() == legible::StopReason::kTimeLimit);
+      Rcpp::Named("shrunk") = findings.are_shrunk);
 }
 
 std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables) {
@@ -86,19 +87,23 @@ std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List
   for (std::size_t index = 0; index < terms.size(); ++index) {
     sources.push_back({static_cast<std::size_t>(terms[index]), levels.at(index) == 0 ? 0U : 1U});
   }
-  return legible::column_of(legible::trees_from_r(tokens, sources.size()), [&](const legible::Tree& tree) {
-    const legible::TermSum sum = as_read(tree);
-    std::string reading = "plain";
-    for (const std::size_t root : legible::summands_of(sum, sources)) {
-      if (legible::has_nested_condition(sum.nodes, root, sources)) return std::string("tangled");
-      if (!legible::is_plain(sum.nodes, root, sources)) reading = "nested";
-    }
-    return reading;
-  });
+  return legible::column_of(legible::trees_from_r(tokens, sources.size()),
+                            [&](const legible::Tree& tree) {
+                              const legible::TermSum sum = as_read(tree);
+                              std::string reading = "plain";
+                              for (const std::size_t root : legible::summands_of(sum, sources)) {
+                                if (legible::has_nested_condition(sum.nodes, root, sources))
+                                  return std::string("tangled");
+                                if (!legible::is_plain(sum.nodes, root, sources))
+                                  reading = "nested";
+                              }
+                              return reading;
+                            });
 }
 
 std::vector<double> cpp_lasso(const std::vector<double>& gram, const std::vector<double>& products,
-                              const std::vector<double>& penalties, const std::vector<double>& start) {
+                              const std::vector<double>& penalties,
+                              const std::vector<double>& start) {
   const std::size_t count = start.size();
   if (gram.size() != count * count || products.size() != count || penalties.size() != count) {
     Rcpp::stop("malformed lasso");

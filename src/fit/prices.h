@@ -34,8 +34,7 @@ struct Prices {
 
   // A sum of plain terms may be spelt in a code of its own instead.
   double any_sum = 2.0;
-  double rebate = 0.7;  // On each coefficient, as most effects in a table are small.
-  double growth = 2.5;
+  double rebate = 0.7;    // On each coefficient, as most effects in a table are small.
   double product = 3.0;   // For each factor of a term after the first.
   double crowding = 0.5;  // For the square of their number, and more with more rows.
   double curve = 2.3;     // A function of one variable, or a divisor.
@@ -44,11 +43,11 @@ struct Prices {
   double inner_sum = 5.0;     // Of two variables.
   double plain_repeat = 0.5;  // For a predictor that has occurred before.
   double log_link = 1.5;
-  double ridge = 1.0;  // The prior precision of a typical effect on the log or logit scale.
+  double ridge = 3.0;  // The prior precision of a typical effect on the log or logit scale.
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 32> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 31> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -71,7 +70,6 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 32> k
     {"readability", &Prices::readability},
     {"any_sum", &Prices::any_sum},
     {"rebate", &Prices::rebate},
-    {"growth", &Prices::growth},
     {"product", &Prices::product},
     {"crowding", &Prices::crowding},
     {"curve", &Prices::curve},

@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kMostEvolvedTerms = 16;
 // Sums this close to the shortest description are all reported, and fitted to convergence.
 constexpr double kContendingNats = 8.0;
+// How much larger than under the prior a coefficient of the likeliest fit may be.
+constexpr double kMostGrowth = 1.35;
 constexpr std::size_t kRowsAlwaysRefitted = 1024;
 
 // The plain terms of the formulas, without their coefficients and conditions.
@@ -116,6 +118,19 @@ std::vector<std::size_t> shared_constants(const Tree& nodes) {
   return slots;
 }
 
+bool has_grown(const TermSum& before, const TermSum& after) {
+  return !std::equal(before.terms.begin(), before.terms.end(), after.terms.begin(),
+                     [](const TermSum::Term& old, const TermSum::Term& now) {
+                       return std::abs(now.coefficient) <= kMostGrowth * std::abs(old.coefficient);
+                     });
+}
+
+struct Finished {
+  Candidate candidate;
+  TermSum core;
+  bool is_shrunk = false;
+};
+
 class Finisher {
  public:
   Finisher(const Design& design, const Reporter& reporter, Cancellation& cancellation)
@@ -124,13 +139,22 @@ class Finisher {
         reporter_(reporter),
         cancellation_(cancellation) {}
 
-  // Its core is yet to be written.
-  Candidate finish(const Sum& sum, bool contends, TermSum& core) const {
-    core = whole_formula(sum, problem_.spec.family.intercept);
+  // The candidate's core is yet to be written.
+  Finished finish(const Sum& sum, bool contends) const {
+    TermSum core = whole_formula(sum, problem_.spec.family.intercept);
     const bool is_small = problem_.training.rows.size() <= kRowsAlwaysRefitted;
-    if (problem_.final_target.shapes != nullptr ||
-        ((contends || is_small) && !cancellation_.requested())) {
-      if (!refit(core, true)) refit(core, false);
+    const bool is_pinned = problem_.final_target.shapes != nullptr;
+    bool is_shrunk = has_prior(problem_.spec.family);
+    double least_error = kUnfit;
+    if (is_pinned || ((contends || is_small) && !cancellation_.requested())) {
+      // Where the prior matters, its coefficients predict better than the likeliest ones.
+      if (is_shrunk && !is_pinned) {
+        TermSum likeliest = core;
+        least_error = refit(likeliest, false) / problem_.final_null_error();
+        is_shrunk = !std::isfinite(least_error) || has_grown(core, likeliest);
+      }
+      is_shrunk = is_shrunk && !is_pinned;
+      if (!is_shrunk && !std::isfinite(refit(core, true))) refit(core, false);
     }
     const OpSet& operators = problem_.spec.rules.operators;
     if (operators.has(Op::kAdd) && operators.has(Op::kSubtract)) move_signs_out(core.nodes);
@@ -141,15 +165,18 @@ class Finisher {
     for (Constant& constant : candidate.model.constants) {
       if (constant.kind == Constant::Kind::kInner) constant.slot = slots[constant.place];
     }
-    describe(candidate, core, sum.fit);
-    return candidate;
+    if (is_log_linear(core) && !problem_.spec.scaling.reach.empty() && !is_bounded(core)) {
+      candidate.is_admitted = false;
+    }
+    describe(candidate, core, sum.fit, std::min(least_error, candidate.training.share));
+    return {std::move(candidate), std::move(core), is_shrunk};
   }
 
  private:
-  // Fits by plain likelihood on every row. Returns false, and leaves the sum as it was, if that
-  // spoils a term, or sends a coefficient off to separate the outcomes.
-  bool refit(TermSum& core, bool tunes) const {
-    if (!tunes && is_log_linear(core)) return false;
+  // Fits by the likelihood alone on every row, and returns the error. If that spoils a term, the
+  // sum stays as it was and the error is infinite.
+  double refit(TermSum& core, bool tunes) const {
+    if (!tunes && is_log_linear(core)) return kUnfit;
     TermSum held = core;
     const std::vector<std::size_t> slots = shared_constants(core.nodes);
     for (std::size_t node = 0; node < slots.size(); ++node) {
@@ -163,9 +190,9 @@ class Finisher {
     for (std::size_t node = 0; node < slots.size(); ++node) {
       held.nodes[node].fixed = core.nodes[node].fixed;
     }
-    if (!std::isfinite(error) || !is_sound(core, held)) return false;
+    if (!std::isfinite(error) || !is_sound(core, held)) return kUnfit;
     core = std::move(held);
-    return true;
+    return error;
   }
 
   bool is_sound(const TermSum& before, const TermSum& after) const {
@@ -175,25 +202,18 @@ class Finisher {
       return is_plain(after.nodes, root, sources);
     };
     if (!std::all_of(roots.begin(), roots.end(), is_still_plain)) return false;
-    for (std::size_t term = 0; term < after.terms.size() && !problem_.spec.family.has_scale();
-         ++term) {
-      const double old = before.terms[term].coefficient;
-      const bool is_tuned = exact_hash(subtree_of(before.nodes, before.terms[term].root)) !=
-                            exact_hash(subtree_of(after.nodes, after.terms[term].root));
-      const double growth = is_tuned ? 10.0 : problem_.spec.prices.growth;
-      if (problem_.final_target.shapes == nullptr &&
-          std::abs(after.terms[term].coefficient) > growth * std::abs(old)) {
-        return false;
-      }
-    }
-    Simplifier simplifier(OpSet::all());
-    return exact_hash(before.nodes) == exact_hash(after.nodes) ||
-           !problem_.spec.rules.avoid_poles ||
-           (simplifier.read(after) &&
-            simplifier.is_bounded(problem_.scaling.core_domain(), 9, false));
+    return exact_hash(before.nodes) == exact_hash(after.nodes) || is_bounded(after);
   }
 
-  void describe(Candidate& candidate, const TermSum& core, Measurements fit) const {
+  bool is_bounded(const TermSum& core) const {
+    constexpr int kSplits = 9;
+    Simplifier simplifier(OpSet::all());
+    return !problem_.spec.rules.avoid_poles ||
+           (simplifier.read(core) &&
+            simplifier.is_bounded(problem_.scaling.core_domain(), kSplits, false));
+  }
+
+  void describe(Candidate& candidate, const TermSum& core, Measurements fit, double error) const {
     TermSum on_search_scale;
     core_to_search(problem_.scaling, core, on_search_scale);
     fit.excursion = excursion(on_search_scale, problem_.probes);
@@ -207,7 +227,7 @@ class Finisher {
     candidate.price = score.price(core, fit);
     candidate.freedom = score.freedom_of(core);
     candidate.optimism = fit.optimism;
-    candidate.description = score.length(candidate.price, candidate.training.share, fit.optimism);
+    candidate.description = score.length(candidate.price, error, fit.optimism);
   }
 
   const Design& design_;
@@ -222,13 +242,8 @@ Findings find_sums(const Problem& problem, const Table& validation,
                    const std::vector<Tree>& evolved, Workers& workers, Cancellation& cancellation) {
   if (problem.is_trivial()) return {};
   const Design design(problem, workers);
-  const std::vector<Term> given = short_terms(design, evolved);
-  std::vector<Sum> sums = select_terms(design, given, false, workers, cancellation);
-  if (allows_log_link(problem)) {
-    for (Sum& sum : select_terms(design, given, true, workers, cancellation)) {
-      sums.push_back(std::move(sum));
-    }
-  }
+  std::vector<Sum> sums = select_terms(design, short_terms(design, evolved),
+                                       allows_log_link(problem), workers, cancellation);
   sums = worth_reporting(std::move(sums));
 
   std::vector<TermSum> cores;
@@ -237,20 +252,20 @@ Findings find_sums(const Problem& problem, const Table& validation,
   const Reporter reporter(problem, validation, columns_of(cores));
   const Finisher finisher(design, reporter, cancellation);
   Findings findings;
-  findings.candidates.resize(sums.size());
+  std::vector<Finished> finished(sums.size());
   Cancellation never;
   workers.for_each(sums.size(), never, [&](std::size_t index, std::size_t /*worker*/) {
     const bool contends = sums[index].description < sums.front().description + kContendingNats;
-    findings.candidates[index] =
-        finisher.finish(by_importance(design, sums[index]), contends, cores[index]);
+    finished[index] = finisher.finish(by_importance(design, sums[index]), contends);
   });
 
   const std::size_t columns = problem.training.columns.size();
   Conditions conditions(design.score().sources());
-  for (std::size_t index = 0; index < sums.size(); ++index) {
-    Candidate& candidate = findings.candidates[index];
+  for (Finished& one : finished) {
+    Candidate& candidate = findings.candidates.emplace_back(std::move(one.candidate));
+    findings.are_shrunk.push_back(one.is_shrunk);
     conditions.abbreviate(candidate);
-    candidate.core = conditions.core_of(cores[index]);
+    candidate.core = conditions.core_of(one.core);
     candidate.features = FeatureCounter().count(candidate.core);
     if (std::all_of(candidate.core.begin(), candidate.core.end(), [&](const Node& node) {
           return node.op != Op::kVariable || node.variable < columns;

@@ -11,6 +11,8 @@ struct Findings {
   // Their variables are the problem's columns, and then the conditions.
   std::vector<Candidate> candidates;
   std::vector<Condition> conditions;
+  // Whether each candidate's coefficients are those under the prior, rather than the likeliest.
+  std::vector<bool> are_shrunk;
   // The cores that need no conditions, from which the evolution may start.
   std::vector<Tree> seeds;
 };

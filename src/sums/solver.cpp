@@ -14,6 +14,7 @@ namespace {
 
 // A term must keep this share of its sum of squares beside the others.
 constexpr double kLeastOwnShare = 1e-8;
+constexpr double kPriorScale = 1.5;
 constexpr int kMostReweightings = 25;
 constexpr int kMostStepHalvings = 8;
 constexpr double kConvergedNats = 0.01;
@@ -37,14 +38,10 @@ double typical_departure(const Design& design, const double* values) {
   return first > 0 ? second / first : 0.0;
 }
 
-// Under the links of counts and classes, a term that separates the outcomes would have no finite
-// coefficient. So each has a weak normal prior.
-double ridge_of(const Design& design, const Term& term) {
+// Near zero, on the scale of the loss.
+double prior_precision(const Design& design) {
   const Specification& spec = design.problem().spec;
-  const Link link = spec.family.link;
-  if (spec.family.has_scale() || link == Link::kIdentity || link == Link::kSqrt) return 0.0;
-  const double trials = spec.observations * spec.family.trials;
-  return spec.prices.ridge * std::pow(typical_departure(design, term.values->data()), 2) / trials;
+  return has_prior(spec.family) ? spec.prices.ridge / (spec.observations * spec.family.trials) : 0;
 }
 
 }  // namespace
@@ -66,6 +63,7 @@ Solver::Solver(const Design& design)
       rows_(design.rows()),
       stride_(rows_ + kRowMultiple),
       first_term_(family_.intercept ? 1 : 0),
+      precision_(prior_precision(design)),
       loss_(make_loss<double>(family_)),
       arena_(std::make_unique<BlockArena<double>>(design.kernels())) {
   for (AlignedBuffer<double>* buffer : {&predictor_, &root_weights_, &residual_}) {
@@ -106,8 +104,7 @@ double Solver::pose(const Sum& sum) {
       return of_residual(outcome - predicted).total(prior);
     });
   };
-  loss_->find_scale(std::ref(average), family_.traits.is_kinked ? kKinkSmoothing : 1e-3,
-                    false);
+  loss_->find_scale(std::ref(average), family_.traits.is_kinked ? kKinkSmoothing : 1e-3, false);
   const double loss =
       mean_over_rows([&](std::size_t first, auto value, auto predicted, auto outcome, auto prior) {
         const auto working = loss_->at(predicted, outcome);
@@ -123,12 +120,17 @@ double Solver::pose(const Sum& sum) {
   return std::isfinite(error + design_.dot(residual(), residual())) ? error_ : kUnfit;
 }
 
-double Solver::penalty(const Sum& sum) const {
+// Poses the working problem, with the ridges that touch the prior from above. Returns the error
+// plus the prior's penalty.
+double Solver::objective_of(const Sum& sum) {
+  const double error = pose(sum);
   double total = 0.0;
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-    total += ridges_[term] * std::pow(sum.coefficients[term], 2);
+    const double effect = std::pow(sum.coefficients[term] * departures_[term] / kPriorScale, 2);
+    total += kPriorScale * kPriorScale * std::log1p(effect);
+    ridges_[term] = precision_ * departures_[term] * departures_[term] / (1.0 + effect);
   }
-  return total * rate_;
+  return error + precision_ * total * rate_;
 }
 
 // The columns are weighted, and centred if there is an intercept.
@@ -173,7 +175,8 @@ double Solver::take_step(Sum& sum) {
     if (index >= first_term_) {
       step[index] -= ridges_[index - first_term_] * sum.coefficients[index - first_term_];
     }
-    step[index] = (step[index] - std::inner_product(row, row + index, step.data(), 0.0)) / row[index];
+    step[index] =
+        (step[index] - std::inner_product(row, row + index, step.data(), 0.0)) / row[index];
   }
   const double gain = std::inner_product(step.begin(), step.end(), step.begin(), 0.0);
   for (std::size_t index = count; index-- > 0;) {
@@ -252,8 +255,8 @@ void Solver::measure(Sum& sum) {
   }
   if (error_ > 0) sum.fit.optimism += rate_ * rise / error_;
   const Score& score = design_.score();
-  sum.description = score.length(score.price(whole_formula(sum, first_term_ > 0), sum.fit),
-                                 error_, sum.fit.optimism);
+  sum.description = score.length(score.price(whole_formula(sum, first_term_ > 0), sum.fit), error_,
+                                 sum.fit.optimism);
 }
 
 bool Solver::fit(Sum& sum) {
@@ -263,25 +266,27 @@ bool Solver::fit(Sum& sum) {
   for (std::size_t index = 0; index < count; ++index) columns_.push_back(column(index));
   means_.assign(count, 0.0);
   squares_.assign(count, 0.0);
-  ridges_.clear();
-  for (const Term& term : sum.terms) ridges_.push_back(ridge_of(design_, term));
-  double objective = pose(sum);
+  ridges_.assign(sum.terms.size(), 0.0);
+  departures_.clear();
+  for (const Term& term : sum.terms) {
+    departures_.push_back(precision_ > 0 ? typical_departure(design_, term.values->data()) : 0.0);
+  }
+  double objective = objective_of(sum);
   if (!std::isfinite(objective)) return false;
-  objective += penalty(sum);
   const bool is_linear = family_.is_least_squares() && !sum.has_log_link;
   for (int round = 0; round < kMostReweightings; ++round) {
     if (!factorise(sum)) return false;
     const std::vector<double> before = sum.coefficients;
     const double intercept = sum.intercept;
     const double promised = nats(take_step(sum));
-    double next = pose(sum) + penalty(sum);
+    double next = objective_of(sum);
     for (int halving = 0; !is_linear && !(next <= objective * (1 + 1e-12)); ++halving) {
       const double kept = halving < kMostStepHalvings ? 0.4 : 0.0;
       sum.intercept = intercept + kept * (sum.intercept - intercept);
       for (std::size_t term = 0; term < before.size(); ++term) {
         sum.coefficients[term] = before[term] + kept * (sum.coefficients[term] - before[term]);
       }
-      next = pose(sum) + penalty(sum);
+      next = objective_of(sum);
       if (kept == 0.0) break;
     }
     const double gained = nats((objective - next) / rate_);

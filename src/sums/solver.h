@@ -22,11 +22,17 @@ struct Sum {
 // The terms and their coefficients on the core scale, without any link.
 TermSum linear_predictor(const Sum& sum, bool has_intercept);
 
+// Under the links of counts and classes, a term that separates the outcomes would have no finite
+// coefficient. So each has a prior, with heavy tails that leave a strong effect alone.
+inline bool has_prior(const Family& family) {
+  return !family.has_scale() && family.link != Link::kIdentity && family.link != Link::kSqrt;
+}
+
 // A column against the working least-squares problem of a fitted sum.
 struct Projection {
   double with_residual = 0.0;
-  double square = 0.0;  // Its whole sum of squares.
-  double novelty = 0.0;  // What the sum's terms leave of that.
+  double square = 0.0;            // Its whole sum of squares.
+  double novelty = 0.0;           // What the sum's terms leave of that.
   const double* along = nullptr;  // Its coordinates in the orthonormal basis of those terms.
 };
 
@@ -58,7 +64,7 @@ class Solver {
   double* column(std::size_t index) { return storage_.data() + index * stride_; }
   void predict(const Sum& sum);
   double pose(const Sum& sum);
-  double penalty(const Sum& sum) const;
+  double objective_of(const Sum& sum);
   bool factorise(const Sum& sum);
   double take_step(Sum& sum);
   void orthonormalise();
@@ -69,6 +75,7 @@ class Solver {
   std::size_t rows_;
   std::size_t stride_;
   std::size_t first_term_;  // Among the columns; the intercept may come before it.
+  double precision_;
   std::unique_ptr<Loss<double>> loss_;
   std::unique_ptr<BlockArena<double>> arena_;
   AlignedBuffer<double> predictor_;
@@ -78,10 +85,11 @@ class Solver {
   std::vector<const double*> columns_;
   std::vector<double> means_;
   std::vector<double> squares_;
-  std::vector<double> ridges_;    // For each term.
+  std::vector<double> ridges_;  // For each term.
+  std::vector<double> departures_;
   std::vector<double> cholesky_;  // Lower triangle of the normal equations, by rows.
-  std::vector<double> normals_;   // For each term, the unit vector that is orthogonal to the others.
-  std::vector<double> signals_;   // The fit's length along each of those.
+  std::vector<double> normals_;  // For each term, the unit vector that is orthogonal to the others.
+  std::vector<double> signals_;  // The fit's length along each of those.
   double error_ = 1.0;
   double rate_ = 1.0;
 };

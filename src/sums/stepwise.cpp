@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -54,6 +55,11 @@ bool has_crossing_sets(const std::vector<Term>& terms) {
   return false;
 }
 
+// Whether a search that has come this far may yet overtake another.
+bool is_close(double description, double other) {
+  return description < other + 0.1 * std::abs(other) + 3.0;
+}
+
 class Stepwise {
  public:
   Stepwise(const Design& design, const std::vector<Term>& evolved, bool has_log_link,
@@ -79,16 +85,21 @@ class Stepwise {
   }
 
   // Lines and levels are searched first and apart, as an early curve or product can hide them.
-  std::vector<Sum> run() {
+  // Returns the shortest description.
+  double search_lines() {
     add_required();
-    if (!solver_->fit(start_)) return {};
-    search_from(start_, true);
+    if (solver_->fit(start_)) search_from(start_, true);
+    return overall_best().description;
+  }
+
+  std::vector<Sum> search_all() {
     const Sum linear = overall_best();
+    if (!std::isfinite(linear.description)) return {};
     std::vector<Sum> lines = std::exchange(best_, std::vector<Sum>(best_.size()));
     search_from(start_, false);
-    const double margin = 0.1 * std::abs(overall_best().description) + 3.0;
+    const double shortest = overall_best().description;
     for (Sum& line : lines) record(line);
-    if (linear.terms.size() > 1 && linear.description < overall_best().description + margin) {
+    if (linear.terms.size() > 1 && is_close(linear.description, shortest)) {
       search_from(linear, false);
     }
     adopt(overall_best());
@@ -360,8 +371,22 @@ class Stepwise {
 }  // namespace
 
 std::vector<Sum> select_terms(const Design& design, const std::vector<Term>& evolved,
-                              bool has_log_link, Workers& workers, Cancellation& cancellation) {
-  return Stepwise(design, evolved, has_log_link, workers, cancellation).run();
+                              bool tries_log_link, Workers& workers, Cancellation& cancellation) {
+  Stepwise direct(design, evolved, false, workers, cancellation);
+  const double of_lines = direct.search_lines();
+  std::vector<Sum> sums = direct.search_all();
+  if (!tries_log_link) return sums;
+  // A growth inside exp() would overflow just outside the rows.
+  std::vector<Term> tame;
+  std::copy_if(evolved.begin(), evolved.end(), std::back_inserter(tame), [](const Term& term) {
+    const Tree& tree = term.factors.front().tree;
+    return std::none_of(tree.begin(), tree.end(),
+                        [](const Node& node) { return node.op == Op::kExp; });
+  });
+  Stepwise linked(design, tame, true, workers, cancellation);
+  if (!is_close(linked.search_lines(), of_lines)) return sums;
+  for (Sum& sum : linked.search_all()) sums.push_back(std::move(sum));
+  return sums;
 }
 
 }  // namespace legible::sums
