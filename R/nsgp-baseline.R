@@ -10,6 +10,13 @@ rows_without_lasso <- 100
 # Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if
 # none can be fitted.
 linear_baseline <- function(setup, rows) {
+  losses <- baseline_losses(setup, rows)
+  # A plainer model wins a tie.
+  best <- which(losses <= 1.005 * min(losses, Inf, na.rm = TRUE))[1]
+  if (!is.na(best)) list(name = names(losses)[best], loss = losses[[best]])
+}
+
+baseline_losses <- function(setup, rows) {
   if (!is.null(setup$group)) {
     setup$variables <- search_variables(setup$blueprint$predictors, rows$training$x)
   }
@@ -21,17 +28,18 @@ linear_baseline <- function(setup, rows) {
   training <- design_of(rows$training, setup, most_rows)
   unseen <- if (length(rows$validation$rows) > 0) design_of(rows$validation, setup, most_rows)
   links <- baseline_links(setup$family, training)
-  score <- function(model, link) {
+  score <- function(model, link, unseen = NULL) {
     if (is.null(model)) NA_real_ else baseline_loss(model, link, training, unseen, setup$family)
   }
-  losses <- unlist(Map(function(link) score(fit_linear(training, link), link), links))
+  models <- lapply(links, fit_linear, design = training)
+  losses <- unlist(Map(score, models, links))
   if (count > 2 && (anyNA(losses[1]) || nrow(training$x) < rows_without_lasso * count)) {
-    link <- links[[c(which.min(losses), length(links))[1]]]
-    losses["the lasso"] <- best_lasso(training, link, function(model) score(model, link))
+    links["the lasso"] <- links[c(which.min(losses), length(links))[1]]
+    link <- links[["the lasso"]]
+    models["the lasso"] <- list(best_lasso(training, link, function(model) score(model, link)))
+    losses["the lasso"] <- score(models[["the lasso"]], link)
   }
-  # A plainer model wins a tie.
-  best <- which(losses <= 1.005 * min(losses, Inf, na.rm = TRUE))[1]
-  if (!is.na(best)) list(name = names(losses)[best], loss = losses[[best]])
+  if (is.null(unseen)) losses else unlist(Map(score, models, links, list(unseen)))
 }
 
 # The families of glm() that minimise the fit's loss, or else its nearest, named for the print.
@@ -102,7 +110,7 @@ fit_linear <- function(design, link) {
   }
 }
 
-# The least `score` along the path of the lasso on standardised columns. The path ends when that has
+# The model with the least `score` along the path of the lasso on standardised columns. The path ends when that has
 # risen twice in a row.
 best_lasso <- function(design, link, score) {
   shares <- design$weights / sum(design$weights)
@@ -116,7 +124,7 @@ best_lasso <- function(design, link, score) {
   beta <- ifelse(is_penalised, 0, start)
   pose <- function() working_problem(design, link, design$offset + drop(x %*% beta))
   model <- pose()
-  gram <- NULL
+  gram <- best <- NULL
   largest <- max(abs(crossprod(x, model$roots^2 * model$residuals)))
   losses <- double()
   for (penalty in largest * 0.55^(1:12)) {
@@ -134,9 +142,10 @@ best_lasso <- function(design, link, score) {
     model$coefficients <- slopes - sum(slopes * centres) * !is_penalised
     model$qr <- qr(x[, beta != 0 | !is_penalised, drop = FALSE] * model$roots)
     losses <- c(losses, score(model))
+    if (identical(which.min(losses), length(losses))) best <- model
     if (length(losses) - c(which.min(losses), 0)[1] >= 2) break
   }
-  c(losses[which.min(losses)], NA)[1]
+  best
 }
 
 # Leaving a row out is one Newton step from the fit, which is exact for lm().

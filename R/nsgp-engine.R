@@ -17,6 +17,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     result <- search_with_family(setup, rows, run, earlier)
   }
   setup$family <- result$family
+  result$seasonal <- seasonal_candidates(setup, rows, run)
   findings <- read_result(result, setup, rows, earlier, written_starts(run$start, run$starts))
   fit <- with_row_summaries(new_nsgp(setup, findings), rows$training)
   if (fit$ending == "interrupt") {
@@ -88,7 +89,8 @@ protect_operators <- function(symbols, control) {
 read_result <- function(result, setup, rows, earlier, starts) {
   found_nothing <- all(result$candidates$start > 0) || result$ending == "nothing to search"
   if (has_structure(setup) && found_nothing) fail_without_structure(result$ending)
-  candidates <- weigh_candidates(new_candidates(result$candidates, setup, rows), setup, rows)
+  candidates <- rbind(new_candidates(result$candidates, setup, rows), result$seasonal)
+  candidates <- weigh_candidates(candidates, setup, rows)
   rivals <- new_rivals(candidates, starts, earlier[["rivals"]])
   # A rival need not fit the template.
   own <- candidates[is.null(setup$template) | candidates$start == 0, names(candidates) != "start"]

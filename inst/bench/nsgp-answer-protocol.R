@@ -59,9 +59,11 @@ is_the_law <- function(star, law_size, data, clean) {
 }
 
 answer_row <- function(name, run, ...) {
+  star <- legible:::select_member(run$fit, NULL)
   data.frame(
-    name, ..., size = run$star$size, cpu_s = run$cpu_s, family = run$fit$family$name,
-    formula = legible:::front_table(run$fit)$label[front(run$fit)$chosen]
+    name, ..., size = star$size, plain = star$reading == "plain",
+    terms = length(legible:::label_terms(star$label, run$fit)), cpu_s = run$cpu_s,
+    family = run$fit$family$name, formula = star$label
   )
 }
 
@@ -124,6 +126,25 @@ black_box_splits <- function(name, seed) {
   })
 }
 
+# The error on unseen rows that the print claims, over the error on the test rows.
+printed_over_test <- function(fit, split) {
+  predicted <- quiet_predictions(fit, split$test)
+  predicted[is.na(predicted)] <- mean(split$training$y)
+  loss <- legible:::mean_loss(fit$family, split$test$y, predicted, rep(1, length(predicted)))
+  sqrt(starred(fit)$validation_loss / loss)
+}
+
+# The same for the simple model that the print names.
+simple_over_test <- function(fit, split) {
+  part <- function(data) {
+    input <- legible:::read_rows(fit$blueprint, data, "data", NULL)
+    legible:::split_rows(list(held_out = raw()), input, NULL)$training
+  }
+  rows <- list(training = part(split$training), validation = part(split$test))
+  tested <- legible:::baseline_losses(fit, rows)
+  sqrt(fit$baseline$loss / tested[[fit$baseline$name]])
+}
+
 black_box_protocol <- function(seed = 0, sets = black_box_sets()) {
   do.call(rbind, lapply(sets, function(name) {
     runs <- do.call(rbind, lapply(black_box_splits(name, seed), function(split) {
@@ -133,7 +154,11 @@ black_box_protocol <- function(seed = 0, sets = black_box_sets()) {
         max(0, explained(predicted, split$training$y, split$test$y, mean(split$test$y)))
       }
       line <- stats::lm(y ~ ., split$training)
-      answer_row(name, run, rows = split$rows, r2 = r2(run$fit), lm_r2 = r2(line))
+      answer_row(name, run,
+        rows = split$rows, r2 = r2(run$fit), lm_r2 = r2(line),
+        printed_over_test = printed_over_test(run$fit, split),
+        simple_over_test = simple_over_test(run$fit, split)
+      )
     }))
     middle <- runs[order(runs$r2)[ceiling(nrow(runs) / 2)], ]
     middle$lm_r2 <- stats::median(runs$lm_r2)
@@ -195,7 +220,7 @@ exact_protocol <- function(file, rows, seed = 0, keep = TRUE, settings = functio
     if (is.null(run)) {
       return(data.frame(
         name = laws$name[index], found = FALSE, error = Inf, kept_out = is_kept_out(index),
-        size = NA, cpu_s = NA, family = NA, formula = NA
+        size = NA, plain = NA, terms = NA, cpu_s = NA, family = NA, formula = NA
       ))
     }
     misses <- abs(quiet_predictions(run$fit, fresh) / fresh$y - 1)
