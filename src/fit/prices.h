@@ -42,7 +42,7 @@ struct Prices {
   double step = 4.5;          // Also a special value.
   double inner_sum = 5.0;     // Of two variables.
   double plain_repeat = 0.5;  // For a predictor that has occurred before.
-  double log_link = 1.5;
+  double log_link = 3.0;
   double ridge = 3.0;  // The prior precision of a typical effect on the log or logit scale.
 };
 

@@ -71,8 +71,8 @@ double Scanner::worth(const double* products, double square, double price) const
   const Solver& solver = state_->solver;
   const double explained = std::inner_product(products, products + solver.size(), products, 0.0);
   const Projection column{products[solver.size()], square, square - explained, products};
-  double best = solver.nats(Solver::gain_of_adding(column)) -
-                design_.score().of_term(state_->sum.fit.error);
+  double best =
+      solver.nats(Solver::gain_of_adding(column)) - design_.score().of_term(state_->sum.fit.error);
   for (const auto& [term, refund] : replaceable_) {
     best = std::max(best, solver.nats(solver.gain_of_swapping(term, column)) + refund);
   }
@@ -111,6 +111,7 @@ void Scanner::scan_offers(const Term& parent, std::size_t index, std::vector<Sug
     const Basis basis = offer.factor.basis;
     if ((offer.needs_parent && is_alone) || (state_->is_linear && basis != Basis::kLinear) ||
         (basis == Basis::kSaturating && !has_room_for_two) ||
+        (basis == Basis::kDecay && state_->sum.has_log_link) ||
         state_->excluded.count(hash + offer.factor.hash) > 0) {
       continue;
     }
@@ -164,7 +165,9 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
                              design_.score().of_set(columns.size(), predictor.columns.size()));
     if (out.size() == kSuggestionsPerScan && !(own > out.back().worth)) return;
     Suggestion found{parent.times(levels_factor(index, columns)), own};
-    const auto is_same = [&](const Suggestion& one) { return one.term.hash() == found.term.hash(); };
+    const auto is_same = [&](const Suggestion& one) {
+      return one.term.hash() == found.term.hash();
+    };
     if (state_->excluded.count(found.term.hash()) > 0 ||
         std::any_of(out.begin(), out.end(), is_same)) {
       return;
@@ -194,9 +197,10 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
       for (const std::size_t moved : order) {
         restart();
         for (const std::size_t bin : order) {
-          const bool is_in = std::any_of(factor.tree.begin(), factor.tree.end(), [&](const Node& node) {
-            return node.op == Op::kVariable && node.variable == predictor.columns[bin];
-          });
+          const bool is_in =
+              std::any_of(factor.tree.begin(), factor.tree.end(), [&](const Node& node) {
+                return node.op == Op::kVariable && node.variable == predictor.columns[bin];
+              });
           if (is_in != (bin == moved)) include(bin);
         }
         if (!columns.empty()) consider();
