@@ -64,6 +64,10 @@ mariadb_sql <- sql_dialect(
 
 mysql_sql <- sql_dialect(tested = FALSE, like = mariadb_sql)
 
+spark_sql <- sql_dialect(double = "CAST(%s AS DOUBLE)", as_text = "CAST(%s AS STRING)")
+
+oracle_sql <- sql_dialect(double = "CAST(%s AS BINARY_DOUBLE)", number_suffix = "d")
+
 # By the class of the connection. The first that fits applies.
 sql_dialects <- list(
   RedshiftConnection = other_sql, PqConnection = postgres_sql, PostgreSQL = postgres_sql,
@@ -75,7 +79,9 @@ sql_dialects <- list(
     text = "(CAST(%s AS NVARCHAR(4000)) + '.') COLLATE Latin1_General_BIN2", casts_levels = TRUE,
     text_prefix = "N", backslash = "plain"
   ),
-  Oracle = sql_dialect(number_suffix = "d"), OraConnection = sql_dialect(number_suffix = "d"),
+  Oracle = oracle_sql, OraConnection = oracle_sql,
+  `Spark SQL` = spark_sql, spark_connection = spark_sql, Hive = spark_sql, Impala = spark_sql,
+  BigQueryConnection = sql_dialect(double = "CAST(%s AS FLOAT64)", like = spark_sql),
   ACCESS = sql_dialect(text = NULL), Teradata = sql_dialect(text = NULL)
 )
 

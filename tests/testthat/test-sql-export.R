@@ -164,6 +164,9 @@ test_that("other dialects are said to be untested, and get nothing that they are
   expect_match(server, "CAST[(].am. AS INTEGER[)] <> 0")
   expect_false(grepl("WHEN [(]?.am.[)]? THEN|DOUBLE PRECISION", server))
   expect_false(grepl("SELECT", written(book, dbplyr::simulate_oracle())))
+  for (con in list(dbplyr::simulate_hive(), dbplyr::simulate_dbi("BigQueryConnection"))) {
+    expect_match(written(formula, con), "AS (DOUBLE|FLOAT64)[)]")
+  }
   expect_error(
     suppressMessages(to_sql(formula, dbplyr::simulate_access())),
     class = "legible_error_not_exportable"
