@@ -4,7 +4,7 @@
 
 # The x of factor(x), or NULL for any other code.
 level_source <- function(expr) {
-  if (rlang::is_call(expr, c("factor", "as.factor", "as.character"), n = 1)) {
+  if (rlang::is_call(expr, c("factor", "as.factor", "ordered", "as.character"), n = 1)) {
     return(expr[[2]])
   }
   inner <- if (rlang::is_call(expr, "factor", n = 2)) expr[[2]]
@@ -26,7 +26,8 @@ with_number_levels <- function(term, data, call) {
     return(term)
   }
   local_default_numbers()
-  if (any(grepl("e+", as.character(numbers), fixed = TRUE))) {
+  is_ordered <- startsWith(term$code, "ordered(")
+  if (!is_ordered && any(grepl("e+", as.character(numbers), fixed = TRUE))) {
     term$code <- exact_deparse(spelt_in_full(source))
   }
   term$numbers <- if (all(numbers == round(numbers), na.rm = TRUE)) "whole" else "fractions"

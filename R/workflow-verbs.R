@@ -40,13 +40,14 @@ explain.model_fit <- explain.workflow
 
 #' @rdname legible_workflows
 #' @export
-reasons.workflow <- function(fit, newdata = NULL, top = 3, adverse = NULL, ...) {
+reasons.workflow <- function(fit, newdata = NULL, top = 3, # nolint: object_name_linter.
+                             adverse = NULL, ...) {
   reasons(own_engine(fit), engine_rows(fit, newdata), top, adverse, ...)
 }
 
 #' @rdname legible_workflows
 #' @export
-reasons.model_fit <- reasons.workflow
+reasons.model_fit <- reasons.workflow # nolint: object_name_linter.
 
 #' @rdname legible_workflows
 #' @export

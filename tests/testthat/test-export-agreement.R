@@ -147,3 +147,22 @@ test_that("a group or a level of 100000 is itself, in any storage and under any 
     }
   }
 })
+
+test_that("a formula that fills gaps does so in every export", {
+  withr::local_seed(1)
+  data <- typed_table(c("double", "factor", "logical", "date"), n = 400)
+  data$rank <- sample(3L, 400, replace = TRUE)
+  data$y <- data$y + 5 * data$rank
+  for (name in setdiff(names(data), "y")) data[[name]][sample(400, 50)] <- NA
+  model <- y ~ log(a_double) + a_factor + a_logical + a_date + ordered(rank)
+  fit <- quietly(quick_nsgp(model, data, control = quick_control(form = "additive")))
+  new <- data[1:100, ]
+  new$rank[1:3] <- 7L
+  new$a_double[4:5] <- c(0, -1)
+  databases <- Filter(Negate(is.null), lapply(rlang::set_names(sql_databases), connect_database))
+  withr::defer(lapply(Filter(isS4, databases), DBI::dbDisconnect))
+  for (con in databases) write_rows(con, new)
+  expected <- expect_exports_agree(fit, new, databases, "gaps")
+  expect_gt(sum(!is.na(expected) & !stats::complete.cases(new)), 10)
+  expect_text_agrees(fit, which(front(fit)$chosen), new, expected)
+})
