@@ -28,7 +28,8 @@ adverse_sign <- function(fit, adverse, call = caller_env()) {
 # `typical` is the column's entry of typical_values().
 feature_words <- function(name, values, typical) {
   if (typical$is_category) {
-    reason_words(name, if (is.numeric(values)) sprintf("%.15g", values) else values)
+    text <- if (is.numeric(values)) sprintf("%.15g", values) else values
+    reason_words(name, replace(text, is.na(values), NA))
   } else if (inherits(values, c("Date", "POSIXt"))) {
     reason_words(name, ifelse(values > typical$values, "late", "early"))
   } else {

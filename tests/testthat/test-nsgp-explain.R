@@ -97,3 +97,13 @@ test_that("reasons follow the adverse class, and a link that falls", {
   days <- data.frame(day = as.Date("2020-01-01") + 0:29, y = 0:29 + c(-0.1, 0.1))
   expect_equal(reasons(quick_nsgp(y ~ day, days))$reason_1[30], "day is late")
 })
+
+test_that("a gap that the formula fills is explained, and is a reason", {
+  data <- law_data(a + 3 * (b > 4) + c, 300, noise = 0.2)
+  data$b[data$b > 4] <- NA
+  fit <- suppressMessages(quick_nsgp(y ~ ., data, validation = NULL))
+  why <- explain(fit, data)
+  expect_false(anyNA(why$contribution))
+  expect_equal(as.vector(rowsum(why$contribution, why$row)), predict(fit, data))
+  expect_equal(unique(reasons(fit, data[is.na(data$b), ])$reason_1), "b is missing")
+})
