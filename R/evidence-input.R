@@ -13,6 +13,13 @@
 #' | `hardhat::frequency_weights(n)` | the same as `n` equal rows |
 #' | whole numbers, for classes or counts | rows or trials, as in [glm()], unless they are copies |
 #'
+#' For a numeric outcome, [nsgp()] takes plain weights to say how precise each row is, and gives the
+#' errors of `lm()` and [nls()]. If the misses show that heavier rows are no more precise, and those
+#' errors would be a fifth too small, the weights are read as a survey's. The errors are then a
+#' sandwich, and the print says so.
+#'
+#' A formula fit with `keep_data = FALSE` keeps no weights. Given `data`, it computes them again.
+#'
 #' @section Copies:
 #' Equal rows can be separate measurements that happen to agree, as in a table of counts, or copies
 #' of one, as in a bootstrap sample. They are copies if rows with equal predictors agree in their
@@ -23,6 +30,15 @@
 #' @section Clusters:
 #' `cluster` names a column, such as the subject or the site, whose rows are not independent. It is
 #' not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
+#' A formula's standard errors are cluster-robust, and a column that is constant within clusters
+#' needs more proof to enter it.
+#'
+#' @section Series:
+#' [nsgp()] looks for correlation between consecutive misses: along the first date or time among the
+#' predictors, or else in row order, unless the rows are sorted by the outcome. If there is some,
+#' the print says so, and errors and intervals allow for it as first-order autoregression. Where the
+#' rows form one series, the choice does too, and a clear season is offered as a trend with one or
+#' two harmonics. A fit with `group` or `cluster` is not read as a series.
 #'
 #' @name legible_weights
 NULL

@@ -66,7 +66,8 @@ evidence_part <- function(evidence, weights) {
   part <- evidence
   part[c("copy", "cluster", "unit")] <- lapply(evidence[c("copy", "cluster", "unit")], renumbered)
   part$weights <- weights[rows]
-  part$observations <- if (part$kind == "counts") sum(weights) else max(part$copy %||% length(rows), 0)
+  distinct <- max(part$copy %||% length(rows), 0)
+  part$observations <- if (part$kind == "counts") sum(weights) else distinct
   part$effective <- evidence$effective * (part$observations / evidence$observations)
   part
 }

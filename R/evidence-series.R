@@ -1,15 +1,18 @@
 # Serial correlation between a model's misses, taken as first-order autoregression.
 
-# The `order` of the rows as a series, or NULL if they cannot be one. `x` has the predictors, and
-# `is_time` says which are dates or times. `is_single` is FALSE for rows that come in blocks, as
-# those of several subjects or settings do. `clock` is the predictor that rises with them, if any.
-series_order <- function(x, y, is_time) {
-  if (length(y) < 12 || max(row_numbers(list(y), length(y))) <= 2) {
+# The `order` of the rows as a series, or NULL unless `values` are correlated along it. `x` has the
+# predictors, and `is_time` says which are dates or times. `clock` is the predictor that rises with
+# the rows, if any. `is_single` says that they are surely one series, and `in_blocks` that they
+# come in runs, as those of several subjects do.
+series_order <- function(x, y, is_time, values) {
+  clock <- which(is_time)[1]
+  order <- if (is.na(clock)) seq_along(y) else order(x[[clock]])
+  if (length(y) < 12 || !is_serial(values[utils::head(order, 20000)]) || length(unique(y)) <= 2) {
     return(NULL)
   }
-  if (any(is_time)) {
-    clock <- which(is_time)[1]
-    return(list(order = order(x[[clock]]), is_single = !anyDuplicated(x[[clock]]), clock = clock))
+  if (!is.na(clock)) {
+    in_blocks <- anyDuplicated(x[[clock]]) > 0
+    return(list(order = order, is_single = !in_blocks, in_blocks = in_blocks, clock = clock))
   }
   is_ordered <- function(values) {
     !is.factor(values) &&
@@ -18,11 +21,14 @@ series_order <- function(x, y, is_time) {
   repeats <- function(values) mean(values[-1] == values[-length(values)]) > 0.3
   clock <- Position(is_ordered, x)
   if (!is.na(clock)) {
-    list(order = seq_along(y), is_single = TRUE, clock = clock)
+    list(order = order, is_single = TRUE, clock = clock)
   } else if (!looks_sorted(y) && !repeats(y)) {
-    is_single <- !any(vapply(x, repeats, NA))
-    # In a short table, blocks are how the experiment was written down.
-    if (is_single || length(y) >= 50) list(order = seq_along(y), is_single = is_single)
+    # The order of a short table is more often how it was written down than a course in time.
+    is_long <- length(y) >= 50
+    in_blocks <- any(vapply(x, repeats, NA))
+    if (is_long || !in_blocks) {
+      list(order = order, is_single = is_long && !in_blocks, in_blocks = in_blocks)
+    }
   }
 }
 
@@ -74,5 +80,8 @@ noise_correlation <- function(basis, misses) {
     lagged / (n - sum(diag(overlap))) - 2 * correlation / n - seen
   }
   most <- 1 - 2 / n
-  if (excess(most) <= 0) most else if (excess(0) >= 0) 0 else stats::uniroot(excess, c(0, most))$root
+  if (excess(most) <= 0) {
+    return(most)
+  }
+  if (excess(0) >= 0) 0 else stats::uniroot(excess, c(0, most))$root
 }

@@ -3,7 +3,7 @@
 
 # The slopes in the coordinates of `root`, weighted so that the columns are orthonormal. Constants
 # that differ by group are left out.
-rows_basis <- function(rows, family, root) {
+rows_basis <- function(rows, family, root = unit_root(rows, family)) {
   model <- rows$model
   blocks <- map_slopes(model, rows$columns, length(rows$y), function(slopes, block) {
     root_moves(model, lapply(rows$columns, `[`, block), slopes, root)
@@ -17,16 +17,18 @@ rows_basis <- function(rows, family, root) {
 # Each row's part in the slope of the loss, weighted like the basis.
 rows_scores <- function(rows, family) {
   scores <- sqrt(rows$weights) * family_spec(family)$scores(rows)
-  scores / max(abs(scores))
+  scores / largest(scores)
 }
+
+largest <- function(x) max(abs(min(x)), abs(max(x)))
 
 # Its `kind` is "clusters", "weights" for those that stand for a population, "series", or "none".
 # A series has the parts of series_order(). `basis` is evaluated only for uneven weights.
-find_dependence <- function(fit, rows, basis) {
+find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   evidence <- rows$part$evidence
   scores <- rows_scores(rows, fit$family)
-  is_exact <- all(abs(rows$y - rows$predicted) <= 1e-10 * max(abs(rows$y)))
-  if (!all(is.finite(scores)) || is_exact) {
+  is_exact <- largest(rows$y - rows$predicted) <= 1e-10 * largest(rows$y)
+  if (anyNA(scores) || is_exact) {
     return(list(kind = "none"))
   }
   if (!is.null(evidence$cluster)) {
@@ -40,19 +42,19 @@ find_dependence <- function(fit, rows, basis) {
   if (is_sample) {
     return(list(kind = "weights"))
   }
-  series <- part_series(fit, rows$part)
-  misses <- scores[series$order]
-  if (is.null(series) || !is_serial(misses) || looks_sorted(misses)) {
+  series <- part_series(fit, rows$part, scores)
+  if (is.null(series) || looks_sorted(scores[series$order])) {
     return(list(kind = "none"))
   }
   c(list(kind = "series"), series)
 }
 
 # The rows of a table of counts, or of several groups, are no series.
-part_series <- function(fit, part) {
-  if (is.null(fit[["group"]]) && (part$evidence$kind != "counts" || all(part$evidence$weights == 1))) {
+part_series <- function(fit, part, values = part$y[part$rows]) {
+  is_table <- part$evidence$kind == "counts" && any(part$evidence$weights != 1)
+  if (is.null(fit[["group"]]) && !is_table) {
     is_time <- !vapply(fit$blueprint$predictors, function(term) is.null(term$time), NA)
-    series_order(take_rows(part$x, part$rows), part$y[part$rows], is_time)
+    series_order(take_rows(part$x, part$rows), part$y[part$rows], is_time, values)
   }
 }
 
@@ -81,8 +83,7 @@ with_dependence <- function(found, fit, rows, root, df) {
 
 # What a fit remembers for its print: numbers, each present only if it is worth a sentence.
 summarise_evidence <- function(fit, part, rows) {
-  delayedAssign("basis", rows_basis(rows, fit$family, unit_root(rows, fit$family)))
-  dependence <- find_dependence(fit, rows, basis)
+  dependence <- find_dependence(fit, rows)
   evidence <- part$evidence
   df <- sum(rows$counts) - nrow(model_parameters(rows$model))
   is_dispersed <- part$is_count && df >= 1 && dependence$kind == "none" &&
@@ -96,7 +97,7 @@ summarise_evidence <- function(fit, part, rows) {
     correlation = if (dependence$kind == "series") {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
     },
-    blocks = if (isFALSE(dependence$is_single)) 1,
+    blocks = if (isTRUE(dependence$in_blocks)) 1,
     dispersion = if (is_dispersed) pearson_dispersion(rows, fit$family, df),
     new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
   ))
@@ -126,7 +127,9 @@ unseen_name <- function(fit) {
 # Sentences for print() and summary().
 describe_evidence <- function(fit) {
   found <- fit$evidence
-  say <- function(text, value, format = format_count) if (!is.null(value)) sprintf(text, format(value))
+  say <- function(text, value, write = format_count) {
+    if (!is.null(value)) sprintf(text, write(value))
+  }
   digits <- function(value) format(signif(value, 2))
   c(
     say("On a new group its error is about %s.", found$new_group_loss, function(loss) {

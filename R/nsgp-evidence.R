@@ -60,7 +60,7 @@ weigh_candidates <- function(candidates, setup, rows) {
   part <- without_copies(rows$training)
   rows_of <- function(k) model_rows(setup, member_model(setup, candidates[k, ]), part)
   best <- rows_of(which.min(candidates$description))
-  dependence <- find_dependence(setup, best, rows_basis(best, setup$family, unit_root(best, setup$family)))
+  dependence <- find_dependence(setup, best)
   own <- candidates[scored, ]
   rows_at <- function(k) rows_of(scored[k])
   if (dependence$kind == "clusters") {
@@ -112,7 +112,7 @@ cluster_effect <- function(before, rows, family) {
   change <- sqrt(rows$weights) * (rows$predicted - before$predicted) / training_spread(rows, family)
   change <- change / root_mean_square(change, 1)
   scores <- rows_scores(rows, family)
-  basis <- rows_basis(rows, family, unit_root(rows, family))
+  basis <- rows_basis(rows, family)
   totals <- sum_by(change * inflate_by_unit(cluster, basis, scores, 0.5), cluster)
   # A formula that has learnt each cluster's level hides how much they differ. The one before shows.
   misses <- rows_scores(before, family)
@@ -134,25 +134,35 @@ serial_hurdle <- 8
 serial_descriptions <- function(candidates, rows_at, setup, best, dependence) {
   series <- if (dependence$kind == "series") dependence else part_series(setup, best$part)
   is_evident <- dependence$kind == "series"
-  if (!isTRUE(series$is_single) || !(is_evident || is_serial(best$y[series$order]))) {
+  if (!isTRUE(series$is_single)) {
     return(NULL)
   }
   n <- length(series$order)
-  shares <- vapply(seq_len(nrow(candidates)), function(k) {
-    innovation_share(rows_scores(rows_at(k), setup$family)[series$order])
-  }, 0)
+  shares_of <- function(positions) {
+    vapply(positions, function(k) {
+      innovation_share(rows_scores(rows_at(k), setup$family)[series$order])
+    }, 0)
+  }
   # As in the engine, rows beyond 1000 count less.
-  gains <- -min(n, sqrt(1000 * n)) / 2 * log(pmin(shares, 1, na.rm = TRUE))
-  lengths <- candidates$description - gains
-  if (is_evident || min(lengths) + serial_hurdle < min(candidates$description)) lengths
+  lengths_of <- function(positions) {
+    logs <- log(pmin(shares_of(positions), 1, na.rm = TRUE))
+    candidates$description[positions] + min(n, sqrt(1000 * n)) / 2 * logs
+  }
+  shortest <- which.min(candidates$description)
+  cheaper <- which(candidates$price < candidates$price[shortest] - serial_hurdle)
+  if (is_evident || any(lengths_of(cheaper) + serial_hurdle < candidates$description[shortest])) {
+    lengths_of(seq_len(nrow(candidates)))
+  }
 }
 
 # A series is left out a tenth at a time.
-series_blocks <- function(order) replace(order, order, ceiling(10 * seq_along(order) / length(order)))
+series_blocks <- function(order) {
+  replace(order, order, ceiling(10 * seq_along(order) / length(order)))
+}
 
 # How many times larger the loss is when whole units are left out than when single rows are.
 left_out_rise <- function(rows, unit, family) {
-  basis <- rows_basis(rows, family, unit_root(rows, family))
+  basis <- rows_basis(rows, family)
   scores <- rows_scores(rows, family)
   single <- scores / pmax(1 - unit_leverages(rows$part$evidence, rowSums(basis^2)), 1e-3)
   rise <- sum(inflate_by_unit(unit, basis, scores, 1)^2) / sum(single^2)

@@ -2,12 +2,13 @@
 #'
 #' Standard errors, intervals and likelihood for one formula of the front, as [glm()] and [nls()]
 #' give them. They take the formula's shape as given, and so leave out the doubt about the shape
-#' itself, which [stability()] shows.
+#' itself, which [stability()] shows and the bands of [predict.nsgp()] include.
 #'
 #' All are computed on the training rows, from the formula's slopes by its constants. Intervals are
-#' the estimate plus or minus a multiple of its standard error: normal for [binomial()] and
-#' [poisson()], and otherwise Student's. As in `glm()`, the degrees of freedom are the rows minus
-#' the constants, whatever the weights.
+#' the estimate plus or minus a multiple of its standard error, within a template's limits. That is
+#' normal where [binomial()] or [poisson()] fixes the dispersion, and otherwise Student's. Errors
+#' allow for excess dispersion ([legible_families]), and for copies, clusters, survey weights and
+#' series ([legible_weights]).
 #'
 #' | family | standard errors | `deviance()` | `sigma()` |
 #' | --- | --- | --- | --- |

@@ -48,7 +48,9 @@ interval_ends <- function(fit, model, uncertainty, columns, n, request) {
   } else {
     band_ends(eta, band, family, request$type)
   }
-  if (!is.null(model$group)) ends <- widen_for_new_groups(ends, model, columns, eta, family, request)
+  if (!is.null(model$group)) {
+    ends <- widen_for_new_groups(ends, model, columns, eta, family, request)
+  }
   within_bounds(ends, eta, fit, uncertainty, request)
 }
 

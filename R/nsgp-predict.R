@@ -107,7 +107,8 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   if (!missing(na.action)) {
     request$newdata <- as_table(request$newdata, "newdata", rlang::current_env())
     kept <- rows_after_na_action(object, formulas, request$newdata, na.action)
-    request[c("newdata", "weights")] <- list(take_rows(request$newdata, kept), request$weights[kept])
+    request$newdata <- take_rows(request$newdata, kept)
+    request$weights <- request$weights[kept]
   }
   inputs <- formula_inputs(object, formulas, request$newdata)
   note_new_groups(object, inputs$groups)

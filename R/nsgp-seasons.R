@@ -63,10 +63,8 @@ seasonal_starts <- function(times, y) {
     bquote(sin(.(own) * time + .(phase)))
   })
   seasons <- Reduce(function(left, right) call("+", left, right), waves, accumulate = TRUE)
-  c(
-    lapply(seasons, function(season) bquote(time + .(season))),
-    if (is.finite(vertex)) lapply(seasons, function(season) bquote((time - .(vertex))^2 + .(season)))
-  )
+  trends <- c(quote(time), if (is.finite(vertex)) bquote((time - .(vertex))^2))
+  do.call(c, lapply(trends, function(trend) lapply(seasons, function(one) call("+", trend, one))))
 }
 
 # The angular frequency of the strongest peak that stands far above its neighbours in the

@@ -82,8 +82,8 @@ nsgp_part_checks <- list(
   split = function(x, fit) {
     all(
       is_number(x$n_input), is.raw(x$used), is.raw(x$held_out),
-      length(x$used) == ceiling(x$n_input / 8), rlang::is_bool(x$frequency), rlang::is_bool(x$counted),
-      is.null(x[["weights"]]) | is.double(x[["weights"]])
+      length(x$used) == ceiling(x$n_input / 8), rlang::is_bool(x$frequency),
+      rlang::is_bool(x$counted), is.null(x[["weights"]]) | is.double(x[["weights"]])
     )
   },
   n_rows = function(x, fit) all(identical(names(x), c("training", "validation")), x >= c(1, 0)),

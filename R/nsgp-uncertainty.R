@@ -171,7 +171,8 @@ with_density <- function(found, rows, spec, root) {
   triangle <- function(scales) slope_triangle(rows$model, rows$columns, scales) %*% root
   bread <- if (all(is.finite(densities))) inverse_root(triangle(sqrt(rows$weights * densities)))
   found$root <- if (identical(ncol(bread), ncol(root))) {
-    root %*% tcrossprod(bread) %*% matrix_root(crossprod(triangle(rows$weights / sqrt(rows$counts))))
+    meat <- crossprod(triangle(rows$weights / sqrt(rows$counts)))
+    root %*% tcrossprod(bread) %*% matrix_root(meat)
   } else {
     root * if (all(residuals == 0)) 0 else NaN
   }

@@ -57,13 +57,14 @@ others give a number.
 \description{
 Standard errors, intervals and likelihood for one formula of the front, as \code{\link[=glm]{glm()}} and \code{\link[=nls]{nls()}}
 give them. They take the formula's shape as given, and so leave out the doubt about the shape
-itself, which \code{\link[=stability]{stability()}} shows.
+itself, which \code{\link[=stability]{stability()}} shows and the bands of \code{\link[=predict.nsgp]{predict.nsgp()}} include.
 }
 \details{
 All are computed on the training rows, from the formula's slopes by its constants. Intervals are
-the estimate plus or minus a multiple of its standard error: normal for \code{\link[=binomial]{binomial()}} and
-\code{\link[=poisson]{poisson()}}, and otherwise Student's. As in \code{glm()}, the degrees of freedom are the rows minus
-the constants, whatever the weights.\tabular{llll}{
+the estimate plus or minus a multiple of its standard error, within a template's limits. That is
+normal where \code{\link[=binomial]{binomial()}} or \code{\link[=poisson]{poisson()}} fixes the dispersion, and otherwise Student's. Errors
+allow for excess dispersion (\link{legible_families}), and for copies, clusters, survey weights and
+series (\link{legible_weights}).\tabular{llll}{
    family \tab standard errors \tab \code{deviance()} \tab \code{sigma()} \cr
    those of \code{glm()} \tab as \code{glm()} \tab as \code{glm()} \tab the square root of the dispersion \cr
    \code{"relative"} \tab as \code{Gamma("identity")} on the outcome's size \tab the same \tab the same \cr

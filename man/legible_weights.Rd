@@ -16,6 +16,14 @@ leaves out. A row of weight 0 is dropped.\tabular{ll}{
    \code{hardhat::frequency_weights(n)} \tab the same as \code{n} equal rows \cr
    whole numbers, for classes or counts \tab rows or trials, as in \code{\link[=glm]{glm()}}, unless they are copies \cr
 }
+
+
+For a numeric outcome, \code{\link[=nsgp]{nsgp()}} takes plain weights to say how precise each row is, and gives the
+errors of \code{lm()} and \code{\link[=nls]{nls()}}. If the misses show that heavier rows are no more precise, and those
+errors would be a fifth too small, the weights are read as a survey's. The errors are then a
+sandwich, and the print says so.
+
+A formula fit with \code{keep_data = FALSE} keeps no weights. Given \code{data}, it computes them again.
 }
 
 \section{Copies}{
@@ -31,5 +39,16 @@ those of a survey do, are read in the same way.
 
 \code{cluster} names a column, such as the subject or the site, whose rows are not independent. It is
 not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
+A formula's standard errors are cluster-robust, and a column that is constant within clusters
+needs more proof to enter it.
+}
+
+\section{Series}{
+
+\code{\link[=nsgp]{nsgp()}} looks for correlation between consecutive misses: along the first date or time among the
+predictors, or else in row order, unless the rows are sorted by the outcome. If there is some,
+the print says so, and errors and intervals allow for it as first-order autoregression. Where the
+rows form one series, the choice does too, and a clear season is offered as a trend with one or
+two harmonics. A fit with \code{group} or \code{cluster} is not read as a series.
 }
 

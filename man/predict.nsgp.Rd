@@ -19,6 +19,7 @@
   threshold = NULL,
   se.fit = FALSE,
   na.action = stats::na.pass,
+  weights = NULL,
   ...
 )
 
@@ -57,6 +58,9 @@ error. That takes the formula's shape as given.}
 \item{na.action}{A function, such as \code{\link[=na.omit]{na.omit()}}, for the rows that lack a value which the
 formula uses. By default they give \code{NA}.}
 
+\item{weights}{For a prediction interval, the weights or trials of the new rows: numbers, an
+expression in their columns, or a one-sided formula, as in \code{\link[=predict.lm]{predict.lm()}}.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -79,13 +83,22 @@ rows on which a variable lies beyond its training range by more than half of tha
 }
 \section{Intervals}{
 
-A confidence interval is for the formula's value, and takes its shape as given; see
-\code{\link[=confint.nsgp]{confint.nsgp()}}. It is symmetric on the scale of the link.
+A confidence interval is for the true curve. After a search it includes doubt about the form. The
+exponents that were rounded are set free, and the chosen formula is averaged with its rivals by
+how well the data supports each. So the band widens where they disagree, above all beyond the
+data, and need not be centred on the prediction. A rival is left out where \code{newdata} lacks its
+columns. A template without holes, \code{\link[=nsgp_paper]{nsgp_paper()}} and a search of no generations take the form as
+given, as \code{se.fit} and \code{\link[=confint.nsgp]{confint.nsgp()}} do.
+
+Intervals keep within the family's range and the \code{bounds} and \code{through} points of
+\code{\link[=nsgp_constraints]{nsgp_constraints()}}. Where the formula itself leaves that range, they are \code{NA}, with a warning.
 
 A prediction interval is for a new outcome, and does not assume normal or even noise. Its ends
 are quantiles of the training residuals, corrected for leverage as if each row had been left out,
 and widened for the freedom of the search. Its width follows the size of the residuals along the
-prediction and the formula's columns, where the rows show that it varies.
+prediction and the formula's columns, where the rows show that it varies. The new rows' \code{weights}
+scale it. By default they are computed as the fit's were, if those said how precise a row is and
+\code{newdata} has their columns. Otherwise the interval is for a row of unknown weight.
 
 Counts get the quantiles of their own distribution, unless they scatter more than it allows. For
 successes and failures the interval is a share, and \code{newdata} must hold the outcome's columns,

@@ -1,4 +1,4 @@
-# How often 95% intervals for the constants of a line cover, when rows are not independent and equal.
+# How often 95% intervals for a line's constants cover, when rows are not independent and equal.
 #
 #   Rscript inst/bench/evidence-intervals.R [runs]
 source("inst/bench/nsgp-protocol.R")

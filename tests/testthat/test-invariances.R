@@ -27,13 +27,15 @@ invariance_families <- list(
 # Each has the data and weights `before`, and the same spelt another way `after`.
 respellings <- function(data) {
   pair <- function(after, weights = NULL, before = NULL) {
-    list(before = list(data = data, weights = before), after = list(data = after, weights = weights))
+    before <- list(data = data, weights = before)
+    list(before = before, after = list(data = after, weights = weights))
   }
+  expanded <- data[rep(seq_len(nrow(data)), data$w), ]
   list(
     "scale of the weights" = pair(data, 1000 * data$w, data$w / 7),
     "equal weights" = pair(data, rep(100, nrow(data))),
     "copies" = pair(data[rep(seq_len(nrow(data)), 4), ]),
-    "table of counts" = pair(data[rep(seq_len(nrow(data)), data$w), ], NULL, as_weights(data$w, TRUE)),
+    "table of counts" = pair(expanded, NULL, as_weights(data$w, TRUE)),
     "order of rows" = pair(data[order(data$b), ]),
     "order of columns" = pair(rev(data)),
     "order of levels" = pair(transform(data, g = factor(g, c("r", "q", "p")))),
@@ -67,7 +69,8 @@ test_that("a given formula's score, errors and intervals do not depend on the sp
     case <- invariance_families[[family]]
     plain <- answer(pairs$copies$before, case)
     for (name in names(pairs)) {
-      before <- if (is.null(pairs[[name]]$before$weights)) plain else answer(pairs[[name]]$before, case)
+      before <- pairs[[name]]$before
+      before <- if (is.null(before$weights)) plain else answer(before, case)
       expect_equal(answer(pairs[[name]]$after, case), before,
         tolerance = 2e-3, label = paste(family, name)
       )

@@ -45,7 +45,8 @@ test_that("intervals keep to the constraints and to the family's range", {
   data <- data.frame(x = 1:8, y = c(3, -4, 6, 0, -2, 9, -1, 5))
   fit <- quick_nsgp(y ~ x, data, template = ~ constant(a, lower = 0, upper = 1) * x + b)
   expect_equal(unname(confint(fit)["a", ]), c(0, 1))
-  fit <- quick_nsgp(I(2 * x + y %% 2) ~ x, data, family = poisson("identity"), template = ~ a + b * x)
+  data$y <- 2 * data$x + data$y %% 2
+  fit <- quick_nsgp(y ~ x, data, family = poisson("identity"), template = ~ a + b * x)
   expect_warning(
     ends <- suppressMessages(predict(fit, data.frame(x = c(-5, 4)), interval = "prediction")),
     "leaves the outcome's range"

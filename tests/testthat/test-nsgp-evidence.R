@@ -102,10 +102,8 @@ test_that("serial errors are those of the noise's own correlation, and sorting m
 
   data <- data.frame(x = stats::runif(200))
   data$y <- data$x + stats::rnorm(200)
-  expect_equal(
-    errors_of(vcov(fit_line(y ~ x, data[order(data$y), ]))), errors_of(vcov(stats::lm(y ~ x, data))),
-    tolerance = 1e-6
-  )
+  sorted <- fit_line(y ~ x, data[order(data$y), ])
+  expect_equal(errors_of(vcov(sorted)), errors_of(vcov(stats::lm(y ~ x, data))), tolerance = 1e-6)
 })
 
 test_that("the choice counts the evidence", {
@@ -120,7 +118,8 @@ test_that("the choice counts the evidence", {
   kills <- data.frame(conc = c(0, 2, 4, 8, 16), n = c(150, rep(75, 4)), dead = c(3, 1, 5, 7, 75))
   expect_gt(eval_on(star(cbind(dead, n - dead) ~ conc, kills)$formula, kills)[5], 0.9)
   expect_lte(star(y ~ t, data.frame(t = 1:100, y = cumsum(stats::rnorm(100))))$size, 3)
-  sites <- data.frame(site = gl(12, 25), x = stats::runif(300), z = rep(stats::runif(12), each = 25))
+  sites <- data.frame(site = gl(12, 25), x = stats::runif(300))
+  sites$z <- stats::runif(12)[sites$site]
   sites$y <- 3 * sites$x + stats::rnorm(12)[sites$site] + stats::rnorm(300, sd = 0.3)
   expect_identical(star(y ~ ., sites, cluster = "site")$core, "x")
 })
@@ -156,4 +155,11 @@ test_that("prediction intervals take the new rows' weights, as predict.lm() does
   expect_gt(diff(ends(weights = 1e-6)[1, -1]), 100 * diff(ends()[1, -1]))
   expect_error(predict(fit, new, weights = 1), "needs")
   expect_error(ends(weights = 1:2), "3 numbers")
+})
+
+test_that("a short table in rough order keeps its law, though its misses are correlated", {
+  withr::local_seed(1)
+  data <- data.frame(x = 1:32 + stats::rnorm(32))
+  data$y <- data$x + 2 * as.vector(stats::arima.sim(list(ar = 0.8), 32))
+  expect_identical(all.vars(str2lang(chosen_member(quick_nsgp(y ~ x, data))$formula)), "x")
 })
