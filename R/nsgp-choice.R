@@ -62,7 +62,7 @@ eligible_formulas <- function(candidates, setup, part) {
   for (row in which(is_short & !is_accurate & candidates$description < candidates$description[best])) {
     is_short[row] <- !has_partial_wave(model_of(row))
   }
-  is_law <- is_accurate | is_short
+  is_law <- (is_accurate | is_short) & setup$control$form != "additive"
   ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
 }
 

@@ -86,7 +86,9 @@ fold_terms <- function(fit, member) {
   factors <- lapply(parts$terms, product_factors)
   written <- lapply(shown$terms, product_factors)
   names <- vapply(factors, function(own) deparse1(own[[1]]), "")
-  if (!identical(lengths(factors), lengths(written)) || !all(names %in% names(values) | lengths(factors) == 1)) {
+  has_coefficient <- names %in% names(values) | vapply(parts$terms, is_written_number, NA)
+  if (!identical(lengths(factors), lengths(written)) || !all(has_coefficient) ||
+    !all(vapply(written, function(own) is_written_number(own[[1]]), NA))) {
     return(NULL)
   }
   keys <- level_keys(factors, written, fit$blueprint$predictors)
@@ -230,7 +232,7 @@ format_term_table <- function(fit, star, groups, model) {
       ends <- paste(format_coefficient(group$values - reach), "to", format_coefficient(group$values + reach))
       intervals <- ifelse(is.finite(reach) & reach > 0, ends, "")
     }
-    share <- if (is.null(shares) || is_intercept[k]) "" else format_share(shares[k])
+    share <- if (is.null(shares) || is_intercept[k]) "" else format_term_share(shares[k])
     if (is.null(group$by)) {
       name <- if (is_intercept[k]) "(Intercept)" else without_operator(group$text)
       return(c(format_coefficient(group$written, 15), intervals, share, name))
@@ -245,4 +247,4 @@ format_term_table <- function(fit, star, groups, model) {
   beside_numbers(numbers, c("term", cells[, 4]))
 }
 
-format_share <- function(share) if (share < 0.005) "<1%" else sprintf("%.0f%%", 100 * share)
+format_term_share <- function(share) if (share < 0.005) "<1%" else sprintf("%.0f%%", 100 * share)

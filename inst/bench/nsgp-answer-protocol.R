@@ -145,10 +145,10 @@ simple_over_test <- function(fit, split) {
   sqrt(fit$baseline$loss / tested[[fit$baseline$name]])
 }
 
-black_box_protocol <- function(seed = 0, sets = black_box_sets()) {
+black_box_protocol <- function(seed = 0, sets = black_box_sets(), ...) {
   do.call(rbind, lapply(sets, function(name) {
     runs <- do.call(rbind, lapply(black_box_splits(name, seed), function(split) {
-      run <- timed_fit(split$training)
+      run <- timed_fit(split$training, ...)
       r2 <- function(model) {
         predicted <- quiet_predictions(model, split$test)
         max(0, explained(predicted, split$training$y, split$test$y, mean(split$test$y)))
@@ -176,7 +176,7 @@ without_gaps <- function(data, training) {
   data
 }
 
-two_class_protocol <- function(test_tenths = 7:9, keep = TRUE) {
+two_class_protocol <- function(test_tenths = 7:9, keep = TRUE, ...) {
   index <- read_outside("tabular/index.csv")
   names <- index$name[index$classes %in% 2]
   do.call(rbind, lapply(names[keep], function(name) {
@@ -187,7 +187,7 @@ two_class_protocol <- function(test_tenths = 7:9, keep = TRUE) {
     rows <- which(!is_test)
     training <- data[rows[round(seq(1, length(rows), length.out = min(10000, length(rows))))], ]
     set.seed(1)
-    run <- timed_fit(without_gaps(training, training))
+    run <- timed_fit(without_gaps(training, training), ...)
     second <- function(data) as.integer(data$y) - 1
     predicted <- quiet_predictions(run$fit, without_gaps(data[is_test, ], training))
     skill <- explained(predicted, second(training), second(data[is_test, ]), mean(second(training)))
@@ -195,14 +195,14 @@ two_class_protocol <- function(test_tenths = 7:9, keep = TRUE) {
   }))
 }
 
-pure_noise_protocol <- function(runs = 20, seed = 0) {
+pure_noise_protocol <- function(runs = 20, seed = 0, ...) {
   cases <- expand.grid(rows = c(20, 50, 200), columns = c(1, 5, 50))
   cases$runs <- runs
   cases$constant <- mapply(function(rows, columns) {
     sum(vapply(seq_len(runs), function(run) {
       set.seed(1e5 * seed + 100 * rows + 1000 * columns + run)
       data <- data.frame(matrix(stats::rnorm(rows * columns), rows), y = stats::rnorm(rows))
-      timed_fit(data)$star$core == "0"
+      timed_fit(data, ...)$star$core == "0"
     }, NA))
   }, cases$rows, cases$columns)
   cases

@@ -37,7 +37,8 @@ struct Prices {
   double rebate = 0.7;    // On each coefficient, as most effects in a table are small.
   double product = 3.0;   // For each factor of a term after the first.
   double crowding = 0.5;  // For the square of their number, and more with more rows.
-  double curve = 2.3;     // A function of one variable, or a divisor.
+  double curve = 3.0;     // A function of one variable.
+  double ratio = 1.0;
   double hinge = 3.5;
   double step = 4.5;          // Also a special value.
   double inner_sum = 5.0;     // Of two variables.
@@ -47,7 +48,7 @@ struct Prices {
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 31> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 32> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -73,6 +74,7 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 31> k
     {"product", &Prices::product},
     {"crowding", &Prices::crowding},
     {"curve", &Prices::curve},
+    {"ratio", &Prices::ratio},
     {"hinge", &Prices::hinge},
     {"step", &Prices::step},
     {"inner_sum", &Prices::inner_sum},

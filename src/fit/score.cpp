@@ -124,7 +124,13 @@ double Score::of_product(std::size_t factors) const {
   return further * (prices_.product + further * prices_.crowding * reading_);
 }
 
-double Score::of_term(double error) const { return of_number(0.0, error) - prices_.rebate; }
+// Data with next to no noise more often holds one law than many separate effects.
+double Score::of_plain_term(double error) const {
+  constexpr double kNoisyError = 0.05;
+  return std::clamp(std::log(kNoisyError / error) / 2, 0.0, 2.0) - prices_.rebate;
+}
+
+double Score::of_term(double error) const { return of_number(0.0, error) + of_plain_term(error); }
 
 double Score::of_functions(const Tree& nodes, std::size_t root) const {
   const Node& node = nodes[root];
@@ -140,7 +146,11 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   }
   double own = prices_.curve + std::max(0.0, entry_of(node.op).rarity - 2.5) * prices_.per_rarity;
   if (entry_of(node.op).arithmetic) {
-    own = node.op == Op::kDivide ? prices_.curve : is_sum(node.op) ? prices_.shift / 2 : 0.0;
+    own = node.op == Op::kDivide ? prices_.ratio : is_sum(node.op) ? prices_.shift / 2 : 0.0;
+  }
+  const auto is_curve = [](const Node& inner) { return !entry_of(inner.op).arithmetic; };
+  if (is_curve(node) && std::any_of(&nodes[first_of(nodes, root)], &node, is_curve)) {
+    own += prices_.nesting;
   }
   if (is_sum(node.op) && !on_number) own = prices_.inner_sum;
   if (node.op == Op::kPower) {
@@ -149,16 +159,22 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   return own + of_functions(nodes, left) + (is_binary(node.op) ? of_functions(nodes, root - 1) : 0);
 }
 
+// A reciprocal alone is a curve. Beside another factor it is only the choice of a sign.
+double Score::of_divisor(const Tree& nodes, std::size_t term) const {
+  return count_factors(nodes, term) > 1 ? prices_.ratio : prices_.curve;
+}
+
 double Score::of_factors(const Tree& nodes, std::size_t root) const {
   double length = 0.0;
   for_each_factor(nodes, root, [&](std::size_t factor, bool divides) {
-    length += of_functions(nodes, factor) + (divides ? prices_.curve : 0.0);
+    length += of_functions(nodes, factor) + (divides ? of_divisor(nodes, root) : 0.0);
   });
   return length;
 }
 
 // It names the predictors that occur, and then makes terms of them. A factor is spelt out once.
-double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms) const {
+double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms,
+                            double error) const {
   const Tree& nodes = sum.nodes;
   double length = prices_.any_sum + (is_log_linear(sum) ? prices_.log_link : 0.0);
   // Terms that share a coefficient are a sum within a term.
@@ -179,7 +195,8 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
       const auto is_same = [&](std::size_t other) { return are_alike(nodes, factor, other); };
       const double own = of_functions(nodes, factor);
       const bool is_known = std::any_of(spelt.begin(), spelt.end(), is_same);
-      length += (is_known ? std::min(own, prices_.plain_repeat) : own) + divides * prices_.curve;
+      length += (is_known ? std::min(own, prices_.plain_repeat) : own) +
+                (divides ? of_divisor(nodes, term) : 0.0);
       if (!is_known) spelt.push_back(factor);
       for (std::size_t node = first_of(nodes, factor); node <= factor; ++node) {
         if (nodes[node].op != Op::kVariable) continue;
@@ -193,7 +210,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     });
     const auto factors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
     products += static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
-    length += of_product(factors) - prices_.rebate;
+    length += of_product(factors) + of_plain_term(error);
   }
   const auto occurrences = static_cast<double>(used.size());
   std::sort(used.begin(), used.end());
@@ -207,7 +224,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
 }
 
 // People read a sum one term at a time, so phi counts for its hardest term.
-double Score::of_structure(const TermSum& sum) const {
+double Score::of_structure(const TermSum& sum, double error) const {
   if (has_template_ || sum.terms.empty()) return in_free_code(sum);
   const std::vector<std::size_t> terms = summands_of(sum, sources_);
   double hardest = 0.0;
@@ -219,11 +236,11 @@ double Score::of_structure(const TermSum& sum) const {
     are_plain = are_plain && is_plain(sum.nodes, term, sources_);
   }
   return prices_.readability * hardest * reading_ +
-         std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms) : kUnfit);
+         std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms, error) : kUnfit);
 }
 
 double Score::freedom_of(const TermSum& sum) const {
-  return std::max(0.0, of_structure(sum) - prices_.any_terms - prices_.term);
+  return std::max(0.0, of_structure(sum, 1.0) - prices_.any_terms - prices_.term);
 }
 
 // A number of little importance still costs something, as it was sought over a wide range.
@@ -250,7 +267,7 @@ double Score::of_group_values(const std::vector<double>& spreads, double error) 
 double Score::price(const TermSum& sum, const Measurements& fit) const {
   // The numbers of a law are mostly round, and cheaper than their precision says.
   const double error = fit.is_law ? 1e-3 : fit.error;
-  double price = of_structure(sum) + prices_.unit * fit.numbers_with_units +
+  double price = of_structure(sum, fit.error) + prices_.unit * fit.numbers_with_units +
                  prices_.excursion * std::min(std::log1p(std::max(0.0, fit.excursion - 0.5)), 2.5) +
                  of_numbers(fit.other_numbers, error);
   for (const double importance : fit.importances) price += of_number(importance, error);

@@ -42,7 +42,7 @@ class Score {
 
   // The parts of the price, for a search that changes one term at a time. The structure is spelt in
   // the shorter of two codes: that for any formula, and that for a sum of plain terms.
-  double of_structure(const TermSum& sum) const;
+  double of_structure(const TermSum& sum, double error) const;
   double of_number(double importance, double error) const;
   // In the plain code, without the choice of predictors: the functions in a product, a set of
   // levels, having this many factors, and a further term with its coefficient.
@@ -56,7 +56,10 @@ class Score {
   double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
   double in_free_code(const TermSum& sum) const;
   double of_functions(const Tree& nodes, std::size_t root) const;
-  double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms) const;
+  double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms,
+                       double error) const;
+  double of_divisor(const Tree& nodes, std::size_t term) const;
+  double of_plain_term(double error) const;
   double of_numbers(std::size_t count, double error) const;
   double of_group_values(const std::vector<double>& spreads, double error) const;
 
@@ -67,7 +70,8 @@ class Score {
   Sources sources_;
   double predictors_;
   Penalty penalty_;
-  double reading_;  // The prices of reading grow with the rows, which would otherwise outweigh them.
+  double
+      reading_;  // The prices of reading grow with the rows, which would otherwise outweigh them.
   bool has_template_;
 };
 

@@ -57,16 +57,11 @@ class ConstantSearch {
   }
 
  private:
-  bool has_factor(const Term& term) const {
-    return std::any_of(term.factors.begin(), term.factors.end(),
-                       [&](const Factor& one) { return one.hash == factor_.hash; });
-  }
-
   // The part of the predictor that the terms with the factor make.
   void add_up(const Sum& sum, double* out) const {
     std::fill_n(out, design_.rows(), 0.0);
     for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-      if (!has_factor(sum_.terms[term])) continue;
+      if (!sum_.terms[term].has(factor_)) continue;
       design_.kernels().add_scaled(out, sum.coefficients[term], sum.terms[term].values->data(),
                                    design_.rows());
     }
@@ -135,7 +130,7 @@ class ConstantSearch {
     const Factor other = design_.with_constant(factor_, constant);
     for (std::size_t index = 0; index < trial.terms.size(); ++index) {
       Term& term = trial.terms[index];
-      if (!has_factor(term)) continue;
+      if (!term.has(factor_)) continue;
       for (Factor& one : term.factors) one = one.hash == factor_.hash ? other : one;
       term.values = nullptr;
       if (!design_.evaluate(term)) return std::nullopt;
@@ -182,7 +177,22 @@ class ConstantSearch {
 
 std::optional<Sum> retuned(const Design& design, const Solver& solver, const Sum& sum,
                            const Factor& factor) {
-  return ConstantSearch(design, solver, sum, factor).run();
+  if (factor.is_tunable()) return ConstantSearch(design, solver, sum, factor).run();
+  constexpr std::array<std::pair<Basis, double>, 4> kPowers = {{{Basis::kLinear, 1.0},
+                                                                {Basis::kSquare, 2.0},
+                                                                {Basis::kRoot, 0.5},
+                                                                {Basis::kReciprocal, -1.0}}};
+  for (const auto& [basis, exponent] : kPowers) {
+    if (basis != factor.basis) continue;
+    const std::vector<Offer>& offers = design.predictors()[factor.predictor].offers;
+    const auto is_power = [](const Offer& offer) { return offer.factor.basis == Basis::kPower; };
+    if (std::none_of(offers.begin(), offers.end(), is_power)) break;
+    Factor power = factor;
+    power.basis = Basis::kPower;
+    power.constant = exponent;
+    return ConstantSearch(design, solver, sum, power).run();
+  }
+  return std::nullopt;
 }
 
 }  // namespace legible::sums

@@ -9,7 +9,7 @@ namespace legible::sums {
 
 // Moves the constant of a factor, in every term that has it, to the roundest value that is about as
 // good as the best. `solver` has fitted `sum`. The result has yet to be fitted, and is nothing if
-// the constant stays.
+// the constant stays. A whole power or a root becomes a tuned power.
 std::optional<Sum> retuned(const Design& design, const Solver& solver, const Sum& sum,
                            const Factor& factor);
 

@@ -30,7 +30,8 @@ class Postfix {
   Tree tree_;
 };
 
-// A knot is rounded to the rows' precision, and so is fixed. Equality is a distance below any other.
+// A knot is rounded to the rows' precision, and so is fixed. Equality is a distance below any
+// other.
 Tree write_basis(Basis basis, std::size_t column, double k, double origin) {
   constexpr double kNoDistance = 1e-300;
   Postfix out(column);
@@ -118,6 +119,11 @@ std::uint64_t Term::hash() const {
   std::uint64_t total = 0;
   for (const Factor& factor : factors) total += factor.hash;
   return total;
+}
+
+bool Term::has(const Factor& factor) const {
+  return std::any_of(factors.begin(), factors.end(),
+                     [&](const Factor& own) { return own.hash == factor.hash; });
 }
 
 Term Term::times(const Factor& factor) const {

@@ -67,6 +67,7 @@ struct Term {
 
   // The sum of the factors' hashes.
   std::uint64_t hash() const;
+  bool has(const Factor& factor) const;
   Term times(const Factor& factor) const;
   Term without(std::size_t factor) const;
   Tree tree() const;

@@ -19,6 +19,8 @@ constexpr std::size_t kMostEvolvedTerms = 16;
 constexpr double kContendingNats = 8.0;
 // How much larger than under the prior a coefficient of the likeliest fit may be.
 constexpr double kMostGrowth = 1.35;
+// By which a shrunk sum leads the same terms with the likeliest coefficients.
+constexpr double kNatsOfShrinking = 1.0;
 constexpr std::size_t kRowsAlwaysRefitted = 1024;
 
 // The plain terms of the formulas, without their coefficients and conditions.
@@ -169,6 +171,10 @@ class Finisher {
       candidate.is_admitted = false;
     }
     describe(candidate, core, sum.fit, std::min(least_error, candidate.training.share));
+    if (is_shrunk) {
+      candidate.price -= kNatsOfShrinking;
+      candidate.description -= kNatsOfShrinking;
+    }
     return {std::move(candidate), std::move(core), is_shrunk};
   }
 

@@ -213,7 +213,7 @@ class Stepwise {
         }
       }
     }
-    return score.of_structure(linear_predictor(sum, true)) +
+    return score.of_structure(linear_predictor(sum, true), current_.fit.error) +
            static_cast<double>(sum.terms.size() + tuned.size()) *
                score.of_number(0.0, current_.fit.error);
   }
@@ -294,16 +294,25 @@ class Stepwise {
     return true;
   }
 
+  // A swap can change a factor in one term only.
+  bool is_shared(const Factor& factor) const {
+    return std::count_if(current_.terms.begin(), current_.terms.end(),
+                         [&](const Term& term) { return term.has(factor); }) > 1;
+  }
+
   // Rounding a knot may cost a little.
   void tune(std::vector<Term> terms) {
     std::set<std::uint64_t> seen;
     for (const Term& term : terms) {
       for (const Factor& factor : term.factors) {
-        if (!factor.is_tunable() || !seen.insert(factor.hash).second) continue;
+        if (!(factor.is_tunable() || is_shared(factor)) || !seen.insert(factor.hash).second)
+          continue;
         std::optional<Sum> trial = retuned(design_, *solver_, current_, factor);
         Sum& rival = best_[current_.terms.size()];
         const bool is_recorded = rival.description >= current_.description - 1e-9;
-        if (trial && accept(*trial, current_.description + 0.5) && is_recorded) rival = current_;
+        if (trial && accept(*trial, current_.description + (factor.is_tunable() ? 0.5 : 0.0)) &&
+            is_recorded)
+          rival = current_;
       }
     }
   }
@@ -340,10 +349,16 @@ class Stepwise {
     adopt(start);
     double shortest = current_.description;
     std::size_t best_length = current_.terms.size();
+    double tuned_at = current_.fit.error;
     for (std::size_t step = 0; step < kMostSteps && !cancellation_.requested(); ++step) {
       const std::size_t length = current_.terms.size();
       const bool may_add = length < std::min(most_terms_, best_length + kTermsOfPatience);
       if (current_.fit.error < kExactError || (!drop() && !grow(is_linear, may_add))) break;
+      // Constants that were tuned amid more noise are too rough now.
+      if (!is_linear && current_.fit.error < 0.7 * tuned_at) {
+        tune(current_.terms);
+        tuned_at = current_.fit.error;
+      }
       if (current_.description < shortest) {
         shortest = current_.description;
         best_length = current_.terms.size();

@@ -1,0 +1,224 @@
+# The sums alone, as the evolution has no generations.
+sum_fit <- function(formula, data, family = "gaussian", ..., settings = list()) {
+  control <- do.call(quick_control, c(list(generations = 0), settings))
+  quick_nsgp(formula, data, family = family, validation = NULL, control = control, ...)
+}
+
+# A table without a law: a hinge, a step, a set of levels and a special value.
+kinked_table <- function(n = 300) {
+  data <- law_data(0, n)
+  withr::local_seed(2)
+  data$g <- factor(sample(c("p", "q", "r", "s", "t"), n, TRUE))
+  data$code <- sample(c(-9, -1, 0, 4), n, TRUE)
+  data$y <- 1 + 3 * pmax(data$a - 3, 0) + 2 * (data$b > 2) + 1.5 * (data$g %in% c("q", "t")) +
+    2.5 * (data$code == -1) + stats::rnorm(n, sd = 0.1)
+  data
+}
+
+test_that("a sum finds a hinge, a step, merged levels and a special value, as lm() fits them", {
+  data <- kinked_table()
+  fit <- sum_fit(y ~ ., data)
+  terms <- c("pmax(a - 3, 0)", "(b > 2)", '(g %in% c("q", "t"))', "(code == -1)")
+  expect_setequal(label_terms(select_member(fit, NULL)$label, fit), terms)
+  line <- stats::lm(stats::reformulate(paste0("I", sprintf("(%s)", terms)), "y"), data)
+  expect_equal(predict(fit), unname(stats::fitted(line)))
+  expect_equal(sort(unname(diag(vcov(fit)))), sort(unname(diag(vcov(line)))))
+  expect_equal(as.function(fit)(data$a, data$b, data$g, data$code), predict(fit))
+  expect_equal(predict(fit, data[c("a", "b", "g", "code")]), predict(fit))
+  members <- front(fit)
+  for (row in seq_len(nrow(members))) {
+    expect_equal(mean((eval_on(members$formula[row], data) - data$y)^2), members$train_mse[row])
+  }
+  expect_equal(members[c("size", "n_ops")], formula_features(members$core)[c("size", "n_ops")])
+})
+
+test_that("the order of rows and the number of threads do not change a sum", {
+  data <- kinked_table()
+  star <- function(...) select_member(sum_fit(y ~ ., ...), NULL)$label
+  expect_identical(star(data[rev(seq_len(nrow(data))), ], threads = 2), star(data))
+})
+
+test_that("a sum may pass 30 nodes, unless the user limits its size or operators", {
+  withr::local_seed(1)
+  data <- as.data.frame(matrix(stats::rnorm(200 * 12), 200))
+  data$y <- drop(as.matrix(data) %*% (12:1)) + stats::rnorm(200)
+  expect_equal(predict(sum_fit(y ~ ., data)), unname(stats::fitted(stats::lm(y ~ ., data))))
+  expect_lte(max(front(sum_fit(y ~ ., data, settings = list(max_size = 30)))$size), 30)
+  bound <- sum_fit(y ~ ., kinked_table(), settings = list(operators = c("+", "-", "*")))
+  expect_no_match(front(bound)$formula, "pmax|pmin|[<>^/]|exp|log|code ==")
+})
+
+test_that("a constant by level shares its exponent, and is printed as one term", {
+  data <- law_data(0, 240)
+  data$g <- factor(rep(c("u", "v", "w"), 80))
+  data$y <- withr::with_seed(1, 5 + c(2, 2, 4)[data$g] * data$a^1.7 + stats::rnorm(240, sd = 0.3))
+  fit <- sum_fit(y ~ a + g, data)
+  model <- stats::nls(y ~ b0 + (b1 + b2 * (g == "w")) * a^p, data, list(b0 = 5, b1 = 2, b2 = 2, p = 1.7))
+  expect_length(coef(fit), 4)
+  expect_equal(predict(fit), as.vector(stats::fitted(model)), tolerance = 2e-3)
+  lines <- utils::capture.output(print(fit))
+  expect_match(lines[1], "^y = [0-9.]+ [+] b\\[g\\] [*] a\\^1[.][67][0-9]*$")
+  expect_match(lines[2], "b is (1[.]9|2)[0-9.]* for u, v; (3[.]9|4)[0-9.]* for w$")
+})
+
+test_that("a positive outcome may get a log link, with glm()'s coefficients", {
+  data <- law_data(exp(0.3 * a - 0.5 * b + 0.2 * c), noise = 0.01)
+  fit <- sum_fit(y ~ ., data)
+  model <- stats::glm(y ~ ., stats::gaussian("log"), data)
+  expect_equal(predict(fit), unname(stats::fitted(model)), tolerance = 1e-6)
+})
+
+test_that("every family finds the terms", {
+  data <- law_data(0, 600)
+  mean <- 0.8 * pmax(data$a - 3, 0) + 1.2 * (data$b > 3)
+  withr::local_seed(1)
+  cases <- list(
+    list("poisson", stats::rpois(600, exp(2 + mean))), list("robust", mean + stats::rt(600, 2) / 20),
+    list(quantile_loss(0.7), mean + stats::rnorm(600, sd = 0.05)),
+    list("relative", (1 + mean) * stats::rgamma(600, 400, 400))
+  )
+  for (case in cases) {
+    label <- select_member(sum_fit(y ~ ., replace(data, "y", case[2]), case[[1]]), NULL)$label
+    expect_match(label, "[(]b [<>] 3[)]")
+    expect_match(label, "pmax(a - ", fixed = TRUE)
+  }
+})
+
+test_that("a sum obeys constraints", {
+  data <- kinked_table()
+  data$y <- data$y - 4 * pmax(data$a - 4.3, 0)
+  fit <- sum_fit(y ~ ., data, constraints = nsgp_constraints(increasing = "a"))
+  grid <- cbind(a = seq(1.05, 4.95, 0.01), data[1, c("b", "c", "g", "code")], row.names = NULL)
+  expect_true(all(diff(predict(fit, grid)) >= -1e-12))
+  expect_lt(chosen_member(fit)$train_mse, 0.2)
+})
+
+test_that("coefficients are the likeliest unless a term separates the classes", {
+  withr::local_seed(1)
+  data <- data.frame(x = stats::rnorm(400), g = rep(c("rare", "usual"), c(20, 380)))
+  data$y <- stats::rbinom(400, 1, stats::plogis(1.5 * data$x))
+  model <- stats::glm(y ~ x, stats::binomial(), data)
+  expect_equal(predict(sum_fit(y ~ x, data, "binomial")), unname(model$fitted.values), tolerance = 1e-6)
+  data$y[1:20] <- 1
+  fit <- suppressWarnings(sum_fit(y ~ ., data, "binomial"))
+  expect_match(chosen_member(fit)$formula, "g == ")
+  expect_lt(max(abs(coef(fit))), 8)
+  expect_output(print(fit), "shrunk")
+})
+
+test_that("a long sum is a table with lm()'s intervals, largest first", {
+  withr::local_seed(1)
+  data <- as.data.frame(matrix(stats::rnorm(200 * 5), 200))
+  data$y <- 3 + drop(as.matrix(data) %*% c(1, -5, 3, 2, -4)) + stats::rnorm(200)
+  lines <- utils::capture.output(print(sum_fit(y ~ ., data)))
+  table <- utils::read.table(text = lines[4:8])
+  line <- stats::lm(y ~ ., data)
+  variances <- sort(stats::coef(line)[-1]^2 * vapply(data[1:5], stats::var, 0), decreasing = TRUE)
+  expect_identical(table[[6]], names(variances))
+  expect_equal(table[[5]], sprintf("%.0f%%", 100 * variances / sum(variances)))
+  expect_equal(as.matrix(table[c(2, 4)]), signif(confint(line)[table[[6]], ], 3), ignore_attr = TRUE)
+})
+
+test_that("a formula reads as plain only if each term does", {
+  variables <- data.frame(term = c(1:4, 5L), level = c(0L, 0L, 0L, 0L, 1L))
+  variables$code <- variables$core_code <- c("a", "b", "c", "d", '(g == "u")')
+  readings <- c(
+    "2 + a * b / (c + 1) - log(d)" = "plain", "a * b^2 * sqrt(c) / d" = "plain",
+    '3 * exp(2 * log(a) + b * (g == "u"))' = "plain", "1 + exp(2 * log(a))" = "nested",
+    "a * b * c / (d + 1)" = "nested", "sin(a)" = "nested", "a^0.01" = "nested", "a^b" = "nested",
+    'a * (2 + (g == "u"))' = "tangled"
+  )
+  tokens <- variable_tokens(as_expressions(names(readings)), variables, "x", NULL)
+  expect_identical(cpp_readings(tokens, variables), unname(readings))
+})
+
+test_that("a law that is not plain is chosen, unless the form is additive", {
+  data <- law_data(sin(2 * a) * b, noise = 0.02)
+  star <- function(form) {
+    control <- quick_control(form = form)
+    fit <- quick_nsgp(y ~ a + b, data, family = "gaussian", control = control, start = "sin(2.1 * a) * b")
+    chosen_member(fit)$formula
+  }
+  expect_match(star("auto"), "sin")
+  expect_no_match(star("additive"), "sin|cos")
+})
+
+test_that("a user's phi moves the star", {
+  data <- law_data(log(a), n = 60, noise = 0.12)
+  expect_gt(chosen_member(sum_fit(y ~ a, data))$size, 1)
+  expect_identical(chosen_member(sum_fit(y ~ a, data, objective = c(size = -1000)))$core, "a")
+})
+
+test_that("no constant stands in for a missing intercept, and a constant has rivals", {
+  fit <- quick_nsgp(y ~ 0 + x, data.frame(x = 1:20, y = 101:120), control = quick_control(40))
+  expect_gt(min(front(fit)$train_mse), 1e-5)
+  fit <- sum_fit(y ~ ., law_data(0, n = 40, noise = 1, seed = 2))
+  expect_identical(chosen_member(fit)$core, "0")
+  expect_gte(nrow(listed_formulas(fit, front_table(fit), NULL)), 3)
+})
+
+test_that("the score of a line is its likelihood and its prices", {
+  data <- law_data(5 + a, n = 50, noise = 1)
+  fit <- sum_fit(y ~ a + b, data)
+  star <- select_member(fit, NULL)
+  line <- stats::lm(y ~ a, data)
+  error <- 1 - summary(line)$r.squared
+  optimism <- sum(stats::rstandard(line, type = "predictive")^2) / stats::deviance(line)
+  number <- function(importance) log1p(0.6 * 25 / error * (importance + 0.2)) / 2
+  price <- 2 + log(2) - 0.7 + number(1) + number(1 - error)
+  expect_identical(star$core, "a")
+  expect_equal(star$price, price)
+  expect_equal(star$description, price + 25 * log(error * optimism^0.35))
+})
+
+test_that("gaps cost only the formulas that use them", {
+  data <- law_data(5 + 2 * a + 0.5 * b, noise = 1)
+  data$c[1:90] <- NA
+  data$a[191:200] <- NA
+  expect_message(fit <- sum_fit(y ~ ., data), "Dropped 10 rows")
+  expect_equal(predict(fit), unname(stats::fitted(stats::lm(y ~ a + b, data))))
+
+  data <- law_data(5 + 2 * a + b, noise = 1)
+  data$g <- rep(c("u", "v", NA, "v"), 50)
+  data$y <- data$y + 3 * is.na(data$g) + 4 * (seq_len(200) <= 60)
+  data$b[1:60] <- NA
+  expect_no_message(fit <- sum_fit(y ~ ., data))
+  line <- stats::lm(y ~ a + ifelse(is.na(b), 0, b) + is.na(b) + is.na(g), data)
+  expect_equal(predict(fit, data), unname(stats::fitted(line)))
+  expect_equal(eval_on(chosen_member(fit)$formula, data), predict(fit))
+  expect_equal(nobs(evolve(fit, generations = 1)), 200)
+
+  law <- law_data(a * b)
+  law$b[1:60] <- NA
+  expect_message(fit <- sum_fit(y ~ ., law), "Dropped 60 rows")
+  expect_lt(chosen_member(fit)$train_mse, 1e-20)
+})
+
+test_that("the simple model is the best for the fit's own loss, and its error holds", {
+  data <- law_data(exp(a - b / 2), n = 80)
+  data$y <- data$y * withr::with_seed(1, stats::rgamma(80, 20, 20))
+  baseline <- sum_fit(y ~ a + b, data, "relative")$baseline
+  left_out <- vapply(1:80, function(row) {
+    stats::predict(stats::glm(y ~ a + b, stats::Gamma("log"), data[-row, ]), data[row, ], type = "response")
+  }, 0)
+  expect_identical(baseline$name, "a log-linear glm()")
+  expect_equal(baseline$loss, mean(stats::Gamma()$dev.resids(data$y, left_out, 1)), tolerance = 0.01)
+
+  wide <- withr::with_seed(1, as.data.frame(matrix(stats::rnorm(2100 * 41), 2100)))
+  wide$V1 <- factor(wide$V1 + 2 * wide$V2 > 0)
+  claimed <- sum_fit(V1 ~ ., wide[1:100, ], "binomial")$baseline
+  control <- quick_control(0)
+  tested <- quick_nsgp(V1 ~ ., wide[1:100, ], validation = wide[-(1:100), ], control = control)$baseline
+  expect_identical(claimed$name, "the lasso")
+  expect_equal(claimed$loss, tested$loss, tolerance = 0.25)
+})
+
+test_that("the lasso meets its conditions of optimality", {
+  x <- withr::with_seed(1, matrix(stats::rnorm(300), 50))
+  gram <- crossprod(x)
+  products <- drop(crossprod(x, x[, 1] - 2 * x[, 2]))
+  beta <- cpp_lasso(gram, products, rep(15, 6), double(6))
+  slopes <- products - drop(gram %*% beta)
+  expect_equal(slopes[1:2], c(15, -15), tolerance = 1e-3)
+  expect_true(all(beta[3:6] == 0 & abs(slopes[3:6]) < 15))
+})
