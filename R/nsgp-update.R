@@ -33,7 +33,7 @@ update.nsgp <- function(object, formula = NULL, ..., data = NULL, weights = NULL
   start <- as_expressions(known$formulas %||% list(), "start")
   if (!is.null(which)) start <- c(start, member_starts(object, which))
   run <- list(
-    control = arguments$control, start = start, began = began,
+    control = arguments$control, start = if (length(start) > 0) start, began = began,
     threads = search_threads(changes$threads, arguments$control)
   )
   weights <- if (!missing(weights)) rlang::enquo(weights)

@@ -153,3 +153,10 @@ test_that("predict() takes se.fit, na.action and a threshold", {
   expect_error(predict(fit, new, threshold = 0.2), "class")
   expect_error(predict(fit, new, type = "class", se.fit = TRUE), "se.fit")
 })
+
+test_that("update() keeps the rows with gaps that nsgp() keeps", {
+  data <- law_data(a, 60, noise = 0.1)
+  data$b[1:20] <- NA
+  fit <- quick_nsgp(y ~ ., data, validation = NULL)
+  expect_equal(c(nobs(fit), nobs(update(fit))), c(60, 60))
+})
