@@ -4,6 +4,7 @@
 #   weight    its share of the belief
 #   freed     the columns that get an exponent of their own, or NULL if no exponent is freed
 #   shift     how the constants move when they are refitted, to first order
+#   departure  the standard error of its own departure from the true curve
 #   root, t_df  as in the formula's own uncertainty
 
 most_alternatives <- 8
@@ -129,7 +130,15 @@ refit_once <- function(fit, rows) {
       shift <- step
     }
   }
-  c(list(shift = shift), rows_uncertainty(fit, rows)[c("root", "t_df")])
+  found <- rows_uncertainty(fit, rows)
+  # No formula need be the true curve. One more constant's error stands for what they all miss.
+  scales <- information_scales(rows, family) * if (has_relative_errors(family)) rows$eta else 1
+  departure <- if (is.null(rows$points)) found$scale / root_mean_square(scales, 1) else 0
+  c(list(shift = shift, departure = departure), found[c("root", "t_df")])
+}
+
+has_relative_errors <- function(family) {
+  family_spec(family)$is_proportional && family$link == "identity"
 }
 
 predictor_shifts <- function(model, columns, n, shift) {
@@ -158,7 +167,9 @@ predictor_band <- function(fit, model, uncertainty, columns, eta, level) {
       return(NA * own)
     }
     shifts <- predictor_shifts(model, columns, n, one$shift)
-    cbind(model_values(model, columns, n) + shifts, reach_of(model, one))
+    centre <- model_values(model, columns, n) + shifts
+    departure <- one$departure * if (has_relative_errors(fit$family)) centre else 1
+    cbind(centre, widened(departure * critical_value(level, one), reach_of(model, one)))
   })
   # The formula stands in where its freed exponents are undefined.
   undefined <- !is.finite(rowSums(parts[[1]]))
@@ -168,8 +179,7 @@ predictor_band <- function(fit, model, uncertainty, columns, eta, level) {
   weights <- is.finite(centres + reaches) * rep(vapply(alternatives, `[[`, 0, "weight"), each = n)
   average <- function(values) rowSums(replace(weights * values, weights == 0, 0)) / rowSums(weights)
   # Errors in proportion are averaged as ratios, unless they come near the value itself.
-  as_ratio <- family_spec(fit$family)$is_proportional & fit$family$link == "identity" &
-    average(centres * sign(eta) <= reaches / 2) %in% 0
+  as_ratio <- has_relative_errors(fit$family) & average(centres * sign(eta) <= reaches / 2) %in% 0
   reaches[as_ratio, ] <- abs(reaches / centres)[as_ratio, ]
   centres[as_ratio, ] <- log((centres / eta)[as_ratio, ])
   centre <- average(centres)

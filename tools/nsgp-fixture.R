@@ -3,6 +3,7 @@
 library(legible)
 
 data <- transform(mtcars, cyl = factor(cyl), manual = am == 1, day = as.Date("1974-03-01") + 1:32)
+data$gappy <- replace(data$wt, c(3, 9, 14, 20, 27), NA)
 quick <- function(...) nsgp_control(population = 30, generations = 10, ...)
 shapes <- nsgp_constraints(decreasing = "wt", bounds = c(0, Inf))
 settings <- list(
@@ -17,6 +18,12 @@ settings <- list(
   groups = list(mpg ~ wt, group = "cyl"),
   shapes = list(mpg ~ wt + hp, constraints = shapes),
   units = list(qsec ~ wt, constraints = nsgp_constraints(units = c(qsec = "s", wt = "kg"))),
+  clusters = list(mpg ~ wt + hp, cluster = "carb"),
+  frequencies = list(mpg ~ wt, weights = hardhat::frequency_weights(data$gear), validation = 0.25),
+  negbin = list(hp ~ wt, family = "negbin"),
+  quasi = list(carb ~ hp, family = quasipoisson()),
+  bare = list(mpg ~ wt + hp, weights = quote(1 / disp), keep_data = FALSE),
+  gaps = list(mpg ~ gappy + hp + cyl, control = quick(form = "additive")),
   islands = list(mpg ~ wt + hp, control = quick(islands = 2))
 )
 

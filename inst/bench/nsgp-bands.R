@@ -18,7 +18,7 @@ judge <- function(curve, seed) {
 }
 
 means <- t(vapply(seq_along(band_curves), function(k) {
-  rowMeans(vapply(1000 * k + seq_len(samples), judge, double(5), curve = band_curves[[k]]))
+  rowMeans(vapply(1000 * k + 100 + seq_len(samples), judge, double(5), curve = band_curves[[k]]))
 }, double(5)))
 kept_out <- seq_along(band_curves) %% 3 == 0
 store_result(data.frame(curve = names(band_curves), samples, means, kept_out), "nsgp-bands")

@@ -75,7 +75,7 @@ test_that("a damaged fit gives an error or a result, never a crash", {
 })
 
 test_that("fits saved by each release open whole, whatever their settings", {
-  for (name in c("nsgp-release-0.1.0.rds", "nsgp-format-2.rds")) {
+  for (name in c("nsgp-release-0.1.0.rds", "nsgp-format-2.rds", "nsgp-format-3.rds")) {
     stored <- readRDS(test_path("fixtures", name))
     for (case in stored$cases) {
       expect_equal(front(case$fit)[names(case$front)], case$front)
@@ -85,9 +85,16 @@ test_that("fits saved by each release open whole, whatever their settings", {
   }
 })
 
-test_that("a search stored in format 2 can go on", {
-  for (case in readRDS(test_path("fixtures", "nsgp-format-2.rds"))$cases) {
-    further <- evolve(case$fit, 1, threads = 1)
-    expect_lte(best_member(further)$train_loss, min(case$front$train_loss) * (1 + 1e-6))
+test_that("a search stored in format 2 or 3 can go on, and has intervals", {
+  skip_on_cran()
+  for (name in c("nsgp-format-2.rds", "nsgp-format-3.rds")) {
+    stored <- readRDS(test_path("fixtures", name))
+    for (case in stored$cases) {
+      data <- if (is.null(case$fit$data)) stored$data
+      further <- evolve(case$fit, 1, threads = 1, data = data)
+      expect_lte(best_member(further)$train_loss, min(case$front$train_loss) * (1 + 1e-6))
+      band <- predict(case$fit, stored$data[1:2, ], interval = "confidence")
+      expect_true(all(band[, "lwr"] < band[, "fit"] & band[, "fit"] < band[, "upr"]))
+    }
   }
 })
