@@ -69,6 +69,10 @@ awe_weigh_pool <- function(pool, weighting, rows) {
     .Call(`_legible_awe_weigh_pool`, pool, weighting, rows)
 }
 
+awe_share_weights <- function(pool, partitions, rows) {
+    .Call(`_legible_awe_share_weights`, pool, partitions, rows)
+}
+
 awe_pool_checksum <- function(pool) {
     .Call(`_legible_awe_pool_checksum`, pool)
 }

@@ -96,15 +96,19 @@ set_labels <- function(name, term, values) {
   listed <- quote_level(term$levels, "|[,{}]")
   ranks <- if (isTRUE(term$ordered)) rank(match(term$levels, term$order), ties.method = "first")
   vapply(values, function(codes) {
-    if (length(codes) == 1) {
-      paste(name, "=", alone[codes])
-    } else if (!is.null(ranks) && diff(range(ranks[codes])) == length(codes) - 1) {
-      level_range_label(name, alone[order(ranks)], range(ranks[codes]))
+    named <- present_codes(codes, term)
+    if (length(named) == 1) {
+      paste(name, "=", alone[named])
+    } else if (!is.null(ranks) && diff(range(ranks[named])) == length(named) - 1) {
+      level_range_label(name, alone[order(ranks)], range(ranks[named]))
     } else {
-      sprintf("%s in {%s}", name, paste(listed[codes], collapse = ", "))
+      sprintf("%s in {%s}", name, paste(listed[named], collapse = ", "))
     }
   }, "")
 }
+
+# Unlearnt levels hold no rows, so they are not named.
+present_codes <- function(codes, term) codes[!is_placeholder(term$levels[codes])]
 
 level_range_label <- function(name, levels, ends) {
   if (ends[1] == 1) {

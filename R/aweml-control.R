@@ -15,7 +15,7 @@
 #' | --- | --- | --- |
 #' | `max_rules` | no limit | 40 |
 #' | `depth` | 8 | 3 |
-#' | `min_rows` | 5 | 5 |
+#' | `min_rows` | 5 | one in 150 of the rows, from 5 to 25 |
 #' | `max_ratios` | 20 | 0 |
 #' | `nbins` | 64 | 32 |
 #' | `feature_share` | 0.25, or 0.35 in regression | |
@@ -56,7 +56,8 @@
 #'   must be positive in training, with more than 10 distinct values. A ratio is taken only if it
 #'   explains a tenth more of the outcome than the two do separately, and if that is more than
 #'   chance would give.
-#' @param min_rows The fewest training rows that a rule needs. Rows count by their weights.
+#' @param min_rows The fewest training rows that a rule needs. Copies count once, and unequal
+#'   weights for less.
 #' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
 #'   method's default is 0.1.
 #' @param gamma The scale of the prior on a rule's mean. Larger values favour shorter rules.

@@ -73,11 +73,12 @@ aweml_total <- function(fit) {
 
 in_aweml_core <- function(expr, call = caller_env(), settings = NULL, what = "fit") {
   tryCatch(expr, `C++Error` = function(cause) {
-    switch(class(cause)[1],
-      "legible::awe::Damaged" = fail_damaged_aweml(conditionMessage(cause), call, what),
-      "legible::awe::TooLarge" = fail_too_large(settings, call),
-      "legible::awe::NeverLearnt" = fail_never_learnt(call),
-      "legible::awe::Interrupted" = rlang::interrupt(),
+    message <- conditionMessage(cause)
+    switch(sub(":.*", "", message),
+      damaged = fail_damaged_aweml(sub("damaged: ", "", message), call, what),
+      large = fail_too_large(settings, call),
+      unlearnt = fail_never_learnt(call),
+      interrupted = rlang::interrupt(),
       stop(cause)
     )
   })

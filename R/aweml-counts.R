@@ -5,7 +5,7 @@
 aweml_counts_version <- 2L
 
 count_batch <- function(fit, batch, run, call = caller_env()) {
-  rows <- aweml_rows(batch$x, batch$y, batch$weights, call)
+  rows <- counted_rows(fit, batch$x, batch$y, batch$weights, call)
   counts <- list(
     format_version = aweml_counts_version, n_rows = rows$n, origin = fit$origin,
     levels = lapply(batch$x, levels), classes = levels(batch$y),
@@ -14,12 +14,16 @@ count_batch <- function(fit, batch, run, call = caller_env()) {
       lapply(batch$predictors, function(values) as.character(levels(values)))
     )
   )
+  in_aweml_core(awe_validate(aweml_model(fit), aweml_empty_rows(fit)), call)
+  fit <- with_levels(fit, counts$levels, call)
+  # A level that returns has its old code.
+  factors <- which(lengths(counts$levels) > 0)
+  counts$levels[factors] <- aweml_levels(fit)[factors]
+  rows$columns[factors] <- Map(as_levels, rows$columns[factors], counts$levels[factors])
   if (fit$engine == "graph") {
     model <- list(classes = length(aweml_classes(fit)), graphs = fit$graphs)
     counts$graphs <- in_aweml_core(awe_count(model, rows, run), call)
   } else {
-    in_aweml_core(awe_validate(aweml_model(fit), aweml_empty_rows(fit)), call)
-    fit <- with_levels(fit, counts$levels, call)
     counts$stats <- in_aweml_core(awe_count_pool(fit$pool, rows, run), call)
     counts$late <- late_rule_keys(fit)
   }
@@ -119,6 +123,7 @@ with_aweml_classes <- function(fit, classes, call) {
   }
   open_aweml_fully(fit, "fit", call)
   old <- aweml_classes(fit)
+  refuse_if_directed(fit, fit$blueprint$outcome$name, setdiff(classes, old), call)
   fit$blueprint$outcome$levels <- classes
   if (fit$engine == "pool") {
     fit$weighting$tilts <- move_class_counts(fit$weighting$tilts, old, classes)

@@ -26,38 +26,36 @@ cuts_in_gaps <- function(pairs) {
   cuts
 }
 
-# A fine grid for each feature, from which rules pick: round numbers near its quantiles, and the
-# few places where the outcome changes most.
+# A fine grid for each feature, from which rules pick: its quantiles, the edges of its frequent
+# values, and the few places where the outcome changes most.
 find_round_cuts <- function(fit, rows, run, call) {
+  # Equal ratios can differ in their last digits, depending on the units.
+  ratios <- length(fit$features) + seq_len(ncol(fit$ratios))
+  rows$columns[ratios] <- lapply(rows$columns[ratios], signif, 10)
   find <- function(nbins, binning) {
     find_gaps(rows, list(nbins = nbins, binning = binning), run, call)
   }
   nbins <- fit$settings$nbins
-  best <- find(if (nbins < 8) nbins else 4L, "supervised")
-  even <- if (nbins < 8) list(numeric()) else find(nbins - 3L, "quantile")
-  Map(function(best, even, term) {
-    sort(unique(c(round_cuts(best, 0, term), round_cuts(even, 0.4, term))))
-  }, unname(best), even[seq_len(min(length(even), length(best)))], feature_terms(fit))
+  gaps <- find(if (nbins < 8) nbins else 4L, "supervised")
+  if (nbins >= 8) gaps <- Map(c, gaps, find(nbins - 3L, "isolating"))
+  Map(function(pairs, term) sort(unique(round_cuts(pairs, term))), gaps, feature_terms(fit))
 }
 
-# The roundest number near each gap of `pairs`. It may stray past the gap's ends, by the share
-# `slack` of the values between this gap and its nearer neighbour.
-round_cuts <- function(pairs, slack, term) {
+# The roundest number within each gap of `pairs`. `term` is NULL for a ratio.
+round_cuts <- function(pairs, term) {
   cuts <- cuts_in_gaps(pairs)
   if (length(cuts) == 0) {
     return(cuts)
   }
   below <- pairs[c(TRUE, FALSE)]
   above <- pairs[c(FALSE, TRUE)]
-  between <- below[-1] - above[-length(above)]
-  room <- if (length(cuts) > 1) slack * pmin(c(Inf, between), c(between, Inf)) else 0
   middle <- below / 2 + above / 2
-  reach <- 0.3 * (above - below) + room
+  reach <- 0.9 * (above / 2 - below / 2)
   open <- seq_along(cuts)
   for (step in round_steps(max(abs(pairs)), term)) {
     near <- as.numeric(sprintf("%.15g", step * ceiling(middle[open] / step - 0.5 - 1e-9)))
     # Where values go up in whole steps, the lower one is the natural cut.
-    is_natural <- near == below[open] & above[open] - below[open] < 1.001 * step
+    is_natural <- !is.null(term) & near == below[open] & above[open] - below[open] < 1.001 * step
     found <- which(abs(near - middle[open]) < reach[open] | is_natural)
     cuts[open[found]] <- near[found] + 0
     open <- setdiff(open, open[found])

@@ -4,15 +4,14 @@
 with_faded_rows <- function(fit, forget, call) {
   fit <- open_aweml_fully(fit, "x", call)
   kept <- 1 - forget
-  factors <- if (is.null(aweml_classes(fit))) c(kept, 1, kept) else kept
-  fit <- with_changed_stats(fit, function(stats) stats * factors, call)
+  fit <- with_changed_stats(fit, function(stats) scaled_stats(stats, kept, fit), call)
   if (!is.null(fit$level_weights)) fit$level_weights <- lapply(fit$level_weights, `*`, kept)
   fit$freshness[["left"]] <- fit$freshness[["left"]] * kept
   if (!is.null(fit$data)) {
     weights <- (fit$weights %||% rep(1, nrow(fit$data))) * kept
     # Rows this faint are below the rounding of the counts.
     rows <- which(weights > 1e-18 * max(weights))
-    fit <- with_kept_rows(fit, list(data = take_rows(fit$data, rows), weights = weights[rows]))
+    fit <- with_kept_rows(fit, some_kept_rows(fit, rows, weights))
   }
   fit
 }

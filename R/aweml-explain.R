@@ -19,7 +19,8 @@
 #' @param x A fit from [aweml()].
 #' @param newdata The rows to explain. The default is the training rows.
 #' @param by `"rule"` or `"feature"`.
-#' @param class The class whose probability is explained. The default is each row's predicted class.
+#' @param class The class whose probability is explained. The default is the second of two, and with
+#'   more each row's predicted class.
 #' @param top How many rules to list for each row, besides the baseline. The others are folded into
 #'   one remainder. `Inf` lists all. The default is 10, or all if the model has `max_rules`.
 #' @inheritParams predict.aweml
@@ -32,6 +33,7 @@
 #'   * `value`: their mean outcome, or their share of `class`. By feature, `n` and `value` are
 #'     weighted means over the rules that use the feature.
 #'   * `weight` and `cumulative`.
+#'   * By rule, `expected`, `lower` and `upper`: the value on new rows, as in [rule_table()].
 #'   * By rule, `sd` or a count `n_<class>` for each class. By feature, `observed` (the row's own
 #'     value), `alone` (the mean value of the rules on that feature alone, or `NA` if there are
 #'     none) and `contribution`.
@@ -89,7 +91,7 @@ explained_subject <- function(fit, x, class, run, call = caller_env()) {
 
 check_explained_class <- function(class, classes, call) {
   if (is.null(class)) {
-    return(NULL)
+    return(if (length(classes) == 2) 2L)
   }
   if (is.null(classes)) fail("{.arg class} applies only to a classifier.", "argument", call)
   if (is.atomic(class) && length(class) == 1) class <- as.character(class)
@@ -145,10 +147,15 @@ format_observed <- function(values, term) {
 }
 
 # Each column holds a row, a feature (0 for the baseline), three sums over its rules, its
-# contribution, and its value alone.
-feature_shares <- function(fit, x, target, run, call) {
+# contribution, its value alone, and the conditions that most clearly raised and lowered it.
+shares_with_ratios <- function(fit, x, target, run, call) {
   model <- aweml_model(fit, aweml_conditions(fit))
-  found <- matrix(in_aweml_core(awe_explain_features(model, aweml_rows(x), target, run), call), 7)
+  matrix(in_aweml_core(awe_explain_features(model, aweml_rows(x), target, run), call), 9)
+}
+
+# The same, with each ratio's part given to its two features.
+feature_shares <- function(fit, x, target, run, call) {
+  found <- shares_with_ratios(fit, x, target, run, call)
   if (ncol(fit$ratios) == 0) {
     return(found)
   }
@@ -171,7 +178,7 @@ contribution_matrix <- function(fit, x, k, run, call = caller_env()) {
   moved[, -1, drop = FALSE]
 }
 
-# The columns rule, n, value and weight, then the spread or the class counts.
+# The columns rule, n, value and weight, then the spread or the class counts, then what to expect.
 describe_rules <- function(fit, rules, conditions, target) {
   classes <- aweml_classes(fit)
   stats <- rules$stats
@@ -186,7 +193,8 @@ describe_rules <- function(fit, rules, conditions, target) {
     names(details) <- paste0("n_", classes)
   }
   rule <- rule_labels(rules$conditions, condition_labels(fit, conditions, rules$conditions))
-  c(list(rule = rule, n = n, value = value, weight = rules$weight), details)
+  expected <- if (fit$engine != "graph") expected_values(fit, rules$number, target + 1L)
+  c(list(rule = rule, n = n, value = value, weight = rules$weight), details, expected)
 }
 
 # Columns that `extra` lacks are filled with NA.

@@ -16,28 +16,43 @@
 #' @section Methods:
 #' * `"bayes"` pools the rules of many randomised trees. It drops those that differ from their
 #'   parent no more than chance would, and merges those that cover nearly the same rows. A rule's
-#'   weight follows from its precision, its size and how far it lies from the baseline. How much
-#'   each of these counts is learnt from training rows that are left out of the rules, and is
-#'   calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
-#'   the order of rows or columns. A level or flag that is too rare for the trees gets a rule of its
-#'   own where its rows clearly differ. [aweml_control()] can ask for the slides' graph and fixed
-#'   weighting instead.
+#'   weight follows from its precision, its size and how far it lies from the baseline, as learnt
+#'   from rows that are left out of the rules. Each weight is then adjusted so that separate smooth
+#'   effects add up, and so that probabilities are calibrated. A level or flag that is too rare for
+#'   the trees gets a rule of its own where its rows clearly differ. [aweml_control()] can ask for
+#'   the slides' graph and fixed weighting instead.
 #' * `"rulebook"` is a whole model in at most 40 rules, each with one fixed weight. See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it: weights are precisions alone, and
 #'   each rule passes up its posterior precision.
 #' * `"heuristic"` is the authors' older model, for classification only.
 #'
+#' The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
+#' units change only how a cut between two training rows is rounded, unless they move its zero,
+#' on which ratios depend.
+#'
+#' @section Directions:
+#' `increasing` and `decreasing` hold for every possible row, also after [learn()], [unlearn()] and
+#' [resize_rulebook()]. Such a feature enters only through sets of rules that divide its range,
+#' share one weight, and have their means in order. If streaming puts two means out of order, the
+#' rule that spans both takes their place. A missing value has no place in the order. Directions
+#' apply to a number or two classes, and not to the slides' graph.
+#'
 #' @param x,y A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 #'   A numeric outcome is regressed; a factor, text or a logical is classified. See [legible_input].
 #' @param method `"bayes"`, `"rulebook"`, `"heuristic"` or `"literal"`.
 #' @param control Settings from [aweml_control()].
-#' @param weights Case weights: a non-negative number for each row, or the bare name of a column.
-#'   They are counts: 2 counts a row twice, and 0 leaves it out.
+#' @param weights A non-negative number for each row, or the bare name of a column. See
+#'   [legible_weights].
 #' @param threads The number of threads, which never changes the result. The default is the option
 #'   `legible.threads`, or else at most 2.
 #' @param keep_data Whether to keep the training rows, which [rule_table()], [refit()] and
-#'   [fitted()] use when they are given none.
+#'   [fitted()] use when they are given none. [without_data()] removes them later.
 #' @param formula,data A model formula and a data frame, when given by name.
+#' @param cluster The name of a column, such as the subject, whose rows are not independent, or a
+#'   label for each row. Whole clusters are held out, so errors are those for a new cluster.
+#' @param increasing,decreasing Names of predictors in which the outcome, or the probability of the
+#'   second class, must never fall, or never rise. Each is a number, a flag, a factor of two levels
+#'   or an ordered factor.
 #'
 #' @return A fit of class `aweml`. It is plain data, so [saveRDS()] stores it whole.
 #' @references Agarwal, S., Wong, J. and De La Cruz, A. *Designing for Interpretability and
@@ -54,18 +69,24 @@
 #' ozone <- aweml(Ozone ~ ., airquality)
 #' predict(ozone, airquality[5:6, ])
 #' predict(ozone, airquality[5:6, ], interval = "prediction")
+#'
+#' # More wind never predicts more ozone
+#' aweml(Ozone ~ ., airquality, increasing = "Temp", decreasing = "Wind")
 #' @export
 aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal", "rulebook"),
                   control = aweml_control(), weights = NULL, threads = NULL, keep_data = TRUE,
-                  formula = NULL, data = NULL) {
+                  formula = NULL, data = NULL, cluster = NULL, increasing = NULL,
+                  decreasing = NULL) {
   method <- check_choice(method, aweml_methods)
   control <- check_aweml_control(control)
   keep_data <- check_flag(keep_data)
   run <- aweml_run(threads, "Growing rules")
   training <- read_training(
     x, y, formula, data, rlang::enquo(weights),
-    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data
+    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data, cluster = cluster
   )
+  training <- with_cluster_labels(training, cluster, list(x, y, formula, data))
+  training$directions <- read_directions(increasing, decreasing, training)
   warn_of_ignored_settings(changed_settings(control), method, is.factor(training$y))
   warn_of_outlier(training)
   train_aweml(training, method, control, run, keep_data)
@@ -73,30 +94,60 @@ aweml <- function(x = NULL, y = NULL, method = c("bayes", "heuristic", "literal"
 
 aweml_methods <- c("bayes", "heuristic", "literal", "rulebook")
 
-# `training` comes from read_training().
+# `training` comes from read_training(). An engine finds its rules on the rows as `search` has them,
+# and counts them on `rows`.
 train_aweml <- function(training, method, control, run, keep_data, call = caller_env()) {
-  features <- unname(which(vapply(training$x, is_varying, NA)))
-  rows <- aweml_rows(training$x[features], training$y, training$weights, call)
-  settings <- resolve_aweml_settings(control, method, is.factor(rows$y), call)
-  warn_if_weights_are_shares(rows, settings)
   engine <- choose_engine(method, control)
-  used <- if (engine == "graph") seq_along(features) else order_by_content(rows)
-  if (length(used) > settings$max_features) used <- screen_features(rows, used, settings, run, call)
-  rows$columns <- rows$columns[used]
-  ratios <- find_aweml_ratios(rows, settings, run, call)
-  rows$columns <- with_ratios(rows$columns, ratios)
-  fit <- new_aweml(list(
-    engine = engine, control = control, settings = settings, blueprint = training$blueprint,
-    features = features[used], ratios = ratios, first_classes = rows$classes,
-    level_weights = weigh_levels(training$x, training$weights),
-    freshness = c(fitted = 1, left = 1) * sum(rows$weights), n_rows = rows$n, keep_data = keep_data,
-    data = if (keep_data) training$data, weights = if (keep_data) training$weights
-  ))
+  settings <- resolve_aweml_settings(control, method, is.factor(training$y), call)
+  if (!is.null(training$directions)) {
+    check_directions_apply(engine, settings, nlevels(training$y), call)
+    training <- with_declared_levels(training)
+  }
+  evidence <- training[["evidence"]] %||% training_evidence(training)
+  fit <- untrained_aweml(training, evidence, keep_data)
+  fit[c("engine", "control", "settings")] <- list(engine, control, settings)
+  rows <- counted_rows(fit, training$x[fit$features], training$y, training$weights, call)
+  search <- rows
+  used <- seq_along(fit$features)
+  if (engine != "graph") {
+    search <- with_search_weights(rows, evidence, fit$counting)
+    search <- with_canonical_levels(search, has_order(fit))
+    used <- canonical_columns(search)
+  }
+  if (length(used) > settings$max_features) {
+    used <- screen_features(search, used, settings, run, call)
+  }
+  fit$features <- fit$features[used]
+  search[c("columns", "level_orders")] <- list(search$columns[used], search$level_orders[used])
+  fit$ratios <- find_aweml_ratios(fit, search, run, call)
+  rows$columns <- with_ratios(rows$columns[used], fit$ratios)
+  search$columns <- c(search$columns, utils::tail(rows$columns, ncol(fit$ratios)))
   train <- list(pool = train_pool, rulebook = train_rulebook, graph = train_graph)[[engine]]
-  train(fit, rows, run, call)
+  train(fit, rows, search, run, call)
 }
 
-train_graph <- function(fit, rows, run, call) {
+untrained_aweml <- function(training, evidence, keep_data) {
+  counting <- aweml_counting(evidence, training)
+  kept <- list(data = training$data, weights = training$weights, cluster = training$cluster_labels)
+  new_aweml(c(if (keep_data) kept, list(
+    blueprint = training$blueprint, features = unname(which(vapply(training$x, is_varying, NA))),
+    first_classes = nlevels(training$y), level_weights = weigh_levels(training$x, training$weights),
+    freshness = c(fitted = 1, left = 1) * sum(evidence$weights) / counting[["unit"]],
+    n_rows = length(training$y), keep_data = keep_data, counting = counting,
+    frequency = is.null(training$weights) || isTRUE(training$frequency),
+    cluster_name = training$cluster_name, directions = training$directions
+  )))
+}
+
+# Which features are factors that are searched as numbers.
+has_order <- function(fit) {
+  terms <- aweml_terms(fit)
+  is_directed <- term_directions(terms, fit$directions) != 0
+  vapply(terms, function(term) isTRUE(term$ordered), NA) |
+    is_directed & vapply(terms, function(term) !is.null(term$levels), NA)
+}
+
+train_graph <- function(fit, rows, search, run, call) {
   cuts <- lapply(find_gaps(rows, fit$settings, run, call), cuts_in_gaps)
   fit$graphs <- list(in_aweml_core(awe_grow(rows, cuts, fit$settings, run), call, fit$settings))
   fit$origin <- fit$graphs[[1]]$checksum
@@ -112,34 +163,10 @@ screen_features <- function(rows, used, settings, run, call) {
   used[in_aweml_core(awe_screen(rows, cuts, settings), call) + 1L]
 }
 
-# An order of the columns that follows from their values, so that neither their names nor their
-# places change the model. Names only break ties.
-order_by_content <- function(rows) {
-  total <- sum(rows$weights)
-  above <- as.double(rows$y) > sum(as.double(rows$y) * rows$weights) / total
-  keys <- vapply(rows$columns, function(values) {
-    values <- as.double(unclass(values))
-    values[is.na(values)] <- -0.5
-    weighted <- sign(values) * log1p(abs(values)) * rows$weights
-    signif(c(sum(abs(weighted)), sum(weighted[above]), sum(weighted * values)) / total, 9)
-  }, numeric(3))
-  order(-keys[1, ], keys[2, ], keys[3, ], as.character(names(rows$columns)), method = "radix")
-}
-
 # A constant column would only add longer routes to the same rules.
 is_varying <- function(values) {
   values <- unclass(values)
   if (anyNA(values)) !all(is.na(values)) else any(values != values[1])
-}
-
-warn_if_weights_are_shares <- function(rows, settings) {
-  total <- sum(rows$weights)
-  if (total < 5 * settings$min_rows && total < rows$n / 2) {
-    caution(c(
-      "The weights sum to {signif(total, 3)}, so few rules or none have enough rows.",
-      i = "Weights are counts of rows. Rescale them, for example to a mean of 1."
-    ), "small_weights")
-  }
 }
 
 # Every rule that holds a wild outcome hands it on to the other rows that meet the rule.

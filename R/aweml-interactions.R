@@ -9,7 +9,7 @@ feature_interactions <- function(fit, data, run, call = caller_env()) {
   pairs <- if (length(strongest) > 1) utils::combn(strongest, 2) else matrix(0L, 2, 0)
   background <- lapply(x, `[`, evenly(seq_len(nrow(data)), 40))
   strength <- vapply(seq_len(ncol(pairs)), function(p) {
-    pair_strength(fit, background, pairs[, p], lapply(x[pairs[, p]], typical_values), run, call)
+    pair_strength(fit, background, pairs[, p], lapply(x[pairs[, p]], grid_values), run, call)
   }, 0)
   ranks <- order(-strength)
   names <- unname(term_names(aweml_terms(fit)))
@@ -26,7 +26,7 @@ features_by_importance <- function(fit, data, run, call) {
 }
 
 # Up to six `values` that stand for a column, and the `share` of the rows that each stands for.
-typical_values <- function(column, most = 6) {
+grid_values <- function(column, most = 6) {
   if (!is.factor(column) && length(unique(column)) > most) {
     column <- sort(column, na.last = TRUE)[ceiling((seq_len(most) - 0.5) / most * length(column))]
   }

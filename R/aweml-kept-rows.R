@@ -1,6 +1,28 @@
 # The training rows that a fit keeps, as streaming changes them.
 
-# `kept` holds the new `data` and `weights`.
+#' Remove the training rows from an AWE-ML fit
+#'
+#' A fit holds its training rows unless it was made with `keep_data = FALSE`, and [saveRDS()] writes
+#' them out with it. Remove them before you hand a model over. It still predicts, explains and
+#' learns. What stays is the rules, with their counts and means, and the names of the levels.
+#'
+#' @param fit A fit from [aweml()].
+#' @return The fit without its rows.
+#' @examples
+#' without_data(aweml(Species ~ ., iris))
+#' @export
+without_data <- function(fit) {
+  fit <- with_kept_rows(open_aweml(fit), no_kept_rows)
+  fit$keep_data <- FALSE
+  fit
+}
+
+no_kept_rows <- list(data = NULL, weights = NULL, cluster = NULL)
+
+some_kept_rows <- function(fit, rows, weights = fit[["weights"]]) {
+  list(data = take_rows(fit$data, rows), weights = weights[rows], cluster = fit[["cluster"]][rows])
+}
+
 with_kept_rows <- function(fit, kept) {
   outcome <- fit$blueprint$outcome
   if (!is.null(kept$data)) {
@@ -11,20 +33,31 @@ with_kept_rows <- function(fit, kept) {
       kept$data[[outcome$columns]] <- as_levels(values, outcome$levels)
     }
   }
-  fit[c("data", "weights")] <- kept
+  fit[names(no_kept_rows)] <- kept
   fit
 }
 
 append_kept_rows <- function(fit, batch) {
   kept <- fit[["data"]]
   if (is.null(kept)) {
-    return(list(data = NULL, weights = NULL))
+    return(no_kept_rows)
   }
   columns <- Map(append_values, kept, batch$data[names(kept)])
   weights <- if (!is.null(c(fit[["weights"]], batch$weights))) {
     c(fit[["weights"]] %||% rep(1, nrow(kept)), batch$weights %||% rep(1, nrow(batch$data)))
   }
-  list(data = new_table(columns, nrow(kept) + nrow(batch$data)), weights = weights)
+  list(
+    data = new_table(columns, nrow(kept) + nrow(batch$data)), weights = weights,
+    cluster = if (!is.null(fit[["cluster"]])) append_clusters(fit$cluster, batch)
+  )
+}
+
+# A row without a label is a cluster of its own.
+append_clusters <- function(old, batch) {
+  new <- as_cluster_labels(batch$cluster %||% rep(NA, nrow(batch$data)))
+  unknown <- if (is.null(batch$cluster)) seq_along(new) else which(is.na(batch$cluster))
+  fresh <- make.unique(c(unique(old), rep("(row)", length(unknown))))
+  c(old, replace(new, unknown, utils::tail(fresh, length(unknown))))
 }
 
 # The result has the type of `old`, as far as `new` allows.
@@ -45,7 +78,7 @@ append_values <- function(old, new) {
 remove_kept_rows <- function(fit, batch, call) {
   kept <- fit[["data"]]
   if (is.null(kept)) {
-    return(list(data = NULL, weights = NULL))
+    return(no_kept_rows)
   }
   ids <- shared_row_ids(kept, batch$data[names(kept)])
   weights <- fit[["weights"]] %||% rep(1, nrow(kept))
@@ -59,7 +92,7 @@ remove_kept_rows <- function(fit, batch, call) {
     weights[rows] <- ifelse(left > 1e-9 * weights[rows], left, 0)
   }
   rows <- which(weights > 0)
-  list(data = take_rows(kept, rows), weights = if (any(weights[rows] != 1)) weights[rows])
+  some_kept_rows(fit, rows, if (any(weights[rows] != 1)) weights)
 }
 
 # Numbers the distinct rows of `removed`. A row of `kept` gets the number of its equal, or NA.

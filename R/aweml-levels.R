@@ -19,14 +19,19 @@ has_level_weights <- function(weights, fit) {
     all(vapply(weights, is_named, NA))
 }
 
-# Adds to each feature those of `levels` that are new.
+# Adds to each feature those of `levels` that are new, and restores those that were unlearnt.
 with_levels <- function(fit, levels, call) {
   for (j in which(lengths(levels) > 0)) {
     predictor <- fit$features[j]
-    known <- fit$blueprint$predictors[[predictor]]$levels
-    if (identical(levels[[j]], known)) next
-    codes <- length(known) + seq_along(setdiff(levels[[j]], known))
-    fit$blueprint$predictors[[predictor]]$levels <- union(known, levels[[j]])
+    term <- fit$blueprint$predictors[[predictor]]
+    arriving <- setdiff(levels[[j]][!is_placeholder(levels[[j]])], term$levels)
+    if (length(arriving) == 0) next
+    returns <- placeholder_levels(arriving) %in% term$levels
+    fit <- rename_levels(fit, predictor, placeholder_levels(arriving[returns]), arriving[returns])
+    new <- arriving[!returns]
+    if (term$name %in% names(fit$directions)) refuse_if_directed(fit, term$name, new, call)
+    codes <- length(term$levels) + seq_along(new)
+    fit$blueprint$predictors[[predictor]]$levels[codes] <- new
     if (!is.null(fit$level_weights)) fit$level_weights[[predictor]][codes] <- 0
     if (fit$engine == "pool") fit <- with_late_rules(fit, j, codes)
   }
@@ -45,85 +50,48 @@ change_level_weights <- function(fit, counted, remove) {
   weights
 }
 
-# Removes every trace of the levels that no learnt row has.
-without_unlearnt_levels <- function(fit, call) {
+# Removes the names of the levels that no learnt row has. Their rules stay, without rows.
+without_unlearnt_levels <- function(fit) {
   for (j in which(vapply(fit$level_weights, function(weights) any(weights == 0), NA))) {
     term <- fit$blueprint$predictors[[j]]
-    gone <- fit$level_weights[[j]] == 0 & !is_placeholder(term$levels)
-    if (term$type == "factor" && any(gone)) fit <- without_levels(fit, j, gone, call)
+    if (term$type != "factor" || term$name %in% names(fit$directions)) next
+    gone <- term$levels[fit$level_weights[[j]] == 0 & !is_placeholder(term$levels)]
+    fit <- rename_levels(fit, j, gone, placeholder_levels(gone))
+    for (column in intersect(term$columns, names(Filter(is.factor, fit$data)))) {
+      values <- fit$data[[column]]
+      kept <- setdiff(levels(values), setdiff(gone, observed_levels(values)))
+      fit$data[[column]] <- structure(as_levels(values, kept), class = class(values))
+    }
   }
   fit
 }
 
-# Where a level's place still matters, this stands in for its name.
-placeholder_levels <- function(places) sprintf("(unlearnt level %d)", places)
+# A digest stands in for a level's name, by which the level is known if it returns. Stored fits rely
+# on it, so it is written here and not taken from a package that may change it.
+placeholder_levels <- function(names) {
+  vapply(enc2utf8(names), function(name) {
+    step <- function(sums, byte) (sums * c(1009, 4099) + byte) %% c(2147483647, 2147483629)
+    digest <- Reduce(step, c(as.integer(charToRaw(name)), 1:8), c(1, 1))
+    sprintf("(unlearnt level %08x%08x)", as.integer(digest[1]), as.integer(digest[2]))
+  }, "", USE.NAMES = FALSE)
+}
 
 is_placeholder <- function(levels) startsWith(levels, "(unlearnt level ")
 
-without_levels <- function(fit, predictor, gone, call) {
-  term <- fit$blueprint$predictors[[predictor]]
-  names <- term$levels[gone]
-  feature <- match(predictor, fit$features)
-  in_use <- seq_along(gone) %in% fitted_codes(fit, feature)
-  # Counts that were made earlier would put such a level's rows into rules that no longer name it.
-  if (any(gone & in_use)) fit$origin <- c(fit$origin, 0)
-  if (fit$engine == "graph") {
-    renamed <- gone & in_use
-    earlier <- sum(is_placeholder(term$levels))
-    term$levels[renamed] <- placeholder_levels(earlier + seq_len(sum(renamed)))
-    gone <- gone & !in_use
+rename_levels <- function(fit, predictor, from, to) {
+  rename <- function(holder, parts) {
+    for (part in intersect(parts, names(holder))) {
+      at <- match(holder[[part]], from)
+      holder[[part]][!is.na(at)] <- to[at[!is.na(at)]]
+    }
+    holder
   }
-  codes <- replace(cumsum(!gone), gone, NA)
-  term$levels <- term$levels[!gone]
-  term$order <- if (!is.null(term$order)) setdiff(term$order, names)
-  fit$blueprint$predictors[[predictor]] <- term
-  fit$blueprint$predictors <- lapply(
-    fit$blueprint$predictors, without_form_levels, term$columns, names
-  )
-  fit$level_weights[[predictor]] <- fit$level_weights[[predictor]][!gone]
-  for (column in intersect(term$columns, names(Filter(is.factor, fit$data)))) {
-    values <- fit$data[[column]]
-    kept <- setdiff(levels(values), setdiff(names, observed_levels(values)))
-    fit$data[[column]] <- structure(as_levels(values, kept), class = class(values))
-  }
-  if (is.na(feature)) {
-    return(fit)
-  }
-  recode <- if (fit$engine == "graph") recode_graphs else recode_pool
-  with_changed_stats(recode(fit, feature, codes), identity, call)
-}
-
-# The codes of a feature's levels that the fitted rules mention.
-fitted_codes <- function(fit, feature) {
-  pool <- fit$pool
-  if (fit$engine == "graph") {
-    return(unlist(lapply(fit$graphs, function(graph) graph$cell_bin[graph_cells(graph, feature)])))
-  }
-  own <- which(rep(pool$feature, pool$size) == feature - 1L)
-  pool$values[own[own <= length(pool$values) - pool$late]]
-}
-
-graph_cells <- function(graph, feature) {
-  which(rep(graph$split_feature, diff(graph$split_cells)) == feature - 1L) + 1L
-}
-
-recode_graphs <- function(fit, feature, codes) {
-  fit$graphs <- lapply(fit$graphs, function(graph) {
-    cells <- graph_cells(graph, feature)
-    graph$cell_bin[cells] <- codes[graph$cell_bin[cells]]
-    graph
+  terms <- fit$blueprint$predictors
+  terms[[predictor]] <- rename(terms[[predictor]], c("levels", "order"))
+  fit$blueprint$predictors <- lapply(terms, function(term) {
+    shared <- intersect(names(term$forms), terms[[predictor]]$columns)
+    for (column in shared) term$forms[[column]] <- rename(term$forms[[column]], c("levels", "labels"))
+    term
   })
   fit
-}
-
-without_form_levels <- function(term, columns, names) {
-  for (column in intersect(names(term$forms), columns)) {
-    form <- term$forms[[column]]
-    for (part in intersect(c("levels", "labels"), names(form))) {
-      gone <- which(form[[part]] %in% names)
-      form[[part]][gone] <- placeholder_levels(gone)
-    }
-    term$forms[[column]] <- form
-  }
-  term
 }

@@ -131,7 +131,7 @@ rule_bars <- function(table, labels, fill, top) {
   if (!is.null(table[["rule"]])) note <- paste0(note, " (n = ", format_rows(table$n), ")")
   bars <- data.frame(label = labels, weight = table$weight, fill = fill, note = note)[shown, ]
   rest <- if (length(shown) < nrow(table)) {
-    sprintf("\n%s of the weight is not shown", format_share(sum(table$weight[-shown])))
+    sprintf("\n%s of the weight is not shown", format_percentage(sum(table$weight[-shown])))
   }
   structure(bars, rest = rest %||% "")
 }
@@ -165,7 +165,7 @@ plot_importance <- function(features, top, call = caller_env()) {
   known <- !anyNA(features$importance)
   share <- if (known) features$importance else features$weight
   bars <- data.frame(
-    label = features$feature, weight = share, fill = "", note = format_share(share)
+    label = features$feature, weight = share, fill = "", note = format_percentage(share)
   )
   plot_weight_bars(bars, if (known) "Importance" else "Mean weight over all rows") +
     ggplot2::scale_fill_manual(values = legible_colours[["blue"]], guide = "none") +

@@ -5,32 +5,36 @@
 
 pool_tests <- c(range = 0L, among = 1L, missing = 2L)
 
-train_pool <- function(fit, rows, run, call) {
-  binning <- bin_for_pool(fit, rows, run, call)
+train_pool <- function(fit, rows, search, run, call) {
+  search <- bin_for_pool(fit, search, run, call)
   trained <- in_aweml_core(
-    awe_train_pool(binning$rows, binning$cuts, fit$settings, run), call, fit$settings
+    awe_train_pool(search, search$cuts, fit$settings, run), call, fit$settings
   )
   fit$weighting <- trained$weighting
-  fit <- with_counted_pool(fit, trained$pool, binning, rows, run, call)
+  fit$weighting$tilts[search$class_order] <- trained$weighting$tilts
+  fit["partitions"] <- list(new_partitions(trained$partitions, search, fit$settings$min_rows))
+  fit <- with_counted_pool(fit, trained$pool, search, rows, run, call)
   held <- trained$assessment
-  fit$assessment <- new_assessment(
-    fit, held$weights, held$squares * held$scale^2, held$errors * held$scale,
-    held$spreads * held$scale, held$importance * held$scale^2, rows$y
-  )
+  held[c("errors", "spreads")] <- lapply(held[c("errors", "spreads")], `*`, held$scale)
+  held[c("squares", "importance")] <- lapply(held[c("squares", "importance")], `*`, held$scale^2)
+  held$weights <- held$weights / fit$counting[["worth"]]
+  fit["assessment"] <- list(new_assessment(fit, held, rows$y))
   fit
 }
 
-# The `rows` that the core searches, and their `cuts`. Ordered levels are searched as numbers.
-bin_for_pool <- function(fit, rows, run, call) {
-  cuts <- find_round_cuts(fit, rows, run, call)
-  ordered <- vapply(feature_terms(fit), function(term) isTRUE(term$ordered), NA)
-  cuts[ordered] <- lapply(rows$columns[ordered], function(x) seq_len(nlevels(x) - 1) + 0.5)
-  rows$columns[ordered] <- lapply(rows$columns[ordered], as.double)
-  list(rows = rows, cuts = cuts)
+# Adds the `cuts` and `directions` of the search. Ordered levels are searched as numbers.
+bin_for_pool <- function(fit, search, run, call) {
+  search$cuts <- find_round_cuts(fit, search, run, call)
+  for (j in which(has_order(fit))) {
+    search$cuts[[j]] <- seq_len(nlevels(search$columns[[j]]) - 1) + 0.5
+    search$columns[[j]] <- as.double(search$columns[[j]])
+  }
+  search$directions <- search_directions(fit, search)
+  search
 }
 
-with_counted_pool <- function(fit, pool, binning, rows, run, call) {
-  pool <- conditions_on_values(pool, binning$cuts, rows$columns)
+with_counted_pool <- function(fit, pool, search, rows, run, call) {
+  pool <- conditions_on_values(pool, search, rows$columns)
   pool$late <- 0L
   fit$pool <- pool
   fit <- with_pool_stats(fit, in_aweml_core(awe_count_pool(pool, rows, run), call), call)
@@ -40,13 +44,29 @@ with_counted_pool <- function(fit, pool, binning, rows, run, call) {
 
 with_pool_stats <- function(fit, stats, call = caller_env()) {
   fit$pool$stats <- stats
-  if (fit$engine == "pool") {
-    fit$pool$weight <- in_aweml_core(
-      awe_weigh_pool(fit$pool, fit$weighting, aweml_empty_rows(fit)), call
-    )
-  }
+  fit$pool$weight <- in_aweml_core(rule_weights(fit), call)
   fit$pool$checksum <- in_aweml_core(awe_pool_checksum(fit$pool), call)
   fit
+}
+
+# A rulebook's weights are fixed, and a pool's follow from its votes and counts.
+rule_weights <- function(fit) {
+  pool <- fit$pool
+  pool$stats <- scaled_stats(pool$stats, fit$counting[["worth"]], fit)
+  rows <- aweml_empty_rows(fit)
+  partitions <- fit$partitions
+  if (fit$engine == "rulebook") {
+    at <- fit$book$size + 1
+    weights <- replace(numeric(length(pool$parent)), fit$book$rules[[at]], fit$book$weights[[at]])
+  } else {
+    weights <- awe_weigh_pool(pool, fit$weighting, rows)
+    if (!is.null(partitions)) {
+      one_vote <- replace(fit$weighting, "votes", list(rep(1, length(weights))))
+      per_vote <- awe_weigh_pool(pool, one_vote, rows)
+      partitions$weight <- partitions$weight * per_vote[partitions$rule + 1L]
+    }
+  }
+  if (is.null(partitions)) weights else weights + awe_share_weights(pool, partitions, rows)
 }
 
 pool_values <- function(pool) {
@@ -62,22 +82,36 @@ with_pool_values <- function(pool, values) {
   pool
 }
 
-# Turns ranges of bins into ranges of numbers, single whole numbers, or sets of ordered levels.
-conditions_on_values <- function(pool, cuts, columns) {
+# Turns ranges of bins into ranges of numbers, single whole numbers, or sets of the user's levels.
+conditions_on_values <- function(pool, search, columns) {
   values <- pool_values(pool)
   ranges <- which(pool$test == pool_tests[["range"]] & is.finite(pmin(-pool$lower, pool$upper)))
   for (own in split(ranges, pool$feature[ranges])) {
     feature <- pool$feature[own[1]] + 1L
-    ends <- c(-Inf, cuts[[feature]], Inf)
+    ends <- c(-Inf, search$cuts[[feature]], Inf)
     lower <- ends[pmax(pool$lower[own], 0) + 1]
     upper <- ends[pmin(pool$upper[own] + 1, length(ends))]
-    values[own] <- values_in_ranges(columns[[feature]], lower, upper)
+    # A direction must also hold between whole numbers.
+    if (is.factor(columns[[feature]]) || search$directions[feature] == 0) {
+      values[own] <- values_in_ranges(columns[[feature]], lower, upper)
+    }
     listed <- lengths(values[own]) > 0
     pool$test[own[listed]] <- pool_tests[["among"]]
     pool$lower[own] <- replace(lower, listed, -Inf)
     pool$upper[own] <- replace(upper, listed, Inf)
   }
+  for (feature in which(lengths(search$level_orders) > 0)) {
+    own <- which(pool$feature == feature - 1L & pool$test == pool_tests[["among"]])
+    values[own] <- user_codes(values[own], search$level_orders[[feature]])
+  }
   with_pool_values(pool, values)
+}
+
+# Recodes each of the `sets` of levels, and sorts it.
+user_codes <- function(sets, codes) {
+  owner <- rep(seq_along(sets), lengths(sets))
+  recoded <- codes[unlist(sets)]
+  unname(split(recoded[order(owner, recoded)], owner))
 }
 
 # NULL where a range is best left as one.
@@ -97,7 +131,7 @@ values_in_ranges <- function(column, lower, upper) {
   values
 }
 
-# A new level gets a rule of its own, as if a quarter of the trees had found it.
+# A new level gets a rule of its own, with the votes that training set aside for that.
 with_late_rules <- function(fit, feature, codes) {
   count <- length(codes)
   pool <- fit$pool
@@ -110,7 +144,7 @@ with_late_rules <- function(fit, feature, codes) {
   pool$stats <- c(pool$stats, numeric(count * length(aweml_root(fit))))
   pool$late <- pool$late + count
   fit$pool <- pool
-  fit$weighting$votes <- c(fit$weighting$votes, rep(2.5 * fit$weighting$votes[1], count))
+  fit$weighting$votes <- c(fit$weighting$votes, rep(fit$weighting$late_votes, count))
   fit
 }
 
@@ -119,26 +153,4 @@ late_rule_keys <- function(fit) {
   features <- utils::tail(fit$pool$feature, fit$pool$late) + 1L
   codes <- utils::tail(fit$pool$values, fit$pool$late)
   paste(features, as.character(unlist(Map(`[`, aweml_levels(fit)[features], codes))))
-}
-
-# Renumbers a feature's levels. `codes` has the new code of each, or NA if it has gone.
-recode_pool <- function(fit, feature, codes) {
-  pool <- fit$pool
-  values <- pool_values(pool)
-  own <- which(pool$feature == feature - 1L)
-  values[own] <- lapply(values[own], function(old) sort(codes[old]))
-  gone <- own[lengths(values[own]) == 0 & own > length(values) - pool$late]
-  pool <- with_pool_values(pool, values)
-  if (length(gone) > 0) {
-    rules <- gone + length(pool$parent) - length(values)
-    by_condition <- c("feature", "test", "lower", "upper", "size")
-    pool[by_condition] <- lapply(pool[by_condition], `[`, -gone)
-    pool$stats <- as.vector(matrix(pool$stats, ncol = length(pool$parent))[, -rules])
-    pool[c("parent", "weight")] <- lapply(pool[c("parent", "weight")], `[`, -rules)
-    pool$condition <- utils::head(pool$condition, -length(gone))
-    pool$late <- pool$late - length(gone)
-    fit$weighting$votes <- fit$weighting$votes[-rules]
-  }
-  fit$pool <- pool
-  fit
 }

@@ -15,6 +15,11 @@
 #'   them. A fit on the slides' graph finds those errors by cross-validating its kept rows at each
 #'   call.
 #' @param level The probability, between 0 and 1.
+#' @param weights For an interval, the weight of each new row, as in [predict.lm()]: numbers on the
+#'   scale of the training weights, or the bare name of a column. Without them the interval is for
+#'   a row like the training rows.
+#' @param threshold For two classes, the probability from which the second is predicted. The default
+#'   is the likelier class.
 #' @param ... Must be empty.
 #'
 #' @return A factor with the training levels (`"class"`), a matrix with a column for each class
@@ -29,7 +34,8 @@
 #' predict(cars, mtcars[1:3, ], interval = "prediction", level = 0.8)
 #' @export
 predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
-                          interval = c("none", "prediction"), level = 0.95, ...) {
+                          interval = c("none", "prediction"), level = 0.95, weights = NULL,
+                          threshold = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_aweml(object)
   types <- if (is.null(aweml_classes(object))) c("numeric", "sd") else c("class", "prob")
@@ -45,9 +51,44 @@ predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
     fail_argument(level, "a number between 0 and 1", "level", rlang::current_env())
   }
   run <- aweml_run(threads, "Predicting")
-  x <- read_aweml_features(object, data_or_kept(newdata, object[["data"]], "newdata"))
+  check_class_threshold(threshold, type, aweml_classes(object))
+  newdata <- data_or_kept(newdata, object[["data"]], "newdata")
+  x <- read_aweml_features(object, newdata)
+  weights <- read_interval_weights(rlang::enquo(weights), newdata, interval)
   predicted <- aweml_predictions(object, x, run)
-  if (interval == "none") predicted[[type]] else prediction_interval(object, predicted, level, run)
+  if (!is.null(threshold)) {
+    reached <- round(predicted$prob[, 2], 12) >= threshold
+    predicted$class[] <- aweml_classes(object)[1 + reached]
+  }
+  if (interval == "none") {
+    return(predicted[[type]])
+  }
+  prediction_interval(object, predicted, level, weights, run)
+}
+
+check_class_threshold <- function(threshold, type, classes, call = caller_env()) {
+  if (is.null(threshold)) {
+    return(invisible())
+  }
+  if (type != "class" || length(classes) != 2) {
+    fail("{.arg threshold} applies only to predicting one of two classes.", "argument", call)
+  }
+  check_number(threshold, min = 0, max = 1, call = call)
+}
+
+read_interval_weights <- function(weights, newdata, interval, call = caller_env()) {
+  if (rlang::quo_is_null(weights)) {
+    return(NULL)
+  }
+  newdata <- as_table(newdata, "newdata", call)
+  weights <- evaluate_weights(weights, newdata, call)
+  if (!is.null(weights) && interval == "none") {
+    fail("{.arg weights} needs {.code interval = \"prediction\"}.", "argument", call)
+  }
+  if (length(weights) == 1) weights <- rep(weights, nrow(newdata))
+  weights <- check_weights(weights, nrow(newdata), call)
+  if (any(weights == 0)) fail("The {.arg weights} of new rows must be positive.", "argument", call)
+  weights
 }
 
 # Every type of prediction for the features `x`.

@@ -31,7 +31,7 @@ as_overview <- function(fit, threads = NULL, call = caller_env()) {
 with_thinned_rows <- function(fit, most) {
   if (NROW(fit$data) > most) {
     rows <- evenly(seq_len(nrow(fit$data)), most)
-    fit[c("data", "weights")] <- list(take_rows(fit$data, rows), fit$weights[rows])
+    fit[names(no_kept_rows)] <- some_kept_rows(fit, rows)
   }
   fit
 }
@@ -69,8 +69,14 @@ aweml_outline <- function(fit) {
     if (is.data.frame(fit[["tuning"]])) {
       paste("  Tuned:   best of", counted(nrow(fit$tuning), "setting"), "(see $tuning)")
     },
+    if (!is.null(fit$directions)) wrap_outline("  Shape:   ", describe_directions(fit)),
+    if (!is.null(fit$data)) "  Holds:   its training rows; to hand it over, use without_data()",
     if (about$refit_due) paste("  Refit:   due, as", refit_reason(fit))
   )
+}
+
+wrap_outline <- function(label, text) {
+  strwrap(text, 68, initial = label, prefix = strrep(" ", nchar(label)))
 }
 
 counted <- function(count, noun) paste0(format_count(count), " ", noun, if (count != 1) "s")
@@ -90,7 +96,7 @@ print.summary.aweml <- function(x, ...) {
     features <- utils::head(x$features[x$features$feature != baseline_label, ], 10)
     cat("\nFeatures by importance\n")
     cat_aweml_columns(list(
-      importance = format_share(features$importance), feature = features$feature
+      importance = format_percentage(features$importance), feature = features$feature
     ))
     cat("\n")
     print(x$rules)
@@ -117,13 +123,13 @@ print.aweml_explanation <- function(x, rows = 3, ...) {
 
 cat_rule_weights <- function(part) {
   cat_aweml_columns(c(
-    list(weight = format_share(part$weight), cumul. = format_share(part$cumulative)),
+    list(weight = format_percentage(part$weight), cumul. = format_percentage(part$cumulative)),
     value_columns(part), stats::setNames(list(explanation_labels(part)), names(part)[2])
   ))
   own <- sum(part[["own_weight"]] %||% 1, na.rm = TRUE)
   if (own < 0.9995 && !anyNA(part$n)) {
     cat(
-      " These rules hold", format_share(own),
+      " These rules hold", format_percentage(own),
       "of the weight themselves, and stand in for the rest.\n"
     )
   }
@@ -168,7 +174,7 @@ print.aweml_rule_table <- function(x, ...) {
   }
   cat("Rules by their weight over all rows, and over the rows that they apply to\n")
   cat_aweml_columns(c(
-    list(weight = format_share(x$weight), mean_weight = format_share(x$mean_weight)),
+    list(weight = format_percentage(x$weight), mean_weight = format_percentage(x$mean_weight)),
     if (!is.null(x[["class"]])) {
       list(class = ifelse(is.na(x$class), "", quote_level(as.character(x$class))))
     },
@@ -215,18 +221,19 @@ abridge_sets <- function(rules) {
   rules
 }
 
-# The value, then the count of each class if that is short, or else the number of rows.
+# The value and what to expect, then the count of each class if that is short, or else the number of rows.
 value_columns <- function(x) {
   counts <- as.list(x)[startsWith(names(x), "n_")]
   names(counts) <- quote_level(substring(names(counts), 3))
   if (length(counts) != 2) counts <- list(n = x$n)
   value <- if (is.null(x[["class"]])) format_value(x$value) else blank_na(x$value, "%.3f")
-  c(list(value = value), lapply(counts, format_rows))
+  format <- if (is.null(x[["class"]])) format_value else format_probability
+  c(list(value = value), expected_column(x, format), lapply(counts, format_rows))
 }
 
 blank_na <- function(x, format) ifelse(is.na(x), "", sprintf(format, x))
 
-format_share <- function(x) blank_na(100 * x, "%.1f%%")
+format_percentage <- function(x) blank_na(100 * x, "%.1f%%")
 
 format_rows <- function(x) {
   rounded <- ifelse(x < 10, round(x, 1), round(x))

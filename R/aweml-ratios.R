@@ -1,8 +1,11 @@
 # Ratios of two features, which rules use as further features. `ratios` is a matrix with a column
 # for each: the places of its numerator and its denominator among the fit's features.
 
-find_aweml_ratios <- function(rows, settings, run, call) {
-  matrix(in_aweml_core(awe_find_ratios(rows, settings, run), call) + 1L, nrow = 2)
+# A ratio would carry a directed feature past its direction. The core takes only positive columns.
+find_aweml_ratios <- function(fit, rows, run, call) {
+  directed <- term_directions(aweml_terms(fit), fit$directions) != 0
+  rows$columns[directed] <- list(numeric(rows$n))
+  matrix(in_aweml_core(awe_find_ratios(rows, fit$settings, run), call) + 1L, nrow = 2)
 }
 
 # `x` is a list of the features. A ratio that is undefined on a row is missing there.

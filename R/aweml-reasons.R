@@ -5,12 +5,26 @@
 #' @export
 reasons.aweml <- function(fit, newdata = NULL, top = 3, adverse = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
-  fit <- open_rulebook(fit, "give reasons")
+  fit <- open_aweml_fully(fit)
   top <- check_count(top, max = 100)
   run <- aweml_run(threads, "Explaining")
   x <- read_aweml_features(fit, data_or_kept(newdata, fit[["data"]], "newdata"))
-  found <- met_reasons(fit, x, adverse)
+  found <- if (fit$engine == "rulebook") {
+    met_reasons(fit, x, adverse)
+  } else {
+    feature_reasons(fit, x, adverse, run)
+  }
   top_reasons(found$row, found$words, found$push, nrow(x), top)
+}
+
+feature_reasons <- function(fit, x, adverse, run, call = caller_env()) {
+  adverse <- check_adverse(adverse, aweml_classes(fit), call)
+  shares <- shares_with_ratios(fit, x, rep(adverse$column - 1L, nrow(x)), run, call)
+  shares <- shares[, shares[2, ] > 0 & adverse$sign * shares[6, ] > 0, drop = FALSE]
+  strongest <- shares[if (adverse$sign > 0) 8 else 9, ]
+  wanted <- unique(strongest)
+  words <- condition_words(fit, aweml_conditions(fit), wanted)[match(strongest, wanted)]
+  list(row = shares[1, ], words = words, push = abs(shares[6, ]))
 }
 
 met_reasons <- function(fit, x, adverse, call = caller_env()) {
@@ -66,7 +80,7 @@ set_words <- function(values, term) {
   if (is.null(term$levels)) {
     return(format_cut(values, term))
   }
-  levels <- term$levels[values]
+  levels <- term$levels[present_codes(values, term)]
   last <- length(levels)
   if (last == 1) levels else paste(toString(levels[-last]), "or", levels[last])
 }

@@ -9,12 +9,16 @@ aweml_format_version <- 3L
 #   assessment     errors on held-out rows, or NULL if they are found when needed
 #   level_weights  for each predictor, the weight learnt for each level, or NULL if unknown
 #   freshness      the weight of the rows that were `fitted`, and how much of it is `left`
+#   frequency      whether the kept rows' `weights` count rows
+#   cluster        the label of each kept row's cluster, from the column `cluster_name` if any
+# aweml-evidence.R describes `counting`, and aweml-directions.R `directions` and `partitions`.
 # Streaming leaves `first_classes` and `origin` alone. Counts are valid for the fits that share an
 # origin.
 aweml_fields <- c(
   "format_version", "control", "settings", "blueprint", "features", "ratios", "graphs", "pool",
   "weighting", "book", "assessment", "first_classes", "origin", "level_weights", "freshness",
-  "n_rows", "keep_data", "data", "weights", "tuning", "engine"
+  "n_rows", "keep_data", "data", "weights", "tuning", "engine", "counting", "frequency", "cluster",
+  "cluster_name", "directions", "partitions"
 )
 
 new_aweml <- function(parts) {
@@ -37,7 +41,8 @@ check_aweml_parts <- function(fit, call) {
     `record of the columns` = has_aweml_columns, `list of ratios` = has_aweml_ratios,
     `list of settings` = has_aweml_settings, `list of rules` = has_aweml_rules,
     `record of the training rows` = has_aweml_rows, `record of its errors` = has_aweml_assessment,
-    `record of learning` = has_aweml_history
+    `record of learning` = has_aweml_history, `record of the weights` = has_aweml_counting,
+    `list of directions` = has_aweml_directions
   )
   for (part in names(parts)) {
     if (!isTRUE(parts[[part]](fit))) fail_damaged_aweml(paste("its", part, "is invalid"), call)
@@ -52,10 +57,14 @@ open_aweml_fully <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   fit
 }
 
-# Format 2 added pools and the record of learning, and format 3 the name of the engine.
+# Format 2 added pools and the record of learning, and format 3 the name of the engine,
+# clusters and directions. Before that, all weights counted rows.
 upgrade_aweml <- function(fit, version, call) {
   fit <- new_aweml(fit)
   fit$engine <- if (is.null(fit$pool)) "graph" else if (is.null(fit$book)) "pool" else "rulebook"
+  fit[c("counting", "frequency")] <- list(plain_counting, TRUE)
+  if (is.list(fit$weighting)) fit$weighting$late_votes <- 2.5 * fit$weighting$votes[1]
+  if (is.list(fit$book)) fit$book$validation_loss <- fit$book$validation_mse
   if (is.list(fit$control)) {
     fit$control[c("root_features", "bin_penalty")] <- NULL
     if (!is.null(fit$control$graphs)) fit$control$graphs <- 1L
@@ -96,7 +105,7 @@ has_aweml_pool <- function(fit) {
   pool <- fit$pool
   is_book <- fit$engine == "rulebook"
   is.list(pool) && is_number(pool$late) && pool$late %in% (seq_along(pool$parent) - 1) &&
-    is.integer(pool$feature) && if (is_book) has_rulebook_sizes(fit) else is.list(fit$weighting)
+    is.integer(pool$feature) && if (is_book) has_rulebook_sizes(fit) else has_weighting(fit)
 }
 
 has_aweml_settings <- function(fit) {
@@ -133,7 +142,8 @@ has_aweml_assessment <- function(fit) {
   is_finite <- function(x) is.double(x) && all(is.finite(x))
   is.null(found) || is.list(found) && all(
     vapply(found, is_finite, NA), lengths(found[c("error", "floor", "least")]) == 1,
-    length(found$importance) == length(fit$features), length(found$scores) == length(found$places)
+    length(found$importance) == length(fit$features), length(found$scores) == length(found$places),
+    length(found$weighted_scores) %in% c(0, length(found$places))
   )
 }
 
@@ -145,4 +155,16 @@ has_aweml_history <- function(fit) {
     is.double(unlist(c(0, weights))) && !anyNA(weights, recursive = TRUE)
   is.double(fit$freshness) && identical(names(fit$freshness), c("fitted", "left")) &&
     !anyNA(fit$freshness) && (is.null(weights) || weights_valid)
+}
+
+has_weighting <- function(fit) is.list(fit$weighting) && is_number(fit$weighting$late_votes)
+
+has_aweml_counting <- function(fit) {
+  counting <- fit$counting
+  cluster <- fit[["cluster"]]
+  is.double(counting) && all(
+    identical(names(counting), names(plain_counting)), is.finite(counting), counting > 0,
+    rlang::is_bool(fit$frequency), is_string(fit$cluster_name %||% "none"),
+    is.null(cluster) || is.character(cluster) && length(cluster) == NROW(fit$data)
+  )
 }

@@ -5,11 +5,11 @@
 #' you pass is left as it is.
 #'
 #' New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
-#' rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
-#' weighting, the importances and the intervals stay as they were fitted, and still reflect rows
-#' that were unlearnt. [refit()] renews them. A message says that it is due when the rows have
-#' doubled or halved, when most have been forgotten, or when the model does clearly worse on a new
-#' batch.
+#' rulebook. When a level's rows have all been unlearnt, only a digest of its name stays in the fit,
+#' and if the level returns it has its rules again. The rules, the learnt weighting, the importances
+#' and the intervals stay as they were fitted, and still reflect rows that were unlearnt. [refit()]
+#' renews them. A message says that it is due when the rows have doubled or halved, when most have
+#' been forgotten, or when the model does clearly worse on a new batch.
 #'
 #' For data that drifts, `forget` fades everything learnt so far before the new rows are added.
 #' With `forget = 0.01` at each call, a row's weight halves in 69 calls. The result equals a recount
@@ -26,8 +26,8 @@
 #' @param newdata,olddata,shard A data frame or matrix with the training columns and the outcome.
 #'   `newdata` and `olddata` may also be the result of `aweml_count()`, or a list of those.
 #' @param y The outcome, if it is not a column of the data.
-#' @param weights Case weights: a number for each row, or the bare name of a column. Without them
-#'   each row counts once.
+#' @param weights A number for each row, or the bare name of a column, on the scale of the weights
+#'   that the model was fitted with. Without them each row has a weight of 1.
 #' @param forget The share of their weight that the rows learnt so far lose, from 0 to below 1.
 #' @inheritParams predict.aweml
 #'
@@ -82,11 +82,12 @@ stream_aweml <- function(fit, data, y, weights, run, remove, arg, forget = 0, ca
   }
   before <- fit
   if (forget > 0) fit <- with_faded_rows(fit, forget, call)
-  kept <- list(data = NULL, weights = NULL)
+  kept <- no_kept_rows
   if (is.null(shards)) {
     batch <- read_aweml_batch(fit, data, y, weights, arg, call)
     kept <- if (remove) remove_kept_rows(fit, batch, call) else append_kept_rows(fit, batch)
     shards <- list(count_batch(fit, batch, run, call))
+    if (!remove) fit$frequency <- fit$frequency && batch$frequency
     if (!remove) notify_if_drifted(fit, batch, run, call)
   } else {
     fit <- open_aweml_fully(fit, "fit", call)
@@ -110,7 +111,7 @@ notify_if_newly_due <- function(fit, before) {
 # kept rows are then counted afresh.
 remove_shards <- function(fit, shards, kept, run, call) {
   before <- fit
-  left <- if (!is.null(kept$data)) sum(kept$weights %||% nrow(kept$data))
+  left <- if (!is.null(kept$data)) sum(kept$weights %||% nrow(kept$data)) / fit$counting[["unit"]]
   dwarfed <- isTRUE(left > 0 && left < 1e-4 * aweml_total(fit))
   if (!dwarfed) {
     for (counts in shards) fit <- apply_counts(fit, counts, TRUE, call)
@@ -133,7 +134,7 @@ remove_shards <- function(fit, shards, kept, run, call) {
       i = "Use {.fn refit} with the remaining rows."
     ), "lost_precision")
   }
-  without_unlearnt_levels(fit, call)
+  without_unlearnt_levels(fit)
 }
 
 # Of a regression's summed squares.
@@ -154,7 +155,10 @@ as_count_list <- function(data) {
 # `data` to keep.
 read_aweml_batch <- function(fit, data, y, weights, arg, call = caller_env()) {
   data <- as_table(data, arg, call)
-  weights <- check_weights(evaluate_weights(weights, data), nrow(data), call)
+  weights <- evaluate_weights(weights, data)
+  frequency <- is.null(weights) || are_frequencies(weights)
+  weights <- check_weights(weights, nrow(data), call)
+  cluster <- if (!is.null(fit$cluster_name)) data[[fit$cluster_name]]
   data <- with_outcome_column(fit, data, y, arg, call)
   terms <- c(list(fit$blueprint$outcome), fit$blueprint$predictors)
   rows <- if (is.null(weights)) seq_len(nrow(data)) else which(weights > 0)
@@ -167,7 +171,7 @@ read_aweml_batch <- function(fit, data, y, weights, arg, call = caller_env()) {
   predictors <- read_predictors(terms[-1], data, "add", arg, call)
   list(
     x = select_aweml_features(fit, predictors), y = y[known], weights = weights[rows[known]],
-    predictors = predictors, data = data
+    predictors = predictors, data = data, frequency = frequency, cluster = cluster[rows[known]]
   )
 }
 
@@ -187,12 +191,13 @@ with_outcome_column <- function(fit, data, y, arg, call) {
 #' Fit an AWE-ML model afresh
 #'
 #' Streaming changes only a model's counts. `refit()` also rebuilds its rules and their weighting,
-#' with the same terms and method.
+#' with the same terms, method and directions.
 #'
 #' @inheritParams predict.aweml
 #' @inheritParams learn.aweml
 #' @param data The rows to fit. The default is all that the fit has learnt, with their weights.
 #' @param control Settings from [aweml_control()]. The default is those of the fit.
+#' @param cluster As in [aweml()]. The default is the fit's column, or its kept rows' clusters.
 #'
 #' @return A new fit, which keeps its rows unless the old one was made with `keep_data = FALSE`.
 #' @examples
@@ -201,7 +206,7 @@ with_outcome_column <- function(fit, data, y, arg, call) {
 #' refit(fit)
 #' @export
 refit.aweml <- function(object, data = NULL, y = NULL, weights = NULL, control = NULL,
-                        threads = NULL, ...) {
+                        threads = NULL, cluster = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_aweml(object)
   call <- rlang::current_env()
@@ -209,13 +214,23 @@ refit.aweml <- function(object, data = NULL, y = NULL, weights = NULL, control =
   control <- check_aweml_control(control %||% object$control)
   run <- aweml_run(threads, "Growing rules")
   weights <- rlang::enquo(weights)
-  if (is.null(data) && rlang::quo_is_null(weights)) weights <- rlang::quo(!!object[["weights"]])
+  is_kept <- is.null(data)
+  same_weights <- is_kept && rlang::quo_is_null(weights)
+  if (same_weights) weights <- rlang::quo(!!object[["weights"]])
+  cluster <- cluster %||% object[[if (is_kept) "cluster" else "cluster_name"]]
+  if (is.null(cluster) && !is.null(object[["cluster"]])) {
+    fail("This fit has clusters, so {.arg cluster} must label the rows of {.arg data}.", "argument")
+  }
   data <- as_table(data_or_kept(data, object[["data"]]), "data", call)
   data <- with_outcome_column(object, data, y, "data", call)
   training <- read_training_again(
     object$blueprint, data, weights,
-    classes = TRUE, drop_incomplete = FALSE, keep_data = object$keep_data
+    classes = TRUE, drop_incomplete = FALSE, keep_data = object$keep_data, cluster = cluster
   )
+  if (same_weights) training$frequency <- has_frequencies(object)
+  training$cluster_name <- object$cluster_name
+  training <- with_cluster_labels(training, cluster, list(data))
+  training$directions <- object$directions
   warn_of_ignored_settings(changed, object$settings$method, is.factor(training$y))
   warn_of_outlier(training)
   train_aweml(training, object$settings$method, control, run, object$keep_data)

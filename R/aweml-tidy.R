@@ -37,6 +37,7 @@
 #' * `residuals()`: the outcome minus the prediction or, for a classifier, 1 minus the probability
 #'   of the true class.
 #' * `nobs()`: the number of rows learnt.
+#' * `sigma()`: a regression's root mean squared error on held-out rows.
 #' @examples
 #' fit <- aweml(mpg ~ ., mtcars)
 #' tidy(fit, by = "feature")
@@ -163,3 +164,13 @@ residuals.aweml <- function(object, data = NULL, threads = NULL, ...) {
 #' @rdname tidy.aweml
 #' @export
 nobs.aweml <- function(object, ...) open_aweml(object)$n_rows
+
+#' @rdname tidy.aweml
+#' @export
+sigma.aweml <- function(object, ...) {
+  object <- open_aweml(object)
+  if (!is.null(aweml_classes(object))) fail("A classifier has no {.fn sigma}.", "argument")
+  error <- aweml_assessment(object, aweml_run(NULL, "Assessing"))$error
+  if (is.null(error)) fail("This fit has no errors on held-out rows, and too few kept rows to find them.")
+  sqrt(error)
+}

@@ -3,7 +3,7 @@
 #' Compares settings by their squared error on held-out rows (the Brier score, for a classifier),
 #' and fits the best to all rows. Settings that differ only in their weights, such as `kappa` and
 #' `gamma`, share their graph and counts. Folds are random and balanced on the outcome, so use
-#' [set.seed()] to repeat a result.
+#' [set.seed()] to repeat a result. Copies of a row, and the rows of a cluster, share a fold.
 #'
 #' The default search varies `depth`, `min_rows` and `feature_share`. For the slides' graph (see
 #' [aweml_control()]) it covers their five hyperparameters and the prior's scale: it starts from
@@ -29,15 +29,19 @@
 tune_aweml <- function(x = NULL, y = NULL,
                        method = c("bayes", "heuristic", "literal", "rulebook"),
                        control = aweml_control(), grid = NULL, folds = 4, weights = NULL,
-                       threads = NULL, keep_data = TRUE, formula = NULL, data = NULL) {
+                       threads = NULL, keep_data = TRUE, formula = NULL, data = NULL,
+                       cluster = NULL, increasing = NULL, decreasing = NULL) {
   method <- check_choice(method, aweml_methods)
   control <- check_aweml_control(control)
   keep_data <- check_flag(keep_data)
   run <- aweml_run(threads, "Tuning")
   training <- read_training(
     x, y, formula, data, rlang::enquo(weights),
-    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data
+    classes = TRUE, drop_incomplete = FALSE, keep_data = keep_data, cluster = cluster
   )
+  training <- with_cluster_labels(training, cluster, list(x, y, formula, data))
+  training$directions <- read_directions(increasing, decreasing, training)
+  training$evidence <- training_evidence(training)
   if (nrow(training$x) < 2) fail("Tuning needs at least 2 rows.")
   folds <- check_count(folds, min = 2, max = nrow(training$x))
   grid <- as_tuning_grid(grid %||% default_tuning_grid(training, method, control))
@@ -45,7 +49,9 @@ tune_aweml <- function(x = NULL, y = NULL,
   changed <- unique(unlist(lapply(controls, changed_settings)))
   warn_of_ignored_settings(changed, method, is.factor(training$y))
   warn_of_outlier(training)
-  scores <- cross_validate_aweml(training, method, controls, balanced_folds(training$y, folds), run)
+  folds <- fold_weights(training$evidence, folds, list(training$y, stats::runif(nrow(training$x))))
+  if (ncol(folds) < 2) fail("Tuning needs at least 2 rows that are not copies.")
+  scores <- cross_validate_aweml(training, method, controls, folds, run)
   ranks <- order(scores$error)
   run["progress"] <- list(NULL)
   fit <- train_aweml(training, method, controls[[ranks[1]]], run, keep_data)
@@ -110,32 +116,26 @@ grid_controls <- function(grid, control, call = caller_env()) {
   })
 }
 
-balanced_folds <- function(y, folds) {
-  dealt <- order(y, stats::runif(length(y)))
-  rounds <- ceiling(length(y) / folds)
-  replace(dealt, dealt, as.vector(replicate(rounds, sample.int(folds)))[seq_along(y)])
-}
-
 # The mean squared error of each control, and its accuracy or R squared.
-cross_validate_aweml <- function(training, method, controls, fold, run, call = caller_env()) {
+cross_validate_aweml <- function(training, method, controls, folds, run, call = caller_env()) {
   shapes <- vapply(controls, function(one) {
     shared <- if (method != "rulebook") weighting_settings
     deparse1(c(one[!names(one) %in% shared], choose_engine(method, one)))
   }, "")
   groups <- split(seq_along(controls), match(shapes, shapes))
-  tasks <- expand.grid(fold = seq_len(max(fold)), group = seq_along(groups))
+  tasks <- expand.grid(fold = seq_len(ncol(folds)), group = seq_along(groups))
   sums <- matrix(0, 2, length(controls))
   for (task in seq_len(nrow(tasks))) {
     group <- groups[[tasks$group[task]]]
     if (anyNA(sums[, group])) next
     if (!is.null(run$progress)) run$progress((task - 1) / nrow(tasks))
-    held_out <- fold == tasks$fold[task]
+    held_out <- folds[, tasks$fold[task]]
     sums[, group] <- sums[, group] + tryCatch(
       score_on_fold(training, method, controls[group], held_out, run$threads, call),
       legible_error_too_large = function(cause) NA
     )
   }
-  weights <- training$weights %||% rep(1, length(fold))
+  weights <- training$evidence$weights
   error <- sums[1, ] / sum(weights)
   if (is.factor(training$y)) {
     return(list(error = error, accuracy = sums[2, ] / sum(weights)))
@@ -147,10 +147,11 @@ cross_validate_aweml <- function(training, method, controls, fold, run, call = c
 # For controls that share a graph: the summed squared error and hits on the held-out rows.
 score_on_fold <- function(training, method, controls, held_out, threads, call) {
   run <- list(threads = threads, progress = NULL)
-  learnt <- aweml_training_part(training, which(!held_out))
-  test <- aweml_training_part(training, which(held_out))
+  evidence <- training$evidence
+  learnt <- aweml_training_part(training, evidence, evidence$weights - held_out)
+  test <- aweml_training_part(training, evidence, held_out)
   fit <- train_aweml(learnt, method, controls[[1]], run, keep_data = FALSE, call)
-  features <- select_aweml_features(fit, test$x)
+  features <- select_aweml_features(fit, with_declared_levels(test)$x)
   vapply(controls, function(control) {
     resolved <- resolve_aweml_settings(control, method, is.factor(test$y), call)
     changing <- intersect(weighting_settings, names(resolved))

@@ -17,7 +17,7 @@ rulebook_entries <- function(fit) {
     members = matrix(
       unlist(lapply(members, `[`, seq_len(depth))), depth, length(rules)
     ),
-    weight = pool$weight[rules], n = n[rules],
+    number = rules, weight = pool$weight[rules], n = n[rules],
     values = values[rules, , drop = FALSE]
   )
 }
@@ -38,7 +38,8 @@ conditions_of_rule <- function(rule, pool) {
     conditions <- c(pool$condition[rule] + 1L, conditions)
     rule <- pool$parent[rule] + 1L
   }
-  conditions
+  # A later condition replaces any on the same feature.
+  conditions[!duplicated(pool$feature[conditions], fromLast = TRUE)]
 }
 
 #' @rdname resize_rulebook
@@ -59,16 +60,16 @@ rulebook_table <- function(fit) {
   })
   names(values) <- if (is.null(classes)) "value" else paste0("prob_", classes)
   rule <- rule_labels(entries$members, labels)
-  new_table(
-    c(list(rule = rule), entries[c("weight", "n")], values), length(rule)
-  )
+  column <- if (length(values) > 2) max.col(entries$values, "first") else length(values)
+  expected <- expected_values(fit, entries$number, column)
+  new_table(c(list(rule = rule), entries[c("weight", "n")], values, expected), length(rule))
 }
 
 # The table as text under its headings, with the rules last.
 rulebook_cells <- function(fit) {
   table <- rulebook_table(fit)
   classes <- aweml_classes(fit)
-  values <- as.list(table)[-(1:3)]
+  values <- as.list(table)[3 + seq_len(max(length(classes), 1))]
   if (is.null(classes)) {
     values <- list(mean = format_means(table$value))
   } else {
@@ -76,20 +77,21 @@ rulebook_cells <- function(fit) {
     names(values) <- sprintf("P(%s)", quote_level(classes))
     if (length(classes) == 2) values <- values[2]
   }
+  format <- if (is.null(classes)) function(x) format_means(x, 3) else format_probability
   c(
-    list(weight = format_tick(table$weight)), values,
+    list(weight = format_tick(table$weight)), values, expected_column(table, format),
     list(rows = format_rows(table$n), rule = table$rule)
   )
 }
 
-# Four digits of the range of the means, however far that lies from zero.
-format_means <- function(means) {
+# Some digits of the range of the means, however far that lies from zero.
+format_means <- function(means, digits = 4) {
   spread <- diff(range(means))
   size <- max(abs(means))
   if (spread <= 1e-12 * size) {
     return(format_value(means))
   }
-  decimals <- 3 - floor(log10(spread))
+  decimals <- digits - 1 - floor(log10(spread))
   if (decimals > 8 || size >= 1e12) {
     sprintf("%.*e", as.integer(decimals + floor(log10(size))), means)
   } else {
@@ -99,7 +101,8 @@ format_means <- function(means) {
 
 rulebook_note <- paste(
   "A prediction is the weighted average of the baseline and of the rules that",
-  "a row meets. A missing value meets no condition but is.na()."
+  "a row meets. A missing value meets no condition but is.na(). \"New rows\" is",
+  "the value to expect there, with its interval; with many classes, of the rule's commonest."
 )
 
 cat_rulebook <- function(fit) {

@@ -10,18 +10,24 @@
 #' weights. A missing value meets no condition but `is.na()`.
 #'
 #' @section How the rules are chosen:
-#' Rules are added one at a time, each to lower the squared error of that
-#' average the most. All weights are refitted at each step, and earlier rules
-#' are reconsidered in the light of later ones. This gives a rulebook of every
-#' size up to `max_rules` (see [aweml_control()]). The error of each size is
-#' estimated on rows that were held out, and the smallest size that is nearly as
-#' good as any is used. `plot()` draws those errors, `front()` lists them, and
+#' Rules are added one at a time, each to lower the error of that average the
+#' most. With classes, rows near a probability of 0 or 1 count for more, and the
+#' mean prediction is held at the rate. All weights are refitted at each step,
+#' and earlier rules are reconsidered in the light of later ones.
+#'
+#' Among the rows that meet the rest of its rule, each condition must separate
+#' the outcomes more clearly than the best of those tried would in noise. So
+#' windows, and sets from many levels, need more evidence.
+#'
+#' This gives a rulebook of every size up to `max_rules` (see [aweml_control()]).
+#' The smallest that has 99% of the gain is used, by the log loss for classes.
+#' `plot()` draws each size's error on held-out rows, `front()` lists them, and
 #' `resize_rulebook()` picks another size without fitting again.
 #'
-#' Rules that are chosen so freely would fit the noise in a small sample. So up
-#' to about 18,000 rows, the error is mostly or partly measured against the
-#' default [aweml()] model's predictions, on rows that mix the values of similar
-#' training rows. Those rows never enter a rule's mean or count.
+#' Rules that are chosen so freely would fit the noise in a small sample. So the
+#' error is mostly or partly measured against a larger model's predictions, on
+#' rows that mix the values of similar training rows. Those rows never enter a
+#' rule's mean or count.
 #'
 #' Rules and weights are chosen on at most 12,000 distinct rows, so a level that
 #' is very rare in a larger table can be missed. Means and counts are those of
@@ -30,7 +36,8 @@
 #'
 #' @param fit,x A fit from `aweml(method = "rulebook")`.
 #' @param rules The number of rules besides the baseline: one of those that
-#'   `front(fit)` lists.
+#'   `front(fit)` lists. Rules that share a weight under a direction come in
+#'   together, so there may be one fewer.
 #' @param row.names,optional As in [as.data.frame()].
 #' @param ... Must be empty.
 #' @inheritParams aweml
@@ -40,10 +47,12 @@
 #'   the fit kept its rows.
 #' * `front()`: a data frame with each number of `rules`, its `train_mse` and
 #'   `validation_mse`, and whether it is `chosen`. For a classifier the squared
-#'   error is summed over the classes' probabilities.
+#'   error is summed over the classes' probabilities, and `validation_loss` is
+#'   the log loss.
 #' * `as.data.frame()`: the printed table, unrounded. It has each `rule`, its
 #'   `weight` and its `n` rows, and then their mean `value` or a column
-#'   `prob_<class>` for each class.
+#'   `prob_<class>` for each class. Last come the value `expected` on new rows
+#'   and its interval, as in [rule_table()].
 #' @references Meinshausen, N. (2010). Node harvest. *Annals of Applied
 #'   Statistics*, 4(4), 2049-2072. It is the nearest published method.
 #' @seealso [as.function.aweml()] and [to_sql()] to use a rulebook elsewhere,
@@ -62,7 +71,7 @@ resize_rulebook <- function(fit, rules, threads = NULL) {
   if (rules == fit$book$size) {
     return(fit)
   }
-  fit <- with_rulebook_size(fit, rules)
+  fit <- with_pool_stats(with_rulebook_size(fit, rules), fit$pool$stats)
   fit["assessment"] <- list(NULL)
   fit["assessment"] <- list(aweml_assessment(fit, run))
   fit
@@ -88,7 +97,8 @@ rulebook_front <- function(fit, on = "training", call = caller_env()) {
   rules <- seq_along(book$rules) - 1L
   sizes <- data.frame(
     rules = rules, train_mse = book$train_mse,
-    validation_mse = book$validation_mse, chosen = rules == book$size
+    validation_mse = book$validation_mse, chosen = rules == book$size,
+    validation_loss = book$validation_loss
   )
   if (on == "training") {
     return(sizes)

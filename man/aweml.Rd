@@ -13,7 +13,10 @@ aweml(
   threads = NULL,
   keep_data = TRUE,
   formula = NULL,
-  data = NULL
+  data = NULL,
+  cluster = NULL,
+  increasing = NULL,
+  decreasing = NULL
 )
 }
 \arguments{
@@ -24,16 +27,23 @@ A numeric outcome is regressed; a factor, text or a logical is classified. See \
 
 \item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}}.}
 
-\item{weights}{Case weights: a non-negative number for each row, or the bare name of a column.
-They are counts: 2 counts a row twice, and 0 leaves it out.}
+\item{weights}{A non-negative number for each row, or the bare name of a column. See
+\link{legible_weights}.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
 
 \item{keep_data}{Whether to keep the training rows, which \code{\link[=rule_table]{rule_table()}}, \code{\link[=refit]{refit()}} and
-\code{\link[=fitted]{fitted()}} use when they are given none.}
+\code{\link[=fitted]{fitted()}} use when they are given none. \code{\link[=without_data]{without_data()}} removes them later.}
 
 \item{formula, data}{A model formula and a data frame, when given by name.}
+
+\item{cluster}{The name of a column, such as the subject, whose rows are not independent, or a
+label for each row. Whole clusters are held out, so errors are those for a new cluster.}
+
+\item{increasing, decreasing}{Names of predictors in which the outcome, or the probability of the
+second class, must never fall, or never rise. Each is a number, a flag, a factor of two levels
+or an ordered factor.}
 }
 \value{
 A fit of class \code{aweml}. It is plain data, so \code{\link[=saveRDS]{saveRDS()}} stores it whole.
@@ -58,17 +68,28 @@ in \code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rul
 \itemize{
 \item \code{"bayes"} pools the rules of many randomised trees. It drops those that differ from their
 parent no more than chance would, and merges those that cover nearly the same rows. A rule's
-weight follows from its precision, its size and how far it lies from the baseline. How much
-each of these counts is learnt from training rows that are left out of the rules, and is
-calibrated so that classes are predicted at their rates. The fit depends on no seed, and not on
-the order of rows or columns. A level or flag that is too rare for the trees gets a rule of its
-own where its rows clearly differ. \code{\link[=aweml_control]{aweml_control()}} can ask for the slides' graphs and fixed
-weighting instead.
+weight follows from its precision, its size and how far it lies from the baseline, as learnt
+from rows that are left out of the rules. Each weight is then adjusted so that separate smooth
+effects add up, and so that probabilities are calibrated. A level or flag that is too rare for
+the trees gets a rule of its own where its rows clearly differ. \code{\link[=aweml_control]{aweml_control()}} can ask for
+the slides' graph and fixed weighting instead.
 \item \code{"rulebook"} is a whole model in at most 40 rules, each with one fixed weight. See \link{rulebook}.
 \item \code{"literal"} is the Bayesian model as the slides write it: weights are precisions alone, and
 each rule passes up its posterior precision.
 \item \code{"heuristic"} is the authors' older model, for classification only.
 }
+
+The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
+units change only how a cut between two training rows is rounded.
+}
+
+\section{Directions}{
+
+\code{increasing} and \code{decreasing} hold for every possible row, also after \code{\link[=learn]{learn()}}, \code{\link[=unlearn]{unlearn()}} and
+\code{\link[=resize_rulebook]{resize_rulebook()}}. Such a feature enters only through sets of rules that divide its range,
+share one weight, and have their means in order. If streaming puts two means out of order, the
+rule that spans both takes their place. A missing value has no place in the order. Directions
+apply to a number or two classes, and not to the slides' graph.
 }
 
 \examples{
@@ -81,6 +102,9 @@ explain(fit, iris[71, ], top = 5)
 ozone <- aweml(Ozone ~ ., airquality)
 predict(ozone, airquality[5:6, ])
 predict(ozone, airquality[5:6, ], interval = "prediction")
+
+# More wind never predicts more ozone
+aweml(Ozone ~ ., airquality, increasing = "Temp", decreasing = "Wind")
 }
 \references{
 Agarwal, S., Wong, J. and De La Cruz, A. \emph{Designing for Interpretability and

@@ -12,9 +12,7 @@ aweml_control(
   depth = NULL,
   full_depth = NULL,
   features_per_node = NULL,
-  root_features = NULL,
   feature_share = NULL,
-  bin_penalty = NULL,
   max_features = 100,
   max_ratios = NULL,
   min_rows = NULL,
@@ -37,8 +35,7 @@ rules behind one prediction, the baseline included. The model then keeps the hea
 those that best represent the others, each of which hands its weight to the kept rule nearest
 in value.}
 
-\item{graphs}{The number of rule graphs to average. One graph gets the best cuts. Several get
-varied cuts, from a fixed stream of random numbers, so a fit never depends on the seed.}
+\item{graphs}{\code{1} asks for the slides' graph.}
 
 \item{nbins}{The most bins for a numeric feature.}
 
@@ -53,23 +50,18 @@ slides' FullyConnectedDepth).}
 \item{features_per_node}{Longer rules are extended by this many of the best features (the
 slides' FeaturesPerNode).}
 
-\item{root_features}{The same for the empty rule, if \code{full_depth} is 0. By default it is at
-least \code{features_per_node}.}
-
-\item{feature_share}{The share of the features, drawn afresh for each rule, among which those
-best ones are sought. The default model's trees draw half of this share, or half as much again.}
-
-\item{bin_penalty}{When features are ranked, each bin costs this many times what it would gain by
-chance.}
+\item{feature_share}{The share of the features that the default model's trees try at each split.
+Some trees try half as many, and the others half as many again.}
 
 \item{max_features}{With more features than this, only those best on their own are used.}
 
 \item{max_ratios}{The most ratios of two features that rules can use besides the features. Both
 must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-explains a tenth more of the outcome than the two do separately (for graphs, than either
-does), and if that is more than chance would give.}
+explains a tenth more of the outcome than the two do separately, and if that is more than
+chance would give.}
 
-\item{min_rows}{The fewest training rows that a rule needs. Rows count by their weights.}
+\item{min_rows}{The fewest training rows that a rule needs. Copies count once, and unequal
+weights for less.}
 
 \item{kappa}{The strength, in rows, of the prior on a rule's variance. The literal
 method's default is 0.1.}
@@ -124,39 +116,28 @@ gives a warning.
    setting \tab \code{"bayes"} \tab \code{"rulebook"} \cr
    \code{max_rules} \tab no limit \tab 40 \cr
    \code{depth} \tab 8 \tab 3 \cr
-   \code{min_rows} \tab 5 \tab 5 \cr
+   \code{min_rows} \tab 5 \tab one in 150 of the rows, from 5 to 25 \cr
    \code{max_ratios} \tab 20 \tab 0 \cr
    \code{nbins} \tab 64 \tab 32 \cr
    \code{feature_share} \tab 0.25, or 0.35 in regression \tab  \cr
 }
 }
 
-\section{The slides' graphs}{
+\section{The slides' graph}{
 
-The literal and heuristic methods weigh a graph of rules with fixed constants, as the slides do.
-So does \code{"bayes"} once any of these is set: \code{graphs}, \code{binning}, \code{full_depth},
-\code{features_per_node}, \code{root_features}, \code{bin_penalty}, \code{kappa}, \code{gamma}, \code{surprise}, \code{multiclass}
-or \code{imbalance}. It then averages several graphs, unless \code{graphs = 1}. Graphs have many more
-rules, and no conditions on missing values or on sets of levels.\tabular{llll}{
-   setting \tab one graph \tab several, classifying \tab several, regressing \cr
-   \code{nbins} \tab 4, or 8 in regression \tab 6 \tab 16 \cr
-   \code{binning} \tab supervised, or quantile in regression \tab supervised \tab quantile \cr
-   \code{depth} \tab 4 \tab 4 \tab 5, or 4 above 5,000 rows \cr
-   \code{full_depth} \tab 1 \tab 0 \tab 0 \cr
-   \code{features_per_node} \tab 5 \tab 3 \tab 2 \cr
-   \code{root_features} \tab 5 \tab 3, or the number of classes \tab 2 \cr
-   \code{feature_share} \tab 1 \tab 0.45 \tab 0.7 \cr
-   \code{bin_penalty} \tab 0 \tab 3 \tab 3 \cr
-   \code{max_ratios} \tab 0 \tab 20 \tab 20 \cr
-   \code{min_rows} \tab 2 \tab 2 \tab 1 \cr
-   \code{kappa} \tab 10 \tab 10 \tab 2, or 10 below 50 rows \cr
-   \code{gamma} \tab 0.2 \tab 0.05, or 0.2 below 50 rows \tab the same \cr
-   \code{multiclass} \tab joint \tab blend \tab  \cr
+The literal and heuristic methods weigh one graph of rules with fixed constants, as the slides
+do. So does \code{"bayes"} with \code{graphs = 1}, or with any setting that only a graph has: \code{binning},
+\code{full_depth}, \code{features_per_node}, \code{kappa}, \code{gamma}, \code{surprise}, \code{multiclass} or \code{imbalance}.
+The print names the engine in use. A graph has many more rules, and no conditions on missing
+values or on sets of levels.\tabular{ll}{
+   setting \tab default for a graph \cr
+   \code{nbins} \tab 4, or 8 in regression \cr
+   \code{binning} \tab supervised, or quantile in regression \cr
+   \code{depth}, \code{full_depth}, \code{features_per_node} \tab 4, 1 and 5 \cr
+   \code{max_ratios}, \code{min_rows} \tab 0 and 2 \cr
+   \code{kappa}, \code{gamma} \tab 10 and 0.2 \cr
+   \code{multiclass} \tab joint \cr
 }
-
-
-\code{graphs} is 32 for up to 10,000 rows, 16 up to 100,000, 8 up to 500,000 and 4 beyond. It is
-scaled down, to no fewer than 4, where a root has more than 4 features.
 }
 
 \examples{

@@ -21,7 +21,8 @@
 
 \item{by}{\code{"rule"} or \code{"feature"}.}
 
-\item{class}{The class whose probability is explained. The default is each row's predicted class.}
+\item{class}{The class whose probability is explained. The default is the second of two, and with
+more each row's predicted class.}
 
 \item{top}{How many rules to list for each row, besides the baseline. The others are folded into
 one remainder. \code{Inf} lists all. The default is 10, or all if the model has \code{max_rules}.}
@@ -41,6 +42,7 @@ A data frame of class \code{aweml_explanation}, heaviest first within each row, 
 \item \code{value}: their mean outcome, or their share of \code{class}. By feature, \code{n} and \code{value} are
 weighted means over the rules that use the feature.
 \item \code{weight} and \code{cumulative}.
+\item By rule, \code{expected}, \code{lower} and \code{upper}: the value on new rows, as in \code{\link[=rule_table]{rule_table()}}.
 \item By rule, \code{sd} or a count \verb{n_<class>} for each class. By feature, \code{observed} (the row's own
 value), \code{alone} (the mean value of the rules on that feature alone, or \code{NA} if there are
 none) and \code{contribution}.

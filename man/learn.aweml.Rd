@@ -20,8 +20,8 @@ aweml_count(fit, shard, y = NULL, weights = NULL, threads = NULL)
 
 \item{y}{The outcome, if it is not a column of the data.}
 
-\item{weights}{Case weights: a number for each row, or the bare name of a column. Without them
-each row counts once.}
+\item{weights}{A number for each row, or the bare name of a column, on the scale of the weights
+that the model was fitted with. Without them each row has a weight of 1.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
@@ -41,11 +41,11 @@ you pass is left as it is.
 }
 \details{
 New classes can arrive, and so can new levels, each of which gets a rule of its own except in a
-rulebook. A level whose rows have all been unlearnt leaves the fit. The other rules, the learnt
-weighting, the importances and the intervals stay as they were fitted, and still reflect rows
-that were unlearnt. \code{\link[=refit]{refit()}} renews them. A message says that it is due when the rows have
-doubled or halved, when most have been forgotten, or when the model does clearly worse on a new
-batch.
+rulebook. When a level's rows have all been unlearnt, only a digest of its name stays in the fit,
+and if the level returns it has its rules again. The rules, the learnt weighting, the importances
+and the intervals stay as they were fitted, and still reflect rows that were unlearnt. \code{\link[=refit]{refit()}}
+renews them. A message says that it is due when the rows have doubled or halved, when most have
+been forgotten, or when the model does clearly worse on a new batch.
 
 For data that drifts, \code{forget} fades everything learnt so far before the new rows are added.
 With \code{forget = 0.01} at each call, a row's weight halves in 69 calls. The result equals a recount

@@ -11,6 +11,8 @@
   threads = NULL,
   interval = c("none", "prediction"),
   level = 0.95,
+  weights = NULL,
+  threshold = NULL,
   ...
 )
 }
@@ -32,10 +34,17 @@ prediction, each counted by its rule's weight.}
 \code{level}. They come from the model's errors on training rows that it was not shown, each
 relative to that row's \code{"sd"}, so they are wider where outcomes vary more, and lopsided where
 they are skewed. They hold on average over rows like the training rows, and \code{\link[=refit]{refit()}} renews
-them. A fit on the slides' graphs finds those errors by cross-validating its kept rows at each
+them. A fit on the slides' graph finds those errors by cross-validating its kept rows at each
 call.}
 
 \item{level}{The probability, between 0 and 1.}
+
+\item{weights}{For an interval, the weight of each new row, as in \code{\link[=predict.lm]{predict.lm()}}: numbers on the
+scale of the training weights, or the bare name of a column. Without them the interval is for
+a row like the training rows.}
+
+\item{threshold}{For two classes, the probability from which the second is predicted. The default
+is the likelier class.}
 
 \item{...}{Must be empty.}
 }

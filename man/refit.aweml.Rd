@@ -11,6 +11,7 @@
   weights = NULL,
   control = NULL,
   threads = NULL,
+  cluster = NULL,
   ...
 )
 }
@@ -21,13 +22,16 @@
 
 \item{y}{The outcome, if it is not a column of the data.}
 
-\item{weights}{Case weights: a number for each row, or the bare name of a column. Without them
-each row counts once.}
+\item{weights}{For an interval, the weight of each new row, as in \code{\link[=predict.lm]{predict.lm()}}: numbers on the
+scale of the training weights, or the bare name of a column. Without them the interval is for
+a row like the training rows.}
 
 \item{control}{Settings from \code{\link[=aweml_control]{aweml_control()}}. The default is those of the fit.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
+
+\item{cluster}{As in \code{\link[=aweml]{aweml()}}. The default is the fit's column, or its kept rows' clusters.}
 
 \item{...}{Must be empty.}
 }
@@ -36,7 +40,7 @@ A new fit, which keeps its rows unless the old one was made with \code{keep_data
 }
 \description{
 Streaming changes only a model's counts. \code{refit()} also rebuilds its rules and their weighting,
-with the same terms and method.
+with the same terms, method and directions.
 }
 \examples{
 fit <- aweml(Species ~ ., iris[seq(1, 150, 5), ])

@@ -28,7 +28,7 @@ that are most decisive where they apply, as the slides do.}
 
 \item{class}{With \code{multiclass = "per_class"}, the class whose weights are used; the default is
 each row's predicted class. For any classifier, the class that \code{value} is the share of; the
-default is each rule's most frequent.}
+default is the second of two, and with more each rule's most frequent.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
@@ -47,6 +47,7 @@ default is each rule's most frequent.}
 \item \code{mean_weight}: its mean weight over the rows of \code{data} that meet it.
 \item \code{rows}: the number of those rows.
 \item \code{sd}, or a count \verb{n_<class>} for each class and \code{class}.
+\item \code{expected}, and the \code{lower} and \code{upper} ends of its 95\% interval. A graph's rules lack them.
 }
 
 \code{rule_rows()} returns the rows of \code{data} that meet \code{rule}.
@@ -54,6 +55,11 @@ default is each rule's most frequent.}
 \description{
 \code{rule_table()} explains every row of a data set and adds up each rule's weight. \code{rule_rows()}
 returns the rows behind one rule.
+}
+\details{
+A rule is chosen because its training rows stand out, so its \code{value} flatters it. \code{expected} is
+the value to expect on new rows: each condition's change to the mean is shrunk by its evidence.
+The interval is for the rule's true mean, around which a small test set scatters further.
 }
 \examples{
 fit <- aweml(Species ~ ., iris)

@@ -7,6 +7,7 @@
 \alias{fitted.aweml}
 \alias{residuals.aweml}
 \alias{nobs.aweml}
+\alias{sigma.aweml}
 \title{Tidy views of an AWE-ML model}
 \usage{
 \method{tidy}{aweml}(
@@ -27,6 +28,8 @@
 \method{residuals}{aweml}(object, data = NULL, threads = NULL, ...)
 
 \method{nobs}{aweml}(object, ...)
+
+\method{sigma}{aweml}(object, ...)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=aweml]{aweml()}}.}
@@ -48,14 +51,16 @@
 mean \code{weight} over the rows and its \code{importance}, most important first. By interaction, each
 \code{feature} and \code{partner} with their \code{strength}, strongest first.
 \item \code{glance()}: one row with the \code{method}, the \code{task}, \code{nobs}, and the numbers of \code{features},
-\code{classes}, \code{graphs} and \code{rules}. In graphs, a rule that is reached by several routes can
-count repeatedly. \code{refit_due} tells whether streaming has outgrown the rules.
+\code{classes}, \code{graphs} and \code{rules}. In a graph, a rule that is reached by several routes can
+count repeatedly. \code{refit_due} tells whether streaming has outgrown the rules. The \code{engine} is
+\code{"pool"}, \code{"rulebook"} or \code{"graph"}.
 \item \code{augment()}: the data with \code{.fitted}. Regression adds \code{.sd} and, if the outcome is there,
 \code{.resid}. A classifier adds \verb{.prob_<class>} for each class.
 \item \code{fitted()}: the predicted class or number for each row.
 \item \code{residuals()}: the outcome minus the prediction or, for a classifier, 1 minus the probability
 of the true class.
 \item \code{nobs()}: the number of rows learnt.
+\item \code{sigma()}: a regression's root mean squared error on held-out rows.
 }
 }
 \description{
@@ -67,7 +72,7 @@ part of its own rules, so they look much better than predictions for new rows wi
 A feature's importance is its share of the rise in squared error when its contribution (see
 \code{\link[=explain.aweml]{explain.aweml()}}) is taken out of the predictions. It is measured on training rows that the
 rules were not shown, so it is about zero for a useless feature, however many values that has.
-\code{data} does not change it, and \code{\link[=refit]{refit()}} renews it. A fit on the slides' graphs measures it by
+\code{data} does not change it, and \code{\link[=refit]{refit()}} renews it. A fit on the slides' graph measures it by
 cross-validating its kept rows, and has \code{NA} without them. A rulebook, which has few rules to
 overfit with, measures it on its training rows. The \code{weight} only tells how often rules mention a
 feature.

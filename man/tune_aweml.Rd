@@ -15,7 +15,10 @@ tune_aweml(
   threads = NULL,
   keep_data = TRUE,
   formula = NULL,
-  data = NULL
+  data = NULL,
+  cluster = NULL,
+  increasing = NULL,
+  decreasing = NULL
 )
 }
 \arguments{
@@ -31,16 +34,23 @@ each, or a named list whose combinations are all tried. Names are those of \code
 
 \item{folds}{The number of folds.}
 
-\item{weights}{Case weights: a non-negative number for each row, or the bare name of a column.
-They are counts: 2 counts a row twice, and 0 leaves it out.}
+\item{weights}{A non-negative number for each row, or the bare name of a column. See
+\link{legible_weights}.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
 
 \item{keep_data}{Whether to keep the training rows, which \code{\link[=rule_table]{rule_table()}}, \code{\link[=refit]{refit()}} and
-\code{\link[=fitted]{fitted()}} use when they are given none.}
+\code{\link[=fitted]{fitted()}} use when they are given none. \code{\link[=without_data]{without_data()}} removes them later.}
 
 \item{formula, data}{A model formula and a data frame, when given by name.}
+
+\item{cluster}{The name of a column, such as the subject, whose rows are not independent, or a
+label for each row. Whole clusters are held out, so errors are those for a new cluster.}
+
+\item{increasing, decreasing}{Names of predictors in which the outcome, or the probability of the
+second class, must never fall, or never rise. Each is a number, a flag, a factor of two levels
+or an ordered factor.}
 }
 \value{
 The best fit, of class \code{aweml}. Its \verb{$control} holds the winning settings. Its \verb{$tuning}
@@ -50,11 +60,11 @@ is a data frame of all that were tried, best first, with their mean squared \cod
 \description{
 Compares settings by their squared error on held-out rows (the Brier score, for a classifier),
 and fits the best to all rows. Settings that differ only in their weights, such as \code{kappa} and
-\code{gamma}, share their graphs and counts. Folds are random and balanced on the outcome, so use
-\code{\link[=set.seed]{set.seed()}} to repeat a result.
+\code{gamma}, share their graph and counts. Folds are random and balanced on the outcome, so use
+\code{\link[=set.seed]{set.seed()}} to repeat a result. Copies of a row, and the rows of a cluster, share a fold.
 }
 \details{
-The default search varies \code{depth}, \code{min_rows} and \code{feature_share}. For the slides' graphs (see
+The default search varies \code{depth}, \code{min_rows} and \code{feature_share}. For the slides' graph (see
 \code{\link[=aweml_control]{aweml_control()}}) it covers their five hyperparameters and the prior's scale: it starts from
 \code{control} and changes one of \code{nbins}, \code{depth}, \code{full_depth} and \code{features_per_node} at a time.
 Each such graph is tried with three values of \code{kappa} and three of \code{gamma}. The literal method

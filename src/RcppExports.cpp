@@ -218,6 +218,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// awe_share_weights
+SEXP awe_share_weights(SEXP pool, SEXP partitions, SEXP rows);
+RcppExport SEXP _legible_awe_share_weights(SEXP poolSEXP, SEXP partitionsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type partitions(partitionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(awe_share_weights(pool, partitions, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // awe_pool_checksum
 double awe_pool_checksum(SEXP pool);
 RcppExport SEXP _legible_awe_pool_checksum(SEXP poolSEXP) {
@@ -483,6 +495,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_count_pool", (DL_FUNC) &_legible_awe_count_pool, 3},
     {"_legible_awe_change_stats", (DL_FUNC) &_legible_awe_change_stats, 4},
     {"_legible_awe_weigh_pool", (DL_FUNC) &_legible_awe_weigh_pool, 3},
+    {"_legible_awe_share_weights", (DL_FUNC) &_legible_awe_share_weights, 3},
     {"_legible_awe_pool_checksum", (DL_FUNC) &_legible_awe_pool_checksum, 1},
     {"_legible_cpp_operators", (DL_FUNC) &_legible_cpp_operators, 0},
     {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},

@@ -39,7 +39,7 @@ SEXP awe_predict(SEXP model, SEXP rows, SEXP run);
 // [[Rcpp::export(rng = false)]]
 SEXP awe_explain_rules(SEXP model, SEXP rows, SEXP targets, SEXP run);
 
-// Seven numbers for each row and feature that has weight.
+// Nine numbers for each row and feature that has weight.
 // [[Rcpp::export(rng = false)]]
 SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run);
 
@@ -56,12 +56,16 @@ SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run);
 // [[Rcpp::export(rng = false)]]
 SEXP awe_count_pool(SEXP pool, SEXP rows, SEXP run);
 
-// In these two, `rows` gives only the features' levels and the classes.
+// In these three, `rows` gives only the features' levels and the classes.
 // [[Rcpp::export(rng = false)]]
 SEXP awe_change_stats(SEXP stats, SEXP counted, SEXP rows, bool remove);
 
 // [[Rcpp::export(rng = false)]]
 SEXP awe_weigh_pool(SEXP pool, SEXP weighting, SEXP rows);
+
+// The weight that each rule gets from monotone partitions.
+// [[Rcpp::export(rng = false)]]
+SEXP awe_share_weights(SEXP pool, SEXP partitions, SEXP rows);
 
 // [[Rcpp::export(rng = false)]]
 double awe_pool_checksum(SEXP pool);

@@ -1,15 +1,22 @@
-# The skill of rulebooks of at most 10, 20 and 40 rules on the mixed tables. One fit holds every
-# size, and the smaller limits pick among its first sizes as a fit with that limit would.
+# Rulebooks on the mixed tables: their skill when cut to at most 10, 20 and 40 rules, their
+# calibration, their rules' values, and how many rules name a shuffled copy of a column.
 #   Rscript inst/bench/aweml-rulebook.R
 library(legible)
 source("inst/bench/aweml-tabular.R")
 
 write_result(over_tabular(function(data) {
   book <- quietly(aweml(data$x, data$y, "rulebook"))
-  errors <- front(book)$validation_mse
+  padded <- as.data.frame(quietly(aweml(with_shuffled_columns(data$x), data$y, "rulebook")))$rule[-1]
+  whole <- data.frame(
+    slope = calibration_slope(data, predict_tabular(book, data)),
+    rule_values(book, rule_table(book, top = Inf), data),
+    padded_rules = length(padded), noise_rules = sum(grepl("noise_", padded))
+  )
   do.call(rbind, lapply(c(10, 20, 40), function(limit) {
-    rules <- legible:::supported_size(utils::head(errors, limit + 1))
+    rules <- min(limit, glance(book)$rules)
     predicted <- predict_tabular(resize_rulebook(book, rules), data)
-    data.frame(model = "rulebook", limit, rules, skill = skill(data, predicted))
+    found <- data.frame(model = "rulebook", limit, rules, skill = skill(data, predicted), whole)
+    if (limit < 40) found[names(whole)] <- NA
+    found
   }))
 }), "rulebook")

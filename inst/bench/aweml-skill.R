@@ -1,6 +1,6 @@
 # The default aweml() on the mixed tables: its skill, how much of a prediction its ten heaviest
 # rules hold, the importance that it gives to shuffled copies of the columns, its mean prediction
-# of a rare class, and the coverage of its intervals.
+# of a rare class, the coverage of its intervals, its calibration and its heaviest rules' values.
 #   Rscript inst/bench/aweml-skill.R
 library(legible)
 source("inst/bench/aweml-tabular.R")
@@ -13,10 +13,8 @@ top_ten_weight <- function(fit, data) {
 }
 
 noise_importance <- function(data) {
-  set.seed(1)
-  noise <- stats::setNames(lapply(data$x, sample), paste0("noise_", names(data$x)))
-  fit <- quietly(aweml(cbind(data$x, noise), data$y))
-  features <- tidy(fit, cbind(data$x, noise)[1:10, ], by = "feature")
+  x <- with_shuffled_columns(data$x)
+  features <- tidy(quietly(aweml(x, data$y)), x[1:10, ], by = "feature")
   sum(features$importance[startsWith(features$feature, "noise_")])
 }
 
@@ -51,6 +49,7 @@ write_result(over_tabular(function(data) {
     skill = skill(data, predicted), rules = glance(fit)$rules, top_ten = top_ten_weight(fit, data),
     noise = noise_importance(data), rare_ratio = rare_class_ratio(data),
     cover_50 = coverage(fit, data, 0.5), cover_80 = coverage(fit, data, 0.8),
-    cover_95 = coverage(fit, data, 0.95)
+    cover_95 = coverage(fit, data, 0.95), slope = calibration_slope(data, predicted),
+    rule_values(fit, rule_table(fit, utils::head(data$x, 500)), data)
   )
 }), "skill")

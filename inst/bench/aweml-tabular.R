@@ -35,6 +35,46 @@ predict_tabular <- function(fit, data) {
   quietly(predict(fit, data$new_x, if (is.factor(data$y)) "prob" else "numeric"))
 }
 
+# The slope of the outcome's log odds on the predicted ones, for two classes.
+calibration_slope <- function(data, predicted) {
+  if (nlevels(data$y) != 2) {
+    return(NA_real_)
+  }
+  log_odds <- stats::qlogis(predicted[, 2])
+  suppressWarnings(stats::glm(data$new_y ~ log_odds, stats::binomial()))$coefficients[[2]]
+}
+
+# For two classes, how the printed `rules` fare on the test rows. `flattery` is how much further from
+# the baseline their training means lie than the test rows' do, and `bias` the same for their
+# expected values. An interval `covers` if the test rows agree with it, and `holds` if it holds
+# their mean, which is itself noisy.
+rule_values <- function(fit, rules, data) {
+  found <- c(flattery = NA, bias = NA, miss = NA, covers = NA, holds = NA) + 0
+  if (nlevels(data$y) == 2) {
+    rules <- rules[rules$rule != "(baseline)" & !is.na(rules$n), ]
+    rows <- cbind(data$new_x, .event = data$new_y == levels(data$y)[2])
+    events <- lapply(rules$rule, function(rule) quietly(rule_rows(fit, rule, rows))$.event)
+    rules <- rules[lengths(events) > 0, ]
+    n <- lengths(events[lengths(events) > 0])
+    seen <- vapply(events[lengths(events) > 0], mean, 0)
+    side <- sign(rules$value - mean(data$y == levels(data$y)[2]))
+    scatter <- function(share) stats::qnorm(0.975)^2 * share * (1 - share) / n
+    below <- sqrt((rules$expected - rules$lower)^2 + scatter(rules$expected))
+    above <- sqrt((rules$upper - rules$expected)^2 + scatter(rules$expected))
+    found[] <- colMeans(cbind(
+      side * (rules$value - seen), side * (rules$expected - seen), abs(rules$expected - seen),
+      seen >= rules$expected - below & seen <= rules$expected + above,
+      seen >= rules$lower & seen <= rules$upper
+    ))
+  }
+  as.list(found)
+}
+
+with_shuffled_columns <- function(x) {
+  set.seed(1)
+  cbind(x, stats::setNames(lapply(x, sample), paste0("noise_", names(x))))
+}
+
 # `measure(data)` returns a data frame for each set.
 over_tabular <- function(measure) {
   index <- tabular_index()

@@ -102,6 +102,43 @@ Positions quantile_cuts(const SortedValues& sorted, std::size_t bins) {
   return cuts;
 }
 
+// The cuts on both sides of at most `count` values that are far more frequent than a neighbour, as
+// a code or a default is.
+Positions cuts_around_spikes(const SortedValues& sorted, std::size_t count) {
+  const auto rows_at = [&](std::size_t value) {
+    return sorted.below(value + 1) - sorted.below(value);
+  };
+  const double least = std::max(10.0, 0.005 * sorted.total());
+  std::vector<std::pair<double, std::size_t>> spikes;
+  for (std::size_t value = 0; value < sorted.size(); ++value) {
+    if (!has_enough(rows_at(value), least)) continue;
+    const double before = rows_at(value > 0 ? value - 1 : 1);
+    const double after = rows_at(value + 1 < sorted.size() ? value + 1 : value - 1);
+    if (has_enough(rows_at(value), std::min(4.0 * std::min(before, after), 10.0 * least))) {
+      spikes.emplace_back(-std::round(rows_at(value) / sorted.total() / kTie), value);
+    }
+  }
+  std::sort(spikes.begin(), spikes.end());
+  Positions cuts;
+  for (std::size_t at = 0; at < std::min(count, spikes.size()); ++at) {
+    if (spikes[at].second > 0) cuts.push_back(spikes[at].second);
+    if (spikes[at].second + 1 < sorted.size()) cuts.push_back(spikes[at].second + 1);
+  }
+  return cuts;
+}
+
+// Those cuts, and as many quantiles as there is room for.
+Positions isolating_cuts(const SortedValues& sorted, std::size_t bins) {
+  const Positions around = cuts_around_spikes(sorted, bins / 4);
+  for (std::size_t even = bins;; --even) {
+    Positions cuts = quantile_cuts(sorted, even);
+    cuts.insert(cuts.end(), around.begin(), around.end());
+    std::sort(cuts.begin(), cuts.end());
+    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    if (cuts.size() < bins) return cuts;
+  }
+}
+
 // Greedily takes the cuts that lower the squared error most.
 Positions supervised_cuts(const SortedValues& sorted, std::size_t bins) {
   const double least = std::max(5.0, std::ceil(std::sqrt(sorted.total()) * (1.0 - kTie)));
@@ -135,6 +172,7 @@ std::vector<Gap> find_cuts(Span<double> values, const Target& target, const CutS
   const SortedValues sorted(values, target);
   const Positions cuts = sorted.size() <= settings.bins ? every_position(sorted)
                          : settings.supervised          ? supervised_cuts(sorted, settings.bins)
+                         : settings.isolate             ? isolating_cuts(sorted, settings.bins)
                                                         : quantile_cuts(sorted, settings.bins);
   std::vector<Gap> gaps;
   for (const std::size_t cut : cuts) gaps.push_back(sorted.gap(cut));

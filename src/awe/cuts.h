@@ -11,6 +11,7 @@ namespace legible::awe {
 struct CutSettings {
   std::size_t bins = 4;
   bool supervised = true;
+  bool isolate = false;  // Whether quantile cuts give each frequent value a bin of its own.
 };
 
 // A cut falls between these two adjacent training values.

@@ -32,6 +32,8 @@ struct Outcome {
   bool regression() const { return classes == 0; }
   std::size_t width() const { return regression() ? std::size_t{kRegressionWidth} : classes; }
   std::size_t dimensions() const { return regression() ? 1 : classes; }
+  // Of two classes, one tells all.
+  std::size_t free_dimensions() const { return classes == 2 ? 1 : dimensions(); }
 
   double count(const double* stats) const {
     if (regression()) return stats[kCount];

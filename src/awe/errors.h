@@ -2,20 +2,21 @@
 #define LEGIBLE_AWE_ERRORS_H
 
 #include <stdexcept>
+#include <string>
 
 namespace legible::awe {
 
-// R words the message for the user from the type.
+// R words the message for the user from the word before the colon, as types do not reach it.
 struct Damaged : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Damaged(const std::string& problem) : std::runtime_error("damaged: " + problem) {}
 };
 
 struct TooLarge : std::runtime_error {
-  TooLarge() : std::runtime_error("the rule graph passes the memory limit") {}
+  TooLarge() : std::runtime_error("large: the rules pass the memory limit") {}
 };
 
 struct NeverLearnt : std::runtime_error {
-  NeverLearnt() : std::runtime_error("the counts were never learnt") {}
+  NeverLearnt() : std::runtime_error("unlearnt: the counts were never learnt") {}
 };
 
 struct Interrupted : std::runtime_error {

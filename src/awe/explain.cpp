@@ -1,6 +1,7 @@
 #include "awe/explain.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "awe/key_index.h"
@@ -48,17 +49,30 @@ RowRules fold_tail(const std::vector<Rule>& rules, std::size_t top, Outcome outc
 
 // Weight flows back to the baseline, in equal parts where a rule has several parents.
 void add_contributions(const std::vector<Rule>& rules, const std::vector<Link>& links,
-                       Outcome outcome, int target, std::vector<FeatureShare>& shares) {
+                       Span<int> condition_features, Outcome outcome, int target,
+                       std::vector<FeatureShare>& shares) {
   const auto value = [&](int r) { return outcome.mean(rules[r].stats, rules[r].count, target); };
   std::vector<double> flows;
   flows.reserve(rules.size());
   for (const Rule& rule : rules) flows.push_back(rule.weight);
   std::vector<int> parents(rules.size(), 0);
   for (const Link& link : links) ++parents[link.child];
+  std::vector<double> clearest(2 * shares.size(), 0.0);
   for (const Link& link : links) {
     const double flow = flows[link.child] / parents[link.child];
     flows[link.parent] += flow;
-    shares[link.feature + 1].contribution += flow * (value(link.child) - value(link.parent));
+    const double moved = flow * (value(link.child) - value(link.parent));
+    FeatureShare& share = shares[link.feature + 1];
+    share.contribution += moved;
+    // A condition on many rows makes a better reason than a narrow one.
+    const double clarity = std::abs(moved) * rules[link.child].count;
+    double& best = clearest[2 * link.feature + (moved > 0.0 ? 1 : 0)];
+    if (!(clarity > best)) continue;
+    best = clarity;
+    for (const int condition : rules[link.child].listed()) {
+      if (condition_features[condition] == link.feature + 1)
+        (moved > 0.0 ? share.raising : share.lowering) = condition;
+    }
   }
   shares[0].contribution = value(0);
 }
@@ -83,7 +97,7 @@ std::vector<FeatureShare> share_out(const std::vector<Rule>& rules, const std::v
       share.alone_value += (value - share.alone_value) / alone[feature];
     }
   }
-  add_contributions(rules, links, outcome, target, shares);
+  add_contributions(rules, links, condition_features, outcome, target, shares);
   std::vector<FeatureShare> used = {shares[0]};
   std::copy_if(shares.begin() + 1, shares.end(), std::back_inserter(used),
                [](const FeatureShare& share) { return share.weight > 0.0; });

@@ -33,6 +33,9 @@ struct FeatureShare {
   double contribution = 0.0;  // How far it moved the prediction, or the baseline's value.
   // The mean value of the rules on this feature alone, if the graphs have any.
   double alone_value = std::numeric_limits<double>::quiet_NaN();
+  // The conditions that most clearly raised and lowered the prediction, or -1.
+  int raising = -1;
+  int lowering = -1;
 };
 
 // `condition_features` holds the feature, from 1, of each condition.

@@ -18,6 +18,7 @@ struct Rule {
   double count = 0.0;
   double weight = 0.0;
   double own_weight = 0.0;  // Before a limit on the number of rules handed it that of others.
+  int number = 0;           // In its pool. A graph's rules have none.
   int depth = 0;
   std::array<int, kMostDepth> conditions{};
 

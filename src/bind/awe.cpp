@@ -34,7 +34,9 @@ SEXP awe_find_gaps(SEXP rows, SEXP settings, SEXP run) {
   const awe::Target target = read_target(rows, table);
   awe::CutSettings cutting;
   cutting.bins = whole(settings, "nbins", 2, awe::kMostBins);
-  cutting.supervised = choice(settings, "binning", {"supervised", "quantile"}) == 0;
+  const std::size_t binning = choice(settings, "binning", {"supervised", "quantile", "isolating"});
+  cutting.supervised = binning == 0;
+  cutting.isolate = binning == 2;
   std::vector<std::vector<double>> gaps(table.columns.size());
   awe::Job job = start_job(run);
   job.set_stage(0.0, 0.0);

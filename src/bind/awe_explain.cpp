@@ -24,17 +24,20 @@ Rcpp::List write_rules(const std::vector<const awe::Rule*>& rules, awe::Outcome 
   Rcpp::NumericMatrix stats(static_cast<int>(outcome.width()), count);
   Rcpp::NumericVector weights(count);
   Rcpp::NumericVector own_weights(count);
+  Rcpp::IntegerVector numbers(count);
   for (int r = 0; r < count; ++r) {
     const awe::Rule& rule = *rules[r];
     for (int d = 0; d < depth; ++d) {
       conditions(d, r) = d < rule.depth ? rule.conditions[d] + 1 : NA_INTEGER;
     }
     std::copy_n(rule.stats, outcome.width(), &stats(0, r));
+    numbers[r] = rule.number + 1;
     weights[r] = rule.weight;
     own_weights[r] = rule.own_weight;
   }
   return Rcpp::List::create(Named("conditions") = conditions, Named("stats") = stats,
-                            Named("weight") = weights, Named("own_weight") = own_weights);
+                            Named("weight") = weights, Named("own_weight") = own_weights,
+                            Named("number") = numbers);
 }
 
 // Calls `use(finders, targets, job)` for either kind of model, which lives until that returns.
@@ -85,9 +88,9 @@ SEXP awe_explain_features(SEXP model, SEXP rows, SEXP targets, SEXP run) {
     std::vector<double> flat;
     for (std::size_t row = 0; row < explained.size(); ++row) {
       for (const awe::FeatureShare& share : explained[row]) {
-        flat.insert(flat.end(),
-                    {static_cast<double>(row + 1), static_cast<double>(share.feature), share.weight,
-                     share.sum, share.count_sum, share.contribution, share.alone_value});
+        flat.insert(flat.end(), {static_cast<double>(row + 1), static_cast<double>(share.feature),
+                                 share.weight, share.sum, share.count_sum, share.contribution,
+                                 share.alone_value, share.raising + 1.0, share.lowering + 1.0});
       }
     }
     return Rcpp::wrap(flat);

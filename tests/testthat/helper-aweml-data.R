@@ -65,3 +65,5 @@ aweml_odd_data <- function(seed, classes, n = 400) {
   data$y <- if (classes == 0) signal else cut(signal, classes, levels[1:classes])
   data
 }
+
+as_frequencies <- function(counts) structure(counts, class = "hardhat_frequency_weights")

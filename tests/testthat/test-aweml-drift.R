@@ -42,7 +42,7 @@ test_that("new levels and classes reach a pool in any order", {
   expect_equal(predict(unlearn(grown, both), data, "prob"), predict(fit, data, "prob"))
 })
 
-test_that("an unlearnt level leaves no trace", {
+test_that("an unlearnt level's name leaves the fit", {
   skip_on_cran()
   data <- aweml_mixed_data(2, 0)
   data$town[1:8] <- "Example Ltd"
@@ -60,6 +60,20 @@ test_that("an unlearnt level leaves no trace", {
       expect_false(mentions(left, "Example Ltd"))
       expect_recount(left, data[-(1:8), ])
     }
+  }
+})
+
+test_that("a level that empties and returns has its rules again", {
+  data <- aweml_mixed_data(2, 0)
+  ely <- data[data$town %in% "Ely", ]
+  data$y[data$town %in% "Ely"] <- ely$y <- ely$y + 4
+  for (method in c("bayes", "rulebook", "literal")) {
+    fit <- aweml(y ~ ., data, method)
+    counts <- aweml_count(fit, ely)
+    emptied <- unlearn(fit, ely)
+    expect_false(mentions(emptied, "Ely"))
+    expect_equal(predict(learn(emptied, ely), data), predict(fit, data))
+    expect_equal(predict(learn(emptied, counts), data), predict(fit, data))
   }
 })
 

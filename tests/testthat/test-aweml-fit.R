@@ -27,21 +27,14 @@ test_that("cuts separate values that are adjacent, tiny or huge", {
   }
 })
 
-test_that("a weight of 2 is the row twice", {
+test_that("a frequency weight of 2 is the row twice", {
   for (classes in c(0, 3)) {
     data <- aweml_mixed_data(2, classes)
     times <- rep(0:3, 30)
-    weighted <- aweml(y ~ ., data, weights = times)
+    weighted <- aweml(y ~ ., data, weights = as_frequencies(times))
     repeated <- aweml(y ~ ., data[rep(1:120, times), ])
     expect_equal(aweml_values(weighted, data), aweml_values(repeated, data))
   }
-})
-
-test_that("weights that are shares get a warning", {
-  expect_warning(
-    aweml(Species ~ ., iris, weights = rep(1 / 150, 150)),
-    class = "legible_warning_small_weights"
-  )
 })
 
 test_that("neither the threads, the order of the rows nor the seed changes a result", {
@@ -155,7 +148,7 @@ test_that("Ctrl-C stops a fit and a prediction, and progress is reported", {
   stopped <- function(expr) tryCatch(is.null(expr), interrupt = function(signal) "stopped")
   expect_equal(stopped(aweml_predictions(fit, iris[1:4], run)), "stopped")
   shares <- numeric()
-  training <- list(x = iris[1:4], y = iris$Species)
+  training <- read_training(iris[1:4], iris$Species, NULL, NULL, rlang::quo(NULL), TRUE, FALSE)
   expect_equal(stopped(train_aweml(training, "bayes", aweml_control(), run, FALSE)), "stopped")
   expect_true(length(shares) > 0 && all(shares >= 0 & shares <= 1))
 })

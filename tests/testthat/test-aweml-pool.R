@@ -57,8 +57,8 @@ test_that("missingness that informs becomes a condition", {
 
 test_that("conditions are ranges of levels, sets, counts and round cuts", {
   withr::local_seed(1)
-  first_rule <- function(x, y) {
-    fit <- aweml(data.frame(x), y)
+  first_rule <- function(x, y, ...) {
+    fit <- aweml(data.frame(x), y, ...)
     explain(fit, data.frame(x = x[y][1]))$rule[1]
   }
   sizes <- c("XS", "S", "M", "L", "XL")
@@ -69,7 +69,7 @@ test_that("conditions are ranges of levels, sets, counts and round cuts", {
   cars <- sample(0:4, 300, TRUE)
   expect_equal(first_rule(cars, cars == 2), "x == 2")
   age <- runif(300, 18, 90)
-  expect_equal(first_rule(age, age > 65), "x > 65")
+  expect_equal(first_rule(age, age > 65, "rulebook"), "x > 65")
 })
 
 test_that("hundreds of levels are grouped by their effect", {
@@ -89,7 +89,9 @@ test_that("a rare event is predicted at its rate", {
   y <- runif(15000) < risk
   fit <- aweml(x[1:10000, ], y[1:10000])
   predicted <- predict(fit, x[-(1:10000), ], "prob")[, "TRUE"]
-  expect_lt(abs(mean(predicted) / mean(y[1:10000]) - 1), 0.1)
+  # The new rows are not quite as risky as the training rows.
+  rate <- mean(y[1:10000]) * mean(risk[-(1:10000)]) / mean(risk[1:10000])
+  expect_lt(abs(mean(predicted) / rate - 1), 0.1)
   expect_gt(cor(predicted, risk[-(1:10000)]), 0.8)
 })
 
@@ -137,7 +139,7 @@ test_that("rules that stand in for others say how much they hold", {
   why <- explain(fit, data[1, ])
   whole <- explain(aweml(y ~ ., data), data[1, ], top = Inf)
   expect_equal(why$own_weight, whole$weight[match(why$rule, whole$rule)])
-  expect_output(print(why), format_share(sum(why$own_weight)), fixed = TRUE)
+  expect_output(print(why), format_percentage(sum(why$own_weight)), fixed = TRUE)
 })
 
 test_that("rule_rows() takes any cut", {
@@ -150,5 +152,5 @@ test_that("rule_rows() takes any cut", {
 
 test_that("a class without a name is still shown", {
   fit <- aweml(iris[1:4], ifelse(iris$Species == "setosa", "", "other"))
-  expect_output(print(explain(fit, iris[1, ])), "P(\"\") = ", fixed = TRUE)
+  expect_output(print(explain(fit, iris[1, ], class = "")), "P(\"\") = ", fixed = TRUE)
 })

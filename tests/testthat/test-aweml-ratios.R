@@ -17,12 +17,12 @@ test_that("a planted ratio is found, and classifies what single columns cannot",
   fresh <- shape_data(2)
   accuracy <- function(fit) mean(predict(fit, fresh) == fresh$y)
   fit <- aweml(y ~ ., shape_data(1))
-  expect_output(print(fit), "Ratios:  length / width$")
+  expect_output(print(fit), "Ratios:  (length / width|width / length)\n")
   expect_gt(accuracy(fit), 0.97)
   expect_lt(accuracy(refit(fit, control = aweml_control(max_ratios = 0))), 0.85)
 
   data <- transform(shape_data(1), y = length / width)
-  expect_output(print(aweml(y ~ ., data)), "Ratios:  length / width$")
+  expect_output(print(aweml(y ~ ., data)), "Ratios:  (length / width|width / length)\n")
 })
 
 test_that("ratios need positive measurements, and evidence, and a graph has none unasked", {
@@ -43,7 +43,7 @@ test_that("a rule on a ratio counts the rows that its text describes", {
   data <- shape_data(1)
   fit <- aweml(y ~ ., data)
   rules <- rule_table(fit, top = Inf)
-  rules <- rules[grepl("length / width", rules$rule), ][1:30, ]
+  rules <- rules[grepl(" / ", rules$rule), ][1:30, ]
   as_code <- gsub("([-0-9.e]+) < ([a-z /]+) <=", "\\1 < \\2 & \\2 <=", rules$rule)
   counted <- vapply(as_code, function(code) sum(eval(str2lang(code), data)), 0, USE.NAMES = FALSE)
   expect_equal(rules$n, counted)
@@ -71,7 +71,8 @@ test_that("by feature, a ratio's weight goes half to each of its columns", {
 
 test_that("an undefined ratio meets no condition", {
   fit <- aweml(y ~ ., shape_data(1))
-  odd <- data.frame(length = c(1, 0, NA), width = c(0, 0, 1), age = 5)
+  odd <- data.frame(above = c(1, 0, NA), below = c(0, 0, 1), age = 5)
+  names(odd)[1:2] <- term_names(aweml_terms(fit))[fit$ratios]
   why <- explain(fit, odd, top = Inf)
   expect_false(any(grepl("/", why$rule)))
   expect_equal(as.vector(tapply(why$weight, why$row, sum)), rep(1, 3))
@@ -80,7 +81,7 @@ test_that("an undefined ratio meets no condition", {
 test_that("ratios respect weights, threads, streaming and tuning", {
   data <- shape_data(1)
   counts <- rep(1:3, 100)
-  fit <- aweml(y ~ ., data, weights = counts, threads = 2)
+  fit <- aweml(y ~ ., data, weights = as_frequencies(counts), threads = 2)
   repeated <- aweml(y ~ ., data[rep(1:300, counts), ], threads = 1)
   expect_equal(aweml_values(fit, data), aweml_values(repeated, data))
 

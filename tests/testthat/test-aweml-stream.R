@@ -48,7 +48,7 @@ test_that("weights stream too", {
   data <- aweml_mixed_data(3, 0)
   fit <- aweml(y ~ ., data[1:60, ], control = aweml_graph())
   new <- transform(data[61:120, ], times = rep(0:2, 20))
-  weighted <- quiet_learn(fit, new, weights = times)
+  weighted <- quiet_learn(fit, new, weights = as_frequencies(times))
   repeated <- learn(fit, new[rep(1:60, new$times), ])
   expect_equal(predict(weighted, data), predict(repeated, data))
   expect_equal(predict(refit(weighted), data), predict(refit(repeated), data))

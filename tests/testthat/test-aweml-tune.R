@@ -3,7 +3,8 @@ test_that("tuning's errors are those of fitting each setting on each fold", {
     data <- aweml_mixed_data(1, classes)
     grid <- list(depth = 1:2, gamma = c(0.1, 5))
     tuned <- withr::with_seed(1, tune_aweml(y ~ ., data, control = aweml_graph(), grid = grid))
-    fold <- withr::with_seed(1, balanced_folds(data$y, 4))
+    keys <- list(data$y, withr::with_seed(1, runif(120)))
+    fold <- max.col(fold_weights(row_evidence(data[1:5], data$y), 4, keys))
     truth <- if (classes == 0) cbind(data$y) else diag(classes)[data$y, ]
     errors <- mapply(function(depth, gamma) {
       sum(vapply(1:4, function(k) {
@@ -26,11 +27,6 @@ test_that("the default search varies the five hyperparameters and the prior's sc
   expect_true(all(lengths(lapply(tuned$tuning[varied], unique)) > 1))
   expect_gt(tuned$tuning$accuracy[1], 0.9)
   expect_output(print(tuned), "Tuned")
-})
-
-test_that("folds are balanced on the outcome", {
-  withr::local_seed(1)
-  expect_lte(diff(range(table(balanced_folds(iris$Species, 4), iris$Species))), 2)
 })
 
 test_that("a setting past the memory limit is skipped, and a bad grid is named", {

@@ -29,10 +29,10 @@ test_that("a rulebook finds conditions that tell nothing alone", {
   expect_equal(as.logical(predict(aweml(x, y, "rulebook"), x)), y)
 })
 
-test_that("case weights count as rows", {
+test_that("frequency weights count as rows", {
   data <- aweml_mixed_data(2, 3)
   times <- rep(0:3, 30)
-  weighted <- aweml(y ~ ., data, "rulebook", weights = times)
+  weighted <- aweml(y ~ ., data, "rulebook", weights = as_frequencies(times))
   repeated <- aweml(y ~ ., data[rep(1:120, times), ], "rulebook")
   expect_equal(as.data.frame(weighted), as.data.frame(repeated))
 })

@@ -1,7 +1,8 @@
 # What a reader does with the printed page and a calculator.
 predict_from_page <- function(lines, data) {
   lines <- strsplit(gsub("([&,])\n +", "\\1 ", paste(lines, collapse = "\n")), "\n")[[1]]
-  rows <- regmatches(lines, regexec("^ *([0-9.,]+) +([-0-9.]+) +[0-9,]+  (.*)$", lines))
+  pattern <- "^ *([0-9.,]+) +([-0-9.]+) +[-0-9.]+ [(][-0-9., ]+[)] +[0-9,]+  (.*)$"
+  rows <- regmatches(lines, regexec(pattern, lines))
   rows <- do.call(rbind, rows)
   code <- sub("(baseline)", "TRUE", rows[, 4], fixed = TRUE)
   code <- gsub("([-0-9.]+) < ([[:alpha:]. /]+) <=", "\\1 < \\2 & \\2 <=", code)

@@ -6,6 +6,7 @@
 
 #include "awe/averager.h"
 #include "awe/moments.h"
+#include "awe/pool/block_matcher.h"
 #include "awe/rule_limit.h"
 #include "support/random.h"
 
@@ -36,6 +37,7 @@ class PoolFinder : public RuleFinder {
         links_.push_back({parent, place_[number], pool_.feature_of(number)});
       }
       rule.key = scramble(number);
+      rule.number = number;
       rule.stats = pool_.stats_of(number);
       rule.count = count;
       total += rule.weight = pool_.weight[number];
@@ -70,6 +72,16 @@ class PoolFinder : public RuleFinder {
   std::vector<Rule> rules_;
   std::vector<Link> links_;
 };
+
+void add_row(const Target& target, std::size_t row, double* stats) {
+  if (target.outcome.regression()) {
+    const std::array<double, kRegressionWidth> own = {target.weights[row], target.responses[row],
+                                                      0.0};
+    add_moments(stats, own.data());
+  } else {
+    stats[target.labels[row] - 1] += target.weights[row];
+  }
+}
 
 }  // namespace
 
@@ -119,29 +131,27 @@ std::vector<double> predict_pool(const Pool& pool, const Table& table, std::size
 // depend on the threads.
 std::vector<double> count_pool(const Pool& pool, const Table& table, const Target& target,
                                Job& job) {
-  const Matcher matcher(pool);
+  constexpr std::size_t kRows = BlockMatcher::kRows;
+  const BlockMatcher matcher(pool, table.columns.size());
   const std::size_t width = target.outcome.width();
-  std::vector<Matcher::Scratch> scratches(job.threads());
-  std::vector<std::vector<int>> batch(std::min(table.rows, 16 * kBlock));
+  std::vector<std::vector<BlockMatcher::Mask>> batch(16);
   std::vector<double> stats(pool.size() * width, 0.0);
-  for (std::size_t first = 0; first < table.rows; first += batch.size()) {
-    const std::size_t size = std::min(batch.size(), table.rows - first);
+  for (std::size_t first = 0; first < table.rows; first += batch.size() * kRows) {
+    const std::size_t blocks = std::min(batch.size(), (table.rows - first + kRows - 1) / kRows);
     const double done = static_cast<double>(first) / static_cast<double>(table.rows);
     job.set_stage(done, done);
-    job.for_each((size + kBlock - 1) / kBlock, [&](std::size_t block, std::size_t worker) {
-      for (std::size_t at = block * kBlock; at < std::min(size, (block + 1) * kBlock); ++at) {
-        const Span<int> met = matcher.match(table, first + at, scratches[worker]);
-        batch[at].assign(met.begin(), met.end());
-      }
+    job.for_each(blocks, [&](std::size_t block, std::size_t) {
+      const std::size_t start = first + block * kRows;
+      const std::size_t rows = std::min(kRows, table.rows - start);
+      std::vector<double> values;
+      for (std::size_t row = start; row < start + rows; ++row) append_values(table, row, values);
+      matcher.match(values, rows, batch[block]);
     });
-    for (std::size_t row = first; row < first + size; ++row) {
-      const double weight = target.weights[row];
-      if (target.outcome.regression()) {
-        const std::array<double, kRegressionWidth> own = {weight, target.responses[row], 0.0};
-        for (const int rule : batch[row - first]) add_moments(&stats[rule * width], own.data());
-      } else {
-        for (const int rule : batch[row - first])
-          stats[rule * width + target.labels[row] - 1] += weight;
+    for (std::size_t block = 0; block < blocks; ++block) {
+      for (std::size_t rule = 0; rule < pool.size(); ++rule) {
+        BlockMatcher::for_each_row(batch[block][rule], [&](std::size_t offset) {
+          add_row(target, first + block * kRows + offset, &stats[rule * width]);
+        });
       }
     }
   }

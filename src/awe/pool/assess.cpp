@@ -13,12 +13,13 @@ namespace {
 
 class Assessor {
  public:
-  Assessor(const Pool& pool, const Sample& sample, const Weighting& weighting)
+  Assessor(const Pool& pool, const Sample& sample, std::size_t counted, const Weighting& weighting)
       : pool_(pool),
         sample_(sample),
         weighting_(weighting),
         reader_(pool.outcome, pool.stats_of(0)),
         matcher_(pool),
+        leave_out_(pool, matcher_, sample, counted),
         dimensions_(pool.outcome.dimensions()),
         flows_(pool.size(), 0.0),
         squared_rises_(sample.features(), 0.0),
@@ -27,9 +28,9 @@ class Assessor {
     result_.importance.resize(sample.features());
   }
 
-  void add(const HeldOut::Row& row) {
+  void add(const HeldOut::Row& row, const double* predicted) {
     share_out(row, reader_, weighting_, shares_);
-    add_error(row);
+    add_error(row, predicted);
     find_contributions(row);
     for (std::size_t j = 0; j < sample_.features(); ++j) {
       double rise = 0.0;
@@ -53,7 +54,8 @@ class Assessor {
   }
 
  private:
-  void add_error(const HeldOut::Row& row) {
+  // Leaves the misses of the rules' own average, from which importance is measured.
+  void add_error(const HeldOut::Row& row, const double* predicted) {
     misses_.assign(dimensions_, 0.0);
     for (std::size_t at = 0; at < row.means.size(); ++at) {
       misses_[at % dimensions_] -= shares_[at / dimensions_] * row.means[at];
@@ -65,13 +67,17 @@ class Assessor {
         variance += shares_[m] * (row.variances[m] + apart * apart);
       }
       result_.spreads.push_back(std::sqrt(variance));
-      result_.errors.push_back(sample_.value(row.row) + misses_[0]);
+      result_.errors.push_back(sample_.value(row.row) - predicted[0]);
     }
     misses_[sample_.place(row.row)] += sample_.value(row.row);
     double squares = 0.0;
-    for (const double miss : misses_) squares += miss * miss;
+    for (std::size_t k = 0; k < dimensions_; ++k) {
+      const double miss = sample_.target(row.row, k) - predicted[k];
+      squares += miss * miss;
+    }
     result_.squares.push_back(squares);
     result_.weights.push_back(sample_.weight(row.row));
+    result_.copies.push_back(sample_.copies(row.row));
   }
 
   // Each step is credited with the change that it makes, times the weight at or below it.
@@ -79,14 +85,15 @@ class Assessor {
     const Outcome outcome = pool_.outcome;
     contributions_.assign(sample_.features() * dimensions_, 0.0);
     for (std::size_t m = 0; m < shares_.size(); ++m) flows_[row.matches[m].rule] = shares_[m];
+    leave_out_.choose(row.row);
     const Span<int> met = matcher_.match(sample_.row(row.row), scratch_);
     for (std::size_t at = met.size(); at-- > 1;) {
       const int rule = met[at];
       const double flow = std::exchange(flows_[rule], 0.0);
       if (flow == 0.0) continue;
       flows_[pool_.parent[rule]] += flow;
-      leave_out(pool_.stats_of(rule), sample_, row.row, own_.data());
-      leave_out(pool_.stats_of(pool_.parent[rule]), sample_, row.row, parent_.data());
+      leave_out_.stats_of(rule, own_.data());
+      leave_out_.stats_of(pool_.parent[rule], parent_.data());
       const double count = outcome.count(own_.data());
       const double all = outcome.count(parent_.data());
       for (std::size_t k = 0; k < dimensions_; ++k) {
@@ -101,6 +108,7 @@ class Assessor {
   const Weighting& weighting_;
   TraitReader reader_;
   Matcher matcher_;
+  LeaveOut leave_out_;
   Matcher::Scratch scratch_;
   std::size_t dimensions_;
   std::vector<double> flows_;  // Zero between rows, but for the baseline.
@@ -116,12 +124,12 @@ class Assessor {
 
 }  // namespace
 
-Assessment assess(const HeldOut& held, const Pool& pool, const Sample& sample,
-                  const Weighting& weighting, Job& job) {
-  Assessor assessor(pool, sample, weighting);
-  for (const HeldOut::Row& row : held.rows) {
+Assessment assess(const HeldOut& held, Span<double> predicted, const Pool& pool,
+                  const Sample& sample, const Weighting& weighting, Job& job) {
+  Assessor assessor(pool, sample, held.counted, weighting);
+  for (std::size_t at = 0; at < held.rows.size(); ++at) {
     job.stop_if_asked();
-    assessor.add(row);
+    assessor.add(held.rows[at], &predicted[at * pool.outcome.dimensions()]);
   }
   return assessor.finish();
 }

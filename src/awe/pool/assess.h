@@ -9,9 +9,10 @@ namespace legible::awe {
 
 // How a model does on rows that it has not seen, in the sample's units.
 struct Assessment {
-  // For each row: its weight, its squared error, and in regression its signed error and the
-  // standard deviation of the outcomes behind its prediction.
+  // For each row: its weight, its copies, its squared error, and in regression its signed error and
+  // the standard deviation of the outcomes behind its prediction.
   std::vector<double> weights;
+  std::vector<double> copies;
   std::vector<double> squares;
   std::vector<double> errors;
   std::vector<double> spreads;
@@ -20,8 +21,9 @@ struct Assessment {
   std::vector<double> importance;
 };
 
-Assessment assess(const HeldOut& held, const Pool& pool, const Sample& sample,
-                  const Weighting& weighting, Job& job);
+// `predicted` holds each dimension of each held-out row's prediction.
+Assessment assess(const HeldOut& held, Span<double> predicted, const Pool& pool,
+                  const Sample& sample, const Weighting& weighting, Job& job);
 
 }  // namespace legible::awe
 

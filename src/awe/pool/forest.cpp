@@ -15,7 +15,7 @@ namespace {
 std::size_t count_trees(const PoolSettings& settings, Forest& forest) {
   constexpr double kFewRows = 1000.0;
   const auto rows = static_cast<double>(forest.drawn_from);
-  const double usual = std::clamp(4000.0 / std::sqrt(rows), 40.0, kMostTrees / 2.0);
+  const double usual = std::clamp(6400 / std::sqrt(rows), 40.0, kMostTrees / 2.0);
   forest.bagged = static_cast<std::size_t>(settings.effort * usual);
   return rows < kFewRows ? 2 * forest.bagged : forest.bagged;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "awe/job.h"
+#include "awe/pool/partition.h"
 #include "awe/pool/sample.h"
 #include "awe/pool/weighting.h"
 
@@ -16,6 +17,7 @@ struct PoolSettings {
   double feature_share = 0.3;
   double min_rows = 5.0;
   double max_bytes = kInfinity;
+  Directions directions;
   double effort = 1.0;  // Up to 1. Scales the number of trees.
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "awe/pool/forest.h"
+#include "awe/pool/matcher.h"
 
 namespace legible::awe {
 
@@ -24,7 +25,8 @@ struct HeldOut {
     std::vector<double> variances;  // For each match.
   };
 
-  std::vector<Row> rows;
+  std::vector<Row> rows;    // Those of a cluster are together.
+  std::size_t counted = 0;  // The number of the sample's rows in the rules' statistics.
 
   // Forgets the matches with rules that were dropped.
   void keep_only(const std::vector<char>& kept);
@@ -33,8 +35,28 @@ struct HeldOut {
 // Takes the sample's first rows, as many as are worth the time.
 HeldOut hold_out(const Forest& forest, const Sample& sample, const Weighting& weighting, Job& job);
 
-// A rule's statistics without one copy of a row that meets it.
-void leave_out(const double* stats, const Sample& sample, std::size_t row, double* left);
+// The statistics of a pool's rules without one copy of a row, or without the row's cluster.
+class LeaveOut {
+ public:
+  // The pool has counted the sample's first `rows`.
+  LeaveOut(const Pool& pool, const Matcher& matcher, const Sample& sample, std::size_t rows);
+
+  // Changing cluster takes a pass over its rows.
+  void choose(std::size_t row);
+  // The chosen row must meet the rule.
+  void stats_of(int rule, double* left) const;
+
+ private:
+  const Pool& pool_;
+  const Matcher& matcher_;
+  const Sample& sample_;
+  std::vector<std::vector<std::size_t>> members_;  // Of each cluster.
+  std::size_t row_ = 0;
+  int cluster_ = -1;
+  std::vector<double> removed_;  // The cluster's statistics in each rule.
+  std::vector<int> touched_;
+  Matcher::Scratch scratch_;
+};
 
 }  // namespace legible::awe
 

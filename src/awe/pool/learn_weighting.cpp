@@ -16,11 +16,6 @@ struct QuadraticModel {
   std::vector<double> curvature = std::vector<double>(std::size_t{kTraits} * kTraits, 0.0);
 };
 
-// Of two classes, one tells all.
-std::size_t free_dimensions(Outcome outcome) {
-  return outcome.classes == 2 ? 1 : outcome.dimensions();
-}
-
 QuadraticModel linearise(const HeldOut& held, const Sample& sample, const Traits& powers,
                          Job& job) {
   const std::size_t stride = sample.outcome().dimensions();
@@ -34,7 +29,7 @@ QuadraticModel linearise(const HeldOut& held, const Sample& sample, const Traits
       total += weights.emplace_back(match.votes * exp_of_powers(powers, match.traits));
     }
     const double row_weight = sample.weight(row.row);
-    for (std::size_t k = 0; k < free_dimensions(sample.outcome()); ++k) {
+    for (std::size_t k = 0; k < sample.outcome().free_dimensions(); ++k) {
       double mean = 0.0;
       for (std::size_t m = 0; m < weights.size(); ++m)
         mean += weights[m] * row.means[m * stride + k];

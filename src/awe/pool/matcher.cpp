@@ -44,22 +44,27 @@ Matcher::Child Matcher::compile(const Condition& condition) {
   return child;
 }
 
-Span<int> Matcher::match(const Table& table, std::size_t row, Scratch& scratch) const {
-  scratch.values.resize(table.columns.size());
-  for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    const Column& column = table.columns[j];
+void append_values(const Table& table, std::size_t row, std::vector<double>& values) {
+  for (const Column& column : table.columns) {
     const double value = column.numeric ? column.numbers[row] : column.codes[row];
     const bool missing = column.numeric ? std::isnan(value) : value < 1 || value > column.levels;
-    scratch.values[j] = missing ? kInfinity : value;
+    values.push_back(missing ? kInfinity : value);
   }
+}
+
+void append_values(Span<Bin> bins, std::vector<double>& values) {
+  for (const Bin bin : bins) values.push_back(bin == kMissing ? kInfinity : bin);
+}
+
+Span<int> Matcher::match(const Table& table, std::size_t row, Scratch& scratch) const {
+  scratch.values.clear();
+  append_values(table, row, scratch.values);
   return descend(scratch);
 }
 
 Span<int> Matcher::match(Span<Bin> bins, Scratch& scratch) const {
-  scratch.values.resize(bins.size());
-  for (std::size_t j = 0; j < bins.size(); ++j) {
-    scratch.values[j] = bins[j] == kMissing ? kInfinity : bins[j];
-  }
+  scratch.values.clear();
+  append_values(bins, scratch.values);
   return descend(scratch);
 }
 

@@ -10,6 +10,10 @@
 
 namespace legible::awe {
 
+// Appends a row's features as the matchers read them, with infinity for missing.
+void append_values(const Table& table, std::size_t row, std::vector<double>& values);
+void append_values(Span<Bin> bins, std::vector<double>& values);
+
 // A pool's conditions, laid out so that a row tries only the children of rules that it meets.
 class Matcher {
  public:

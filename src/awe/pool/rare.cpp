@@ -9,6 +9,7 @@
 
 #include "awe/pool/builder.h"
 #include "awe/pool/matcher.h"
+#include "awe/pool/teacher.h"
 
 namespace legible::awe {
 
@@ -59,17 +60,7 @@ class Predictions {
     std::vector<double>& means = means_[row];
     if (!means.empty()) return means;
     means.resize(pool_.outcome.dimensions());
-    double total = 0.0;
-    for (const int rule : matcher_.match(sample_.row(row), scratch_)) {
-      if (pool_.weight[rule] == 0.0) continue;
-      const double* const stats = pool_.stats_of(rule);
-      const double count = pool_.outcome.count(stats);
-      total += pool_.weight[rule];
-      for (std::size_t k = 0; k < means.size(); ++k) {
-        means[k] += pool_.weight[rule] * pool_.outcome.mean(stats, count, k);
-      }
-    }
-    for (double& mean : means) mean /= total;
+    average_rules(pool_, matcher_.match(sample_.row(row), scratch_), means.data());
     return means;
   }
 
@@ -141,9 +132,12 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
   for (const RareBin& bin : bins) rules.push_back(rule_of(bin.condition, pool));
   trained.votes.resize(pool.size(), 0.0);
   count_sample(pool, sample, sample.rows(), job);
-  const std::vector<double> before = weigh_rules(pool, trained.votes, trained.weighting);
+  std::vector<double> before = weigh_rules(pool, trained.votes, trained.weighting);
   const std::vector<double> ones(pool.size(), 1.0);
   const std::vector<double> per_vote = weigh_rules(pool, ones, trained.weighting);
+  for (const MonotonePartition& partition : trained.partitions) {
+    before[partition.rule] += partition.weight * per_vote[partition.rule];
+  }
   const Matcher matcher(pool);
   Matcher::Scratch scratch;
   for (std::size_t at = 0; at < bins.size(); ++at) {
@@ -162,12 +156,15 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
 
 }  // namespace
 
-void add_rare_rules(Trained& trained, const Sample& sample, Job& job) {
-  if (trained.assessment.weights.empty()) return;
+void add_rare_rules(Trained& trained, const Sample& sample, const Directions& directions,
+                    Job& job) {
+  // A rare level may be a single cluster, whose rows would pass for separate evidence.
+  if (trained.assessment.weights.empty() || sample.clustered()) return;
   const double usual_error = held_out_error(trained.assessment);
   Predictions predictions(trained.pool, sample);
   std::vector<RareBin> missed;
   for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
+    if (directions[feature] != 0) continue;
     for (RareBin& bin : find_rare_bins(sample, feature, trained.weighting.min_rows)) {
       job.stop_if_asked();
       const double gain = fit_odds(bin, sample, usual_error, predictions);

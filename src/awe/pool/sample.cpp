@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <utility>
 
 #include "awe/moments.h"
@@ -25,20 +26,41 @@ std::vector<int> rank_outcomes(const Target& target) {
   return ranks;
 }
 
+using KeyedRows = std::vector<std::pair<std::uint64_t, std::size_t>>;
+
+// Makes the keys of equal rows differ between clusters, by what each cluster holds.
+void add_cluster_keys(Span<int> clusters, KeyedRows& order) {
+  std::vector<std::pair<int, std::uint64_t>> distinct;
+  distinct.reserve(order.size());
+  for (const auto& [key, row] : order) distinct.emplace_back(clusters[row], key);
+  std::sort(distinct.begin(), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  std::vector<std::uint64_t> contents(order.size() + 1, 0);
+  for (const auto& [cluster, key] : distinct) contents[cluster] += key;
+  // Clusters with the same contents stay apart.
+  std::unordered_map<std::uint64_t, std::uint64_t> seen;
+  for (std::uint64_t& content : contents) content = hash_combine(content, seen[content]++);
+  for (auto& [key, row] : order) key = hash_combine(key, contents[clusters[row]]);
+}
+
 }  // namespace
 
-Sample::Sample(const Table& table, const Cuts& cuts, const Target& target)
+Sample::Sample(const Table& table, const Cuts& cuts, const Target& target,
+               const Dependence& dependence)
     : outcome_(target.outcome), bins_(count_bins(table, cuts)) {
   for (const Column& column : table.columns) numeric_.push_back(column.numeric);
   const Binned binned(table, cuts);
   const std::vector<int> ranks = rank_outcomes(target);
-  std::vector<std::pair<std::uint64_t, std::size_t>> order(table.rows);
+  KeyedRows order(table.rows);
   for (std::size_t i = 0; i < table.rows; ++i) {
     std::uint64_t key = hash_combine(1, ranks[i]);
     for (std::size_t j = 0; j < features(); ++j) key = hash_combine(key, binned.row(i)[j]);
     order[i] = {key, i};
   }
+  const Span<int> clusters = dependence.clusters;
+  if (!clusters.empty()) add_cluster_keys(clusters, order);
   std::sort(order.begin(), order.end());
+  std::vector<int> renumbered(clusters.size() + 1, -1);
 
   const bool regression = outcome_.regression();
   const std::vector<double> all = total_stats(target);
@@ -51,31 +73,48 @@ Sample::Sample(const Table& table, const Cuts& cuts, const Target& target)
       places_.push_back(regression ? 0 : target.labels[i] - 1);
       values_.push_back(regression ? (target.responses[i] - all[kMean]) / scale_ : 1.0);
       weights_.push_back(0.0);
+      copies_.push_back(0.0);
+      if (!clusters.empty()) {
+        int& number = renumbered[clusters[i]];
+        if (number < 0) number = static_cast<int>(cluster_count_++);
+        clusters_.push_back(number);
+      }
     }
     weights_.back() += target.weights[i];
+    copies_.back() += dependence.observations[i];
   }
+  for (double& copies : copies_) copies = clustered() ? 1.0 : std::max(1.0, std::round(copies));
 }
 
 Sample::Sample(const Sample& whole, Span<double> weights)
-    : outcome_(whole.outcome_), bins_(whole.bins_), numeric_(whole.numeric_), scale_(whole.scale_) {
+    : outcome_(whole.outcome_),
+      bins_(whole.bins_),
+      numeric_(whole.numeric_),
+      cluster_count_(whole.cluster_count_),
+      scale_(whole.scale_) {
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0.0) continue;
     codes_.insert(codes_.end(), whole.row(i).begin(), whole.row(i).end());
     places_.push_back(whole.place(i));
     values_.push_back(whole.value(i));
+    copies_.push_back(std::max(1.0, std::round(weights[i] / whole.copy_weight(i))));
+    if (whole.clustered()) clusters_.push_back(whole.cluster(i));
     total_ += weights_.emplace_back(weights[i]);
   }
 }
 
-double Sample::copies(std::size_t row) const {
-  return std::max(1.0, std::floor(weights_[row] + 0.49));
+// A row's copies are dealt to the folds in turn.
+double Sample::held_weight(std::size_t row, std::size_t fold, std::size_t folds) const {
+  const auto turn = static_cast<double>((fold + folds - first_fold(row, folds)) % folds);
+  const double held = std::ceil((copies(row) - turn) / static_cast<double>(folds));
+  return held == copies(row) ? weight(row) : std::max(held, 0.0) * copy_weight(row);
 }
 
 Sample::Draw Sample::draw(std::size_t row, std::size_t stream, double share) const {
   constexpr int kMostDrawnSingly = 12;
-  Random random(stream, row);
+  Random random(stream, unit(row));
   const bool first = random.chance(share);
-  if (weights_[row] <= 1.0) return {first ? weights_[row] : 0.0, first};
+  if (copies(row) == 1.0) return {first ? weights_[row] : 0.0, first};
   const double others = copies(row) - 1.0;
   double drawn = 0.0;
   if (others > kMostDrawnSingly) {

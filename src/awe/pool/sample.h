@@ -21,12 +21,19 @@ inline bool meets_bin(const Condition& condition, Bin bin) {
           static_cast<int>(bin <= condition.upper)) != 0;
 }
 
+// How far rows are independent. `observations` holds the number of separate observations in each
+// row, which is a fraction for one of several copies. `clusters` is empty, or numbers them from 1.
+struct Dependence {
+  Span<double> observations;
+  Span<int> clusters;
+};
+
 // The distinct training rows as bins, in an order that is random but follows from their contents.
 // So neither the order of the rows matters, nor whether a row is repeated or has weight, and the
 // first rows are a fair sample of all.
 class Sample {
  public:
-  Sample(const Table& table, const Cuts& cuts, const Target& target);
+  Sample(const Table& table, const Cuts& cuts, const Target& target, const Dependence& dependence);
   // Some of another sample's rows, with new weights. Rows whose weight is 0 are left out.
   Sample(const Sample& whole, Span<double> weights);
 
@@ -44,12 +51,24 @@ class Sample {
   // The outcome as a vector has `value()` at `place()`, and zeros elsewhere.
   int place(std::size_t row) const { return places_[row]; }
   double value(std::size_t row) const { return values_[row]; }
+  double target(std::size_t row, std::size_t k) const {
+    return static_cast<std::size_t>(places_[row]) == k ? values_[row] : 0.0;
+  }
   // Responses are held in standard deviations from their mean.
   double scale() const { return scale_; }
 
-  // A row with weight stands for several copies, which are drawn and left out one at a time.
-  double copies(std::size_t row) const;
+  // A row can stand for several observations, which are drawn and left out one at a time.
+  double copies(std::size_t row) const { return copies_[row]; }
   double copy_weight(std::size_t row) const { return weight(row) / copies(row); }
+
+  // The rows of a cluster are drawn and left out together. Clusters count from 0.
+  bool clustered() const { return !clusters_.empty(); }
+  int cluster(std::size_t row) const { return clusters_[row]; }
+  std::size_t cluster_count() const { return cluster_count_; }
+
+  // The weight of a row that one of several folds holds out, and the fold of its first copy.
+  double held_weight(std::size_t row, std::size_t fold, std::size_t folds) const;
+  std::size_t first_fold(std::size_t row, std::size_t folds) const { return unit(row) % folds; }
 
   struct Draw {
     double weight;
@@ -60,6 +79,8 @@ class Sample {
   Draw draw(std::size_t row, std::size_t stream, double share) const;
 
  private:
+  std::size_t unit(std::size_t row) const { return clustered() ? clusters_[row] : row; }
+
   Outcome outcome_;
   std::vector<int> bins_;
   std::vector<bool> numeric_;
@@ -67,6 +88,9 @@ class Sample {
   std::vector<int> places_;
   std::vector<double> values_;
   std::vector<double> weights_;
+  std::vector<double> copies_;
+  std::vector<int> clusters_;
+  std::size_t cluster_count_ = 0;
   double total_ = 0.0;
   double scale_ = 1.0;
 };

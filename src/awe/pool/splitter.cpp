@@ -127,6 +127,7 @@ Split Splitter::best_split(Span<DrawnRow> rows, int feature, double variance, do
   Split split;
   split.gain = gain;
   split.has_missing = has_missing;
+  split.complete = missing[0] == 0.0;
   if (boundary > 0 || has_missing) describe(feature, boundary, split);
   std::fill_n(slot(kMissing), width_, 0.0);
   for (const int bin : filled_) std::fill_n(slot(bin), width_, 0.0);

@@ -27,6 +27,7 @@ struct Split {
   std::vector<double> left;  // Of a factor: the levels on each side.
   std::vector<double> right;
   bool has_missing = false;   // Whether enough rows lack the feature to make a rule.
+  bool complete = false;      // Whether no row lacks it.
   bool only_missing = false;  // Whether it just parts the missing from the rest.
 };
 

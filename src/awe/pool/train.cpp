@@ -1,9 +1,11 @@
 #include "awe/pool/train.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "awe/pool/directed.h"
 #include "awe/pool/learn_weighting.h"
 #include "awe/pool/rare.h"
 #include "awe/pool/thin.h"
@@ -41,10 +43,46 @@ void forget_dropped_rules(const Pool& pool, std::vector<char> kept, HeldOut& hel
   held.keep_only(kept);
 }
 
+// Fits the weights of the pool and of its partitions to the examples, and turns them into votes.
+// The pool's weights then include those of the partitions.
+void fit_votes(Trained& trained, Examples& examples, bool is_new_pool, Job& job) {
+  Pool& pool = trained.pool;
+  std::vector<SharedWeight> shared;
+  for (std::size_t rule = 0; rule < pool.size(); ++rule) {
+    if (pool.weight[rule] > 0.0) shared.push_back({{static_cast<int>(rule)}, pool.weight[rule]});
+  }
+  const std::size_t singles = shared.size();
+  for (const MonotonePartition& partition : trained.partitions) {
+    shared.push_back(
+        {monotone_leaves(partition, pool, 0, trained.weighting.min_rows), partition.weight});
+  }
+  const auto share_weights = [&] {
+    pool.weight.assign(pool.size(), 0.0);
+    for (const SharedWeight& one : shared) {
+      for (const int rule : one.rules) pool.weight[rule] += one.weight;
+    }
+  };
+  share_weights();
+  if (is_new_pool) examples.match(pool, job);
+  distil(pool, examples, shared, job);
+  share_weights();
+  const std::vector<double> per_vote =
+      weigh_rules(pool, std::vector<double>(pool.size(), 1.0), trained.weighting);
+  trained.votes.assign(pool.size(), 0.0);
+  for (std::size_t at = 0; at < singles; ++at) {
+    const int rule = shared[at].rules[0];
+    trained.votes[rule] = shared[at].weight / per_vote[rule];
+  }
+  for (std::size_t at = singles; at < shared.size(); ++at) {
+    MonotonePartition& partition = trained.partitions[at - singles];
+    partition.weight = shared[at].weight / per_vote[partition.rule];
+  }
+}
+
 }  // namespace
 
 Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job) {
-  constexpr std::size_t kMostRules = 8000;
+  constexpr std::size_t kMostRules = 10000;
   Forest forest = grow_forest(sample, settings, job);
   Pool& pool = forest.pool;
   const TraitReader reader(pool.outcome, pool.stats_of(0));
@@ -55,34 +93,49 @@ Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job)
   HeldOut held = hold_out(forest, sample, weighting, job);
   weighting.powers = learn_powers(held, sample, job);
 
-  const std::vector<double> votes = count_votes(forest, reader, weighting.powers);
+  std::vector<double> votes = count_votes(forest, reader, weighting.powers);
+  // As if a quarter of the trees had found it.
+  trained.late_votes = 0.25 * votes[0] / kBaselineVote;
   const std::vector<double> own = weigh_rules(pool, votes, weighting);
   pool.weight = own;
   forget_dropped_rules(pool, thin_rules(pool, sample, kMostRules, job), held);
   weighting.tilts = learn_tilts(held, sample, reader, weighting.powers);
-  trained.assessment = assess(held, pool, sample, weighting, job);
-
-  std::vector<int> places;
-  trained.pool = without_unused(pool, places);
-  for (const int rule : places) {
-    const double weight = pool.weight[rule];
-    trained.votes.push_back(weight > 0.0 ? votes[rule] * (weight / own[rule]) : 0.0);
+  for (std::size_t rule = 0; rule < pool.size(); ++rule) {
+    votes[rule] *= pool.weight[rule] > 0.0 ? pool.weight[rule] / own[rule] : 0.0;
   }
-  add_rare_rules(trained, sample, job);
+  pool.weight = weigh_rules(pool, votes, weighting);
+  const Teacher teacher(sample, pool, held, weighting, job);
+  trained.assessment = assess(held, teacher.held_out(), pool, sample, weighting, job);
+
+  job.set_stage(0.8, 1.0);
+  constexpr std::size_t kMostExamples = 20000;
+  Examples examples(sample, teacher, std::min(kMostExamples, 40 * sample.rows()), job);
+  trained.pool = teacher.pool();
+  const Directions& directions = settings.directions;
+  const bool is_directed =
+      std::any_of(directions.begin(), directions.end(), [](int sign) { return sign != 0; });
+  if (is_directed) {
+    DirectedPool directed =
+        impose_directions(teacher.pool(), examples, sample, held.counted, settings, job);
+    trained.pool = std::move(directed.pool);
+    trained.partitions = std::move(directed.partitions);
+  }
+  fit_votes(trained, examples, is_directed, job);
+  add_rare_rules(trained, sample, directions, job);
   return trained;
 }
 
-Pool train_teacher(const Sample& sample, double effort, Job& job) {
+Teacher train_teacher(const Sample& sample, double effort, Job& job) {
   PoolSettings settings;
   settings.effort = effort;
   Forest forest = grow_forest(sample, settings, job);
   const TraitReader reader(sample.outcome(), forest.pool.stats_of(0));
   Weighting weighting;
-  weighting.powers = learn_powers(hold_out(forest, sample, weighting, job), sample, job);
+  const HeldOut held = hold_out(forest, sample, weighting, job);
+  weighting.powers = learn_powers(held, sample, job);
   forest.pool.weight =
       weigh_rules(forest.pool, count_votes(forest, reader, weighting.powers), weighting);
-  std::vector<int> places;
-  return without_unused(forest.pool, places);
+  return {sample, forest.pool, held, weighting, job};
 }
 
 }  // namespace legible::awe

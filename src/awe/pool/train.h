@@ -5,12 +5,15 @@
 #include <vector>
 
 #include "awe/pool/assess.h"
+#include "awe/pool/teacher.h"
 
 namespace legible::awe {
 
 struct Trained {
   Pool pool;  // On bins.
   std::vector<double> votes;
+  std::vector<MonotonePartition> partitions;  // Their weights are votes for their roots.
+  double late_votes = 0.0;  // For the rule of a level that arrives after training.
   Weighting weighting;
   Assessment assessment;
 };
@@ -18,8 +21,8 @@ struct Trained {
 // Grows trees, learns how to weigh their rules, and keeps those that count.
 Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job);
 
-// A quicker pool, for predictions alone. `effort` scales the number of trees.
-Pool train_teacher(const Sample& sample, double effort, Job& job);
+// A teacher from a quicker pool. `effort` scales the number of trees.
+Teacher train_teacher(const Sample& sample, double effort, Job& job);
 
 }  // namespace legible::awe
 

@@ -97,11 +97,15 @@ class TreeGrower {
       rule.resize(size);
     }
     const int feature = splits[0].feature;
+    const DrawnRow* const start = first;
     Condition& narrowed = condition_on(feature, rule);
     for (const Condition& side : sides(splits[0], narrowed)) {
-      DrawnRow* const end = take_rows(first, last, side);
+      // With no value missing, the second side has all the rows that are left.
+      const bool is_rest = splits[0].complete && first != start;
+      DrawnRow* const end = is_rest ? last : take_rows(first, last, side);
       double count = 0.0;
-      for (const DrawnRow* drawn = first; drawn != end; ++drawn) count += drawn->weight;
+      for (const DrawnRow* drawn = first; drawn != end && count < settings_.min_rows; ++drawn)
+        count += drawn->weight;
       if (has_enough(count, settings_.min_rows)) {
         narrowed = side;
         branches_.push_back({number, side, false});
@@ -116,9 +120,14 @@ class TreeGrower {
     spare_.resize(std::max<std::size_t>(spare_.size(), last - first));
     DrawnRow* taken = first;
     DrawnRow* left = spare_.data();
+    meets_.resize(sample_.bins(condition.feature) + 1);
+    for (std::size_t bin = 0; bin < meets_.size(); ++bin)
+      meets_[bin] = static_cast<char>(meets_bin(condition, static_cast<Bin>(bin)));
+    const Bin* const column = sample_.row(0).begin() + condition.feature;
+    const std::size_t stride = sample_.features();
     for (; first != last; ++first) {
       const DrawnRow drawn = *first;
-      const bool met = meets_bin(condition, sample_.row(drawn.row)[condition.feature]);
+      const bool met = meets_[column[drawn.row * stride]] != 0;
       *taken = *left = drawn;
       taken += static_cast<int>(met);
       left += static_cast<int>(!met);
@@ -153,6 +162,7 @@ class TreeGrower {
   std::vector<int> features_;
   std::vector<double> sums_;
   std::vector<DrawnRow> spare_;
+  std::vector<char> meets_;
   std::vector<Branch> branches_;
 };
 

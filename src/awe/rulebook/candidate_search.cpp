@@ -34,10 +34,10 @@ void add_rows(Span<int> rows, const double* terms, std::size_t width, const Slot
 
 }  // namespace
 
-CandidateSearch::CandidateSearch(const Rulebook& book, double min_rows)
+CandidateSearch::CandidateSearch(const Rulebook& book, const SignificanceTest& test)
     : book_(book),
       training_(book.training()),
-      min_rows_(min_rows),
+      test_(test),
       dimensions_(training_.dimensions()),
       width_(1 + dimensions_ + Weights().size() * (dimensions_ + 2)),
       terms_(training_.rows() * width_) {}
@@ -47,7 +47,7 @@ void CandidateSearch::prepare(const Weights& weights) {
   for (std::size_t t = 0; t < weights.size(); ++t) penalties_[t] = book_.weight_penalty(weights[t]);
   for (std::size_t i = 0; i < training_.rows(); ++i) {
     const double count = training_.count(i);
-    const double loss_weight = training_.loss_weight(i);
+    const double loss_weight = book_.loss_weight(i);
     const double* const outcome = training_.target(i);
     const double* const misses = book_.misses(i);
     double* term = &terms_[i * width_];
@@ -72,17 +72,23 @@ void CandidateSearch::prepare(const Weights& weights) {
   }
 }
 
+// At one of the trial weights, before penalties.
+double CandidateSearch::gain_at(const double* sums, std::size_t trial) const {
+  const double* const part = sums + 1 + dimensions_ + trial * (dimensions_ + 2);
+  const double per_count = 1.0 / sums[0];
+  double gain = part[0];
+  for (std::size_t k = 0; k < dimensions_; ++k) {
+    const double mean = sums[1 + k] * per_count;
+    gain += mean * (part[2 + k] - mean * part[1]);
+  }
+  return gain;
+}
+
 CandidateSearch::Score CandidateSearch::score_sums(const double* sums) const {
   Score best{-kInfinity, 1.0};
-  if (!has_enough(sums[0], min_rows_)) return best;
-  const double per_count = 1.0 / sums[0];
-  const double* part = sums + 1 + dimensions_;
-  for (std::size_t t = 0; t < weights_.size(); ++t, part += dimensions_ + 2) {
-    double gain = part[0] - penalties_[t];
-    for (std::size_t k = 0; k < dimensions_; ++k) {
-      const double mean = sums[1 + k] * per_count;
-      gain += mean * (part[2 + k] - mean * part[1]);
-    }
+  if (!has_enough(sums[0], test_.min_rows())) return best;
+  for (std::size_t t = 0; t < weights_.size(); ++t) {
+    const double gain = gain_at(sums, t) - penalties_[t];
     if (gain > best.gain) best = {gain, weights_[t]};
   }
   return best;
@@ -118,23 +124,30 @@ bool CandidateSearch::try_bins(std::size_t first, std::size_t last, const Descri
   Condition condition = describe(first, last);
   score.gain -= book_.condition_penalty(condition);
   if (!(score.gain > needed)) return false;
+  if (!(test_.statistic(sums_.data(), base_sums_.data(), base_squares_) >
+        test_.threshold(condition)))
+    return false;
   found_ = std::move(condition);
   found_score_ = score;
   return true;
 }
 
-// Ranges with one end, and then with a second end beside the best of those.
-void CandidateSearch::try_ranges(int feature) {
-  const std::size_t size = order_.size();
+Condition CandidateSearch::range_between(int feature, std::size_t first, std::size_t last) const {
   const auto cut = [&](std::size_t at) {
     return std::floor((order_[at - 1] + order_[at] - 1) / 2.0);
   };
+  return {feature,
+          Test::kRange,
+          first == 0 ? -kInfinity : cut(first),
+          last == order_.size() ? kInfinity : cut(last),
+          {}};
+}
+
+// Ranges with one end, and then with a second end beside the best of those.
+void CandidateSearch::try_ranges(int feature) {
+  const std::size_t size = order_.size();
   const auto describe = [&](std::size_t first, std::size_t last) {
-    return Condition{feature,
-                     Test::kRange,
-                     first == 0 ? -kInfinity : cut(first),
-                     last == size ? kInfinity : cut(last),
-                     {}};
+    return range_between(feature, first, last);
   };
   std::size_t end = 0;
   for (std::size_t at = 1; at < size; ++at) {
@@ -162,21 +175,45 @@ void CandidateSearch::try_sets(int feature) {
   }
 }
 
+// Returns the rows that meet `base`, and notes their sums for the test.
+std::vector<int> CandidateSearch::start_from(const Conditions& base) {
+  std::vector<int> rows = book_.rows_meeting(base);
+  base_sums_.assign(1 + dimensions_, 0.0);
+  base_squares_ = 0.0;
+  for (const int row : rows) {
+    if (training_.count(row) == 0.0) break;
+    add_terms(base_sums_.data(), terms(row), base_sums_.size());
+    base_squares_ += terms(row)[1] * training_.target(row)[0];
+  }
+  return rows;
+}
+
+void CandidateSearch::accumulate_bins() {
+  running_.assign((order_.size() + 2) * width_, 0.0);
+  for (std::size_t at = 0; at <= order_.size(); ++at) {
+    const int bin = at < order_.size() ? order_[at] : kMissing;
+    std::copy_n(&running_[at * width_], width_, &running_[(at + 1) * width_]);
+    add_terms(&running_[(at + 1) * width_], &histogram_[bin * width_], width_);
+  }
+}
+
 // Improves `best` with `base` itself, or with it and one more condition.
-void CandidateSearch::extend(const Conditions& base, Candidate& best) {
+void CandidateSearch::extend(const Conditions& base, const Directions& avoided, Candidate& best) {
   const Sample& sample = training_.sample();
-  const std::vector<int> rows = book_.rows_meeting(base);
+  const std::vector<int> rows = start_from(base);
   const Candidate plain = score(base, rows);
-  if (!base.empty() && plain.gain > best.gain + kGainTie * book_.variance()) best = plain;
+  if (!base.empty() && plain.gain > best.gain + kGainTie * book_.variance() && test_.passes(base))
+    best = plain;
   const auto commonest =
       static_cast<std::size_t>(std::max_element(&sums_[1], &sums_[1] + dimensions_) - sums_.data());
   double penalty = 0.0;
   for (const Condition& condition : base) penalty += book_.condition_penalty(condition);
-  found_.feature = -1;
-  found_score_.gain = best.gain + penalty;
+  std::vector<Candidate> found;
   for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
     const auto is_taken = [&](const Condition& condition) { return condition.feature == feature; };
     if (std::any_of(base.begin(), base.end(), is_taken)) continue;
+    found_.feature = -1;
+    found_score_.gain = best.gain + penalty;
     fill(rows, feature);
     // The mean that would suit a bin's rows best, at the middle one of the trial weights.
     const auto mean = [&](int bin) {
@@ -187,31 +224,119 @@ void CandidateSearch::extend(const Conditions& base, Candidate& best) {
       std::stable_sort(order_.begin(), order_.end(),
                        [&](int a, int b) { return mean(a) < mean(b); });
     }
-    running_.assign((order_.size() + 2) * width_, 0.0);
-    for (std::size_t at = 0; at <= order_.size(); ++at) {
-      const int bin = at < order_.size() ? order_[at] : kMissing;
-      std::copy_n(&running_[at * width_], width_, &running_[(at + 1) * width_]);
-      add_terms(&running_[(at + 1) * width_], &histogram_[bin * width_], width_);
-    }
-    if (sample.numeric(feature)) {
-      try_ranges(feature);
-    } else {
+    accumulate_bins();
+    if (!sample.numeric(feature)) {
       try_sets(feature);
+    } else if (avoided.empty() || avoided[feature] == 0) {
+      try_ranges(feature);
     }
-    if (histogram_[0] == 0.0) continue;
     const auto describe = [&](std::size_t first, std::size_t /*last*/) {
       return Condition{
           feature, first == 0 ? Test::kRange : Test::kMissing, -kInfinity, kInfinity, {}};
     };
-    try_bins(0, order_.size(), describe);
-    try_bins(order_.size(), order_.size() + 1, describe);
+    if (histogram_[0] > 0.0) {
+      try_bins(0, order_.size(), describe);
+      try_bins(order_.size(), order_.size() + 1, describe);
+    }
+    if (found_.feature < 0) continue;
+    found.push_back({base, found_score_.weight, found_score_.gain - penalty});
+    found.back().conditions.push_back(found_);
   }
-  if (found_.feature < 0) return;
-  best = {base, found_score_.weight, found_score_.gain - penalty};
-  best.conditions.push_back(found_);
+  // The whole test takes a pass over the rows, so it starts with the best.
+  const auto rounded = [&](const Candidate& one) {
+    return std::round(one.gain / (kGainTie * book_.variance()));
+  };
+  std::stable_sort(found.begin(), found.end(),
+                   [&](const Candidate& a, const Candidate& b) { return rounded(a) > rounded(b); });
+  const auto passing = std::find_if(found.begin(), found.end(), [&](const Candidate& one) {
+    return test_.passes(one.conditions);
+  });
+  if (passing != found.end()) best = *passing;
 }
 
-Candidate CandidateSearch::refine(Candidate rule, std::size_t most_conditions) {
+std::vector<double> CandidateSearch::sums_between(std::size_t first, std::size_t last) const {
+  std::vector<double> sums(width_);
+  for (std::size_t at = 0; at < width_; ++at)
+    sums[at] = running_[last * width_ + at] - running_[first * width_ + at];
+  return sums;
+}
+
+// Nothing if a node has too few rows, or if the means are out of order.
+std::optional<MonotoneLeaves> CandidateSearch::ordered_leaves(
+    const PartitionPlan& plan, const std::vector<Conditions>& nodes) const {
+  std::vector<double> means;
+  for (const Conditions& conditions : nodes) {
+    const Entry entry = book_.make_entry(conditions, 1.0);
+    double count = 0.0;
+    for (const int row : entry.rows) count += training_.count(row);
+    if (!has_enough(count, test_.min_rows())) return std::nullopt;
+    means.push_back(entry.mean[0]);
+  }
+  MonotoneLeaves leaves(means[0]);
+  for (std::size_t d = 0; d < plan.divisions.size(); ++d) {
+    if (!leaves.allows(plan.divisions[d], means[2 * d + 1], means[2 * d + 2])) return std::nullopt;
+    leaves.add(plan.divisions[d], means[2 * d + 1], means[2 * d + 2], true);
+  }
+  return leaves;
+}
+
+Entries CandidateSearch::best_division(PartitionPlan plan, int feature,
+                                       const Directions& directions) {
+  // The feature and its direction were given, so a division needs less evidence than a condition.
+  constexpr double kLeastDivisionEvidence = 4.0;
+  const int direction = directions[feature];
+  const std::vector<Conditions> nodes = plan.nodes(directions);
+  std::optional<MonotoneLeaves> leaves = ordered_leaves(plan, nodes);
+  if (!leaves) return {};
+  // For each trial weight: the gain of the present leaves, and the best division with its own.
+  Weights gains{};
+  Weights added = {-kInfinity, -kInfinity, -kInfinity};
+  std::array<MonotonePartition::Division, 3> best{};
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (!leaves->is_leaf(node)) continue;
+    fill(start_from(nodes[node]), feature);
+    accumulate_bins();
+    const std::vector<double> whole = sums_between(0, order_.size());
+    for (std::size_t t = 0; t < gains.size(); ++t) gains[t] += gain_at(whole.data(), t);
+    for (std::size_t at = 1; at < order_.size(); ++at) {
+      std::vector<double> low = sums_between(0, at);
+      std::vector<double> high = sums_between(at, order_.size());
+      if (direction < 0) std::swap(low, high);
+      const MonotonePartition::Division division{
+          static_cast<int>(node), feature, range_between(feature, 0, at).upper * direction, 0, 0};
+      if (!has_enough(std::min(low[0], high[0]), test_.min_rows()) ||
+          !(test_.statistic(low.data(), whole.data(), base_squares_) > kLeastDivisionEvidence) ||
+          !leaves->allows(division, low[1] / low[0], high[1] / high[0])) {
+        continue;
+      }
+      for (std::size_t t = 0; t < gains.size(); ++t) {
+        const double gain =
+            gain_at(low.data(), t) + gain_at(high.data(), t) - gain_at(whole.data(), t);
+        if (!(gain > added[t] + kGainTie * book_.variance())) continue;
+        added[t] = gain;
+        best[t] = division;
+      }
+    }
+  }
+  for (std::size_t t = 0; t < gains.size(); ++t) gains[t] += added[t] - penalties_[t];
+  const auto trial =
+      static_cast<std::size_t>(std::max_element(gains.begin(), gains.end()) - gains.begin());
+  if (!std::isfinite(gains[trial])) return {};
+  plan.divisions.push_back(best[trial]);
+  std::vector<Conditions> divided = plan.nodes(directions);
+  for (const MonotonePartition::Division& division : plan.divisions) divided[division.node].clear();
+  Entries entries;
+  for (Conditions& conditions : divided) {
+    if (conditions.empty()) continue;
+    entries.push_back(book_.make_entry(std::move(conditions), weights_[trial]));
+    entries.back().shares_weight = entries.size() > 1;
+  }
+  entries[0].plan = std::move(plan);
+  return entries;
+}
+
+Candidate CandidateSearch::refine(Candidate rule, std::size_t most_conditions,
+                                  const Directions& avoided) {
   const Conditions start = rule.conditions;
   for (const Condition& old : start) {
     Conditions base = rule.conditions;
@@ -219,10 +344,10 @@ Candidate CandidateSearch::refine(Candidate rule, std::size_t most_conditions) {
       return condition.feature == old.feature;
     };
     base.erase(std::remove_if(base.begin(), base.end(), is_old), base.end());
-    if (base.size() < most_conditions) extend(base, rule);
+    if (base.size() < most_conditions) extend(base, avoided, rule);
   }
   for (std::size_t size = rule.conditions.size(); size < most_conditions; ++size) {
-    extend(Conditions(rule.conditions), rule);
+    extend(Conditions(rule.conditions), avoided, rule);
     if (rule.conditions.size() == size) break;
   }
   return rule;

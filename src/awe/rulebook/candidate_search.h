@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
+#include "awe/pool/partition.h"
 #include "awe/rulebook/rulebook.h"
 
 namespace legible::awe {
@@ -22,15 +24,21 @@ class CandidateSearch {
  public:
   using Weights = std::array<double, 3>;
 
-  CandidateSearch(const Rulebook& book, double min_rows);
+  CandidateSearch(const Rulebook& book, const SignificanceTest& test);
 
   // Takes in the book's present state, for rules with one of these weights.
   void prepare(const Weights& weights);
 
   Candidate score(const Conditions& conditions, Span<int> rows);
 
-  // The best that comes of `rule` by changing, dropping or adding one condition at a time.
-  Candidate refine(Candidate rule, std::size_t most_conditions);
+  // The best that comes of `rule` by changing, dropping or adding one condition at a time, among
+  // the rules that pass the test. It bounds none of the features that have one of these `avoided`
+  // directions, if any are given.
+  Candidate refine(Candidate rule, std::size_t most_conditions, const Directions& avoided = {});
+
+  // The leaves of a partition with its best further division on a directed feature, at the best
+  // weight. There are none if no division keeps the means in order.
+  Entries best_division(PartitionPlan plan, int feature, const Directions& directions);
 
  private:
   struct Score {
@@ -40,7 +48,14 @@ class CandidateSearch {
 
   const double* terms(std::size_t row) const { return &terms_[row * width_]; }
   Score score_sums(const double* sums) const;
-  void extend(const Conditions& base, Candidate& best);
+  double gain_at(const double* sums, std::size_t trial) const;
+  std::vector<double> sums_between(std::size_t first, std::size_t last) const;
+  Condition range_between(int feature, std::size_t first, std::size_t last) const;
+  std::vector<int> start_from(const Conditions& base);
+  void extend(const Conditions& base, const Directions& avoided, Candidate& best);
+  void accumulate_bins();
+  std::optional<MonotoneLeaves> ordered_leaves(const PartitionPlan& plan,
+                                               const std::vector<Conditions>& nodes) const;
   void fill(Span<int> rows, int feature);
   void try_ranges(int feature);
   void try_sets(int feature);
@@ -50,7 +65,7 @@ class CandidateSearch {
 
   const Rulebook& book_;
   const TrainingSet& training_;
-  double min_rows_;
+  const SignificanceTest& test_;
   std::size_t dimensions_;
   // A row's terms: its weight, its outcome, and for each trial weight the parts of the gain that
   // are constant, linear and quadratic in the rule's mean.
@@ -60,8 +75,10 @@ class CandidateSearch {
   std::vector<double> terms_;
   std::vector<double> sums_;
   std::vector<double> histogram_;
-  std::vector<int> order_;       // The bins that hold rows.
-  std::vector<double> running_;  // The sums of the bins before each place of `order_`.
+  std::vector<int> order_;         // The bins that hold rows.
+  std::vector<double> running_;    // The sums of the bins before each place of `order_`.
+  std::vector<double> base_sums_;  // Of the rows that are being divided.
+  double base_squares_ = 0.0;
   Condition found_;
   Score found_score_{};
 };

@@ -25,8 +25,25 @@ bool meets_all(const Conditions& conditions, Span<Bin> bins) {
   });
 }
 
+std::vector<Conditions> PartitionPlan::nodes(const Directions& directions) const {
+  std::vector<Conditions> all = {root};
+  for (const MonotonePartition::Division& division : divisions) {
+    const int direction = directions[division.feature];
+    for (const bool is_above : {direction<0, direction> 0}) {
+      all.push_back(Conditions(all[division.node]));
+      for (Condition& condition : all.back()) {
+        if (condition.feature != division.feature) continue;
+        (is_above ? condition.lower : condition.upper) = division.position * direction;
+      }
+    }
+  }
+  return all;
+}
+
 Rulebook::Rulebook(const TrainingSet& training)
     : training_(training), dimensions_(training.dimensions()) {
+  for (std::size_t i = 0; i < training.rows(); ++i)
+    loss_weights_.push_back(training.loss_weight(i));
   entries_.push_back(make_entry({}, std::exp(kBaselineLogWeight)));
   variance_ = retally() / training.sample().total();
   least_variance_ = 1e-3 * variance_;
@@ -74,22 +91,23 @@ double Rulebook::condition_penalty(const Condition& condition) const {
   return variance_ * (kConditionPenalty * (two_ends ? 2.0 : 1.0) + kLevelPenalty * (levels - 1.0));
 }
 
-double Rulebook::gain(const Entry& entry) const {
-  double gain = -weight_penalty(entry.weight);
-  for (const Condition& condition : entry.conditions) gain -= condition_penalty(condition);
-  for (const int i : entry.rows) {
-    double before = 0.0;
-    double after = 0.0;
-    for (std::size_t k = 0; k < dimensions_; ++k) {
-      const double miss = misses(i)[k] + entry.weight * (training_.target(i)[k] - entry.mean[k]);
-      before += misses(i)[k] * misses(i)[k];
-      after += miss * miss;
+double Rulebook::gain(const Entries& added) const {
+  double gain = -weight_penalty(added[0].weight);
+  for (const Entry& entry : added) {
+    for (const Condition& condition : entry.conditions) gain -= condition_penalty(condition);
+    for (const int i : entry.rows) {
+      double before = 0.0;
+      double after = 0.0;
+      for (std::size_t k = 0; k < dimensions_; ++k) {
+        const double miss = misses(i)[k] + entry.weight * (training_.target(i)[k] - entry.mean[k]);
+        before += misses(i)[k] * misses(i)[k];
+        after += miss * miss;
+      }
+      const double total = totals_[i] + entry.weight;
+      gain += loss_weights_[i] * (before / (totals_[i] * totals_[i]) - after / (total * total));
     }
-    const double total = totals_[i] + entry.weight;
-    gain +=
-        training_.loss_weight(i) * (before / (totals_[i] * totals_[i]) - after / (total * total));
   }
-  return gain;
+  return gain / static_cast<double>(added.size());
 }
 
 void Rulebook::tally(const Entry& entry, double weight) {
@@ -101,16 +119,41 @@ void Rulebook::tally(const Entry& entry, double weight) {
   }
 }
 
-void Rulebook::add(Entry entry) {
-  tally(entry, entry.weight);
-  entries_.push_back(std::move(entry));
+void Rulebook::add(Entries added) {
+  for (Entry& entry : added) {
+    tally(entry, entry.weight);
+    entries_.push_back(std::move(entry));
+  }
 }
 
-Entry Rulebook::remove(std::size_t place) {
-  Entry entry = std::move(entries_[place]);
-  entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(place));
-  tally(entry, -entry.weight);
-  return entry;
+Entries Rulebook::remove_first() {
+  Entries removed;
+  do {
+    tally(entries_[1], -entries_[1].weight);
+    removed.push_back(std::move(entries_[1]));
+    entries_.erase(entries_.begin() + 1);
+  } while (entries_.size() > 1 && entries_[1].shares_weight);
+  return removed;
+}
+
+// As in iteratively reweighted least squares, but with a floor under each row's variance.
+void Rulebook::reweigh_rows() {
+  if (training_.sample().outcome().regression()) return;
+  const auto class_variance = [&](const auto& probability) {
+    double variance = 0.0;
+    for (std::size_t k = 0; k < dimensions_; ++k)
+      variance += probability(k) * (1.0 - probability(k));
+    return variance;
+  };
+  const double floor = 0.2 * class_variance([&](std::size_t k) { return entries_[0].mean[k]; });
+  double total = 0.0;
+  for (std::size_t i = 0; i < training_.rows(); ++i) {
+    const auto predicted = [&](std::size_t k) {
+      return training_.target(i)[k] - misses(i)[k] / totals_[i];
+    };
+    total += loss_weights_[i] = training_.loss_weight(i) / (class_variance(predicted) + floor);
+  }
+  for (double& weight : loss_weights_) weight *= training_.sample().total() / total;
 }
 
 // Returns the squared error.
@@ -118,26 +161,37 @@ double Rulebook::retally() {
   totals_.assign(training_.rows(), 0.0);
   misses_.assign(training_.rows() * dimensions_, 0.0);
   for (const Entry& entry : entries_) tally(entry, entry.weight);
+  bias_.assign(dimensions_, 0.0);
   double error = 0.0;
   for (std::size_t i = 0; i < training_.rows(); ++i) {
+    for (std::size_t k = 0; k < dimensions_; ++k)
+      bias_[k] += training_.count(i) * misses(i)[k] / totals_[i];
     const double squares = std::inner_product(misses(i), misses(i) + dimensions_, misses(i), 0.0);
-    error += training_.loss_weight(i) * squares / (totals_[i] * totals_[i]);
+    error += loss_weights_[i] * squares / (totals_[i] * totals_[i]);
   }
   return error;
 }
 
 double Rulebook::prior_penalty() const {
   double penalty = weight_penalty(entries_[0].weight / std::exp(kBaselineLogWeight));
-  for (std::size_t r = 1; r < entries_.size(); ++r) penalty += weight_penalty(entries_[r].weight);
-  return penalty;
+  for (std::size_t r = 1; r < entries_.size(); ++r) {
+    if (!entries_[r].shares_weight) penalty += weight_penalty(entries_[r].weight);
+  }
+  return penalty +
+         bias_penalty() * std::inner_product(bias_.begin(), bias_.end(), bias_.begin(), 0.0);
 }
 
-// Gauss and Newton's step in the logarithms of the weights.
+double Rulebook::bias_penalty() const { return 20.0 / training_.sample().total(); }
+
+// Gauss and Newton's step in the logarithms of the weights. A partition's is at its first leaf.
 std::vector<double> Rulebook::newton_step() const {
   const std::size_t size = entries_.size();
+  std::vector<std::size_t> place(size, 0);
+  for (std::size_t r = 1; r < size; ++r) place[r] = entries_[r].shares_weight ? place[r - 1] : r;
   std::vector<std::size_t> next(size, 0);
   std::vector<double> curvature(size * size, 0.0);
   std::vector<double> descent(size, 0.0);
+  std::vector<double> bias_slopes(size * dimensions_, 0.0);
   std::vector<std::size_t> met(size);
   std::vector<double> slopes(size);
   for (std::size_t i = 0; i < training_.rows(); ++i) {
@@ -154,11 +208,13 @@ std::vector<double> Rulebook::newton_step() const {
       const double miss = misses(i)[k] * per_total;
       for (std::size_t a = 0; a < count; ++a) {
         const Entry& entry = entries_[met[a]];
+        const std::size_t own = place[met[a]];
         slopes[a] = entry.weight * per_total * (training_.target(i)[k] - entry.mean[k] - miss);
-        const double weighted = training_.loss_weight(i) * slopes[a];
-        descent[met[a]] -= weighted * miss;
-        double* const row = &curvature[met[a] * size];
-        for (std::size_t b = 0; b <= a; ++b) row[met[b]] += weighted * slopes[b];
+        const double weighted = loss_weights_[i] * slopes[a];
+        descent[own] -= weighted * miss;
+        bias_slopes[k * size + own] += training_.count(i) * slopes[a];
+        double* const row = &curvature[own * size];
+        for (std::size_t b = 0; b <= a; ++b) row[place[met[b]]] += weighted * slopes[b];
       }
     }
   }
@@ -166,13 +222,22 @@ std::vector<double> Rulebook::newton_step() const {
   for (std::size_t r = 0; r < size; ++r) {
     curvature[r * size + r] += prior;
     descent[r] -= prior * (std::log(entries_[r].weight) - (r == 0 ? kBaselineLogWeight : 0.0));
+    for (std::size_t k = 0; k < dimensions_; ++k) {
+      const double weighted = bias_penalty() * bias_slopes[k * size + r];
+      descent[r] -= weighted * bias_[k];
+      for (std::size_t b = 0; b <= r; ++b)
+        curvature[r * size + b] += weighted * bias_slopes[k * size + b];
+    }
   }
-  return solve_definite(std::move(curvature), std::move(descent));
+  std::vector<double> move = solve_definite(std::move(curvature), std::move(descent));
+  for (std::size_t r = 0; r < move.size(); ++r) move[r] = move[place[r]];
+  return move;
 }
 
 void Rulebook::fit_weights(int steps) {
   constexpr int kMostHalvings = 4;
   constexpr double kLongestMove = 1.5;
+  reweigh_rows();
   double error = retally();
   for (int step = 0; step < steps; ++step) {
     const double cost = error + prior_penalty();

@@ -4,25 +4,39 @@
 #include <cstddef>
 #include <vector>
 
+#include "awe/pool/partition.h"
+#include "awe/rulebook/significance.h"
 #include "awe/rulebook/training_set.h"
 
 namespace legible::awe {
 
-// Conditions on bins, each on another feature.
-using Conditions = std::vector<Condition>;
+// A monotone partition on bins. Its `root` has an unbounded range for each feature that it divides.
+struct PartitionPlan {
+  Conditions root;
+  std::vector<MonotonePartition::Division> divisions;
+
+  // The conditions of each node.
+  std::vector<Conditions> nodes(const Directions& directions) const;
+};
 
 struct Entry {
   Conditions conditions;
   std::vector<int> rows;  // Places among the training's rows.
   std::vector<double> mean;
   double weight = 1.0;
+  bool shares_weight = false;  // With the entry before, as a further leaf of its partition.
+  PartitionPlan plan{};        // Held by the first leaf.
 };
 
-// A rulebook in the making. Its first entry is the baseline.
+// One rule, or the leaves of a partition.
+using Entries = std::vector<Entry>;
+
+// A rulebook while it is fitted. Its first entry is the baseline.
 //
 // Its cost is the squared error of the weighted average, plus penalties in units of the error's
-// variance: for each condition, and for weights that are far from equal. Few rows thus get an even
-// average of simple rules, and many rows whatever fits.
+// variance: for each condition, for weights that are far from equal, and for a mean prediction that
+// is not the mean outcome. With classes, rows near a probability of 0 or 1 count for more, nearly
+// as in the log loss.
 class Rulebook {
  public:
   explicit Rulebook(const TrainingSet& training);
@@ -32,6 +46,7 @@ class Rulebook {
   // The sum over a row's rules of their weights, and of their weighted misses.
   double total(std::size_t row) const { return totals_[row]; }
   const double* misses(std::size_t row) const { return &misses_[row * dimensions_]; }
+  double loss_weight(std::size_t row) const { return loss_weights_[row]; }
   double variance() const { return variance_; }
 
   std::vector<int> rows_meeting(const Conditions& conditions) const;
@@ -39,17 +54,20 @@ class Rulebook {
   double weight_penalty(double weight) const;
   double condition_penalty(const Condition& condition) const;
 
-  // How far the cost would fall with this entry.
-  double gain(const Entry& entry) const;
-  void add(Entry entry);
-  Entry remove(std::size_t place);
+  // How far the cost would fall with these entries, for each of them.
+  double gain(const Entries& added) const;
+  void add(Entries added);
+  // Takes out the first rule or partition after the baseline.
+  Entries remove_first();
   // Fits all weights together, and then the variance.
   void fit_weights(int steps);
 
  private:
   void tally(const Entry& entry, double weight);
   double retally();
+  void reweigh_rows();
   double prior_penalty() const;
+  double bias_penalty() const;
   std::vector<double> newton_step() const;
 
   const TrainingSet& training_;
@@ -57,6 +75,8 @@ class Rulebook {
   std::vector<Entry> entries_;
   std::vector<double> totals_;
   std::vector<double> misses_;
+  std::vector<double> loss_weights_;
+  std::vector<double> bias_;  // The summed misses of the real rows, for each dimension.
   double variance_ = 0.0;
   double least_variance_ = 0.0;
 };

@@ -18,7 +18,8 @@ struct Seed {
 };
 
 // Shallow trees find rules whose conditions tell nothing one by one.
-std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& settings, Job& job) {
+std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& settings,
+                             const SignificanceTest& test, Job& job) {
   constexpr std::size_t kTrees = 16;
   TreeSettings plan;
   plan.conditions = settings.conditions;
@@ -39,6 +40,7 @@ std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& setti
     list_conditions(pool, static_cast<int>(rule), listed);
     Conditions conditions;
     for (const int condition : listed) conditions.push_back(pool.conditions[condition]);
+    if (!test.passes(conditions)) continue;
     std::vector<int> rows = book.rows_meeting(conditions);
     rows.shrink_to_fit();
     seeds.push_back({std::move(conditions), std::move(rows), 0.0});
@@ -49,15 +51,22 @@ std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& setti
 class RuleSelector {
  public:
   RuleSelector(const TrainingSet& training, const RulebookSettings& settings, Job& job)
-      : settings_(settings), job_(job), book_(training), search_(book_, settings.min_rows) {}
+      : settings_(settings),
+        job_(job),
+        book_(training),
+        test_(training.sample(), settings.min_rows),
+        search_(book_, test_),
+        is_directed_(std::any_of(settings.directions.begin(), settings.directions.end(),
+                                 [](int sign) { return sign != 0; })) {}
 
   std::vector<RuleSet> select() {
     std::vector<RuleSet> rule_sets = {rule_set()};
     if (!(book_.variance() > 0.0)) return rule_sets;
-    seeds_ = find_seeds(book_, settings_, job_);
+    seeds_ = find_seeds(book_, settings_, test_, job_);
     std::size_t next_review = 2;
     while (rule_sets.size() <= settings_.rules && add_rule(rule_sets.size() % kRescoreEvery == 1)) {
       book_.fit_weights(2);
+      rule_sets.resize(book_.entries().size() - 1, RuleSet(rule_sets.back()));
       if (rule_sets.size() >= next_review || rule_sets.size() == settings_.rules) {
         review();
         next_review = rule_sets.size() + std::clamp<std::size_t>(rule_sets.size() / 2, 1, 5);
@@ -75,7 +84,8 @@ class RuleSelector {
   RuleSet rule_set() const {
     RuleSet entries;
     for (const Entry& entry : book_.entries()) {
-      entries.push_back({entry.conditions, {}, entry.mean, entry.weight});
+      entries.push_back(
+          {entry.conditions, {}, entry.mean, entry.weight, entry.shares_weight, entry.plan});
     }
     return entries;
   }
@@ -97,26 +107,91 @@ class RuleSelector {
     return std::any_of(book_.entries().begin(), book_.entries().end(), is_same);
   }
 
-  // Replaces `best` if the candidate truly gains more, at its best weight.
-  void consider(const Candidate& candidate, Entry& best, double& best_gain) const {
-    if (!std::isfinite(candidate.gain)) return;
-    Entry entry = book_.make_entry(candidate.conditions, candidate.weight);
-    if (is_in_book(entry)) return;
+  // The best addition so far, and what it gains for each of its rules.
+  struct Best {
+    Entries entries;
+    double gain = 0.0;
+  };
+
+  // Replaces `best` if the entries truly gain more, at their best weight.
+  void consider(Entries entries, Best& best) const {
+    const auto is_old = [&](const Entry& entry) { return is_in_book(entry); };
+    if (entries.empty() || std::any_of(entries.begin(), entries.end(), is_old)) return;
+    const double weight = entries[0].weight;
     for (const double factor : {1.0, 0.4, 2.5}) {
-      entry.weight = candidate.weight * factor;
-      const double gain = book_.gain(entry);
-      if (!(gain > best_gain + 1e-6 * book_.variance())) continue;
-      best = entry;
-      best_gain = gain;
+      for (Entry& entry : entries) entry.weight = weight * factor;
+      const double gain = book_.gain(entries);
+      if (gain > best.gain + 1e-6 * book_.variance()) best = {entries, gain};
     }
   }
 
-  void consider_seeds(std::size_t count, Entry& best, double& best_gain) {
-    for (std::size_t at = 0; at < std::min(count, seeds_.size()); ++at) {
-      job_.stop_if_asked();
-      const Candidate seed = search_.score(seeds_[at].conditions, seeds_[at].rows);
-      consider(seed, best, best_gain);
-      consider(search_.refine(seed, settings_.conditions), best, best_gain);
+  // Divides one more leaf of a partition, which may be new, along a feature.
+  void consider_division(PartitionPlan plan, int feature, Best& best) {
+    const auto is_same = [&](const Condition& condition) { return condition.feature == feature; };
+    const auto own = std::find_if(plan.root.begin(), plan.root.end(), is_same);
+    if (own == plan.root.end()) {
+      plan.root.push_back({feature, Test::kRange, -kInfinity, kInfinity, {}});
+    } else if (own->test == Test::kMissing) {
+      return;
+    }
+    const std::size_t size = book_.entries().size() + plan.divisions.size() + 1;
+    if (plan.root.size() > settings_.conditions || size > settings_.rules) return;
+    consider(search_.best_division(std::move(plan), feature, settings_.directions), best);
+  }
+
+  void consider_divisions(const PartitionPlan& plan, Best& best) {
+    for (std::size_t feature = 0; feature < settings_.directions.size(); ++feature) {
+      if (settings_.directions[feature] != 0)
+        consider_division(plan, static_cast<int>(feature), best);
+    }
+  }
+
+  // Gives a further leaf to the partition that gains most by one, if that beats `needed`.
+  bool grow_partition(double needed) {
+    Best best{{}, needed};
+    std::size_t best_turn = 0;
+    std::size_t turns = 0;
+    for (std::size_t left = book_.entries().size() - 1; left > 0; ++turns) {
+      Entries old = book_.remove_first();
+      const auto size = static_cast<double>(old.size());
+      left -= old.size();
+      if (old.size() > 1) {
+        search_.prepare({old[0].weight / 2.5, old[0].weight, old[0].weight * 2.5});
+        Best grown{{}, -kInfinity};
+        consider_divisions(old[0].plan, grown);
+        const double gain = grown.gain * (size + 1.0) - book_.gain(old) * size;
+        if (gain > best.gain + 1e-6 * book_.variance()) {
+          best = {std::move(grown.entries), gain};
+          best_turn = turns;
+        }
+      }
+      book_.add(std::move(old));
+    }
+    if (best.entries.empty()) return false;
+    for (std::size_t turn = 0; turn < best_turn; ++turn) book_.add(book_.remove_first());
+    book_.remove_first();
+    book_.add(std::move(best.entries));
+    return true;
+  }
+
+  // A rule that bounds directed features cannot join. It suggests a partition on each of them,
+  // within its other conditions, and a rule that starts from those.
+  void consider(const Candidate& candidate, Best& best) {
+    if (!std::isfinite(candidate.gain)) return;
+    Conditions context;
+    std::vector<int> bounded;
+    for (const Condition& condition : candidate.conditions) {
+      if (bounds_directed(condition, settings_.directions)) {
+        bounded.push_back(condition.feature);
+      } else {
+        context.push_back(condition);
+      }
+    }
+    if (bounded.empty()) {
+      consider({book_.make_entry(context, candidate.weight)}, best);
+    } else if (!context.empty()) {
+      for (const int feature : bounded) consider_division({context, {}}, feature, best);
+      consider(search_.refine({context}, settings_.conditions, settings_.directions), best);
     }
   }
 
@@ -131,25 +206,37 @@ class RuleSelector {
   bool add_rule(bool rescore_all) {
     search_.prepare(usual_weights());
     rank_seeds(rescore_all);
-    Entry best;
-    double best_gain = 0.0;
-    consider_seeds(2, best, best_gain);
-    consider(search_.refine({}, settings_.conditions), best, best_gain);
-    if (best.rows.empty()) return !rescore_all && add_rule(true);
-    book_.add(std::move(best));
+    Best best;
+    const std::size_t tried = is_directed_ ? 4 : 2;
+    for (std::size_t at = 0; at < std::min(tried, seeds_.size()); ++at) {
+      job_.stop_if_asked();
+      const Candidate seed = search_.score(seeds_[at].conditions, seeds_[at].rows);
+      consider(seed, best);
+      consider(search_.refine(seed, settings_.conditions), best);
+    }
+    consider(search_.refine({}, settings_.conditions, settings_.directions), best);
+    consider_divisions({}, best);
+    if (is_directed_ && grow_partition(best.gain)) return true;
+    if (best.entries.empty()) return !rescore_all && add_rule(true);
+    book_.add(std::move(best.entries));
     return true;
   }
 
-  // Each rule in turn is taken out, and put back or replaced by a better one.
+  // Each single rule in turn is taken out, and put back or replaced by a better one.
   void review() {
-    for (std::size_t turn = 1; turn < book_.entries().size(); ++turn) {
+    for (std::size_t left = book_.entries().size() - 1; left > 0;) {
       job_.stop_if_asked();
-      Entry best = book_.remove(1);
-      double best_gain = book_.gain(best);
-      search_.prepare({best.weight / 2.5, best.weight, best.weight * 2.5});
-      consider(search_.refine(search_.score(best.conditions, best.rows), settings_.conditions),
-               best, best_gain);
-      book_.add(std::move(best));
+      Best best{book_.remove_first()};
+      const std::size_t size = best.entries.size();
+      if (size == 1) {
+        best.gain = book_.gain(best.entries);
+        const Entry old = best.entries[0];
+        search_.prepare({old.weight / 2.5, old.weight, old.weight * 2.5});
+        const Candidate start = search_.score(old.conditions, old.rows);
+        consider(search_.refine(start, settings_.conditions, settings_.directions), best);
+      }
+      book_.add(std::move(best.entries));
+      left -= size;
     }
     book_.fit_weights(4);
   }
@@ -157,7 +244,9 @@ class RuleSelector {
   const RulebookSettings& settings_;
   Job& job_;
   Rulebook book_;
+  SignificanceTest test_;
   CandidateSearch search_;
+  bool is_directed_;
   std::vector<Seed> seeds_;
 };
 

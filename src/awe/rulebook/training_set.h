@@ -5,16 +5,15 @@
 #include <vector>
 
 #include "awe/job.h"
-#include "awe/pool/sample.h"
+#include "awe/pool/distil.h"
 
 namespace legible::awe {
 
 // The rows that a rulebook is fitted to.
 //
 // A few dozen rules that are chosen freely would fit the noise in a small sample. So its rows are
-// joined by synthetic ones, which mix the values of similar rows, and whose targets are what a
-// large pool of rules predicts. Synthetic rows help to choose rules and weights. They are never
-// part of a rule's mean or of its count.
+// joined by synthetic ones, whose targets are a teacher's predictions. Synthetic rows help to
+// choose rules and weights. They are never part of a rule's mean or of its count.
 class TrainingSet {
  public:
   // `effort`, up to 1, scales the pool and the number of synthetic rows.
@@ -27,13 +26,12 @@ class TrainingSet {
   // The weight of a row in a rule's mean, and in the error.
   double count(std::size_t row) const { return row < sample_.rows() ? sample_.weight(row) : 0.0; }
   double loss_weight(std::size_t row) const { return loss_weights_[row]; }
-  // Of two classes, one tells all.
   std::size_t dimensions() const { return dimensions_; }
   const double* target(std::size_t row) const { return &targets_[row * dimensions_]; }
 
  private:
   void set_row(std::size_t row, Span<Bin> bins);
-  void add_synthetic_rows(double share, double effort, Job& job);
+  void add_synthetic_rows(const Examples& examples, double share);
 
   Sample sample_;
   std::size_t dimensions_;

@@ -1,0 +1,256 @@
+#include "awe/pool/directed.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "awe/pool/builder.h"
+#include "awe/pool/rows_of_rules.h"
+
+namespace legible::awe {
+
+namespace {
+
+// The rules that differ only in their bounds on directed features.
+struct RuleGroup {
+  double share = 0.0;     // Of the weight behind an average prediction.
+  double mass = 0.0;      // The sum of weight times rows.
+  double fineness = 0.0;  // The sum of share times the logarithm of the rows.
+};
+
+// Each rule's share of the weight behind an average example.
+std::vector<double> mean_shares(const Pool& pool, const Examples& examples) {
+  std::vector<double> shares(pool.size(), 0.0);
+  for (const std::vector<int>& met : examples.met) {
+    double total = 0.0;
+    for (const int rule : met) total += pool.weight[rule] * static_cast<double>(examples.size());
+    for (const int rule : met) shares[rule] += pool.weight[rule] / total;
+  }
+  return shares;
+}
+
+// Grows a randomised monotone tree, level by level, and adds its rules to a pool.
+class PartitionGrower {
+ public:
+  PartitionGrower(const Sample& sample, const Directions& directions, PoolBuilder& builder)
+      : sample_(sample), directions_(directions), builder_(builder) {}
+
+  MonotonePartition grow(int root, Span<int> rows, double min_rows, Random& random) {
+    rows_.assign(rows.begin(), rows.end());
+    min_rows_ = min_rows;
+    Sums all;
+    for (const int row : rows) add_row(row, all);
+    nodes_.assign(1, {root, 0, rows_.size(), all});
+    MonotoneLeaves leaves(all.mean());
+    MonotonePartition partition{root, 0.0, {}};
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      if (!has_enough(nodes_[node].sums.count, 2.0 * min_rows_)) continue;
+      Choice best;
+      list_conditions(builder_.pool(), nodes_[node].rule, listed_);
+      for (const int number : listed_)
+        try_feature(node, builder_.pool().conditions[number], leaves, random, best);
+      if (best.cut > 0) partition.divisions.push_back(divide(node, best, leaves));
+    }
+    return partition;
+  }
+
+ private:
+  struct Sums {
+    double count = 0.0;
+    double sum = 0.0;
+    double mean() const { return sum / count; }
+  };
+  struct Node {
+    int rule;
+    std::size_t first;  // Of its rows.
+    std::size_t last;
+    Sums sums;
+  };
+  struct Choice {
+    double gain = 1e-9;
+    int cut = 0;
+    Condition range;
+    std::array<Sums, 2> sides{};  // Up to the cut, and above it.
+  };
+
+  void add_row(int row, Sums& sums) const {
+    sums.count += sample_.weight(row);
+    sums.sum += sample_.weight(row) * sample_.target(row, 0);
+  }
+
+  MonotonePartition::Division division_at(std::size_t node, int feature, int cut) const {
+    return {static_cast<int>(node), feature, static_cast<double>(cut * directions_[feature]), 0, 0};
+  }
+
+  void try_feature(std::size_t node, const Condition& range, MonotoneLeaves& leaves, Random& random,
+                   Choice& best) {
+    const int feature = range.feature;
+    if (directions_[feature] == 0 || range.test != Test::kRange) return;
+    bins_.assign(sample_.bins(feature) + 1, {});
+    for (std::size_t at = nodes_[node].first; at < nodes_[node].last; ++at)
+      add_row(rows_[at], bins_[sample_.row(rows_[at])[feature]]);
+    const Sums all = nodes_[node].sums;
+    std::vector<std::pair<int, Sums>> cuts;
+    Sums below;
+    for (int cut = 1; cut < sample_.bins(feature); ++cut) {
+      below = {below.count + bins_[cut].count, below.sum + bins_[cut].sum};
+      const bool has_rows = has_enough(std::min(below.count, all.count - below.count), min_rows_);
+      if (bins_[cut].count > 0.0 && has_rows) cuts.emplace_back(cut, below);
+    }
+    constexpr int kTries = 6;
+    const std::size_t low = directions_[feature] > 0 ? 0 : 1;
+    for (int attempt = 0; attempt < kTries && !cuts.empty(); ++attempt) {
+      const auto [cut, first] = random.pick(cuts);
+      const std::array<Sums, 2> sides = {first, Sums{all.count - first.count, all.sum - first.sum}};
+      const double rise = sides[1 - low].mean() - sides[low].mean();
+      const double gain = rise * rise * sides[0].count * sides[1].count / all.count;
+      if (gain > best.gain * (1.0 + 1e-9) &&
+          leaves.allows(division_at(node, feature, cut), sides[low].mean(),
+                        sides[1 - low].mean())) {
+        best = {gain, cut, range, sides};
+      }
+    }
+  }
+
+  MonotonePartition::Division divide(std::size_t node, const Choice& choice,
+                                     MonotoneLeaves& leaves) {
+    const Node parent = nodes_[node];
+    const int feature = choice.range.feature;
+    const auto is_below = [&](int row) { return sample_.row(row)[feature] <= choice.cut; };
+    const auto middle = static_cast<std::size_t>(
+        std::partition(rows_.data() + parent.first, rows_.data() + parent.last, is_below) -
+        rows_.data());
+    Condition below = choice.range;
+    Condition above = choice.range;
+    below.upper = above.lower = choice.cut;
+    Node low{builder_.add(parent.rule, below), parent.first, middle, choice.sides[0]};
+    Node high{builder_.add(parent.rule, above), middle, parent.last, choice.sides[1]};
+    if (directions_[feature] < 0) std::swap(low, high);
+    MonotonePartition::Division division = division_at(node, feature, choice.cut);
+    division.low = low.rule;
+    division.high = high.rule;
+    leaves.add(division, low.sums.mean(), high.sums.mean(), true);
+    nodes_.insert(nodes_.end(), {low, high});
+    return division;
+  }
+
+  const Sample& sample_;
+  const Directions& directions_;
+  PoolBuilder& builder_;
+  double min_rows_ = 0.0;
+  std::vector<int> rows_;
+  std::vector<Node> nodes_;
+  std::vector<Sums> bins_;
+  std::vector<int> listed_;
+};
+
+// Adds to a rule an unbounded range on each directed feature that it has room for.
+int with_all_directed(int rule, const PoolSettings& settings, PoolBuilder& builder) {
+  std::vector<int> listed;
+  for (int feature = 0; feature < static_cast<int>(settings.directions.size()); ++feature) {
+    if (settings.directions[feature] == 0) continue;
+    list_conditions(builder.pool(), rule, listed);
+    const auto is_same = [&](int condition) {
+      return builder.pool().conditions[condition].feature == feature;
+    };
+    if (listed.size() < settings.conditions &&
+        std::none_of(listed.begin(), listed.end(), is_same)) {
+      rule = builder.add(rule, {feature, Test::kRange, -kInfinity, kInfinity, {}});
+    }
+  }
+  return rule;
+}
+
+// Adds each rule of `free` to the builder without its bounds on directed features. Those that had
+// none give their weight to `weights`, and the others to their group.
+std::map<int, RuleGroup> group_rules(const Pool& free, const std::vector<double>& shares,
+                                     const PoolSettings& settings, PoolBuilder& builder,
+                                     std::vector<double>& weights) {
+  std::map<int, RuleGroup> groups;
+  std::vector<int> unbounded(free.size(), 0);
+  std::vector<char> was_bounded(free.size(), 0);
+  weights.assign(free.size(), 0.0);
+  weights[0] = free.weight[0];
+  for (std::size_t rule = 1; rule < free.size(); ++rule) {
+    Condition condition = free.conditions[free.condition[rule]];
+    const bool bounds = bounds_directed(condition, settings.directions);
+    if (bounds) condition = {condition.feature, Test::kRange, -kInfinity, kInfinity, {}};
+    was_bounded[rule] = static_cast<char>(bounds || was_bounded[free.parent[rule]] != 0);
+    unbounded[rule] = builder.add(unbounded[free.parent[rule]], condition);
+    if (was_bounded[rule] == 0) {
+      weights.resize(std::max(weights.size(), builder.pool().size()));
+      weights[unbounded[rule]] += free.weight[rule];
+    } else if (shares[rule] > 0.0) {
+      const double count = free.outcome.count(free.stats_of(rule));
+      // Partitions on all directed features fit best. Some stay on fewer, for rows that lack one.
+      const int root =
+          rule % 4 == 0 ? unbounded[rule] : with_all_directed(unbounded[rule], settings, builder);
+      RuleGroup& group = groups[root];
+      group.share += shares[rule];
+      group.mass += free.weight[rule] * count;
+      group.fineness += shares[rule] * std::log(count);
+    }
+  }
+  return groups;
+}
+
+// How one group becomes partitions.
+struct GroupPlan {
+  int partitions = 0;
+  double min_rows = 0.0;
+  double weight = 0.0;
+};
+
+// The groups with the largest shares go first, while there is room for their rules.
+std::vector<GroupPlan> plan_groups(const std::map<int, RuleGroup>& groups, const Pool& pool,
+                                   double min_rows) {
+  constexpr double kMostLeaves = 12000;
+  constexpr double kPartitionsInAll = 300;
+  std::vector<std::pair<double, int>> ranked;
+  for (const auto& [root, group] : groups)
+    ranked.emplace_back(-std::round(1e6 * std::log(group.share)), root);
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<GroupPlan> plans(pool.size());
+  double leaves = 0.0;
+  for (auto next = ranked.begin(); next != ranked.end() && leaves < kMostLeaves; ++next) {
+    const RuleGroup& group = groups.at(next->second);
+    const double count = pool.outcome.count(pool.stats_of(next->second));
+    if (!has_enough(count, min_rows)) continue;
+    const double partitions = std::ceil(kPartitionsInAll * group.share);
+    const double usual_rows = std::exp(group.fineness / group.share);
+    const double least = std::max({min_rows, 0.2 * usual_rows, count / 200.0});
+    plans[next->second] = {static_cast<int>(partitions), least, group.mass / (count * partitions)};
+    leaves += partitions * std::max(1.0, 0.3 * count / least);
+  }
+  return plans;
+}
+
+}  // namespace
+
+DirectedPool impose_directions(const Pool& free, const Examples& examples, const Sample& sample,
+                               std::size_t rows, const PoolSettings& settings, Job& job) {
+  PoolBuilder builder(free.outcome);
+  std::vector<double> weights;
+  const auto groups = group_rules(free, mean_shares(free, examples), settings, builder, weights);
+  Pool roots = builder.pool();
+  count_sample(roots, sample, rows, job);
+  const std::vector<GroupPlan> plans = plan_groups(groups, roots, settings.min_rows);
+  DirectedPool directed;
+  PartitionGrower grower(sample, settings.directions, builder);
+  visit_rows_of_rules(roots, sample, rows, job, [&](int root, Span<int> meeting) {
+    Random random(root, 4);
+    for (int made = 0; made < plans[root].partitions; ++made) {
+      directed.partitions.push_back(grower.grow(root, meeting, plans[root].min_rows, random));
+      directed.partitions.back().weight = plans[root].weight;
+    }
+  });
+  directed.pool = std::move(builder.pool());
+  weights.resize(directed.pool.size(), 0.0);
+  directed.pool.weight = std::move(weights);
+  count_sample(directed.pool, sample, rows, job);
+  return directed;
+}
+
+}  // namespace legible::awe

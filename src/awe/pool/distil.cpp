@@ -1,0 +1,182 @@
+#include "awe/pool/distil.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "awe/pool/block_matcher.h"
+
+namespace legible::awe {
+
+namespace {
+
+class GradientDescent {
+ public:
+  GradientDescent(const Pool& pool, const std::vector<SharedWeight>& shared, double scale)
+      : outcome_(pool.outcome),
+        dimensions_(pool.outcome.free_dimensions()),
+        scale_(scale),
+        weights_of_(pool.size()),
+        means_(pool.size() * dimensions_, 0.0),
+        predicted_(dimensions_),
+        pulls_(dimensions_) {
+    for (std::size_t at = 0; at < shared.size(); ++at) {
+      parameters_.push_back({shared[at].weight, kFirstSquares});
+      for (const int rule : shared[at].rules) {
+        weights_of_[rule].push_back(static_cast<int>(at));
+        const double* const stats = pool.stats_of(rule);
+        for (std::size_t k = 0; k < dimensions_; ++k)
+          means_[rule * dimensions_ + k] = outcome_.mean(stats, outcome_.count(stats), k);
+      }
+    }
+  }
+
+  double weight(std::size_t at) const { return parameters_[at].weight; }
+
+  // AdaGrad.
+  void step(Span<int> met, const double* target, double row_weight, double rate) {
+    terms_.clear();
+    std::fill(predicted_.begin(), predicted_.end(), 0.0);
+    double total = 0.0;
+    for (const int rule : met) {
+      for (const int at : weights_of_[rule]) {
+        const Term term = terms_.emplace_back(Term{&parameters_[at], &means_[rule * dimensions_]});
+        total += term.parameter->weight;
+        for (std::size_t k = 0; k < dimensions_; ++k)
+          predicted_[k] += term.parameter->weight * term.means[k];
+      }
+    }
+    double centre = 0.0;
+    for (std::size_t k = 0; k < dimensions_; ++k) {
+      predicted_[k] /= total;
+      pulls_[k] = row_weight * (target[k] - predicted_[k]) / (variance(predicted_[k]) * total);
+      centre += pulls_[k] * predicted_[k];
+    }
+    for (const Term& term : terms_) {
+      double gradient = -centre;
+      for (std::size_t k = 0; k < dimensions_; ++k) gradient += pulls_[k] * term.means[k];
+      gradient *= term.parameter->weight;
+      term.parameter->squares += gradient * gradient;
+      // This quotient is close to the exponential of the step, and much quicker.
+      const double root = 2.0 * std::sqrt(term.parameter->squares);
+      term.parameter->weight *= (root + rate * gradient) / (root - rate * gradient);
+    }
+  }
+
+ private:
+  // Keeps the steps short for a rule that hardly matters.
+  static constexpr double kFirstSquares = 0.005;
+
+  struct Parameter {
+    double weight;
+    double squares;  // Of its gradients so far.
+  };
+  struct Term {
+    Parameter* parameter;
+    const double* means;
+  };
+
+  // Misses near a probability of 0 or 1 count for more, nearly as in the log loss.
+  double variance(double mean) const {
+    constexpr double kFloor = 0.1;
+    return outcome_.regression() ? scale_ : mean * (1.0 - mean) + kFloor * scale_;
+  }
+
+  Outcome outcome_;
+  std::size_t dimensions_;
+  double scale_;
+  std::vector<std::vector<int>> weights_of_;
+  std::vector<double> means_;
+  std::vector<Parameter> parameters_;
+  std::vector<Term> terms_;
+  std::vector<double> predicted_;
+  std::vector<double> pulls_;
+};
+
+// The median over the examples of the total weight of their rules.
+double usual_total(const Pool& pool, const Examples& examples) {
+  std::vector<double> totals;
+  for (const std::vector<int>& met : examples.met) {
+    double total = 0.0;
+    for (const int rule : met) total += pool.weight[rule];
+    totals.push_back(total);
+  }
+  const auto middle = totals.begin() + static_cast<std::ptrdiff_t>(totals.size() / 2);
+  std::nth_element(totals.begin(), middle, totals.end());
+  return *middle;
+}
+
+}  // namespace
+
+Examples::Examples(const Sample& sample, const Teacher& teacher, std::size_t wanted, Job& job)
+    : features(sample.features()) {
+  const std::size_t dimensions = sample.outcome().dimensions();
+  const std::size_t count = std::min(wanted, 100 + 200000 / dimensions);
+  bins.resize(count * features);
+  const double usual = sample.total() / static_cast<double>(sample.rows());
+  Random random(0, 3);
+  constexpr double kRealShare = 0.2;
+  for (std::size_t at = 0; at < count; ++at) {
+    const std::size_t source = at % sample.rows();
+    weights.push_back(sample.weight(source) / usual);
+    if (random.chance(kRealShare)) {
+      std::copy_n(sample.row(source).begin(), features, bins.data() + at * features);
+    } else {
+      mix_row(sample, source, random, bins.data() + at * features);
+    }
+  }
+  match(teacher.pool(), job);
+  targets.resize(count * dimensions);
+  job.for_each(count, [&](std::size_t at, std::size_t) {
+    teacher.predict(row(at), met[at], &targets[at * dimensions]);
+  });
+}
+
+void Examples::match(const Pool& pool, Job& job) {
+  constexpr std::size_t kRows = BlockMatcher::kRows;
+  const BlockMatcher matcher(pool, features);
+  met.assign(size(), {});
+  job.for_each((size() + kRows - 1) / kRows, [&](std::size_t block, std::size_t) {
+    const std::size_t first = block * kRows;
+    const std::size_t rows = std::min(kRows, size() - first);
+    std::vector<double> values;
+    append_values({bins.data() + first * features, rows * features}, values);
+    std::vector<BlockMatcher::Mask> masks;
+    matcher.match(values, rows, masks);
+    for (int rule = 0; rule < static_cast<int>(pool.size()); ++rule) {
+      if (pool.weight[rule] == 0.0) continue;
+      BlockMatcher::for_each_row(masks[rule],
+                                 [&](std::size_t offset) { met[first + offset].push_back(rule); });
+    }
+  });
+}
+
+void distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
+            Job& job) {
+  constexpr int kPasses = 3;
+  constexpr double kRate = 0.8;
+  const Outcome outcome = pool.outcome;
+  const double variance = outcome.squares(pool.stats_of(0)) / outcome.count(pool.stats_of(0));
+  if (!(variance > 1e-12)) return;
+  // About the variance of a row's outcome, in one dimension, under a good model.
+  const double scale =
+      variance / (outcome.regression() ? 10.0 : static_cast<double>(outcome.classes));
+  // As in Laplace's rule of succession, the baseline keeps about one row's share of the weight. It
+  // would otherwise vanish among pure rules, and leave probabilities of all but 0 and 1.
+  const double least = outcome.regression()
+                           ? 0.0
+                           : usual_total(pool, examples) / (outcome.count(pool.stats_of(0)) + 20.0);
+  weights[0].weight = std::max(weights[0].weight, least);
+  GradientDescent descent(pool, weights, scale);
+  for (int pass = 0; pass < kPasses; ++pass) {
+    job.stop_if_asked();
+    const double rate = kRate * (1.0 - pass / static_cast<double>(kPasses));
+    for (std::size_t at = 0; at < examples.size(); ++at) {
+      descent.step(examples.met[at], &examples.targets[at * outcome.dimensions()],
+                   examples.weights[at], rate);
+    }
+  }
+  for (std::size_t at = 0; at < weights.size(); ++at) weights[at].weight = descent.weight(at);
+  weights[0].weight = std::max(weights[0].weight, least);
+}
+
+}  // namespace legible::awe

@@ -1,0 +1,75 @@
+#ifndef LEGIBLE_AWE_POOL_PARTITION_H
+#define LEGIBLE_AWE_POOL_PARTITION_H
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "awe/pool/pool.h"
+
+namespace legible::awe {
+
+// For each feature, 1 if the outcome's first dimension may only rise with it, -1 if it may only
+// fall, and otherwise 0.
+using Directions = std::vector<int>;
+
+// Whether a condition bounds a feature that has a direction.
+bool bounds_directed(const Condition& condition, const Directions& directions);
+
+// Rules that divide the rows of one rule along directed features, and share one weight. Moving
+// along such a feature swaps one of them for another and changes no other rule, so the whole
+// average is monotone if their means are in order.
+//
+// They are the leaves of a tree. Its root is node 0, and division d makes nodes 2d + 1 and 2d + 2.
+struct MonotonePartition {
+  struct Division {
+    int node;
+    int feature;
+    double position;  // The cut times the feature's direction.
+    int low;          // The rule whose mean should be the lower.
+    int high;
+  };
+
+  int rule = 0;
+  double weight = 0.0;
+  std::vector<Division> divisions;
+};
+
+// The leaves of a partition as it grows, with their means.
+class MonotoneLeaves {
+ public:
+  explicit MonotoneLeaves(double mean) : nodes_(1, Node{{}, mean, true}) {}
+
+  bool is_leaf(std::size_t node) const { return nodes_[node].is_leaf; }
+  // Whether all means would stay in order if a leaf were divided into parts with these means.
+  bool allows(const MonotonePartition::Division& division, double low, double high);
+  // A division that is not `made` only uses up its two nodes.
+  void add(const MonotonePartition::Division& division, double low, double high, bool made);
+
+ private:
+  struct Range {
+    double lower = -kInfinity;
+    double upper = kInfinity;
+  };
+  struct Node {
+    std::array<Range, kMostDepth> box;
+    double mean;
+    bool is_leaf;
+  };
+
+  std::array<Node, 2> children(const MonotonePartition::Division& division, double low,
+                               double high);
+  bool is_in_order(const Node& a, const Node& b) const;
+
+  std::vector<int> features_;  // Those of a box's ranges.
+  std::vector<Node> nodes_;
+};
+
+// The rules that hold a partition's weight under the pool's present statistics. A division is left
+// unmade if it has too few rows, or would put the means of `dimension` out of order.
+std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool& pool,
+                                 std::size_t dimension, double min_rows);
+
+}  // namespace legible::awe
+
+#endif
