@@ -15,13 +15,54 @@ double count_log_share(double count, double total) {
 }  // namespace
 
 SignificanceTest::SignificanceTest(const Sample& sample, double min_rows)
-    : sample_(sample), min_rows_(min_rows), dimensions_(sample.outcome().free_dimensions()) {}
+    : sample_(sample),
+      min_rows_(min_rows),
+      dimensions_(sample.outcome().free_dimensions()),
+      log_contexts_(sample.features(), 0.0) {
+  constexpr double kContextsPerFeature = 20.0;
+  for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
+    if (!matters_alone(feature))
+      log_contexts_[feature] =
+          std::log(kContextsPerFeature * static_cast<double>(sample.features()));
+  }
+}
+
+// Whether one of its levels, one of its cuts or its being missing passes with room to spare.
+bool SignificanceTest::matters_alone(int feature) const {
+  constexpr double kRoom = 3.0;
+  const std::size_t width = 1 + dimensions_;
+  std::vector<double> sums((sample_.bins(feature) + 1) * width, 0.0);
+  std::vector<double> all(width, 0.0);
+  double squares = 0.0;
+  for (std::size_t row = 0; row < sample_.rows(); ++row) {
+    add_row(row, &sums[sample_.row(row)[feature] * width]);
+    add_row(row, all.data());
+    squares += sample_.weight(row) * sample_.value(row) * sample_.value(row);
+  }
+  const bool numeric = sample_.numeric(feature);
+  const double needed =
+      kRoom + threshold(numeric ? Condition{feature, Test::kRange, 1.0, kInfinity, {}}
+                                : Condition{feature, Test::kAmong, -kInfinity, kInfinity, {1.0}});
+  for (std::size_t at = 0; at < sums.size(); at += width) {
+    for (std::size_t k = 0; numeric && at > width && k < width; ++k)
+      sums[at + k] += sums[at + k - width];
+    if (statistic(&sums[at], all.data(), squares) > needed) return true;
+  }
+  return false;
+}
+
+void SignificanceTest::add_row(std::size_t row, double* sums) const {
+  sums[0] += sample_.weight(row);
+  const auto place = static_cast<std::size_t>(sample_.place(row));
+  if (place < dimensions_) sums[1 + place] += sample_.weight(row) * sample_.value(row);
+}
 
 double SignificanceTest::threshold(const Condition& condition) const {
   // Neighbouring cuts select nearly the same rows, so they count as fewer tries.
   constexpr double kMostDistinctCuts = 8.0;
   const auto bins = static_cast<double>(sample_.bins(condition.feature));
-  double log_tries = std::log(static_cast<double>(sample_.features()));
+  double log_tries =
+      std::log(static_cast<double>(sample_.features())) + log_contexts_[condition.feature];
   if (condition.test == Test::kAmong) {
     const auto listed = static_cast<double>(condition.values.size());
     for (std::size_t at = 0; at < condition.values.size() && bins > 2.0; ++at) {
@@ -70,9 +111,7 @@ bool SignificanceTest::separates(const std::vector<int>& inside, const std::vect
   for (const std::vector<int>* side : sides) {
     some = all;
     for (const int row : *side) {
-      all[0] += sample_.weight(row);
-      const auto place = static_cast<std::size_t>(sample_.place(row));
-      if (place < dimensions_) all[1 + place] += sample_.weight(row) * sample_.value(row);
+      add_row(row, all.data());
       squares += sample_.weight(row) * sample_.value(row) * sample_.value(row);
     }
   }

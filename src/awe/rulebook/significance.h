@@ -14,7 +14,8 @@ using Conditions = std::vector<Condition>;
 // Tests conditions against chance. Among the rows that meet the rest of its rule, a condition must
 // separate the outcomes more clearly than the best of all that were tried would in noise. That
 // best chi-squared statistic is about twice the logarithm of their number, so windows and sets of
-// many levels need more. Each end of a window is tested on its own.
+// many levels need more. Each end of a window is tested on its own. A feature that shows no effect
+// alone is found only by trying it within many rules, which count as further tries.
 class SignificanceTest {
  public:
   // A rule needs `min_rows`.
@@ -32,12 +33,15 @@ class SignificanceTest {
   bool passes(const Conditions& conditions) const;
 
  private:
+  void add_row(std::size_t row, double* sums) const;
+  bool matters_alone(int feature) const;
   bool separates(const std::vector<int>& inside, const std::vector<int>& outside,
                  double threshold) const;
 
   const Sample& sample_;
   double min_rows_;
   std::size_t dimensions_;
+  std::vector<double> log_contexts_;  // For each feature, of the rules that it was tried in.
 };
 
 }  // namespace legible::awe
