@@ -203,9 +203,17 @@ in_words <- function(items) as.character(cli::pluralize("{items}"))
 # What print() says of a fit's shapes.
 describe_shapes <- function(fit) {
   constraints <- fit[["constraints"]]
-  phrases <- if (!is.null(constraints)) shape_phrases(constraints)
-  if (length(phrases) == 0) {
+  if (is.null(constraints)) {
     return(NULL)
+  }
+  used <- formula_predictors(fit, select_member(fit, NULL)$formula)
+  kinds <- names(bend_kinds)
+  unused <- setdiff(unlist(constraints[kinds]), c(term_names(used), term_columns(used)))
+  constraints[kinds] <- lapply(constraints[kinds], setdiff, unused)
+  note <- if (length(unused) > 0) sprintf("It does not use %s.", in_words(unused))
+  phrases <- shape_phrases(constraints)
+  if (length(phrases) == 0) {
+    return(note)
   }
   ranges <- range_phrases(lapply(constraints$domain, format, trim = TRUE))
   where <- if (length(ranges) > 0) {
@@ -215,5 +223,5 @@ describe_shapes <- function(fit) {
   }
   claims <- paste(ifelse(startsWith(phrases, "through"), "to pass", "to be"), phrases)
   claims[-1] <- sub("^to be ", "", claims[-1])
-  sprintf("%s, it is proved %s.", where, in_words(claims))
+  c(sprintf("%s, it is proved %s.", where, in_words(claims)), note)
 }

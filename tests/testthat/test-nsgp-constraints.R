@@ -76,6 +76,14 @@ test_that("a point that lacks some predictors holds for all their values", {
   expect_equal(front(fit)$formula[1], "0")
 })
 
+test_that("nothing is said to be proved of a predictor that the formula does not use", {
+  fit <- fit_under(y ~ a + b, law_data(2 * a, noise = 0.1), increasing = c("a", "b"))
+  expect_equal(
+    describe_shapes(fit),
+    c("Over the data's ranges, it is proved to be increasing in a.", "It does not use b.")
+  )
+})
+
 test_that("the domain is free of poles, in any of the column's forms", {
   data <- law_data(1 / (6 - a), noise = 0.001)[c("a", "y")]
   grid <- data.frame(a = seq(1, 8, by = 1e-3))
