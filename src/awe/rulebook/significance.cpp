@@ -8,6 +8,9 @@ namespace legible::awe {
 
 namespace {
 
+// Neighbouring cuts select nearly the same rows, so they count as fewer tries.
+constexpr double kMostDistinctCuts = 8.0;
+
 double count_log_share(double count, double total) {
   return count > 1e-9 * total ? count * std::log(count / total) : 0.0;
 }
@@ -19,11 +22,9 @@ SignificanceTest::SignificanceTest(const Sample& sample, double min_rows)
       min_rows_(min_rows),
       dimensions_(sample.outcome().free_dimensions()),
       log_contexts_(sample.features(), 0.0) {
-  constexpr double kContextsPerFeature = 20.0;
+  const double conditions = kMostDistinctCuts * static_cast<double>(sample.features());
   for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
-    if (!matters_alone(feature))
-      log_contexts_[feature] =
-          std::log(kContextsPerFeature * static_cast<double>(sample.features()));
+    if (!matters_alone(feature)) log_contexts_[feature] = std::log(conditions * conditions / 2.0);
   }
 }
 
@@ -58,8 +59,6 @@ void SignificanceTest::add_row(std::size_t row, double* sums) const {
 }
 
 double SignificanceTest::threshold(const Condition& condition) const {
-  // Neighbouring cuts select nearly the same rows, so they count as fewer tries.
-  constexpr double kMostDistinctCuts = 8.0;
   const auto bins = static_cast<double>(sample_.bins(condition.feature));
   double log_tries =
       std::log(static_cast<double>(sample_.features())) + log_contexts_[condition.feature];

@@ -15,7 +15,7 @@ using Conditions = std::vector<Condition>;
 // separate the outcomes more clearly than the best of all that were tried would in noise. That
 // best chi-squared statistic is about twice the logarithm of their number, so windows and sets of
 // many levels need more. Each end of a window is tested on its own. A feature that shows no effect
-// alone is found only by trying it within many rules, which count as further tries.
+// alone is found only by trying it within many pairs of conditions, which count as further tries.
 class SignificanceTest {
  public:
   // A rule needs `min_rows`.
