@@ -97,7 +97,8 @@ relative_lead <- function(constant, relative, part) {
 }
 
 # Relative error can suit the many small outcomes, and miss the large ones. It is plainly worse if
-# its squared errors exceed the other's by this share of the variance, and by so many standard errors.
+# its squared errors exceed the other's by this share of the variance, and by so many standard
+# errors.
 most_lost_share <- 0.01
 plain_errors <- 2.5
 

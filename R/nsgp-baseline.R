@@ -53,7 +53,8 @@ baseline_links <- function(family, design) {
     return(list("glm()" = spec$glm))
   }
   has_log <- is_positive && all(design$offset == 0) && design$has_intercept
-  c(list("lm()" = stats::gaussian()), if (has_log) list("a log-linear glm()" = stats::gaussian("log")))
+  links <- list("lm()" = stats::gaussian(), "a log-linear glm()" = stats::gaussian("log"))
+  links[c(TRUE, has_log)]
 }
 
 design_of <- function(part, setup, most_rows) {
@@ -85,22 +86,9 @@ working_problem <- function(design, link, eta) {
 # A model is its working problem, its `coefficients`, and the `qr` of its weighted columns.
 # This one is NULL where glm() fails, or separates the outcomes and so has no honest error.
 fit_linear <- function(design, link) {
-  is_lm <- link$family == "gaussian" && link$link == "identity"
-  # Under the identity link, the usual first step often leaves the family's range.
-  start <- if (design$has_intercept && link$link == "identity" && !is_lm) {
-    c(stats::weighted.mean(design$y, design$weights), double(ncol(design$x) - 1))
-  }
-  model <- tryCatch(
-    suppressWarnings(if (is_lm) {
-      stats::lm.wfit(design$x, design$y, design$weights, offset = design$offset)
-    } else {
-      stats::glm.fit(design$x, design$y, design$weights, start,
-        offset = design$offset, family = link, control = list(epsilon = 1e-6, maxit = 15)
-      )
-    }),
-    error = function(cause) NULL
-  )
-  if (is.null(model$qr) || nrow(model$qr$qr) != length(design$y) || model$rank >= length(design$y)) {
+  model <- tryCatch(suppressWarnings(fit_by_stats(design, link)), error = function(cause) NULL)
+  n <- length(design$y)
+  if (NROW(model$qr$qr) != n || model$rank >= n) {
     return(NULL)
   }
   eta <- model$linear.predictors %||% model$fitted.values
@@ -110,42 +98,63 @@ fit_linear <- function(design, link) {
   }
 }
 
-# The model with the least `score` along the path of the lasso on standardised columns. The path ends when that has
-# risen twice in a row.
+is_lm <- function(link) link$family == "gaussian" && link$link == "identity"
+
+fit_by_stats <- function(design, link) {
+  if (is_lm(link)) {
+    return(stats::lm.wfit(design$x, design$y, design$weights, offset = design$offset))
+  }
+  # Under the identity link, the usual first step often leaves the family's range.
+  start <- if (design$has_intercept && link$link == "identity") {
+    c(stats::weighted.mean(design$y, design$weights), double(ncol(design$x) - 1))
+  }
+  stats::glm.fit(design$x, design$y, design$weights, start,
+    offset = design$offset, family = link, control = list(epsilon = 1e-6, maxit = 15)
+  )
+}
+
+# The model with the least `score` along the path of the lasso on standardised columns. The path
+# ends when that has risen twice in a row.
 best_lasso <- function(design, link, score) {
   shares <- design$weights / sum(design$weights)
-  centres <- drop(shares %*% design$x) * design$has_intercept
-  if (design$has_intercept) centres[1] <- 0
+  is_penalised <- seq_len(ncol(design$x)) > design$has_intercept
+  centres <- drop(shares %*% design$x) * is_penalised * design$has_intercept
   x <- sweep(design$x, 2, centres)
   scales <- sqrt(drop(shares %*% x^2))
-  x <- sweep(x, 2, replace(scales, scales == 0, 1), "/")
-  is_penalised <- seq_len(ncol(x)) > design$has_intercept
+  scales[scales == 0] <- 1
+  design$x <- sweep(x, 2, scales, "/")
   start <- link$linkfun(sum(shares * design$y)) - sum(shares * design$offset)
-  beta <- ifelse(is_penalised, 0, start)
-  pose <- function() working_problem(design, link, design$offset + drop(x %*% beta))
-  model <- pose()
-  gram <- best <- NULL
-  largest <- max(abs(crossprod(x, model$roots^2 * model$residuals)))
+  model <- lasso_at(ifelse(is_penalised, 0, start), design, link)
+  gram <- crossprod(design$x * model$roots)
+  best <- NULL
   losses <- double()
-  for (penalty in largest * 0.55^(1:12)) {
-    # Along a path, the curvature of one step serves for the next few.
-    if (is.null(gram) || link$family != "gaussian" || link$link != "identity") {
-      gram <- crossprod(x * model$roots)
-    }
-    for (step in 1:3) {
-      products <- crossprod(x, model$roots^2 * model$residuals) + gram %*% beta
-      if (all(is.finite(products))) beta <- cpp_lasso(gram, products, penalty * is_penalised, beta)
-      model <- suppressWarnings(pose())
-    }
-    if (!all(is.finite(model$roots)) || sum(beta != 0) > 0.8 * nrow(x)) break
-    slopes <- beta / replace(scales, scales == 0, 1)
-    model$coefficients <- slopes - sum(slopes * centres) * !is_penalised
-    model$qr <- qr(x[, beta != 0 | !is_penalised, drop = FALSE] * model$roots)
+  for (penalty in max(abs(model$slopes)) * 0.55^(1:12)) {
+    model <- improved_lasso(model, gram, penalty * is_penalised, design, link)
+    if (!all(is.finite(model$slopes), sum(model$beta != 0) <= 0.8 * nrow(x))) break
+    if (!is_lm(link)) gram <- crossprod(design$x * model$roots)
+    unscaled <- model$beta / scales
+    model$coefficients <- unscaled - sum(unscaled * centres) * !is_penalised
+    model$qr <- qr(design$x[, model$beta != 0 | !is_penalised, drop = FALSE] * model$roots)
     losses <- c(losses, score(model))
     if (identical(which.min(losses), length(losses))) best <- model
     if (length(losses) - c(which.min(losses), 0)[1] >= 2) break
   }
   best
+}
+
+lasso_at <- function(beta, design, link) {
+  model <- suppressWarnings(working_problem(design, link, design$offset + drop(design$x %*% beta)))
+  c(model, list(beta = beta, slopes = crossprod(design$x, model$roots^2 * model$residuals)))
+}
+
+# Along a path, one curvature serves for a few steps.
+improved_lasso <- function(model, gram, penalties, design, link) {
+  for (step in 1:3) {
+    if (!all(is.finite(model$slopes))) break
+    beta <- cpp_lasso(gram, model$slopes + gram %*% model$beta, penalties, model$beta)
+    model <- lasso_at(beta, design, link)
+  }
+  model
 }
 
 # Leaving a row out is one Newton step from the fit, which is exact for lm().

@@ -60,7 +60,10 @@ with_found_variables <- function(setup, variables) {
 }
 
 readings_of <- function(found, setup) {
-  if (has_sums(setup)) cpp_readings(found$models, setup$variables) else rep("plain", length(found$core))
+  if (!has_sums(setup)) {
+    return(rep("plain", length(found$core)))
+  }
+  cpp_readings(found$models, setup$variables)
 }
 
 fail_without_formulas <- function(setup) {

@@ -30,6 +30,7 @@ choose_formula <- function(candidates, setup, rows, is_eligible) {
 # error is, and so is a shorter one that leaves this share of the constant's.
 far_more_accurate <- 0.6
 most_error_of_law <- 0.15
+longest_short_law <- 14
 
 # Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
@@ -45,7 +46,9 @@ eligible_formulas <- function(candidates, setup, part) {
   is_plain <- candidates$reading == "plain"
   best <- NA
   for (row in order(candidates$description)) {
-    if (has_disguised_constant(model_of(row), setup$blueprint$intercept)) {
+    model <- model_of(row)
+    if (has_disguised_constant(model, setup$blueprint$intercept) ||
+      (candidates$error[row] > least_noise_share && singles_out_rows(model))) {
       is_eligible[row] <- NA
     } else if (is_plain[row]) {
       best <- row
@@ -56,10 +59,13 @@ eligible_formulas <- function(candidates, setup, part) {
     return(is_eligible | all(is.na(is_eligible)))
   }
   error <- pmax(candidates$error, 1e-24)
-  is_accurate <- error <= far_more_accurate * error[best]
+  lead <- candidates$description[best] - candidates$description
+  # Among the many long formulas, one is often far more accurate by luck.
+  is_accurate <- error <= far_more_accurate * error[best] &
+    (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
   is_short <- candidates$size < candidates$size[best] & error <= most_error_of_law &
     candidates$reading == "nested"
-  for (row in which(is_short & !is_accurate & candidates$description < candidates$description[best])) {
+  for (row in which(is_short & !is_accurate & lead > 0)) {
     is_short[row] <- !has_partial_wave(model_of(row))
   }
   is_law <- (is_accurate | is_short) & setup$control$form != "additive"
@@ -71,33 +77,46 @@ operand_values <- function(model, pick) {
   visit <- function(node) {
     if (is.call(node)) c(pick(node), unlist(lapply(as.list(node)[-1], visit), recursive = FALSE))
   }
-  lapply(visit(model$expr), function(expr) {
-    model_values(replace(model, "expr", list(expr)), model$columns, model$n)
-  })
+  lapply(visit(model$expr), part_values, model)
 }
 
-# A power near zero stands in for a step, and a term that hardly varies for an intercept. So does a
-# formula that is a straight line on the rows, and misses the origin that it was to pass through.
+part_values <- function(expr, model) {
+  model_values(replace(model, "expr", list(expr)), model$columns, model$n)
+}
+
+# A power near zero stands in for a step.
 has_disguised_constant <- function(model, has_intercept) {
-  reads_rows <- function(node) any(all.vars(node) %in% names(model$columns))
   exponents <- operand_values(model, function(node) {
-    if (rlang::is_call(node, "^") && !reads_rows(node[[3]])) list(node[[3]])
+    if (rlang::is_call(node, "^") && !reads_rows(node[[3]], model)) list(node[[3]])
   })
-  if (any(abs(as.double(unlist(exponents))) < 1e-3)) {
-    return(TRUE)
-  }
-  terms <- lapply(Filter(reads_rows, signed_terms(model$expr)), function(term) {
-    model_values(replace(model, "expr", list(term)), model$columns, model$n)
-  })
-  values <- model_values(model, model$columns, model$n)
+  any(abs(as.double(unlist(exponents))) < 1e-3) || (!has_intercept && hides_intercept(model))
+}
+
+# Whether a steep exp() beside other terms is nearly all in a few rows, whose misses it fits.
+singles_out_rows <- function(model) {
+  terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
+  steep <- Filter(function(term) length(terms) > 1 && "exp" %in% all.names(term), terms)
+  any(vapply(lapply(steep, part_values, model), function(values) {
+    sizes <- sort(abs(values - stats::median(values)), decreasing = TRUE)
+    length(sizes) >= 20 && isTRUE(sizes[5] < 0.02 * sizes[1])
+  }, NA))
+}
+
+reads_rows <- function(expr, model) any(all.vars(expr) %in% names(model$columns))
+
+# By a term that hardly varies, or by being on the rows a straight line that misses the origin.
+hides_intercept <- function(model) {
+  terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
+  terms <- lapply(terms, part_values, model)
+  values <- part_values(model$expr, model)
   numbers <- do.call(cbind, Filter(function(x) is.double(x) && !anyNA(x), model$columns))
-  if (has_intercept || is.null(numbers) || !all(is.finite(values))) {
+  if (is.null(numbers) || !all(is.finite(values))) {
     return(FALSE)
   }
   misses <- function(x) max(abs(stats::.lm.fit(x, values)$residuals))
   spreads <- vapply(terms, function(term) diff(range(term)) / max(abs(term)), 0)
-  misses(cbind(1, numbers)) < 1e-4 * min(misses(numbers), diff(range(values))) &&
-    misses(numbers) > 1e-8 * max(abs(values)) || isTRUE(any(spreads < 1e-4))
+  is_line <- misses(cbind(1, numbers)) < 1e-4 * min(misses(numbers), diff(range(values)))
+  (is_line && misses(numbers) > 1e-8 * max(abs(values))) || isTRUE(any(spreads < 1e-4))
 }
 
 # A wave with a fitted frequency, of which the rows show less than one and a half cycles.

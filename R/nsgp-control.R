@@ -14,11 +14,11 @@
 #' front on every row. It breeds no formula with more than one fitted number for every two rows, and
 #' stops early on an exact fit, a stall or a settled choice.
 #'
-#' Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms, decays,
-#' saturating curves, hinges, steps, special values, sets of levels, products and ratios of up to
-#' three of those, and the short terms that the evolution finds. For an outcome that is never
-#' negative it also tries the whole sum under `exp()`. On noisy data the evolution stops after
-#' 100 generations if a sum has clearly won and leaves over 1% of the variance.
+#' Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms,
+#' decays, saturating curves, hinges, steps, special values, sets of levels, products and ratios of
+#' up to three of those, and the short terms that the evolution finds. For an outcome that is never
+#' negative it also tries the whole sum under `exp()`. On noisy data the evolution stops after 100
+#' generations if a sum has clearly won and leaves over 1% of the variance.
 #'
 #' @section Islands:
 #' With `islands = 8`, eight populations search side by side, each with the whole budget. They run

@@ -16,32 +16,33 @@ fit_around_gaps <- function(read, fit_to, run, has_gaps) {
   all <- suppressMessages(read(FALSE))
   gaps <- lapply(all$x, is.na)
   is_gappy <- vapply(gaps, any, NA)
-  # Only the last fit's conditions are the user's concern.
   attempt <- function(required, run) {
-    conditions <- list()
-    keep <- function(condition) {
-      conditions[[length(conditions) + 1]] <<- condition
-      tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
-    }
-    fit <- withCallingHandlers(
-      fit_to(with_fills(read(c(TRUE, required, rep(TRUE, length(all$blueprint$offsets))))), run),
-      legible_message = keep, legible_warning = keep
-    )
-    list(fit = fit, conditions = conditions)
+    required <- c(TRUE, required, rep(TRUE, length(all$blueprint$offsets)))
+    holding_conditions(fit_to(with_fills(read(required)), run))
   }
+  # The first attempt is a quick one, which only shows what matters.
   required <- rep(FALSE, length(gaps))
   last <- attempt(required, if (any(is_gappy)) without_budget(run) else run)
   for (pass in seq_len(sum(is_gappy) + 2 * any(is_gappy))) {
-    wanted <- is_gappy & needs_complete(last$fit, all, gaps)
     # After two passes predictors are only released, so that the passes end.
-    if (pass > 2) wanted <- wanted & required
-    if (pass > 1 && (identical(wanted, required) || last$fit$ending == "interrupt")) break
+    wanted <- is_gappy & needs_complete(last$fit, all, gaps) & (pass <= 2 | required)
+    if (last$fit$ending == "interrupt" || (pass > 1 && all(wanted == required))) break
     required <- wanted
-    if (last$fit$ending == "interrupt") break
     last <- attempt(required, run)
   }
   for (condition in last$conditions) rlang::cnd_signal(condition)
   last$fit
+}
+
+# A `fit` and its messages and warnings, of which the user is to see only the last fit's.
+holding_conditions <- function(expr) {
+  conditions <- list()
+  hold <- function(condition) {
+    conditions[[length(conditions) + 1]] <<- condition
+    tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
+  }
+  fit <- withCallingHandlers(expr, legible_message = hold, legible_warning = hold)
+  list(fit = fit, conditions = conditions)
 }
 
 # For each predictor, whether the chosen formula uses it and should do without its gaps.
@@ -71,7 +72,8 @@ with_fills <- function(input) {
     } else {
       middle <- stats::quantile(values, 0.5, type = 1, na.rm = TRUE, names = FALSE)
       digits <- log10(abs(middle) / stats::sd(values, na.rm = TRUE))
-      term$fill <- if (is.na(middle)) 0 else signif(middle, min(3 + max(digits, 0, na.rm = TRUE), 15))
+      digits <- min(3 + max(digits, 0, na.rm = TRUE), 15)
+      term$fill <- if (is.na(middle)) 0 else signif(middle, digits)
     }
     input$x[[k]] <- replace(values, is.na(values), term$fill)
     input$blueprint$predictors[[k]] <- term

@@ -29,7 +29,8 @@ beside_numbers <- function(numbers, formulas) {
   indent <- paste0("\n", strrep(" ", nchar(numbers[1]) + 4))
   wrapped <- vapply(formulas, function(text) {
     is_prose <- grepl("^with(out)? ", text)
-    paste(if (is_prose) strwrap(text, room - 1) else wrap_formula(text, room - 2), collapse = indent)
+    lines <- if (is_prose) strwrap(text, room - 1) else wrap_formula(text, room - 2)
+    paste(lines, collapse = indent)
   }, "")
   paste(numbers, wrapped, sep = "  ")
 }

@@ -6,7 +6,8 @@
 #'
 #' A sum of five terms or more is a table, largest first. A term's `share` is its variance over the
 #' rows, as a share of all the terms' variances. Terms that differ only in their levels are shown as
-#' one, such as `b[Diet] * Time`, with a coefficient for each set of levels that the data tells apart.
+#' one, such as `b[Diet] * Time`, with a coefficient for each set of levels that the data tells
+#' apart.
 #'
 #' `error` is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
 #' classes. [nsgp()] says how it is estimated. The simple model is the best of `lm()` or `glm()` on
@@ -165,7 +166,7 @@ describe_rule <- function(fit) {
   } else if (fit$choice$rule == "validation") {
     "It is the simplest formula within one standard error of the best on those rows."
   } else if (has_shorter_description(fit)) {
-    "Of the sums of plain terms it gives the shortest description of the data, and no other is a law."
+    "No other sum of plain terms describes the data as briefly, and no other formula is a law."
   } else {
     paste(
       "It gives the shortest description of the data:",
@@ -184,9 +185,11 @@ format_rivals <- function(fit, listed) {
   loss <- if (has_validation(fit)) listed$validation_loss else listed$train_loss
   behind <- listed$description - listed$description[listed$chosen]
   listed$label <- rival_labels(fit, listed)
+  behind[behind < 0 & behind >= -tied_nats] <- 0
+  errors <- format_error(loss, fit$family)
   format_members(listed, list(
-    error = if (is_too_small_to_square(fit)) format_error_share(listed) else format_error(loss, fit$family),
-    behind = if (is_described(fit, listed)) sprintf("%.1f", pmax(behind, ifelse(behind < -tied_nats, -Inf, 0)))
+    error = if (is_too_small_to_square(fit)) format_error_share(listed) else errors,
+    behind = if (is_described(fit, listed)) sprintf("%.1f", behind)
   ))
 }
 
@@ -207,7 +210,8 @@ rival_labels <- function(fit, listed) {
     changes <- list(without = own[!same(own, terms)], with = terms[!same(terms, own)])
     if (sum(lengths(changes)) > 3 || has_link(label) != has_link(labels[listed$chosen])) {
       link <- if (has_link(label)) " under exp()" else ""
-      return(if (length(terms) < least_tabled_terms) label else sprintf("a sum of %d terms%s", length(terms), link))
+      is_short <- length(terms) < least_tabled_terms
+      return(if (is_short) label else sprintf("a sum of %d terms%s", length(terms), link))
     }
     changes <- Filter(length, changes)
     words <- paste(names(changes), vapply(changes, paste, "", collapse = " and "), collapse = ", ")

@@ -24,42 +24,49 @@ sum_limits <- function(control) {
 # `search` is cpp_nsgp() or search_islands(), and the result is like theirs. Its candidates include
 # the sums, and their `variables` the conditions that those use. `state` is as in call_engine().
 search_with_sums <- function(search, tables, setup, rows, settings, given, state, progress) {
-  deadline <- elapsed_seconds() + settings$max_time
-  with_time <- function(settings, share) {
-    left <- max(deadline - elapsed_seconds(), settings$max_time / 10)
-    replace(settings, "max_time", max(share * left, 1e-6))
-  }
-  evolve_for <- function(generations, given, share) {
-    settings$generations <- generations
-    search(tables, setup$variables, with_time(settings, share), given, progress)
-  }
-  find_sums <- function(evolved, share) {
-    settings[c("max_size", "operators")] <- sum_limits(setup$control)
-    spell <- function(conditions) with_conditions(setup$variables, conditions, setup$blueprint)
-    evolved <- if (!setup$control$standardize) evolved_tokens(evolved)
-    cpp_sums(tables, setup$variables, with_time(settings, share), evolved %||% no_tokens, spell)
-  }
+  run <- timed_searches(search, tables, setup, settings, progress)
   left <- settings$generations
   is_large <- length(tables$training$rows) >= rows_for_trial
-  sums <- if (is.null(state) && !is_large && left > pilot_generations) find_sums(NULL, 0.3)
+  sums <- if (all(is.null(state), !is_large, left > pilot_generations)) run$sums(NULL, 0.3)
   trial <- NULL
   is_noisy <- isTRUE(best_error(sums %||% state) > most_error_of_law)
-  if (settings$settle && (is_large || is_noisy) && left > trial_generations && !is_cut(sums)) {
-    trial <- evolve_for(trial_generations, seeded(given, sums), 0.5)
+  if (all(settings$settle, is_large | is_noisy, left > trial_generations, !is_cut(sums))) {
+    trial <- run$evolve(trial_generations, seeded(given, sums), 0.5)
     if (is_final(trial, setup)) {
       return(join_sums(trial, sums, setup))
     }
-    sums <- better_sums(sums, find_sums(trial, 0.8))
+    sums <- better_sums(sums, run$sums(trial, 0.8))
     if (is_cut(sums) || sums_have_won(sums, trial, setup, rows$training)) {
-      if (trial$ending == "budget") trial$ending <- "settled choice"
+      trial$ending <- sub("budget", "settled choice", trial$ending)
       return(join_sums(trial, sums, setup))
     }
     given[c("survivors", "explorations")] <- trial[c("survivors", "explorations")]
     left <- left - trial_generations
   }
-  result <- continued(trial, evolve_for(if (is_cut(sums)) 0 else left, seeded(given, sums), 0.8))
-  if (!is_final(result, setup) && !is_cut(sums)) sums <- better_sums(sums, find_sums(result, 1))
+  result <- continued(trial, run$evolve(left * !is_cut(sums), seeded(given, sums), 0.8))
+  if (!is_final(result, setup) && !is_cut(sums)) sums <- better_sums(sums, run$sums(result, 1))
   join_sums(result, sums, setup)
+}
+
+# The two searches, each of which takes a `share` of the time that is left.
+timed_searches <- function(search, tables, setup, settings, progress) {
+  deadline <- elapsed_seconds() + settings$max_time
+  with_time <- function(settings, share) {
+    left <- max(deadline - elapsed_seconds(), settings$max_time / 10)
+    replace(settings, "max_time", max(share * left, 1e-6))
+  }
+  list(
+    evolve = function(generations, given, share) {
+      settings$generations <- generations
+      search(tables, setup$variables, with_time(settings, share), given, progress)
+    },
+    sums = function(evolved, share) {
+      settings[c("max_size", "operators")] <- sum_limits(setup$control)
+      spell <- function(conditions) with_conditions(setup$variables, conditions, setup$blueprint)
+      evolved <- if (!setup$control$standardize) evolved_tokens(evolved)
+      cpp_sums(tables, setup$variables, with_time(settings, share), evolved %||% no_tokens, spell)
+    }
+  )
 }
 
 is_cut <- function(sums) isTRUE(sums$interrupted)
@@ -101,8 +108,8 @@ sums_have_won <- function(sums, trial, setup, part) {
   (is_level || (is_ahead && error > least_noise_share)) && !may_hide_law(sums, setup, part)
 }
 
-# The misses of a sum that only imitates a law are alike in neighbouring rows. An outcome whose values
-# repeat is rounded or counted, and too coarse to be worth the wait.
+# The misses of a sum that only imitates a law are alike in neighbouring rows. An outcome whose
+# values repeat is rounded or counted, and too coarse to be worth the wait.
 may_hide_law <- function(sums, setup, part) {
   rows <- evenly_spaced(part$rows[order(part$y[part$rows])], 1000)
   observed <- part$y[rows]

@@ -38,7 +38,7 @@ split_label <- function(label, fit) {
   link <- strsplit(paste0(with_inverse_link("\n", fit$family), " "), "\n")[[1]]
   inside <- substr(label, nchar(link[1]) + 1, nchar(label) - nchar(link[2]) + 1)
   parts <- split_predictor(parse_code(inside), length(fit$blueprint$offsets))
-  offsets <- vapply(parts$offsets, function(term) sub("[*]", "+", factors_text(list("*" = term))), "")
+  offsets <- vapply(parts$offsets, function(term) factors_text(list("+" = term)), "")
   scale <- if (!is.null(parts$scale)) c(paste(format_coefficient(parts$scale, 15), "* exp("), ")")
   parts$frame <- c(
     paste0(link[1], scale[1]), paste0(scale[2], paste(offsets, collapse = ""), trimws(link[2]))
@@ -52,8 +52,8 @@ split_predictor <- function(expr, n_offsets) {
   own <- seq_len(max(length(terms) - n_offsets, 1))
   parts <- list(terms = terms[own], signs = attr(terms, "signs")[own], offsets = terms[-own])
   factors <- product_factors(terms[[1]])
-  if (length(own) == 1 && identical(names(factors), c("*", "*")) && !is.call(factors[[1]]) &&
-    rlang::is_call(factors[[2]], "exp") && parts$signs > 0) {
+  is_scaled <- identical(names(factors), c("*", "*")) && rlang::is_call(factors[[2]], "exp")
+  if (is_scaled && all(length(own) == 1, !is.call(factors[[1]]), parts$signs > 0)) {
     terms <- signed_terms(factors[[2]][[2]])
     parts[c("terms", "signs", "scale")] <- list(c(terms), attr(terms, "signs"), factors[[1]])
   }
@@ -69,14 +69,15 @@ label_terms <- function(label, fit) {
     without_operator(factors_text(if (is_written_number(factors[[1]])) factors[-1] else factors))
   }, "")
   texts <- texts[texts != ""]
-  stats::setNames(texts, gsub('"[^"]*"(*SKIP)(*F)|(?<![\\w.])[0-9][0-9.]*(e[-+][0-9]+)?', "#", texts, perl = TRUE))
+  number <- '"[^"]*"(*SKIP)(*F)|(?<![\\w.])[0-9][0-9.]*(e[-+][0-9]+)?'
+  stats::setNames(texts, gsub(number, "#", texts, perl = TRUE))
 }
 
 # The `frame` and the `groups` of a member, or NULL unless it is a sum with a coefficient for each
 # term. A group has the `text` that follows its coefficient, the `expr` of its terms in the model,
 # and for each of its `levels` a row of `contrasts`, which makes the coefficient from the constants.
 fold_terms <- function(fit, member) {
-  if (!identical(member[["reading"]], "plain") || has_structure(fit) || is.na(member$model)) {
+  if (any(!identical(member[["reading"]], "plain"), has_structure(fit), is.na(member$model))) {
     return(NULL)
   }
   model <- member_model(fit, member)
@@ -85,28 +86,35 @@ fold_terms <- function(fit, member) {
   parts <- split_predictor(model$expr, length(fit$blueprint$offsets))
   factors <- lapply(parts$terms, product_factors)
   written <- lapply(shown$terms, product_factors)
-  names <- vapply(factors, function(own) deparse1(own[[1]]), "")
-  has_coefficient <- names %in% names(values) | vapply(parts$terms, is_written_number, NA)
-  if (!identical(lengths(factors), lengths(written)) || !all(has_coefficient) ||
-    !all(vapply(written, function(own) is_written_number(own[[1]]), NA))) {
+  parts$names <- vapply(factors, function(own) deparse1(own[[1]]), "")
+  has_coefficients <- c(
+    parts$names %in% names(values) | vapply(parts$terms, is_written_number, NA),
+    vapply(written, function(own) is_written_number(own[[1]]), NA)
+  )
+  if (!identical(lengths(factors), lengths(written)) || !all(has_coefficients)) {
     return(NULL)
   }
+  parts$written <- shown$signs * vapply(written, function(own) unwrap(own[[1]]), 0)
   keys <- level_keys(factors, written, fit$blueprint$predictors)
-  groups <- lapply(split(keys, factor(keys$group, unique(keys$group))), function(own) {
-    pattern <- if (nrow(own) > 1) level_patterns(own$levels, fit$blueprint$predictors[[max(own$term)]])
-    contrasts <- (pattern$members %||% diag(1)) %*%
-      (outer(names[own$place], names(values), "==") * parts$signs[own$place])
-    signed <- Map(function(term, sign) call("*", sign, term), parts$terms[own$place], parts$signs[own$place])
-    is_fixed <- !names[own$place[1]] %in% names(values)
-    list(
-      text = own$text[1], by = pattern$name, levels = pattern$levels, contrasts = contrasts,
-      values = if (is_fixed) eval(signed[[1]], formula_scope()) else drop(contrasts %*% values),
-      written = if (nrow(own) == 1) shown$signs[own$place] * unwrap(written[[own$place]][[1]]),
-      expr = Reduce(function(first, second) call("+", first, second), signed)
-    )
-  })
+  keys <- split(keys, factor(keys$group, unique(keys$group)))
+  groups <- lapply(keys, term_group, parts, values, fit$blueprint$predictors)
   list(frame = shown$frame, groups = unname(groups), model = model)
 }
+
+term_group <- function(keys, parts, values, predictors) {
+  own <- lapply(parts[c("terms", "signs", "names", "written")], `[`, keys$place)
+  pattern <- if (nrow(keys) > 1) level_patterns(keys$levels, predictors[[max(keys$term)]])
+  members <- pattern$members %||% diag(1)
+  contrasts <- members %*% (outer(own$names, names(values), "==") * own$signs)
+  signed <- Map(function(term, sign) call("*", sign, term), own$terms, own$signs)
+  list(
+    text = keys$text[1], by = pattern$name, levels = pattern$levels, contrasts = contrasts,
+    values = drop(contrasts %*% values), written = own$written,
+    expr = Reduce(function(first, second) call("+", first, second), signed)
+  )
+}
+
+test_levels <- function(test) if (length(test) == 3) eval(test[[3]], baseenv()) else NA
 
 # A row for each term: its `place`, its `group`, the `text` that the group shares, and the `levels`
 # of the predictor `term` in which the group's members differ.
@@ -124,7 +132,7 @@ level_keys <- function(factors, written, predictors) {
     new_table(list(
       place = rep(place, length(at)), term = unname(term[at]),
       text = vapply(at, function(k) factors_text(written[[place]][-c(1, k)]), ""),
-      levels = lapply(at, function(k) if (k > 1) eval(as.list(tests[[k]])[-(1:2)][1][[1]] %||% NA, baseenv()))
+      levels = lapply(at, function(k) if (k > 1) test_levels(tests[[k]]))
     ), length(at))
   }))
   keys <- options[options$term == 0, ]
@@ -158,7 +166,8 @@ level_names <- function(group, name = NULL) {
   vapply(group$levels, function(levels) {
     others <- length(levels) > 6 && length(levels) == max(lengths(group$levels)) &&
       sum(lengths(group$levels) == length(levels)) == 1
-    if (others) sprintf("the other %d", length(levels)) else paste(c(if (grepl("^[-0-9]", levels[1])) name, toString(levels)), collapse = " ")
+    named <- paste(c(if (grepl("^[-0-9]", levels[1])) name, toString(levels)), collapse = " ")
+    if (others) sprintf("the other %d", length(levels)) else named
   }, "")
 }
 
@@ -174,14 +183,16 @@ with_letters <- function(groups, fit) {
 
 format_coefficient <- function(values, digits = 3) sprintf("%.15g", signif(values, digits))
 
+is_intercept_group <- function(group) group$text == "" && is.null(group$by)
+
 # The lines that show a formula: as a table if it is a long sum, and otherwise as an equation.
 format_star <- function(fit, star) {
   sum <- fold_terms(fit, star)
   groups <- with_letters(sum$groups, fit)
   folded <- Filter(function(group) !is.null(group$by), groups)
-  if (sum(vapply(groups, function(group) group$text != "" || !is.null(group$by), NA)) >= least_tabled_terms) {
-    equation <- paste0(predicted_name(fit), " = ", sum$frame[1], "the sum of these terms", sum$frame[2])
-    return(c(equation, "", format_term_table(fit, star, groups, sum$model)))
+  if (sum(!vapply(groups, is_intercept_group, NA)) >= least_tabled_terms) {
+    whole <- paste(predicted_name(fit), "=", paste(sum$frame, collapse = "the sum of these terms"))
+    return(c(whole, "", format_term_table(fit, star, groups, sum$model)))
   }
   if (length(folded) == 0) {
     return(format_equation(fit, star$label))
@@ -190,12 +201,13 @@ format_star <- function(fit, star) {
     if (!is.null(group$by)) {
       return(paste(" +", group$lookup))
     }
-    paste0(if (group$written < 0) " - " else " + ", format_coefficient(abs(group$written), 15), group$text)
+    sign <- if (group$written < 0) " - " else " + "
+    paste0(sign, format_coefficient(abs(group$written), 15), group$text)
   }, "")
   text <- sub("^ - ", "-", sub("^ [+] ", "", paste(pieces, collapse = "")))
   values <- vapply(folded, function(group) {
-    cases <- paste(format_coefficient(group$values), "for", level_names(group, group$by), collapse = "; ")
-    sprintf("%s is %s", group$letter, cases)
+    cases <- paste(format_coefficient(group$values), "for", level_names(group, group$by))
+    sprintf("%s is %s", group$letter, paste(cases, collapse = "; "))
   }, "")
   c(
     format_equation(fit, paste0(sum$frame[1], text, sum$frame[2])),
@@ -222,15 +234,16 @@ term_shares <- function(fit, groups, model) {
 format_term_table <- function(fit, star, groups, model) {
   uncertainty <- if (can_measure(fit, star)) member_uncertainty(fit, star)
   shares <- term_shares(fit, groups, model)
-  is_intercept <- vapply(groups, function(group) group$text == "" && is.null(group$by), NA)
-  cells <- do.call(rbind, lapply(order(is_intercept, -(shares %||% -seq_along(groups))), function(k) {
+  is_intercept <- vapply(groups, is_intercept_group, NA)
+  ranked <- order(is_intercept, -(shares %||% -seq_along(groups)))
+  cells <- do.call(rbind, lapply(ranked, function(k) {
     group <- groups[[k]]
     intervals <- rep("", length(group$values))
     if (!is.null(uncertainty)) {
       reach <- row_norms(group$contrasts %*% uncertainty$root) *
         critical_value(0.95, uncertainty, fit$family)
-      ends <- paste(format_coefficient(group$values - reach), "to", format_coefficient(group$values + reach))
-      intervals <- ifelse(is.finite(reach) & reach > 0, ends, "")
+      ends <- lapply(c(-1, 1), function(side) format_coefficient(group$values + side * reach))
+      intervals <- ifelse(is.finite(reach) & reach > 0, paste(ends[[1]], "to", ends[[2]]), "")
     }
     share <- if (is.null(shares) || is_intercept[k]) "" else format_term_share(shares[k])
     if (is.null(group$by)) {

@@ -1,6 +1,7 @@
 # The variables of a search: each numeric or logical term, and an indicator for each level of a
 # factor. A variable has its `term`, its `level` (0 for a number, and 1 for the indicator of its
-# gaps), and its text in a formula (`code`) and in a core, where I() marks a computed term as one variable.
+# gaps), and its text in a formula (`code`) and in a core, where I() marks a computed term as one
+# variable.
 
 most_indicators <- 500
 
@@ -24,10 +25,8 @@ search_variables <- function(terms, x) {
 variable_codes <- function(term, levels) {
   if (term$type == "factor") {
     codes <- vapply(levels, set_code, "", term = term)
-    is_equality <- is.null(term$fill)
-    return(list(
-      code = sprintf("(%s)", codes), core_code = sprintf(if (is_equality) "(%s)" else "I(%s)", codes)
-    ))
+    in_core <- if (is.null(term$fill)) "(%s)" else "I(%s)"
+    return(list(code = sprintf("(%s)", codes), core_code = sprintf(in_core, codes)))
   }
   code <- bare_code(term)
   if (!is.null(term$fill)) {
@@ -38,7 +37,7 @@ variable_codes <- function(term, levels) {
     }
   }
   if (is_computed(term) || !is.null(term$fill)) {
-    list(code = vapply(code, as_operand, "", USE.NAMES = FALSE), core_code = paste0("I(", code, ")"))
+    list(code = unname(vapply(code, as_operand, "")), core_code = sprintf("I(%s)", code))
   } else {
     list(code = code, core_code = code)
   }
@@ -105,23 +104,30 @@ expand_conditions <- function(expr, is_variable) {
   if (!any(relations %in% all.names(expr)) || is_variable(expr)) {
     return(expr)
   }
-  expand <- function(node) expand_conditions(node, is_variable)
-  if (rlang::is_call(expr, "I", n = 1) && rlang::is_call(expr[[2]], relations)) expr <- expr[[2]]
-  subject <- if (rlang::is_call(expr, relations, n = 2)) expr[[2]]
-  if (rlang::is_call(expr, "%in%") && rlang::is_call(expr[[3]], "c")) {
+  inner <- if (rlang::is_call(expr, "I", n = 1)) expr[[2]] else expr
+  if (rlang::is_call(inner, relations, n = 2)) {
+    return(expand_relation(inner, is_variable))
+  }
+  if (is.call(expr)) expr[-1] <- lapply(as.list(expr)[-1], expand_conditions, is_variable)
+  expr
+}
+
+expand_relation <- function(expr, is_variable) {
+  subject <- expr[[2]]
+  if (call_head(expr) == "%in%" && rlang::is_call(expr[[3]], "c")) {
     indicators <- lapply(as.list(expr[[3]])[-1], function(level) {
       spellings <- list(call("==", subject, level), call("%in%", subject, level))
-      Find(is_variable, c(spellings, if (anyNA(level)) call("is.na", subject))) %||% expr
+      Find(is_variable, c(spellings, if (identical(level, NA)) call("is.na", subject))) %||% expr
     })
     return(Reduce(function(first, second) call("+", first, second), indicators))
   }
-  if (rlang::is_call(expr, c("==", "!=")) && is_variable(subject)) {
-    distance <- call("abs", call("-", subject, expr[[3]]))
-    return(if (call_head(expr) == "==") call(">", 1e-300, distance) else call(">", distance, 0))
-  }
-  if (rlang::is_call(expr, "<", n = 2)) expr <- call(">", expr[[3]], subject)
-  if (is.call(expr)) expr[-1] <- lapply(as.list(expr)[-1], expand)
-  expr
+  distance <- call("abs", call("-", subject, expr[[3]]))
+  switch(if (is_variable(subject)) call_head(expr) else "other",
+    "==" = call(">", 1e-300, distance),
+    "!=" = call(">", distance, 0),
+    "<" = call(">", expr[[3]], subject),
+    expr
+  )
 }
 
 # All that a formula may read.

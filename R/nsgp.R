@@ -5,17 +5,17 @@
 #' its predictions.
 #'
 #' @section The chosen formula:
-#' By default every row is used both to fit and to choose. Most tables hold no law, and for those the
-#' answer is a sum of up to 25 *plain* terms, perhaps inside one `exp()`. In a plain term,
+#' By default every row is used both to fit and to choose. Most tables hold no law, and for those
+#' the answer is a sum of up to 25 *plain* terms, perhaps inside one `exp()`. In a plain term,
 #'
 #' * variables occur at most three times, or it is a product of powers;
 #' * no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
 #' * a set of levels or a threshold only multiplies the rest.
 #'
 #' Any other formula is chosen only as a law: if it leaves at most 60% of the best plain formula's
-#' loss, or if it is shorter and leaves at most 15% of a constant's. In the second case a fitted wave
-#' must show one and a half cycles, and no level may be inside its arithmetic. `form` in
-#' [nsgp_control()] changes these rules.
+#' loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15%
+#' of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
+#' level may be inside its arithmetic. `form` in [nsgp_control()] changes these rules.
 #'
 #' Among those, the chosen formula gives the shortest description of the data. A description is a
 #' message that spells out the formula and then the outcome's misses from it, and its length is
@@ -38,8 +38,8 @@
 #' The chosen formula is fitted to every row that has its variables. If one of them is missing in
 #' over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
 #' `ifelse(is.na(x), 12, x)`, and may add a term `is.na(x)`. Other formulas of the front do the same
-#' for the predictors that the chosen one lacks. With a `template`, `group`, `constraints` or `start`,
-#' and in [nsgp_paper()], rows that lack any predictor are dropped.
+#' for the predictors that the chosen one lacks. With a `template`, `group`, `constraints` or
+#' `start`, and in [nsgp_paper()], rows that lack any predictor are dropped.
 #'
 #' @section Error on unseen rows:
 #' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
@@ -134,7 +134,9 @@ fit_nsgp <- function(source, known, objective, validation, family, run, keep_dat
     )
   }
   fit_to <- function(input, run) {
-    fit_input(input, source, known, objective, validation, family, run, keep_data, constraints, call)
+    fit_input(
+      input, source, known, objective, validation, family, run, keep_data, constraints, call
+    )
   }
   # What the user knows is about the predictors as they were measured.
   is_open <- !has_structure(known) && is.null(constraints) && is.null(run$start)

@@ -22,12 +22,13 @@ measures_at <- function(prices) {
   settings <- function(...) list(control = control)
   sets <- black_box_sets()[!is_kept_out(seq_along(black_box_sets()))]
   noise <- pure_noise_protocol(10, tuning_seeds[1], control = control)
+  laws <- noisy_protocol(tuning_seeds[1], keep = !is_kept_out(1:54), settings = settings)
   c(
     tables = mean(vapply(tuning_seeds, function(seed) {
       mean(black_box_protocol(seed, sets, control = control)$r2)
     }, 0)),
     classes = mean(two_class_protocol(0:2, !is_kept_out(1:15), control = control)$skill),
-    laws = mean(noisy_protocol(tuning_seeds[1], keep = !is_kept_out(1:54), settings = settings)$found),
+    laws = mean(laws$found),
     constant = sum(noise$constant) / sum(noise$runs)
   )
 }

@@ -12,8 +12,6 @@ namespace legible::sums {
 namespace {
 
 constexpr int kMostProbes = 24;
-// What a rounder constant may cost.
-constexpr double kNatsForRounding = 0.3;
 constexpr Interval kTunedExponents{0.15, 4.0};
 
 // A pattern search, which needs no slope and so serves for steps too.

@@ -7,6 +7,9 @@
 
 namespace legible::sums {
 
+// What a rounder knot may cost.
+constexpr double kNatsForRounding = 1.2;
+
 // Moves the constant of a factor, in every term that has it, to the roundest value that is about as
 // good as the best. `solver` has fitted `sum`. The result has yet to be fitted, and is nothing if
 // the constant stays. A whole power or a root becomes a tuned power.

@@ -310,7 +310,9 @@ class Stepwise {
         std::optional<Sum> trial = retuned(design_, *solver_, current_, factor);
         Sum& rival = best_[current_.terms.size()];
         const bool is_recorded = rival.description >= current_.description - 1e-9;
-        if (trial && accept(*trial, current_.description + (factor.is_tunable() ? 0.5 : 0.0)) &&
+        if (trial &&
+            accept(*trial, current_.description +
+                               (factor.is_step() || factor.is_kinked() ? kNatsForRounding : 0.0)) &&
             is_recorded)
           rival = current_;
       }

@@ -87,7 +87,11 @@ std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
       pairs.push_back({parent, predictor, priority});
       unseen += last == nullptr ? 1 : 0;
     };
-    if (!parent.factors.empty()) add(kNoPredictor);
+    // A condition alone is offered by its predictor, in its usual spelling.
+    if (parent.factors.size() > 1 ||
+        (!parent.factors.empty() && parent.factors.front().basis < Basis::kAbove)) {
+      add(kNoPredictor);
+    }
     if (design_.occurrences(parent) >= kMostOccurrencesInTerm ||
         (!parent.factors.empty() && !may_multiply)) {
       continue;
@@ -97,10 +101,10 @@ std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
     }
   }
   if (is_linear) return pairs;
-  const auto affordable = static_cast<std::size_t>(
-      kWorkPerStep / (static_cast<double>(design_.rows()) + kRowsPerPair));
-  const std::size_t count =
-      std::max(affordable, kLeastPairs) + std::min(unseen, std::max(kMostNewPairs, predictors.size()));
+  const auto affordable =
+      static_cast<std::size_t>(kWorkPerStep / (static_cast<double>(design_.rows()) + kRowsPerPair));
+  const std::size_t count = std::max(affordable, kLeastPairs) +
+                            std::min(unseen, std::max(kMostNewPairs, predictors.size()));
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const Pair& a, const Pair& b) { return a.priority > b.priority; });
   pairs.resize(std::min(pairs.size(), count));
@@ -113,7 +117,8 @@ std::size_t Suggester::transpose(const Solver& solver) {
   by_row_.make_room(width * rows);
   for (std::size_t row = 0; row < rows; ++row) {
     double* const own = by_row_.data() + row * width;
-    for (std::size_t index = 0; index < solver.size(); ++index) own[index] = solver.basis(index)[row];
+    for (std::size_t index = 0; index < solver.size(); ++index)
+      own[index] = solver.basis(index)[row];
     own[solver.size()] = solver.residual()[row];
     std::fill(own + solver.size() + 1, own + width, 0.0);
   }

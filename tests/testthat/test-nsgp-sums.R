@@ -53,8 +53,9 @@ test_that("a constant by level shares its exponent, and is printed as one term",
   data$g <- factor(rep(c("u", "v", "w"), 80))
   data$y <- withr::with_seed(1, 5 + c(2, 2, 4)[data$g] * data$a^1.7 + stats::rnorm(240, sd = 0.3))
   fit <- sum_fit(y ~ a + g, data)
-  model <- stats::nls(y ~ b0 + (b1 + b2 * (g == "w")) * a^p, data, list(b0 = 5, b1 = 2, b2 = 2, p = 1.7))
-  expect_length(coef(fit), 4)
+  start <- list(b0 = 5, b1 = 2, b2 = 2, p = 1.7)
+  model <- stats::nls(y ~ b0 + (b1 + b2 * (g == "w")) * a^p, data, start)
+  expect_equal(ncol(vcov(fit)), 4)
   expect_equal(predict(fit), as.vector(stats::fitted(model)), tolerance = 2e-3)
   lines <- utils::capture.output(print(fit))
   expect_match(lines[1], "^y = [0-9.]+ [+] b\\[g\\] [*] a\\^1[.][67][0-9]*$")
@@ -73,7 +74,8 @@ test_that("every family finds the terms", {
   mean <- 0.8 * pmax(data$a - 3, 0) + 1.2 * (data$b > 3)
   withr::local_seed(1)
   cases <- list(
-    list("poisson", stats::rpois(600, exp(2 + mean))), list("robust", mean + stats::rt(600, 2) / 20),
+    list("poisson", stats::rpois(600, exp(2 + mean))),
+    list("robust", mean + stats::rt(600, 2) / 20),
     list(quantile_loss(0.7), mean + stats::rnorm(600, sd = 0.05)),
     list("relative", (1 + mean) * stats::rgamma(600, 400, 400))
   )
@@ -98,7 +100,8 @@ test_that("coefficients are the likeliest unless a term separates the classes", 
   data <- data.frame(x = stats::rnorm(400), g = rep(c("rare", "usual"), c(20, 380)))
   data$y <- stats::rbinom(400, 1, stats::plogis(1.5 * data$x))
   model <- stats::glm(y ~ x, stats::binomial(), data)
-  expect_equal(predict(sum_fit(y ~ x, data, "binomial")), unname(model$fitted.values), tolerance = 1e-6)
+  fit <- sum_fit(y ~ x, data, "binomial")
+  expect_equal(predict(fit), unname(model$fitted.values), tolerance = 1e-6)
   data$y[1:20] <- 1
   fit <- suppressWarnings(sum_fit(y ~ ., data, "binomial"))
   expect_match(chosen_member(fit)$formula, "g == ")
@@ -116,7 +119,8 @@ test_that("a long sum is a table with lm()'s intervals, largest first", {
   variances <- sort(stats::coef(line)[-1]^2 * vapply(data[1:5], stats::var, 0), decreasing = TRUE)
   expect_identical(table[[6]], names(variances))
   expect_equal(table[[5]], sprintf("%.0f%%", 100 * variances / sum(variances)))
-  expect_equal(as.matrix(table[c(2, 4)]), signif(confint(line)[table[[6]], ], 3), ignore_attr = TRUE)
+  ends <- signif(confint(line)[table[[6]], ], 3)
+  expect_equal(as.matrix(table[c(2, 4)]), ends, ignore_attr = TRUE)
 })
 
 test_that("a formula reads as plain only if each term does", {
@@ -134,9 +138,10 @@ test_that("a formula reads as plain only if each term does", {
 
 test_that("a law that is not plain is chosen, unless the form is additive", {
   data <- law_data(sin(2 * a) * b, noise = 0.02)
+  start <- "sin(2.1 * a) * b"
   star <- function(form) {
     control <- quick_control(form = form)
-    fit <- quick_nsgp(y ~ a + b, data, family = "gaussian", control = control, start = "sin(2.1 * a) * b")
+    fit <- quick_nsgp(y ~ a + b, data, family = "gaussian", control = control, start = start)
     chosen_member(fit)$formula
   }
   expect_match(star("auto"), "sin")
@@ -199,18 +204,20 @@ test_that("the simple model is the best for the fit's own loss, and its error ho
   data$y <- data$y * withr::with_seed(1, stats::rgamma(80, 20, 20))
   baseline <- sum_fit(y ~ a + b, data, "relative")$baseline
   left_out <- vapply(1:80, function(row) {
-    stats::predict(stats::glm(y ~ a + b, stats::Gamma("log"), data[-row, ]), data[row, ], type = "response")
+    model <- stats::glm(y ~ a + b, stats::Gamma("log"), data[-row, ])
+    stats::predict(model, data[row, ], type = "response")
   }, 0)
   expect_identical(baseline$name, "a log-linear glm()")
-  expect_equal(baseline$loss, mean(stats::Gamma()$dev.resids(data$y, left_out, 1)), tolerance = 0.01)
+  losses <- stats::Gamma()$dev.resids(data$y, left_out, 1)
+  expect_equal(baseline$loss, mean(losses), tolerance = 0.01)
 
   wide <- withr::with_seed(1, as.data.frame(matrix(stats::rnorm(2100 * 41), 2100)))
   wide$V1 <- factor(wide$V1 + 2 * wide$V2 > 0)
   claimed <- sum_fit(V1 ~ ., wide[1:100, ], "binomial")$baseline
   control <- quick_control(0)
-  tested <- quick_nsgp(V1 ~ ., wide[1:100, ], validation = wide[-(1:100), ], control = control)$baseline
+  tested <- quick_nsgp(V1 ~ ., wide[1:100, ], validation = wide[-(1:100), ], control = control)
   expect_identical(claimed$name, "the lasso")
-  expect_equal(claimed$loss, tested$loss, tolerance = 0.25)
+  expect_equal(claimed$loss, tested$baseline$loss, tolerance = 0.25)
 })
 
 test_that("the lasso meets its conditions of optimality", {
