@@ -141,10 +141,11 @@ merge_candidates <- function(earlier, found, setup, rows) {
 # The two searches often find one model, and spell it differently. The shortest description is the
 # model's, and goes to its simplest plain spelling. Exact fits are alike without being one model.
 without_twins <- function(found) {
-  found <- found[order(found$error), ]
-  is_new <- c(TRUE, diff(found$error) > 1e-8 * found$error[-1]) | found$error < 1e-12
+  arrival <- order(found$error)
+  found <- found[arrival, ]
+  is_new <- c(TRUE, diff(found$error) > 1e-6 * found$error[-1]) | found$error < 1e-12
   model <- cumsum(is_new)
-  ranked <- order(model, found$reading != "plain", found$size, found$description)
+  ranked <- order(model, found$reading != "plain", found$size, arrival)
   best <- order(model, found$description)
   kept <- found[ranked[!duplicated(model[ranked])], ]
   scores <- c("description", "price")

@@ -240,7 +240,14 @@ double Score::of_structure(const TermSum& sum, double error) const {
 }
 
 double Score::freedom_of(const TermSum& sum) const {
-  return std::max(0.0, of_structure(sum, 1.0) - prices_.any_terms - prices_.term);
+  const double freedom = in_free_code(sum) - prices_.any_terms - prices_.term;
+  if (has_template_) return std::max(0.0, freedom);
+  const std::vector<std::size_t> terms = summands_of(sum, sources_);
+  const auto plain = [&](std::size_t term) { return is_plain(sum.nodes, term, sources_); };
+  if (!std::all_of(terms.begin(), terms.end(), plain)) return std::max(0.0, freedom);
+  const double rebates = prices_.rebate * static_cast<double>(terms.size());
+  return std::max(0.0,
+                  std::min(freedom, in_plain_code(sum, terms, 1.0) - prices_.any_sum + rebates));
 }
 
 // A number of little importance still costs something, as it was sought over a wide range.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <set>
 
 #include "fit/fitter.h"
@@ -81,6 +82,42 @@ std::vector<Sum> worth_reporting(std::vector<Sum> sums) {
   return kept;
 }
 
+// Beside an intercept a condition is as good as its opposite. A special value reads best as an
+// equality, and a factor of two levels by the level that the products use, or else by its second.
+std::optional<Factor> better_opposite(const Design& design, const Sum& sum, const Term& term) {
+  Factor factor = term.factors.front();
+  if (term.factors.size() > 1 || !design.problem().spec.family.intercept) return std::nullopt;
+  if (factor.basis == Basis::kUnequal) {
+    factor.basis = Basis::kEqual;
+    return design.with_constant(factor, factor.constant);
+  }
+  if (factor.basis != Basis::kLevels) return std::nullopt;
+  const Predictor& predictor = design.predictors()[factor.predictor];
+  const std::vector<std::size_t>& columns = predictor.columns;
+  if (columns.size() != 2) return std::nullopt;
+  const bool is_first = factor.tree.front().variable == columns.front();
+  const Factor other = levels_factor(factor.predictor, {columns[is_first ? 1 : 0]});
+  const auto uses = [&](const Factor& level) {
+    return std::count_if(sum.terms.begin(), sum.terms.end(),
+                         [&](const Term& one) { return one.factors.size() > 1 && one.has(level); });
+  };
+  const bool is_better = uses(other) == uses(factor) ? is_first : uses(other) > uses(factor);
+  return is_better ? std::optional(other) : std::nullopt;
+}
+
+Sum with_usual_conditions(const Design& design, Sum sum) {
+  for (std::size_t index = 0; index < sum.terms.size(); ++index) {
+    const std::optional<Factor> opposite = better_opposite(design, sum, sum.terms[index]);
+    if (!opposite) continue;
+    Term term = Term{}.times(*opposite);
+    if (!design.evaluate(term)) continue;
+    sum.terms[index] = std::move(term);
+    sum.intercept += sum.coefficients[index];
+    sum.coefficients[index] *= -1;
+  }
+  return sum;
+}
+
 // The terms that explain most come first.
 Sum by_importance(const Design& design, const Sum& sum) {
   std::vector<double> spreads;
@@ -139,7 +176,8 @@ class Finisher {
       : design_(design),
         problem_(design.problem()),
         reporter_(reporter),
-        cancellation_(cancellation) {}
+        cancellation_(cancellation),
+        rows_(problem_.search_data<float>(kRowsAlwaysRefitted)) {}
 
   // The candidate's core is yet to be written.
   Finished finish(const Sum& sum, bool contends) const {
@@ -167,9 +205,7 @@ class Finisher {
     for (Constant& constant : candidate.model.constants) {
       if (constant.kind == Constant::Kind::kInner) constant.slot = slots[constant.place];
     }
-    if (is_log_linear(core) && !problem_.spec.scaling.reach.empty() && !is_bounded(core)) {
-      candidate.is_admitted = false;
-    }
+    if (is_log_linear(core) && !is_tame(core)) candidate.is_admitted = false;
     describe(candidate, core, sum.fit, std::min(least_error, candidate.training.share));
     if (is_shrunk) {
       candidate.price -= kNatsOfShrinking;
@@ -219,6 +255,15 @@ class Finisher {
             simplifier.is_bounded(problem_.scaling.core_domain(), kSplits, false));
   }
 
+  // Bounded terms can still make a spike under exp(), or overflow within the user's domain.
+  bool is_tame(const TermSum& core) const {
+    if (!problem_.spec.rules.avoid_poles) return true;
+    TermSum on_search_scale;
+    core_to_search(problem_.scaling, core, on_search_scale);
+    return ArtefactCheck(rows_, problem_.probes).find(on_search_scale) == Objection::kNone &&
+           (problem_.spec.scaling.reach.empty() || is_bounded(core));
+  }
+
   void describe(Candidate& candidate, const TermSum& core, Measurements fit, double error) const {
     TermSum on_search_scale;
     core_to_search(problem_.scaling, core, on_search_scale);
@@ -240,6 +285,7 @@ class Finisher {
   const Problem& problem_;
   const Reporter& reporter_;
   Cancellation& cancellation_;
+  Dataset<float> rows_;
 };
 
 }  // namespace
@@ -251,6 +297,7 @@ Findings find_sums(const Problem& problem, const Table& validation,
   std::vector<Sum> sums = select_terms(design, short_terms(design, evolved),
                                        allows_log_link(problem), workers, cancellation);
   sums = worth_reporting(std::move(sums));
+  for (Sum& sum : sums) sum = by_importance(design, with_usual_conditions(design, sum));
 
   std::vector<TermSum> cores;
   cores.reserve(sums.size());
@@ -262,7 +309,7 @@ Findings find_sums(const Problem& problem, const Table& validation,
   Cancellation never;
   workers.for_each(sums.size(), never, [&](std::size_t index, std::size_t /*worker*/) {
     const bool contends = sums[index].description < sums.front().description + kContendingNats;
-    finished[index] = finisher.finish(by_importance(design, sums[index]), contends);
+    finished[index] = finisher.finish(sums[index], contends);
   });
 
   const std::size_t columns = problem.training.columns.size();

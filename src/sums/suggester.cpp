@@ -87,11 +87,7 @@ std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
       pairs.push_back({parent, predictor, priority});
       unseen += last == nullptr ? 1 : 0;
     };
-    // A condition alone is offered by its predictor, in its usual spelling.
-    if (parent.factors.size() > 1 ||
-        (!parent.factors.empty() && parent.factors.front().basis < Basis::kAbove)) {
-      add(kNoPredictor);
-    }
+    if (!parent.factors.empty()) add(kNoPredictor);
     if (design_.occurrences(parent) >= kMostOccurrencesInTerm ||
         (!parent.factors.empty() && !may_multiply)) {
       continue;

@@ -104,7 +104,7 @@ test_that("the estimate of unseen error starts from leaving one row out", {
   expect_equal(chosen_member(fit)$validation_mse, press, tolerance = 1e-6)
   # With three variables to choose from, the same line had more luck to draw on.
   chosen <- chosen_member(answer(y ~ ., data, family = "gaussian", control = quick_control()))
-  expect_equal(chosen$validation_mse, press * exp(1.15 * log(3) / 60), tolerance = 1e-6)
+  expect_equal(chosen$validation_mse, press * exp(log(3) / 60), tolerance = 1e-6)
   expect_gt(nrow(front(fit, on = "validation")), 1)
 })
 

@@ -52,7 +52,8 @@ test_that("every member is unchanged by a change of base units", {
 test_that("units take a short search much closer to a law, with pure numbers alone", {
   data <- law_data(a^3 * b^2 / c^2 * exp(-a * b / c), n = 100)
   fit <- fit_under(y ~ ., data, units = c(y = "m/s", a = "m/s", b = "s", c = "m"))
-  free <- quick_nsgp(y ~ ., data, family = "gaussian")
+  # A sum under a log link writes this law too, in more nodes.
+  free <- quick_nsgp(y ~ ., data, family = "gaussian", control = quick_control(max_size = 20))
   expect_lt(chosen_member(fit)$train_mse, chosen_member(free)$train_mse / 50)
   expect_output(print(fit), "none of its numbers needs a unit")
 })
