@@ -159,9 +159,13 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   return own + of_functions(nodes, left) + (is_binary(node.op) ? of_functions(nodes, root - 1) : 0);
 }
 
-// A reciprocal alone is a curve. Beside another factor it is only the choice of a sign.
+// In one variable a division makes a curve. Among several it is only the choice of a sign.
 double Score::of_divisor(const Tree& nodes, std::size_t term) const {
-  return count_factors(nodes, term) > 1 ? prices_.ratio : prices_.curve;
+  std::set<std::uint32_t> variables;
+  for (std::size_t node = first_of(nodes, term); node <= term; ++node) {
+    if (nodes[node].op == Op::kVariable) variables.insert(nodes[node].variable);
+  }
+  return variables.size() > 1 ? prices_.ratio : prices_.curve;
 }
 
 double Score::of_factors(const Tree& nodes, std::size_t root) const {

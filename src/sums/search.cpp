@@ -244,7 +244,8 @@ class Finisher {
       return is_plain(after.nodes, root, sources);
     };
     if (!std::all_of(roots.begin(), roots.end(), is_still_plain)) return false;
-    return exact_hash(before.nodes) == exact_hash(after.nodes) || is_bounded(after);
+    return exact_hash(before.nodes) == exact_hash(after.nodes) ||
+           (is_bounded(after) && is_tame(after));
   }
 
   bool is_bounded(const TermSum& core) const {
@@ -255,7 +256,8 @@ class Finisher {
             simplifier.is_bounded(problem_.scaling.core_domain(), kSplits, false));
   }
 
-  // Bounded terms can still make a spike under exp(), or overflow within the user's domain.
+  // Tuning or an outer exp() can make a spike between the rows, or an overflow within the user's
+  // domain.
   bool is_tame(const TermSum& core) const {
     if (!problem_.spec.rules.avoid_poles) return true;
     TermSum on_search_scale;
