@@ -77,13 +77,27 @@ its predictions.
 }
 \section{The chosen formula}{
 
-By default every row is used both to fit and to choose. The chosen formula gives the shortest
-description of the data. A description is a message that spells out the formula and then the
-outcome's misses from it, and its length is measured in nats. It adds up:
+By default every row is used both to fit and to choose. Most tables hold no law, and for those
+the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp()}. In a plain term,
+\itemize{
+\item variables occur at most three times, or it is a product of powers;
+\item no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
+\item a set of levels or a threshold only multiplies the rest.
+}
+
+Any other formula is chosen only as a law: if it leaves at most 60\% of the best plain formula's
+loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15\%
+of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
+level may be inside its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
+
+Among those, the chosen formula gives the shortest description of the data. A description is a
+message that spells out the formula and then the outcome's misses from it, and its length is
+measured in nats. It adds up:
 \itemize{
 \item the misses, by the family's likelihood. Beyond 1000 rows, \code{n} rows count as \code{sqrt(1000 * n)},
 so that a gain too small to matter cannot pay for a long formula;
-\item each term and operator, with more for rare and nested ones (see \code{\link[=nsgp_control]{nsgp_control()}});
+\item each term and operator, with more for products and for rare and nested operators;
+\item the hardest term, by the \code{objective}, since people read a sum one term at a time;
 \item each variable, with more when there are many to choose from;
 \item each fitted constant, by the precision that it needs;
 \item leaning on single rows, and straying from the outcome's range just outside the data.
@@ -91,7 +105,17 @@ so that a gain too small to matter cannot pay for a long formula;
 
 Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
 terms and intercepts that the data does not support are dropped, and an exponent becomes a
-simple fraction if its interval allows.
+simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
+heavy-tailed prior. It is kept, and the print says so, if one would be 35\% larger without it.
+}
+
+\section{Missing values}{
+
+The chosen formula is fitted to every row that has its variables. If one of them is missing in
+over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
+\code{ifelse(is.na(x), 12, x)}, and may add a term \code{is.na(x)}. Other formulas of the front do the same
+for the predictors that the chosen one lacks. With a \code{template}, \code{group}, \code{constraints} or
+\code{start}, and in \code{\link[=nsgp_paper]{nsgp_paper()}}, rows that lack any predictor are dropped.
 }
 
 \section{Error on unseen rows}{

@@ -16,7 +16,8 @@ nsgp_control(
   patience = 500,
   cache = TRUE,
   settle = TRUE,
-  islands = 1
+  islands = 1,
+  form = c("auto", "additive", "free")
 )
 
 nsgp_paper(
@@ -39,10 +40,12 @@ With a \code{max_time} it may be \code{Inf}.}
 \item{max_time}{Seconds after which the search stops and returns the front so far. A fit that
 ends this way depends on the speed of the machine.}
 
-\item{max_size}{The most nodes in a formula's core, from 3 to 200.}
+\item{max_size}{The most nodes in a formula's core, from 3 to 200. Unless you give it, a sum of
+plain terms may be longer, and have up to 25 terms.}
 
 \item{operators}{A character vector of the operators below. The intercept and one factor are
-always allowed; further coefficients need \code{"*"}.}
+always allowed; further coefficients need \code{"*"}. Unless you give it, a sum of plain terms may
+also use \code{pmin()}, \code{pmax()} and comparisons.}
 
 \item{standardize}{\code{TRUE} to search the z-scores of the numeric predictors, by the training
 rows' means and population standard deviations. A front's \code{core} is then in z-scores, while its
@@ -61,9 +64,13 @@ formula that fits exactly needs no margin, and its roots may be undefined betwee
 \item{cache}{\code{TRUE} to remember the errors of formulas seen before, in at most 16 MB.}
 
 \item{settle}{\code{TRUE} to stop once the chosen formula has not improved for a quarter of the
-generations, and at least 200. It does not apply when validation rows make the choice.}
+generations, and at least 200, or once a sum has won. It does not
+apply when validation rows make the choice.}
 
 \item{islands}{The number of populations, from 1 to 1,024. See below.}
+
+\item{form}{Which formulas may be chosen: \code{"auto"} for a sum of plain terms unless the data holds
+a law, \code{"additive"} for such sums only, or \code{"free"} for any formula. See \code{\link[=nsgp]{nsgp()}}.}
 
 \item{demote_duplicates}{\code{TRUE} to rank a formula last if another has the same error and
 complexity. The paper does not; the default search always does.}
@@ -86,6 +93,12 @@ the best formula at every size and complexity, and restarts its population when 
 converged. It screens formulas on samples of up to 16,384 rows, and then solves and scores the
 front on every row. It breeds no formula with more than one fitted number for every two rows, and
 stops early on an exact fit, a stall or a settled choice.
+
+Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms,
+decays, saturating curves, hinges, steps, special values, sets of levels, products and ratios of
+up to three of those, and the short terms that the evolution finds. For an outcome that is never
+negative it also tries the whole sum under \code{exp()}. On noisy data the evolution stops after 100
+generations if a sum has clearly won and leaves over 1\% of the variance.
 }
 \section{Islands}{
 

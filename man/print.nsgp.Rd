@@ -17,19 +17,25 @@
 \code{x}, invisibly.
 }
 \description{
-Shows the chosen formula, its error on unseen rows beside that of a linear model, why it was
-chosen, and its closest rivals. \code{\link[=front]{front()}} has every formula, and \code{\link[=summary.nsgp]{summary.nsgp()}} the errors of
+Shows the chosen formula, its error on unseen rows beside that of a simple model, why it was
+chosen, and its nearest rivals. \code{\link[=front]{front()}} has every formula, and \code{\link[=summary.nsgp]{summary.nsgp()}} the errors of
 the constants. Numbers are rounded to the fewest digits that keep the formula's accuracy.
 }
 \details{
-\code{error} is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
-classes. \code{\link[=nsgp]{nsgp()}} says how it is estimated. The linear model is \code{lm()} or \code{glm()} on all the
-predictors, and is scored by the same loss on each row left out in turn. It is fitted to at most
-20,000 rows, and not at all to 300 variables or more.
+A sum of five terms or more is a table, largest first. A term's \code{share} is its variance over the
+rows, as a share of all the terms' variances. Terms that differ only in their levels are shown as
+one, such as \code{b[Diet] * Time}, with a coefficient for each set of levels that the data tells
+apart.
 
-\code{behind} is how much longer a formula's description is than the shortest, in nats. Each nat
+\code{error} is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
+classes. \code{\link[=nsgp]{nsgp()}} says how it is estimated. The simple model is the best of \code{lm()} or \code{glm()} on
+all the predictors, a log-linear \code{glm()} for a positive outcome, and the lasso. Each is scored by
+the fit's loss on each row left out in turn. They are fitted to at most 20,000 rows, and not at
+all to 300 variables or more.
+
+\code{behind} is how much longer a formula's description is than the chosen one's, in nats. Each nat
 makes a formula about 2.7 times less probable, so one that is under 2 behind is a real
-alternative, and one that is over 5 behind is not.
+alternative, and one that is over 5 behind is not. A rival without a number is not on the front.
 }
 \examples{
 set.seed(1)
