@@ -34,6 +34,6 @@ get no p-values; use \code{\link[=stability]{stability()}}.
 }
 \examples{
 one <- nsgp(rate ~ conc, Puromycin, template = ~ top * conc / (k + conc))
-two <- nsgp(rate ~ ., Puromycin, template = ~ (top + d * (state == "treated")) * conc / (k + conc))
+two <- update(one, group = "state", data = Puromycin)
 anova(one, two)
 }

@@ -39,7 +39,8 @@ assess(
 
 \item{level}{The confidence level of the intervals, between 0 and 1.}
 
-\item{weights, cluster}{For the rows of \code{newdata}, as in \link{legible_weights}.}
+\item{weights, cluster}{For the rows of \code{newdata}, as in \link{legible_weights}. The fit's own
+\code{cluster} column is used if they have it.}
 
 \item{threads}{The number of threads for each fit. By default 1 on a parallel plan.}
 }
@@ -49,10 +50,10 @@ the calibration curve, and \code{tidy()} gives one of three data frames:
 \itemize{
 \item \code{"metrics"}: each \code{metric} with its \code{estimate}, \code{lower} and \code{upper}, and the estimates of the
 \code{linear} model and the \code{constant}.
-\item \code{"calibration"}: for rows with like predictions, the mean \code{predicted} and \code{observed} value, with
-\code{lower} and \code{upper}. For a quantile, \code{observed} is the share of outcomes below the prediction.
-\item \code{"drift"}: each \code{column} with its \code{shift}, \code{p.value}, whether it has \code{drifted}, and the \code{change}
-in words. It has no rows without \code{newdata}.
+\item \code{"calibration"}: for rows with like predictions, the mean \code{predicted} and \code{observed} value,
+with \code{lower} and \code{upper}. For a quantile, \code{observed} is the share below the prediction.
+\item \code{"drift"}: each \code{column} with its \code{shift}, \code{p.value}, whether it has \code{drifted}, and the
+\code{change} in words. It has no rows without \code{newdata}.
 }
 }
 \description{
@@ -63,10 +64,10 @@ model of all the predictors and of a constant, which are fitted to the same rows
 }
 \details{
 Copies, clusters and stretches of a formula's series are held out together (see
-\link{legible_weights}), and the intervals allow for them.
-The folds run on the current \code{future::plan()}, and \code{\link[=set.seed]{set.seed()}} fixes the result for any
-plan. Cross-validated intervals are 30\% wider, as the folds share their training rows. Rows with
-no outcome or no prediction are left out, and counted.
+\link{legible_weights}), and the intervals allow for them. Cross-validated intervals are 30\% wider, as
+the folds share their training rows. The folds run on the current \code{future::plan()}, and
+\code{\link[=set.seed]{set.seed()}} fixes the result for any plan. Rows with no outcome or no prediction are left out,
+and counted.
 }
 \section{Measures}{
 \tabular{ll}{

@@ -63,8 +63,8 @@ also other rows with their outcomes.}
 \item{seed}{\code{NULL}, or a number for \code{\link[=set.seed]{set.seed()}} that holds for this call alone.}
 }
 \value{
-As for \code{glm()}. \code{residuals()} gives a matrix if \code{which} picks several formulas. \code{family()}
-gives a family that \code{\link[=nsgp]{nsgp()}} accepts, which is that of \code{glm()} where there is one.
+As for \code{glm()}. \code{residuals()} gives a matrix if \code{which} picks several formulas.
+\code{family()} gives a family that \code{\link[=nsgp]{nsgp()}} accepts, which is that of \code{glm()} where there is one.
 }
 \description{
 These treat one formula of the front as \code{\link[=glm]{glm()}} and \code{\link[=nls]{nls()}} treat a model, and take its shape as

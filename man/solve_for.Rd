@@ -12,7 +12,8 @@ solve_for(
   interval = c("confidence", "prediction"),
   level = 0.95,
   which = NULL,
-  data = NULL
+  data = NULL,
+  weights = NULL
 )
 }
 \arguments{
@@ -34,6 +35,9 @@ noisy reading.}
 
 \item{data}{The data of the fit, if it was made with \code{keep_data = FALSE}. The chosen formula
 does not need it.}
+
+\item{weights}{For a prediction interval, the weight of the readings in a weighted fit, as in
+\code{\link[=predict.nsgp]{predict.nsgp()}}: one number, or a one-sided formula such as \code{~ 1 / conc^2}.}
 }
 \value{
 A data frame with the \code{estimate} and its \code{lower} and \code{upper} ends, after the other

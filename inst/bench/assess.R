@@ -1,6 +1,6 @@
 # How well assess() tells, from the training rows alone, how a fit will do on new rows: the AUC on
 # the two-class tables, and the coverage of its intervals on simulated tables.
-#   Rscript inst/bench/assess.R [auc] [intervals]
+#   Rscript inst/bench/assess.R [aweml] [rulebook] [formula] [intervals]
 library(legible)
 source("inst/bench/aweml-tabular.R")
 
@@ -10,31 +10,19 @@ fitters <- list(
 
 silently <- function(expr) suppressMessages(quietly(expr))
 
-# A formula needs complete rows, so gaps get the median or the commonest level.
-filled <- function(x, from) {
-  x[] <- Map(function(values, known) {
-    usual <- if (is.factor(known)) names(which.max(table(known))) else stats::median(known, TRUE)
-    replace(values, is.na(values), usual)
-  }, x, from)
-  x
-}
-
-estimated_aucs <- function(name, task) {
+estimated_auc <- function(name, task, model) {
   data <- read_tabular(name, task)
   if (nlevels(data$y) != 2) {
     return(NULL)
   }
   message(name)
-  new <- cbind(filled(data$new_x, data$x), y = data$new_y)
-  do.call(rbind, lapply(names(fitters), function(model) {
-    set.seed(1)
-    fit <- silently(fitters[[model]](filled(data$x, data$x), data$y))
-    auc <- function(...) {
-      table <- tidy(silently(assess(fit, ...)))
-      table$estimate[table$metric == "auc"]
-    }
-    data.frame(dataset = name, model, estimated = round(auc(), 4), test = round(auc(new), 4))
-  }))
+  set.seed(1)
+  fit <- silently(fitters[[model]](data$x, data$y))
+  auc <- function(...) {
+    table <- tidy(silently(assess(fit, ...)))
+    round(table$estimate[table$metric == "auc"], 4)
+  }
+  data.frame(dataset = name, estimated = auc(), test = auc(cbind(data$new_x, y = data$new_y)))
 }
 
 simulated <- function(n, task) {
@@ -63,8 +51,11 @@ write_table <- function(tables, name) {
 }
 
 wanted <- commandArgs(TRUE)
-if (length(wanted) == 0) wanted <- c("auc", "intervals")
-if ("auc" %in% wanted) write_table(with(tabular_index(), Map(estimated_aucs, name, task)), "auc")
+if (length(wanted) == 0) wanted <- c(names(fitters), "intervals")
+index <- tabular_index()
+for (model in intersect(wanted, names(fitters))) {
+  write_table(Map(estimated_auc, index$name, index$task, model), model)
+}
 if ("intervals" %in% wanted) {
   write_table(lapply(c("classes", "numbers"), interval_coverage), "intervals")
 }

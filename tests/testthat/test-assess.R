@@ -101,6 +101,7 @@ test_that("copies and clusters are held out together, so noise has no skill", {
   noise <- transform(law_data(0, 60), y = factor(rep(0:1, 30)), id = 1:60)[rep(1:60, 4), ]
   near <- transform(noise, a = a + stats::runif(240, 0, 1e-3))
   expect_gt(metric(assess(aweml(y ~ a + b + c, near), folds = 4), "auc"), 0.8)
+  expect_lt(metric(assess(aweml(y ~ ., near, cluster = "id"), folds = 4), "auc"), 0.65)
   expect_lt(metric(assess(aweml(y ~ a + b + c, noise), folds = 4), "auc"), 0.65)
   near$y <- stats::rnorm(60)[near$id]
   report <- assess(line_fit(near, cluster = "id"), folds = 60)
