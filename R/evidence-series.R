@@ -14,6 +14,11 @@ series_order <- function(x, y, is_time, values) {
     in_blocks <- anyDuplicated(x[[clock]]) > 0
     return(list(order = order, is_single = !in_blocks, in_blocks = in_blocks, clock = clock))
   }
+  row_order_series(x, y)
+}
+
+row_order_series <- function(x, y) {
+  order <- seq_along(y)
   is_ordered <- function(values) {
     !is.factor(values) &&
       (!is.unsorted(values, strictly = TRUE) || !is.unsorted(-values, strictly = TRUE))

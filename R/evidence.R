@@ -14,25 +14,22 @@
 row_evidence <- function(x, y, weights = NULL, frequency = FALSE, cluster = NULL,
                          discrete = is.factor(y)) {
   n <- length(y)
-  is_counted <- is.null(weights) || frequency || (discrete && is_whole(weights))
+  may_count <- is.null(weights) || (discrete && is_whole(weights))
   weights <- weights %||% rep(1, n)
   cell <- row_numbers(c(x, if (!is.null(cluster)) list(cluster)), n)
   pattern <- if (max(cell, 0) == n) cell else row_numbers(list(cell, y), n)
-  is_sample <- is_counted && !frequency && are_survey_weights(weights, pattern)
-  is_counted <- is_counted && !is_sample
+  is_counted <- frequency | (may_count & !are_survey_weights(weights, pattern))
   has_copies <- are_copies(cell, pattern, y, if (is_counted) weights else rep(1, n))
   copy <- if (has_copies && max(pattern) < n) pattern
   evidence <- list(
     weights = weights, copy = copy, cluster = cluster, unit = cluster %||% copy,
-    kind = if (is_counted && !has_copies) {
-      "counts"
-    } else if (is_counted || discrete) {
-      "sample"
-    } else {
-      "relative"
-    }
+    kind = evidence_kind(is_counted, has_copies, discrete)
   )
   c(evidence, count_observations(evidence, y, discrete))
+}
+
+evidence_kind <- function(is_counted, has_copies, discrete) {
+  if (is_counted && !has_copies) "counts" else if (is_counted || discrete) "sample" else "relative"
 }
 
 # The same for the result of read_training().
@@ -96,17 +93,22 @@ count_observations <- function(evidence, y, discrete) {
     return(list(observations = sum(weights), effective = sum(weights)))
   }
   weights <- weights / max(weights)
-  # The rows of a rare class say the most, so their weights matter the most.
-  squares <- rep(1, length(y))
-  class <- if (discrete) row_numbers(list(y), length(y))
-  if (discrete && max(class) > 1 && (is.factor(y) || max(class) == 2)) {
-    shares <- sum_by(weights, class) / sum(weights)
-    squares <- pmax(1 - 2 * shares + sum(shares^2), 1e-12)[class]
-  }
+  squares <- if (discrete) class_squares(y, weights) else 1
   totals <- sum_by(weights, evidence$copy)
   own <- if (is.null(evidence$copy)) totals else totals[evidence$copy]
   effective <- sum(weights) * sum(weights * squares) / sum(own * weights * squares)
   list(observations = length(totals), effective = min(effective, length(totals)))
+}
+
+# Each row's squared miss from the classes' shares. The rows of a rare class say the most, so their
+# weights matter the most.
+class_squares <- function(y, weights) {
+  class <- row_numbers(list(y), length(y))
+  if (max(class) == 1 || (!is.factor(y) && max(class) > 2)) {
+    return(1)
+  }
+  shares <- sum_by(weights, class) / sum(weights)
+  pmax(1 - 2 * shares + sum(shares^2), 1e-12)[class]
 }
 
 # The weights, scaled to add up to the effective number of rows.

@@ -85,11 +85,7 @@ with_dependence <- function(found, fit, rows, root, df) {
 summarise_evidence <- function(fit, part, rows) {
   dependence <- find_dependence(fit, rows)
   evidence <- part$evidence
-  df <- sum(rows$counts) - nrow(model_parameters(rows$model))
-  is_dispersed <- part$is_count && df >= 1 && dependence$kind == "none" &&
-    !has_fixed_dispersion(fit, rows, df)
-  has_copies <- evidence$kind == "sample" && evidence$observations < 0.95 * sum(evidence$weights) &&
-    (is.null(fit$split$weights) || fit$split$frequency)
+  has_copies <- has_copied_rows(fit$split, evidence)
   Filter(Negate(is.null), list(
     distinct = if (has_copies) evidence$observations,
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
@@ -98,9 +94,22 @@ summarise_evidence <- function(fit, part, rows) {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
     },
     blocks = if (isTRUE(dependence$in_blocks)) 1,
-    dispersion = if (is_dispersed) pearson_dispersion(rows, fit$family, df),
+    dispersion = if (dependence$kind == "none") excess_dispersion(fit, rows),
     new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
   ))
+}
+
+# Whether enough rows are copies to be worth a sentence. Plain weights are not rows.
+has_copied_rows <- function(split, evidence) {
+  evidence$kind == "sample" && evidence$observations < 0.95 * sum(evidence$weights) &&
+    (is.null(split$weights) || split$frequency)
+}
+
+excess_dispersion <- function(fit, rows) {
+  df <- sum(rows$counts) - nrow(model_parameters(rows$model))
+  if (rows$part$is_count && df >= 1 && !has_fixed_dispersion(fit, rows, df)) {
+    pearson_dispersion(rows, fit$family, df)
+  }
 }
 
 # Each group is predicted with the typical constants of the others.

@@ -74,9 +74,11 @@ observed_outcome <- function(blueprint, data, arg = "data", call = caller_env())
 check_outcome_range <- function(y, family, name, call = caller_env()) {
   refusal <- family_spec(family)$refusal(y)
   if (any(refusal$wrong)) {
-    count <- paste(sum(refusal$wrong), refusal$what)
     fail(c(
-      "The outcome {.val {name}} has {count}, which {.val {family$name}} cannot fit.",
+      paste(
+        "The outcome {.val {name}} has {sum(refusal$wrong)} {refusal$what},",
+        "which {.val {family$name}} cannot fit."
+      ),
       i = refusal$remedy
     ), call = call)
   }

@@ -5,12 +5,10 @@ most_harmonics <- 2
 
 # Candidates as from new_candidates(), or NULL unless the rows are one series with a clear period.
 seasonal_candidates <- function(setup, rows, run) {
-  is_open <- search_method(setup$control)$has_descriptions && !has_structure(setup) &&
-    run$control$generations > 0 && !identical(run$control$form, "additive")
   part <- without_copies(rows$training)
-  series <- if (is_open) part_series(setup, part)
+  series <- if (may_have_seasons(setup, run$control)) part_series(setup, part)
   variable <- match(series$clock, setup$variables$term)
-  if (!isTRUE(series$is_single) || length(variable) == 0 || is.na(variable)) {
+  if (!isTRUE(series$is_single & !is.na(variable))) {
     return(NULL)
   }
   kept <- part$rows[series$order]
@@ -45,6 +43,10 @@ seasonal_candidates <- function(setup, rows, run) {
   candidates[c("price", "description")] <- candidates[c("price", "description")] - saved
   candidates$start <- 0L * candidates$start
   candidates
+}
+
+may_have_seasons <- function(setup, control) {
+  has_sums(setup) && control$generations > 0 && control$form != "additive"
 }
 
 # Calls in `time`: a straight or bent trend, plus one harmonic or more. `times` are in order.

@@ -23,6 +23,10 @@ new_split <- function(input, source, family, validation, method, call = caller_e
   if (is.null(validation) || is.data.frame(validation) || is.matrix(validation)) {
     return(split)
   }
+  with_held_out(split, input, validation, method, call)
+}
+
+with_held_out <- function(split, input, validation, method, call) {
   if (!is_number(validation) || validation < 0 || validation > 0.9) {
     fail_argument(validation, "NULL, a share from 0 to 0.9, or a data frame", "validation", call)
   }

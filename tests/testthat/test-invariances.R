@@ -38,8 +38,8 @@ respellings <- function(data) {
     "table of counts" = pair(expanded, NULL, as_weights(data$w, TRUE)),
     "order of rows" = pair(data[order(data$b), ]),
     "order of columns" = pair(rev(data)),
-    "order of levels" = pair(transform(data, g = factor(g, c("r", "q", "p")))),
-    "units" = pair(transform(data, a = 1000 * a))
+    "order of levels" = pair(replace(data, "g", list(factor(data$g, c("r", "q", "p"))))),
+    "units" = pair(replace(data, "a", list(1000 * data$a)))
   )
 }
 
@@ -112,5 +112,25 @@ test_that("a binomial outcome may be counts, shares with weights, a table or row
   rows <- table[rep(1:12, table$n), ]
   for (one in list(counts, shares, fit(died ~ dose, table, weights = n), fit(died ~ dose, rows))) {
     expect_equal(vcov(one), vcov(reference), tolerance = 1e-5, ignore_attr = TRUE)
+  }
+})
+
+test_that("an average of rules does not depend on the spelling", {
+  skip_on_cran()
+  answer <- function(spelling, method, outcome) {
+    model <- stats::reformulate(intersect(names(spelling$data), c("a", "b", "g")), outcome)
+    fit <- aweml(model, spelling$data, method, weights = !!spelling$weights, threads = 1)
+    new <- spelling$data[match(1:20, rownames(spelling$data)), ]
+    if (outcome == "class") predict(fit, new, type = "prob") else predict(fit, new)
+  }
+  pairs <- respellings(invariance_data())
+  for (method in c("bayes", "rulebook")) {
+    for (outcome in c("amount", "class")) {
+      for (name in names(pairs)) {
+        both <- lapply(pairs[[name]], answer, method, outcome)
+        label <- paste(method, outcome, name)
+        expect_equal(both$after, both$before, tolerance = 1e-6, label = label)
+      }
+    }
   }
 })
