@@ -71,7 +71,7 @@ are_copies <- function(cell, pattern, y, counts) {
     return(FALSE)
   }
   alike <- sum_by(counts, pattern)
-  if (length(alike) >= 15 && min(alike) > 1 && is_whole(alike / min(alike))) {
+  if (all(length(alike) >= 15, min(alike) > 1, is_whole(alike / min(alike)))) {
     return(TRUE)
   }
   outcomes <- sum_by(counts, row_numbers(list(y), length(y)))
