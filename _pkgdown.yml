@@ -20,7 +20,7 @@ articles:
     contents: [classify, aweml, rulebook]
   - title: Choosing a model
     navbar: Choosing a model
-    contents: [which-model, benchmarks]
+    contents: [which-model, assess, benchmarks]
   - title: The papers
     navbar: The papers
     contents: [reproduction, phi]
@@ -38,11 +38,16 @@ reference:
       - update.nsgp
       - nsgp_control
       - legible_input
+      - legible_weights
   - title: Use what you know
     desc: Part of the formula, groups, shapes, units, and the kind of noise.
     contents: [legible_templates, nsgp_constraints, quantile_loss]
   - title: Put error bars on a formula
-    contents: [summary.nsgp, confint.nsgp, coef.nsgp, stability, tidy.nsgp]
+    contents: [summary.nsgp, confint.nsgp, coef.nsgp, stability, tidy.nsgp, solve_for]
+  - title: Use a formula as any R model
+    contents: [nsgp_verbs, anova.nsgp, explain.nsgp, legible_interop]
+  - title: Measure a model on unseen rows
+    contents: [assess]
   - title: Fit rules, and explain a prediction
     contents:
       - aweml
