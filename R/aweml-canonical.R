@@ -34,7 +34,8 @@ canonical_classes <- function(rows) {
       standard_scores(values, rows$weights)
     }))
   }
-  order(-shares, level_shares(scores %||% 0, rows$y, rows$weights), levels(rows$y), method = "radix")
+  scores <- level_shares(scores %||% 0, rows$y, rows$weights)
+  order(-shares, scores, levels(rows$y), method = "radix")
 }
 
 canonical_levels <- function(values, is_ordered, outcome, weights) {

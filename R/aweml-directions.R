@@ -36,7 +36,8 @@ check_directed_term <- function(name, terms, arg, call) {
       i = "Give them one with {.fn ordered}."
     ), "argument", call)
   }
-  sharing <- setdiff(names[vapply(terms, function(one) any(one$columns %in% term$columns), NA)], name)
+  shares_column <- vapply(terms, function(one) any(one$columns %in% term$columns), NA)
+  sharing <- setdiff(names[shares_column], name)
   if (length(sharing) > 0) {
     fail(
       "{.val {name}} cannot have a direction while {.val {sharing}} also reads its column.",
@@ -105,7 +106,8 @@ describe_directions <- function(fit) {
   counts <- c(sum(fit$directions > 0), sum(fit$directions < 0))
   classes <- aweml_classes(fit)
   subject <- if (is.null(classes)) "the prediction" else sprintf("P(%s)", quote_level(classes[2]))
-  paste(subject, paste(paste0(parts, ifelse(counts == 1, "s", ""))[counts > 0], collapse = ", and "))
+  parts <- paste0(parts, ifelse(counts == 1, "s", ""))[counts > 0]
+  paste(subject, paste(parts, collapse = ", and "))
 }
 
 has_aweml_directions <- function(fit) {

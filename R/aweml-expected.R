@@ -5,8 +5,8 @@
 # For the `rules` of a pool (from 1), the `expected` mean or share of the class `column`, and the
 # `lower` and `upper` ends of its 95% interval.
 expected_values <- function(fit, rules, column) {
-  stats <- scaled_stats(fit$pool$stats, fit$counting[["worth"]] / fit$counting[["design_effect"]], fit)
-  stats <- matrix(stats, ncol = length(fit$pool$parent))
+  worth <- fit$counting[["worth"]] / fit$counting[["design_effect"]]
+  stats <- matrix(scaled_stats(fit$pool$stats, worth, fit), ncol = length(fit$pool$parent))
   is_number <- is.null(aweml_classes(fit))
   column <- rep_len(column, length(rules))
   moments <- function(at) {
@@ -19,7 +19,7 @@ expected_values <- function(fit, rules, column) {
   at <- rules
   while (any(at > 1)) {
     parents <- fit$pool$parent[at] + 1L
-    expected <- expected - chance_part(moments(at), moments(parents), fit$engine)
+    expected <- expected - chance_part(moments(at), moments(parents))
     at <- parents
   }
   if (is_number) {
@@ -31,11 +31,11 @@ expected_values <- function(fit, rules, column) {
 }
 
 # The part of the change from a `parent` to its `child` that selection accounts for, by James and
-# Stein's rule. A rulebook's rules are the best of more candidates than a pool's.
-chance_part <- function(child, parent, engine) {
+# Stein's rule with the noise doubled, since each condition is the best of many.
+chance_part <- function(child, parent) {
   change <- child$mean - parent$mean
   noise <- parent$variance * pmax(1 / child$n - 1 / parent$n, 0)
-  part <- change * pmin(getOption("cc", 2) * noise / change^2, getOption("cm", 1))
+  part <- change * pmin(2 * noise / change^2, 1)
   replace(part, !is.finite(part), 0)
 }
 

@@ -90,7 +90,9 @@ rename_levels <- function(fit, predictor, from, to) {
   terms[[predictor]] <- rename(terms[[predictor]], c("levels", "order"))
   fit$blueprint$predictors <- lapply(terms, function(term) {
     shared <- intersect(names(term$forms), terms[[predictor]]$columns)
-    for (column in shared) term$forms[[column]] <- rename(term$forms[[column]], c("levels", "labels"))
+    for (column in shared) {
+      term$forms[[column]] <- rename(term$forms[[column]], c("levels", "labels"))
+    }
     term
   })
   fit

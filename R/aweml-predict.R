@@ -41,15 +41,7 @@ predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
   types <- if (is.null(aweml_classes(object))) c("numeric", "sd") else c("class", "prob")
   type <- check_choice(type %||% types[1], types, "type")
   interval <- check_choice(interval, c("none", "prediction"))
-  if (interval == "none" && !missing(level)) {
-    fail("{.arg level} needs {.code interval = \"prediction\"}.", "argument")
-  }
-  if (interval != "none" && type != "numeric") {
-    fail("{.arg interval} applies only to a regression's {.val numeric} prediction.", "argument")
-  }
-  if (!is_number(level) || level <= 0 || level >= 1) {
-    fail_argument(level, "a number between 0 and 1", "level", rlang::current_env())
-  }
+  check_aweml_interval(interval, type, level, !missing(level))
   run <- aweml_run(threads, "Predicting")
   check_class_threshold(threshold, type, aweml_classes(object))
   newdata <- data_or_kept(newdata, object[["data"]], "newdata")
@@ -64,6 +56,19 @@ predict.aweml <- function(object, newdata = NULL, type = NULL, threads = NULL,
     return(predicted[[type]])
   }
   prediction_interval(object, predicted, level, weights, run)
+}
+
+check_aweml_interval <- function(interval, type, level, has_level, call = caller_env()) {
+  if (interval == "none" && has_level) {
+    fail("{.arg level} needs {.code interval = \"prediction\"}.", "argument", call)
+  }
+  if (interval != "none" && type != "numeric") {
+    problem <- "{.arg interval} applies only to a regression's {.val numeric} prediction."
+    fail(problem, "argument", call)
+  }
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    fail_argument(level, "a number between 0 and 1", "level", call)
+  }
 }
 
 check_class_threshold <- function(threshold, type, classes, call = caller_env()) {

@@ -221,7 +221,7 @@ abridge_sets <- function(rules) {
   rules
 }
 
-# The value and what to expect, then the count of each class if that is short, or else the number of rows.
+# The value, what to expect, and the count of each class if that is short, or else of all rows.
 value_columns <- function(x) {
   counts <- as.list(x)[startsWith(names(x), "n_")]
   names(counts) <- quote_level(substring(names(counts), 3))

@@ -3,7 +3,8 @@
 #' @rdname reasons
 #' @inheritParams aweml
 #' @export
-reasons.aweml <- function(fit, newdata = NULL, top = 3, adverse = NULL, threads = NULL, ...) {
+reasons.aweml <- function(fit, newdata = NULL, top = 3, # nolint: object_name_linter.
+                          adverse = NULL, threads = NULL, ...) {
   rlang::check_dots_empty()
   fit <- open_aweml_fully(fit)
   top <- check_count(top, max = 100)

@@ -23,7 +23,8 @@
 #' book <- aweml(Species ~ ., iris, method = "rulebook")
 #' stability(book, times = 5)
 #' @export
-stability.aweml <- function(fit, times = 20, share = 0.75, top = 40, threads = NULL, ...) {
+stability.aweml <- function(fit, times = 20, share = 0.75, # nolint: object_name_linter.
+                            top = 40, threads = NULL, ...) {
   rlang::check_dots_empty()
   call <- rlang::current_env()
   fit <- open_aweml_fully(fit)

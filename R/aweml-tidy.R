@@ -171,6 +171,6 @@ sigma.aweml <- function(object, ...) {
   object <- open_aweml(object)
   if (!is.null(aweml_classes(object))) fail("A classifier has no {.fn sigma}.", "argument")
   error <- aweml_assessment(object, aweml_run(NULL, "Assessing"))$error
-  if (is.null(error)) fail("This fit has no errors on held-out rows, and too few kept rows to find them.")
+  if (is.null(error)) fail("This fit has no errors on held-out rows, nor the rows to find them.")
   sqrt(error)
 }

@@ -12,7 +12,8 @@ most_rulebook_rules <- 200
 train_rulebook <- function(fit, rows, search, run, call) {
   check_count(fit$settings$max_rules, max = most_rulebook_rules, arg = "max_rules", call = call)
   # The more rows, the more small groups stand out by chance, and the less one of them matters.
-  fit$settings$min_rows <- fit$control$min_rows %||% min(max(5, round(sum(search$weights) / 150)), 25)
+  usual_rows <- min(max(5, round(sum(search$weights) / 150)), 25)
+  fit$settings$min_rows <- fit$control$min_rows %||% usual_rows
   search <- bin_for_pool(fit, search, run, call)
   path <- in_aweml_core(awe_train_rulebooks(search, search$cuts, fit$settings, run), call)
   # Weights are exactly what is printed.
@@ -37,7 +38,7 @@ train_rulebook <- function(fit, rows, search, run, call) {
 }
 
 # The smallest size that is nearly as good as any. The loss on held-out rows is too noisy to choose
-# alone. The fitted loss is mostly against a teacher, so it is steady and hardly rewards overfitting.
+# alone. The fitted loss is mostly against a teacher, so it hardly rewards overfitting.
 supported_size <- function(fitted, held) {
   losses <- 0.8 * fitted + 0.2 * held
   which(losses <= min(losses) + 0.01 * (losses[1] - min(losses)))[1] - 1L

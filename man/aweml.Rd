@@ -80,7 +80,8 @@ each rule passes up its posterior precision.
 }
 
 The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
-units change only how a cut between two training rows is rounded.
+units change only how a cut between two training rows is rounded, unless they move its zero,
+on which ratios depend.
 }
 
 \section{Directions}{

@@ -18,7 +18,8 @@ resize_rulebook(fit, rules, threads = NULL)
 \item{fit, x}{A fit from \code{aweml(method = "rulebook")}.}
 
 \item{rules}{The number of rules besides the baseline: one of those that
-\code{front(fit)} lists.}
+\code{front(fit)} lists. Rules that share a weight under a direction come in
+together, so there may be one fewer.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}
@@ -29,10 +30,12 @@ resize_rulebook(fit, rules, threads = NULL)
 the fit kept its rows.
 \item \code{front()}: a data frame with each number of \code{rules}, its \code{train_mse} and
 \code{validation_mse}, and whether it is \code{chosen}. For a classifier the squared
-error is summed over the classes' probabilities.
+error is summed over the classes' probabilities, and \code{validation_loss} is
+the log loss.
 \item \code{as.data.frame()}: the printed table, unrounded. It has each \code{rule}, its
 \code{weight} and its \code{n} rows, and then their mean \code{value} or a column
-\verb{prob_<class>} for each class.
+\verb{prob_<class>} for each class. Last come the value \code{expected} on new rows
+and its interval, as in \code{\link[=rule_table]{rule_table()}}.
 }
 }
 \description{
@@ -48,18 +51,24 @@ weights. A missing value meets no condition but \code{is.na()}.
 }
 \section{How the rules are chosen}{
 
-Rules are added one at a time, each to lower the squared error of that
-average the most. All weights are refitted at each step, and earlier rules
-are reconsidered in the light of later ones. This gives a rulebook of every
-size up to \code{max_rules} (see \code{\link[=aweml_control]{aweml_control()}}). The error of each size is
-estimated on rows that were held out, and the smallest size that is nearly as
-good as any is used. \code{plot()} draws those errors, \code{front()} lists them, and
+Rules are added one at a time, each to lower the error of that average the
+most. With classes, rows near a probability of 0 or 1 count for more, and the
+mean prediction is held at the rate. All weights are refitted at each step,
+and earlier rules are reconsidered in the light of later ones.
+
+Among the rows that meet the rest of its rule, each condition must separate
+the outcomes more clearly than the best of those tried would in noise. So
+windows, and sets from many levels, need more evidence.
+
+This gives a rulebook of every size up to \code{max_rules} (see \code{\link[=aweml_control]{aweml_control()}}).
+The smallest that has 99\% of the gain is used, by the log loss for classes.
+\code{plot()} draws each size's error on held-out rows, \code{front()} lists them, and
 \code{resize_rulebook()} picks another size without fitting again.
 
-Rules that are chosen so freely would fit the noise in a small sample. So up
-to about 18,000 rows, the error is mostly or partly measured against the
-default \code{\link[=aweml]{aweml()}} model's predictions, on rows that mix the values of similar
-training rows. Those rows never enter a rule's mean or count.
+Rules that are chosen so freely would fit the noise in a small sample. So the
+error is mostly or partly measured against a larger model's predictions, on
+rows that mix the values of similar training rows. Those rows never enter a
+rule's mean or count.
 
 Rules and weights are chosen on at most 12,000 distinct rows, so a level that
 is very rare in a larger table can be missed. Means and counts are those of

@@ -4,9 +4,10 @@
 library(legible)
 source("inst/bench/aweml-tabular.R")
 
-write_result(over_tabular(function(data) {
+found <- over_tabular(function(data) {
   book <- quietly(aweml(data$x, data$y, "rulebook"))
-  padded <- as.data.frame(quietly(aweml(with_shuffled_columns(data$x), data$y, "rulebook")))$rule[-1]
+  padded <- quietly(aweml(with_shuffled_columns(data$x), data$y, "rulebook"))
+  padded <- as.data.frame(padded)$rule[-1]
   whole <- data.frame(
     slope = calibration_slope(data, predict_tabular(book, data)),
     rule_values(book, rule_table(book, top = Inf), data),
@@ -15,8 +16,10 @@ write_result(over_tabular(function(data) {
   do.call(rbind, lapply(c(10, 20, 40), function(limit) {
     rules <- min(limit, glance(book)$rules)
     predicted <- predict_tabular(resize_rulebook(book, rules), data)
-    found <- data.frame(model = "rulebook", limit, rules, skill = skill(data, predicted), whole)
-    if (limit < 40) found[names(whole)] <- NA
-    found
+    data.frame(model = "rulebook", limit, rules, skill = skill(data, predicted), whole)
   }))
-}), "rulebook")
+})
+
+of_sizes <- c("model", "limit", "rules", "skill")
+write_result(found[c("dataset", "task", "unseen", of_sizes)], "rulebook")
+write_result(found[found$limit == 40, !names(found) %in% of_sizes], "rulebook-checks")

@@ -40,12 +40,12 @@ calibration_slope <- function(data, predicted) {
   if (nlevels(data$y) != 2) {
     return(NA_real_)
   }
-  log_odds <- stats::qlogis(predicted[, 2])
-  suppressWarnings(stats::glm(data$new_y ~ log_odds, stats::binomial()))$coefficients[[2]]
+  rows <- data.frame(y = data$new_y, log_odds = stats::qlogis(predicted[, 2]))
+  suppressWarnings(stats::glm(y ~ log_odds, stats::binomial(), rows))$coefficients[[2]]
 }
 
-# For two classes, how the printed `rules` fare on the test rows. `flattery` is how much further from
-# the baseline their training means lie than the test rows' do, and `bias` the same for their
+# For two classes, how the printed `rules` fare on the test rows. `flattery` is how much further
+# from the baseline their training means lie than the test rows' do, and `bias` the same for their
 # expected values. An interval `covers` if the test rows agree with it, and `holds` if it holds
 # their mean, which is itself noisy.
 rule_values <- function(fit, rules, data) {

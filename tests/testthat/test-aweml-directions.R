@@ -5,7 +5,7 @@ directed_data <- function(seed, n, flip = 1) {
     up = runif(n), down = rpois(n, 3), flag = runif(n) < 0.4, free = runif(n),
     grade = ordered(sample(grades[-3], n, TRUE), grades)
   )
-  effect <- with(data, 3 * up * free - down / 2 + flag + as.integer(grade) / 2)
+  effect <- 3 * data$up * data$free - data$down / 2 + data$flag + as.integer(data$grade) / 2
   data$y <- flip * effect + sin(6 * data$free) + rnorm(n, sd = 0.7)
   data$up[1:20] <- NA
   data
@@ -19,8 +19,9 @@ worst_breach <- function(fit) {
   value <- function(rows) cbind(aweml_values(fit, rows))[, max(length(aweml_classes(fit)), 1)]
   next_grade <- levels(rows$grade)[pmin(as.integer(rows$grade) + 1, 4)]
   moved <- list(
-    transform(rows, up = up + runif(1500, 0, 0.2)), transform(rows, down = down - runif(1500)),
-    transform(rows, flag = TRUE), transform(rows, grade = ordered(next_grade, levels(grade)))
+    transform(rows, up = rows$up + runif(1500, 0, 0.2)),
+    transform(rows, down = rows$down - runif(1500)), transform(rows, flag = TRUE),
+    transform(rows, grade = ordered(next_grade, levels(rows$grade)))
   )
   max(value(rows) - vapply(moved, value, numeric(1500)))
 }
