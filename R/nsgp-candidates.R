@@ -121,7 +121,7 @@ merge_candidates <- function(earlier, found, setup, rows) {
   if (has_sums(setup)) found <- without_twins(found)
   found <- found[order(found$complexity, found$error), ]
   is_eligible <- eligible_formulas(found, setup, rows$training)
-  is_kept <- !is.na(is_eligible)
+  is_kept <- !is.na(is_eligible) | found$formula %in% earlier$formula
   found <- found[is_kept, ]
   # Errors that are only rounding are all alike.
   error <- pmax(found$error, if (!keeps_population) 1e-24 else 0)
@@ -130,7 +130,7 @@ merge_candidates <- function(earlier, found, setup, rows) {
     best <- union(best, strict_front(error, found$size * (found$core != "0")))
   }
   found$on_front <- seq_len(nrow(found)) %in% best | is_whole_template(setup$template)
-  choice <- choose_formula(found, setup, rows, is_eligible[is_kept])
+  choice <- choose_formula(found, setup, rows, is_eligible[is_kept] %in% TRUE)
   found$on_front[choice$row] <- TRUE
   is_rival <- seq_len(nrow(found)) %in% close_rivals(found, choice$row)
   choice$row <- sum(found$on_front[seq_len(choice$row)])

@@ -44,11 +44,12 @@ eligible_formulas <- function(candidates, setup, part) {
     c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
   }
   is_plain <- candidates$reading == "plain"
+  has_single_rows <- part$observations <= length(sample)
   best <- NA
   for (row in order(candidates$description)) {
     model <- model_of(row)
     if (has_disguised_constant(model, setup$blueprint$intercept) ||
-      (candidates$error[row] > least_noise_share && singles_out_rows(model))) {
+      (candidates$error[row] > least_noise_share && singles_out_rows(model, has_single_rows))) {
       is_eligible[row] <- NA
     } else if (is_plain[row]) {
       best <- row
@@ -92,13 +93,15 @@ has_disguised_constant <- function(model, has_intercept) {
   any(abs(as.double(unlist(exponents))) < 1e-3) || (!has_intercept && hides_intercept(model))
 }
 
-# Whether a steep exp() beside other terms is nearly all in a few rows, whose misses it fits.
-singles_out_rows <- function(model) {
+# Whether a term beside others only fits the misses of a few rows: the indicator of a single one, or
+# a steep exp(). A row of a table of counts is many.
+singles_out_rows <- function(model, has_single_rows) {
   terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
-  steep <- Filter(function(term) length(terms) > 1 && "exp" %in% all.names(term), terms)
-  any(vapply(lapply(steep, part_values, model), function(values) {
+  all(has_single_rows, length(terms) > 1, model$n >= 20) && any(vapply(terms, function(term) {
+    values <- part_values(term, model)
     sizes <- sort(abs(values - stats::median(values)), decreasing = TRUE)
-    length(sizes) >= 20 && isTRUE(sizes[5] < 0.02 * sizes[1])
+    is_steep <- "exp" %in% all.names(term) && sizes[5] < 0.02 * sizes[1]
+    isTRUE(is_steep || sizes[2] == 0)
   }, NA))
 }
 

@@ -118,6 +118,34 @@ Sum with_usual_conditions(const Design& design, Sum sum) {
   return sum;
 }
 
+// A line in a year or a longitude would need an intercept that means nothing.
+Sum with_origins(const Design& design, Sum sum) {
+  constexpr double kFarInDeviations = 50.0;
+  constexpr int kRoomyLimit = 200;
+  const Specification& spec = design.problem().spec;
+  if (!spec.family.intercept || !spec.rules.operators.has(Op::kSubtract) ||
+      spec.rules.max_size <= kRoomyLimit) {
+    return sum;
+  }
+  for (std::size_t index = 0; index < sum.terms.size(); ++index) {
+    const Term& line = sum.terms[index];
+    Factor factor = line.factors.front();
+    if (line.factors.size() > 1 || factor.basis != Basis::kLinear) continue;
+    const Predictor& predictor = design.predictors()[factor.predictor];
+    if (std::abs(predictor.origin) < kFarInDeviations * predictor.sd) continue;
+    factor.basis = Basis::kShifted;
+    factor = design.with_constant(factor, predictor.origin);
+    for (Node& node : factor.tree) node.fixed = node.op == Op::kConstant;
+    Term centred = Term{}.times(factor);
+    if (!design.evaluate(centred)) continue;
+    const double slope = sum.coefficients[index] / line.scale;
+    sum.intercept += slope * predictor.origin;
+    sum.coefficients[index] = slope * centred.scale;
+    sum.terms[index] = std::move(centred);
+  }
+  return sum;
+}
+
 // The terms that explain most come first.
 Sum by_importance(const Design& design, const Sum& sum) {
   std::vector<double> spreads;
@@ -299,7 +327,8 @@ Findings find_sums(const Problem& problem, const Table& validation,
   std::vector<Sum> sums = select_terms(design, short_terms(design, evolved),
                                        allows_log_link(problem), workers, cancellation);
   sums = worth_reporting(std::move(sums));
-  for (Sum& sum : sums) sum = by_importance(design, with_usual_conditions(design, sum));
+  for (Sum& sum : sums)
+    sum = by_importance(design, with_origins(design, with_usual_conditions(design, sum)));
 
   std::vector<TermSum> cores;
   cores.reserve(sums.size());

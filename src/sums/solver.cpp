@@ -15,6 +15,7 @@ namespace {
 // A term must keep this share of its sum of squares beside the others.
 constexpr double kLeastOwnShare = 1e-8;
 constexpr double kPriorScale = 1.5;
+constexpr std::size_t kRowsToSpareOne = 20;
 constexpr int kMostReweightings = 25;
 constexpr int kMostStepHalvings = 8;
 constexpr double kConvergedNats = 0.01;
@@ -251,6 +252,9 @@ void Solver::measure(Sum& sum) {
     const double root = design_.data().root_weights.data()[row];
     const double repeats = std::max(1.0, root * root * family_.counted_rows * sampled);
     const double kept = std::max(1e-6, 1.0 - leverages[row] * sampled / repeats);
+    // A term that one row alone decides fits it exactly, and says nothing of other rows.
+    const double own = (leverages[row] - tuned / std::max(observations, 1.0)) * sampled / repeats;
+    if (own > 1 - 1e-9 && design_.data().rows >= kRowsToSpareOne) rise = kUnfit;
     rise += residual()[row] * residual()[row] * (1.0 / (kept * kept) - 1.0);
   }
   if (error_ > 0) sum.fit.optimism += rate_ * rise / error_;

@@ -25,7 +25,8 @@ TermSum linear_predictor(const Sum& sum, bool has_intercept);
 // Under the links of counts and classes, a term that separates the outcomes would have no finite
 // coefficient. So each has a prior, with heavy tails that leave a strong effect alone.
 inline bool has_prior(const Family& family) {
-  return !family.has_scale() && family.link != Link::kIdentity && family.link != Link::kSqrt;
+  return family.dispersion != Dispersion::kFree && family.link != Link::kIdentity &&
+         family.link != Link::kSqrt;
 }
 
 // A column against the working least-squares problem of a fitted sum.

@@ -230,3 +230,14 @@ test_that("the lasso meets its conditions of optimality", {
   expect_equal(slopes[1:2], c(15, -15), tolerance = 1e-3)
   expect_true(all(beta[3:6] == 0 & abs(slopes[3:6]) < 15))
 })
+
+test_that("a line in a year is centred, and one row gets no term of its own", {
+  data <- law_data(a + 0.5 * b, n = 60, noise = 0.5)
+  data$g <- rep(c("odd", "usual"), c(1, 59))
+  data$y[1] <- data$y[1] + 5
+  expect_no_match(chosen_member(sum_fit(y ~ ., data))$core, "g ==")
+  data <- kinked_table()
+  data$year <- 1990 + data$c
+  data$y <- data$y + data$c
+  expect_match(chosen_member(sum_fit(y ~ . - c, data))$core, "(year - 1991)", fixed = TRUE)
+})
