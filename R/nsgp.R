@@ -32,7 +32,8 @@
 #' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
 #' terms and intercepts that the data does not support are dropped, and an exponent becomes a
 #' simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-#' heavy-tailed prior. It is kept, and the print says so, if one would be 35% larger without it.
+#' heavy-tailed prior. It is kept, and the print says so, if one would be four times as large without
+#' it, or 35% larger in a sum of five terms or more.
 #'
 #' @section Missing values:
 #' The chosen formula is fitted to every row that has its variables. If one of them is missing in
@@ -63,7 +64,7 @@
 #'
 #' The search runs on the widest vector instructions that the processor has. Processors that differ
 #' in them round differently, and so find different fronts; `options(legible.kernels = "baseline")`
-#' or `"avx2"` limits the choice. A build with another version of RcppEigen can also differ.
+#' or `"avx2"` limits the choice.
 #'
 #' @param x A model formula, or the predictors as a data frame or matrix.
 #' @param y The data frame if `x` is a formula, or else the outcome: numbers, two classes, or a

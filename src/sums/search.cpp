@@ -19,7 +19,11 @@ constexpr std::size_t kMostEvolvedTerms = 16;
 // Sums this close to the shortest description are all reported, and fitted to convergence.
 constexpr double kContendingNats = 8.0;
 // How much larger than under the prior a coefficient of the likeliest fit may be.
+// Shrinking pays where many terms were selected; a few are shrunk only if they separate the
+// outcomes.
 constexpr double kMostGrowth = 1.35;
+constexpr double kGrowthOfSeparation = 4.0;
+constexpr std::size_t kManyTerms = 5;
 // By which a shrunk sum leads the same terms with the likeliest coefficients.
 constexpr double kNatsOfShrinking = 1.0;
 constexpr std::size_t kRowsAlwaysRefitted = 1024;
@@ -186,9 +190,10 @@ std::vector<std::size_t> shared_constants(const Tree& nodes) {
 }
 
 bool has_grown(const TermSum& before, const TermSum& after) {
+  const double most = before.terms.size() < kManyTerms ? kGrowthOfSeparation : kMostGrowth;
   return !std::equal(before.terms.begin(), before.terms.end(), after.terms.begin(),
-                     [](const TermSum::Term& old, const TermSum::Term& now) {
-                       return std::abs(now.coefficient) <= kMostGrowth * std::abs(old.coefficient);
+                     [&](const TermSum::Term& old, const TermSum::Term& now) {
+                       return std::abs(now.coefficient) <= most * std::abs(old.coefficient);
                      });
 }
 
