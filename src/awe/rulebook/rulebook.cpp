@@ -178,10 +178,14 @@ double Rulebook::prior_penalty() const {
     if (!entries_[r].shares_weight) penalty += weight_penalty(entries_[r].weight);
   }
   return penalty +
-         bias_penalty() * std::inner_product(bias_.begin(), bias_.end(), bias_.begin(), 0.0);
+         bias_penalty_ * std::inner_product(bias_.begin(), bias_.end(), bias_.begin(), 0.0);
 }
 
-double Rulebook::bias_penalty() const { return 20.0 / training_.sample().total(); }
+void Rulebook::calibrate_mean() {
+  const auto rules = static_cast<double>(entries_.size() - 1);
+  bias_penalty_ = std::min(20.0, 0.2 * rules * rules) / training_.sample().total();
+  if (rules > 0.0) fit_weights(2);
+}
 
 // Gauss and Newton's step in the logarithms of the weights. A partition's is at its first leaf.
 std::vector<double> Rulebook::newton_step() const {
@@ -223,7 +227,7 @@ std::vector<double> Rulebook::newton_step() const {
     curvature[r * size + r] += prior;
     descent[r] -= prior * (std::log(entries_[r].weight) - (r == 0 ? kBaselineLogWeight : 0.0));
     for (std::size_t k = 0; k < dimensions_; ++k) {
-      const double weighted = bias_penalty() * bias_slopes[k * size + r];
+      const double weighted = bias_penalty_ * bias_slopes[k * size + r];
       descent[r] -= weighted * bias_[k];
       for (std::size_t b = 0; b <= r; ++b)
         curvature[r * size + b] += weighted * bias_slopes[k * size + b];

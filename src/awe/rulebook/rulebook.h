@@ -34,9 +34,8 @@ using Entries = std::vector<Entry>;
 // A rulebook while it is fitted. Its first entry is the baseline.
 //
 // Its cost is the squared error of the weighted average, plus penalties in units of the error's
-// variance: for each condition, for weights that are far from equal, and for a mean prediction that
-// is not the mean outcome. With classes, rows near a probability of 0 or 1 count for more, nearly
-// as in the log loss.
+// variance: for each condition, and for weights that are far from equal. With classes, rows near a
+// probability of 0 or 1 count for more, nearly as in the log loss.
 class Rulebook {
  public:
   explicit Rulebook(const TrainingSet& training);
@@ -61,13 +60,15 @@ class Rulebook {
   Entries remove_first();
   // Fits all weights together, and then the variance.
   void fit_weights(int steps);
+  // Refits the weights so that the mean prediction is the mean outcome, as far as few rules allow.
+  // Selection goes on without this, or the first rule would get next to no weight.
+  void calibrate_mean();
 
  private:
   void tally(const Entry& entry, double weight);
   double retally();
   void reweigh_rows();
   double prior_penalty() const;
-  double bias_penalty() const;
   std::vector<double> newton_step() const;
 
   const TrainingSet& training_;
@@ -77,6 +78,7 @@ class Rulebook {
   std::vector<double> misses_;
   std::vector<double> loss_weights_;
   std::vector<double> bias_;  // The summed misses of the real rows, for each dimension.
+  double bias_penalty_ = 0.0;
   double variance_ = 0.0;
   double least_variance_ = 0.0;
 };

@@ -18,8 +18,7 @@ struct Seed {
 };
 
 // Shallow trees find rules whose conditions tell nothing one by one.
-std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& settings,
-                             const SignificanceTest& test, Job& job) {
+std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& settings, Job& job) {
   constexpr std::size_t kTrees = 16;
   TreeSettings plan;
   plan.conditions = settings.conditions;
@@ -40,7 +39,6 @@ std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& setti
     list_conditions(pool, static_cast<int>(rule), listed);
     Conditions conditions;
     for (const int condition : listed) conditions.push_back(pool.conditions[condition]);
-    if (!test.passes(conditions)) continue;
     std::vector<int> rows = book.rows_meeting(conditions);
     rows.shrink_to_fit();
     seeds.push_back({std::move(conditions), std::move(rows), 0.0});
@@ -62,7 +60,7 @@ class RuleSelector {
   std::vector<RuleSet> select() {
     std::vector<RuleSet> rule_sets = {rule_set()};
     if (!(book_.variance() > 0.0)) return rule_sets;
-    seeds_ = find_seeds(book_, settings_, test_, job_);
+    seeds_ = find_seeds(book_, settings_, job_);
     std::size_t next_review = 2;
     while (rule_sets.size() <= settings_.rules && add_rule(rule_sets.size() % kRescoreEvery == 1)) {
       book_.fit_weights(2);
@@ -82,8 +80,10 @@ class RuleSelector {
   static constexpr std::size_t kRescoreEvery = 3;
 
   RuleSet rule_set() const {
+    Rulebook calibrated = book_;
+    calibrated.calibrate_mean();
     RuleSet entries;
-    for (const Entry& entry : book_.entries()) {
+    for (const Entry& entry : calibrated.entries()) {
       entries.push_back(
           {entry.conditions, {}, entry.mean, entry.weight, entry.shares_weight, entry.plan});
     }
@@ -208,9 +208,14 @@ class RuleSelector {
     rank_seeds(rescore_all);
     Best best;
     const std::size_t tried = is_directed_ ? 4 : 2;
-    for (std::size_t at = 0; at < std::min(tried, seeds_.size()); ++at) {
+    // The best seeds may lead only to rules that the book has, or that fail the test.
+    constexpr std::size_t kMostTried = 12;
+    for (std::size_t at = 0; at < std::min(kMostTried, seeds_.size()); ++at) {
+      if (at >= tried && !best.entries.empty()) break;
       job_.stop_if_asked();
-      const Candidate seed = search_.score(seeds_[at].conditions, seeds_[at].rows);
+      Candidate seed = search_.score(seeds_[at].conditions, seeds_[at].rows);
+      // A seed that fails the test may still lead to a rule that passes.
+      if (!test_.passes(seed.conditions)) seed.gain = -kInfinity;
       consider(seed, best);
       consider(search_.refine(seed, settings_.conditions), best);
     }
