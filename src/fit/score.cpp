@@ -181,6 +181,9 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
                             double error) const {
   const Tree& nodes = sum.nodes;
   double length = prices_.any_sum + (is_log_linear(sum) ? prices_.log_link : 0.0);
+  // Where little noise is left a short formula may be a law, and those are told apart in the free
+  // code. A long sum still gains by this one.
+  length += 5 * std::clamp(std::log(0.2 / error), 0.0, 2.0);
   // Terms that share a coefficient are a sum within a term.
   const auto has_coefficient = [&](std::size_t term) {
     return is_product(nodes[term].op) && nodes[first_of(nodes, term)].op == Op::kConstant;
