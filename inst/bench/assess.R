@@ -1,11 +1,11 @@
 # How well assess() tells, from the training rows alone, how a fit will do on new rows: the AUC on
 # the two-class tables, and the coverage of its intervals on simulated tables.
-#   Rscript inst/bench/assess.R [aweml] [rulebook] [formula] [intervals]
+#   Rscript inst/bench/assess.R [pool] [rulebook] [formula] [intervals]
 library(legible)
 source("inst/bench/aweml-tabular.R")
 
 fitters <- list(
-  aweml = aweml, rulebook = function(x, y) aweml(x, y, method = "rulebook"), formula = nsgp
+  pool = aweml, rulebook = function(x, y) aweml(x, y, method = "rulebook"), formula = nsgp
 )
 
 silently <- function(expr) suppressMessages(quietly(expr))
