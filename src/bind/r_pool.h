@@ -83,6 +83,7 @@ inline std::vector<Condition> read_pool_conditions(SEXP pool, const Table& table
     validate_condition(conditions.back(), table);
     next += sizes[c];
   }
+  require(next == values.end(), "a value belongs to no condition");
   return conditions;
 }
 
