@@ -33,7 +33,7 @@ struct Prices {
   double readability = 0.04;    // For each point of phi that the hardest term loses.
 
   // A sum of plain terms may be spelt in a code of its own instead.
-  double any_sum = 2.0;
+  double any_sum = 3.0;
   double rebate = 0.7;    // On each coefficient, as most effects in a table are small.
   double product = 3.0;   // For each factor of a term after the first.
   double crowding = 0.5;  // For the square of their number, and more with more rows.

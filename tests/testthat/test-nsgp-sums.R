@@ -171,7 +171,7 @@ test_that("the score of a line is its likelihood and its prices", {
   error <- 1 - summary(line)$r.squared
   optimism <- sum(stats::rstandard(line, type = "predictive")^2) / stats::deviance(line)
   number <- function(importance) log1p(0.6 * 25 / error * (importance + 0.2)) / 2
-  price <- 2 + log(2) - 0.7 + number(1) + number(1 - error)
+  price <- 3 + log(2) - 0.7 + number(1) + number(1 - error)
   expect_identical(star$core, "a")
   expect_equal(star$price, price)
   expect_equal(star$description, price + 25 * log(error * optimism^0.35))
