@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_FIT_FAMILY_H
 #define LEGIBLE_FIT_FAMILY_H
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -12,16 +13,6 @@ namespace legible {
 constexpr double kUnfit = std::numeric_limits<double>::infinity();
 // An error below this share of the null model's counts as none.
 constexpr double kExactError = 1e-14;
-
-enum class Noise : std::uint8_t {
-  kGaussian,
-  kBinomial,
-  kPoisson,
-  kGamma,
-  kRelative,
-  kRobust,
-  kQuantile,
-};
 
 // From the mean to the formula, as in glm().
 enum class Link : std::uint8_t { kIdentity, kLog, kLogit, kProbit, kCloglog, kInverse, kSqrt };
@@ -45,7 +36,7 @@ struct Family {
   // Nothing if no loss has that name.
   static std::optional<Family> named(std::string_view name);
 
-  Noise noise = Noise::kGaussian;  // The place of its loss in the list in loss.cpp.
+  std::size_t loss = 0;  // Its place in the list in loss.cpp.
   LossTraits traits{true, true};
   Link link = Link::kIdentity;
   double quantile = 0.5;

@@ -318,15 +318,14 @@ constexpr std::array kLosses = {
 
 std::optional<Family> Family::named(std::string_view name) {
   for (std::size_t place = 0; place < kLosses.size(); ++place) {
-    if (kLosses[place].name == name)
-      return Family{static_cast<Noise>(place), kLosses[place].traits};
+    if (kLosses[place].name == name) return Family{place, kLosses[place].traits};
   }
   return std::nullopt;
 }
 
 template <typename T>
 std::unique_ptr<Loss<T>> make_loss(const Family& family) {
-  const NamedLoss& loss = kLosses[static_cast<std::size_t>(family.noise)];
+  const NamedLoss& loss = kLosses[family.loss];
   return std::get<std::unique_ptr<Loss<T>> (*)(const Family&)>(loss.makers)(family);
 }
 
