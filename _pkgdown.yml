@@ -53,6 +53,8 @@ reference:
       - aweml
       - predict.aweml
       - explain.aweml
+      - reasons
+      - stability.aweml
       - rule_table
       - autoplot.aweml
       - summary.aweml
@@ -65,6 +67,7 @@ reference:
     desc: As a page of rules, an R function, SQL, LaTeX, or a model for `nls()`.
     contents:
       - resize_rulebook
+      - without_data
       - as.function.aweml
       - as.function.nsgp
       - to_sql

@@ -11,11 +11,12 @@ one curve, or a formula to beat. They work together, and with every family and
 \section{Templates}{
 
 A \code{template} is a one-sided formula, such as \code{~ top * hole(x, z) / (k + x)}. With a link, it is
-the linear predictor.\tabular{ll}{
+the linear predictor, and a message says so.\tabular{ll}{
    in a template \tab is \cr
    a predictor, written as in \code{\link[=front]{front()}} \tab that predictor \cr
    a number, or \code{pi} \tab held as it is \cr
    any other name \tab a constant to fit, which keeps its name \cr
+   \code{top[state]} \tab a constant with a value for each level of the column \code{state}, as in \code{\link[=nls]{nls()}} \cr
    \code{hole(x, z)} \tab a part to search for, in these predictors; \code{hole(.)} has them all \cr
    \code{constant(k, start = 2, lower = 0, upper = 9)} \tab the constant \code{k}, with a start or limits \cr
    \code{constant(g, fixed = 9.81)} \tab a constant that is not fitted \cr
@@ -23,20 +24,28 @@ the linear predictor.\tabular{ll}{
 
 
 A constant that occurs twice is one constant, and needs \code{constant()} only once. Named numbers in
-\code{start}, as in \code{start = c(k = 2)}, are starts too. A template may use any operator of
-\code{\link[=nsgp_control]{nsgp_control()}}, whose \code{operators} and \code{max_size} apply to each hole. It is read as data, and
-never run as code.
+\code{start}, as in \code{start = c(k = 2)}, are starts too. With those, as in \code{\link[=nls]{nls()}}, a name that has no
+start but is a number where the template was written is held at that number.
+
+A template may use any operator of \code{\link[=nsgp_control]{nsgp_control()}}, whose \code{operators} and \code{max_size} apply to
+each hole. It may also use \code{\link[=ifelse]{ifelse()}}, comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{sign()}, \code{log10()},
+\code{log2()}, \code{log1p()}, \code{expm1()}, \code{sinh()}, \code{cosh()}, \code{asin()}, \code{acos()} and \code{dnorm()}. It is read
+as data, and never run as code. One with \code{ifelse()} is not checked for poles between the rows.
 
 With no hole, the fit is that of \code{\link[=nls]{nls()}} without starting values: many starts are drawn on the
 scales of the data, and the best optima are varied until none improves. The front is then one
-formula, and \code{family = "auto"} means least squares for a numeric outcome.
+formula, and \code{family = "auto"} means least squares for a numeric outcome. Of values that fit
+equally well, it takes those nearest the starts, or else positive ones. A constant that the data
+cannot tell from others stays at its start, or at 0 or 1, and the print says so.
 }
 
 \section{Groups}{
 
 \code{group} names a column. All its groups get one shape, and each constant is either shared or has a
 value for each group, whichever gives the shorter description. A formula's text looks its values
-up with \code{\link[=match]{match()}}; the last one is the median, for a group that it has not seen.
+up with \code{\link[=match]{match()}}; the last one is the median, for a group that it has not seen. A template that
+has \code{top[state]} makes \code{state} the group, and shares every constant that has no index. Otherwise
+the rivals of a template without holes are other choices of which constants differ.
 
 The shape is searched for on up to 10 groups of different sizes, and chosen on up to 24. The
 constants are then fitted to every row. Groups should have at least two more rows than the
@@ -52,7 +61,7 @@ description is behind. \code{summary(fit)$rivals} has the same as a table.
 
 \section{Limits}{
 
-A template may have 300 nodes, 4 holes and 30 constants. There may be 10,000 groups. Neither
+A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be 10,000 groups. Neither
 works with \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{standardize = TRUE}.
 }
 

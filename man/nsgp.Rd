@@ -106,7 +106,8 @@ so that a gain too small to matter cannot pay for a long formula;
 Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
 terms and intercepts that the data does not support are dropped, and an exponent becomes a
 simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-heavy-tailed prior. It is kept, and the print says so, if one would be 35\% larger without it.
+heavy-tailed prior. It is kept, and the print says so, if one would be four times as large without
+it, or 35\% larger in a sum of five terms or more.
 }
 
 \section{Missing values}{
@@ -145,7 +146,7 @@ levels. \link{legible_input} describes the data that is accepted.
 
 The search runs on the widest vector instructions that the processor has. Processors that differ
 in them round differently, and so find different fronts; \code{options(legible.kernels = "baseline")}
-or \code{"avx2"} limits the choice. A build with another version of RcppEigen can also differ.
+or \code{"avx2"} limits the choice.
 }
 
 \examples{
