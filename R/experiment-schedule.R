@@ -55,7 +55,7 @@ take_batch <- function(queue, size) {
   list(
     rows = rows, data = queue$data[[dataset]], seeds = queue$seeds[rows],
     objectives = settings$objectives[queue$plan$objective[rows]], control = queue$control,
-    version = legible_version()
+    caller = caller_settings()
   )
 }
 

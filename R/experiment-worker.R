@@ -3,7 +3,7 @@
 # A batch holds one data set and some of its runs. Each result is list(fronts, n_distinct), or
 # list(error) for a run that failed.
 run_batch <- function(batch) {
-  check_worker_version(batch$version)
+  local_caller_settings(batch$caller)
   rlang::local_options(legible.progress = FALSE)
   started <- Sys.time()
   results <- Map(function(objective, seed) {

@@ -22,10 +22,16 @@ cancel_batches <- function(jobs) {
 
 legible_version <- function() unname(getNamespaceVersion("legible"))
 
-check_worker_version <- function(version, call = caller_env()) {
-  if (legible_version() != version) {
-    fail("A worker has legible {legible_version()}, not {version}.", "worker", call)
+# What a worker must share with its caller, for a seed to give the same result.
+caller_settings <- function() {
+  list(version = legible_version(), kernels = getOption("legible.kernels"))
+}
+
+local_caller_settings <- function(settings, frame = caller_env()) {
+  if (legible_version() != settings$version) {
+    fail("A worker has legible {legible_version()}, not {settings$version}.", "worker", frame)
   }
+  rlang::local_options(legible.kernels = settings$kernels, .frame = frame)
 }
 
 # A rare level that a split leaves out of the training rows would be announced in run after run.

@@ -96,7 +96,7 @@ send_task <- function(pool, queue, k) {
   pool$n_supplied <- pool$n_supplied + brings_data
   sent <- send_order(list(
     work = queue$work, task = queue$make_task(k), lease = pool$lease,
-    shared = if (brings_data) pool$shared, version = legible_version()
+    shared = if (brings_data) pool$shared, caller = caller_settings()
   ))
   pool$running <- c(pool$running, list(list(task = k, future = sent, began = elapsed_seconds())))
 }
@@ -167,7 +167,7 @@ obey_order <- function(order) {
   if (is.null(order)) {
     return(rm(list = names(worker_store), envir = worker_store))
   }
-  check_worker_version(order$version)
+  local_caller_settings(order$caller)
   if (!is.null(order$shared)) {
     worker_store$key <- order$lease
     worker_store$shared <- order$shared

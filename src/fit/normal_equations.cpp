@@ -36,7 +36,7 @@ void NormalEquations::substitute_forward(double* values, std::size_t count) cons
   for (std::size_t index = 0; index < count; ++index) {
     const double* const row = &factor_[index * unknowns_];
     values[index] =
-        (values[index] - std::inner_product(row, row + index, values, 0.0)) * row[index];
+        (values[index] - std::inner_product(row, row + index, values, 0.0)) / row[index];
   }
 }
 
@@ -83,7 +83,7 @@ bool NormalEquations::factorise(double ridge, double damping) {
     const double left = 1.0 + ridge + (row < linear_ ? 0.0 : damping) -
                         std::inner_product(own, own + row, own, 0.0);
     if (left <= 0.0) return false;
-    own[row] = 1.0 / std::sqrt(left);
+    own[row] = std::sqrt(left);
     projection_[row] = scaled(products(unknowns_)[row], 1.0);
   }
   substitute_forward(projection_.data(), unknowns_);
@@ -104,7 +104,7 @@ const std::vector<double>& NormalEquations::solve(std::size_t count) {
   if (!requirements_.empty()) meet_requirements(count, solution_);
   for (std::size_t index = count; index-- > 0;) {
     const double* const row = &factor_[index * unknowns_];
-    const double value = solution_[index] *= row[index];
+    const double value = solution_[index] /= row[index];
     for (std::size_t earlier = 0; earlier < index; ++earlier)
       solution_[earlier] -= row[earlier] * value;
   }

@@ -55,8 +55,8 @@ class NormalEquations {
   std::size_t linear_ = 0;
   std::vector<double> products_;
   std::vector<double> scales_;
-  // Cholesky's lower triangle by rows, with reciprocals on its diagonal. It is a few unknowns wide,
-  // and summing in a fixed order keeps a seed's result the same in every build.
+  // Cholesky's lower triangle, by rows. It is a few unknowns wide, and summing in a fixed order
+  // keeps a seed's result the same in every build.
   std::vector<double> factor_;
   std::vector<double> projection_;
   std::vector<double> solution_;

@@ -64,5 +64,6 @@ test_that("a process killed half-way resumes to the same result", {
 })
 
 test_that("a worker with another version of the package is refused", {
-  expect_error(run_batch(list(version = "0.0.0")), "0.0.0", class = "legible_error_worker")
+  stale <- list(caller = list(version = "0.0.0"))
+  expect_error(run_batch(stale), "0.0.0", class = "legible_error_worker")
 })

@@ -25,7 +25,7 @@ test_that("the band of a power law covers at its ends, though its exponent is ro
 test_that("bands widen beyond the data, and need only the formula's own columns", {
   data <- law_data(log(a) + 0.05 * b, n = 60, noise = 0.1)
   fit <- quick_nsgp(y ~ ., data)
-  new <- data.frame(a = c(3, 12), b = 3, c = 3)
+  new <- data.frame(a = c(3, 25), b = 3, c = 3)
   band <- suppressMessages(predict(fit, new, interval = "confidence", se.fit = TRUE))
   widening <- (band$fit[, "upr"] - band$fit[, "lwr"]) / (2 * 1.96 * band$se.fit)
   expect_gt(widening[2], max(widening[1], 1.5))

@@ -79,13 +79,16 @@ test_that("coef() names the terms and signs their coefficients", {
 
 test_that("the function refuses what predict() refuses, and reads the rest as it does", {
   skip_without_column_packages()
-  data <- typed_table(c("double", "date", "labelled", "logical", "text"))
+  kinds <- c("double", "date", "labelled", "logical", "text")
+  data <- typed_table(kinds)
   model <- y ~ a_double + a_date + a_labelled + a_logical + a_text
   text <- paste(
     "2 * a_double + 3 * as.numeric(a_date - as.Date('2021-01-01')) + 4 * a_logical +",
     "5 * (haven::as_factor(a_labelled) == 'often') + 6 * (a_text == 'a \"b\"')"
   )
-  fits <- list(fit_with_front(text, model, data), aweml(model, data, "rulebook"))
+  # A function reads only the columns that its rules use, so each must have a clear effect.
+  rulebook <- aweml(model, typed_table(kinds, 2000), "rulebook")
+  fits <- list(fit_with_front(text, model, data), rulebook)
   wrong <- list(
     a_double = "95", a_double = Inf, a_date = as.POSIXct("2021-05-01", "UTC"), a_logical = 1,
     a_text = 2, a_double = factor(1)
