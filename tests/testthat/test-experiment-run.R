@@ -41,7 +41,8 @@ test_that("the default search minimises squared error, whatever the noise", {
   lines <- subset(experiment$fronts, run == 1 & core == "x")
   fits <- list(lm(y ~ x, training), lm(y ~ 0 + x, training))
   gaps <- outer(lines$train_mse, vapply(fits, function(fit) mean(resid(fit)^2), 0), "/") - 1
-  expect_equal(apply(abs(gaps), 1, min), c(0, 0), tolerance = 1e-6)
+  expect_setequal(as.character(lines$objective), c("phi", "size"))
+  expect_lt(max(apply(abs(gaps), 1, min)), 1e-6)
 })
 
 test_that("objectives share a split, and errors are those of the text on whole-data z-scores", {

@@ -70,7 +70,8 @@ test_that("weights are checked", {
 test_that("in the C locale, an accented name stays whole or is refused with the remedy", {
   skip_on_os(c("windows", "mac"))
   withr::local_locale(c(LC_CTYPE = "C"))
-  bytes <- rawToChar(charToRaw("h\u00f6he"))
+  # No other test may use this name, as a symbol keeps the encoding that it was first made in.
+  bytes <- rawToChar(charToRaw("t\u00e4ler"))
   data <- law_data(a + (b > 3), n = 40)
   data$b <- ifelse(data$b > 3, bytes, "low")
   names(data)[1] <- bytes
@@ -78,7 +79,7 @@ test_that("in the C locale, an accented name stays whole or is refused with the 
   expect_equal(predict(fit, data), data$y)
   expect_equal(eval(str2lang(chosen_member(fit)$formula), data), data$y)
   expect_equal(levels(predict(aweml(b ~ ., data), data)), c(bytes, "low"))
-  names(data)[1] <- "h\u00f6he"
+  names(data)[1] <- "t\u00e4ler"
   expect_error(quick_nsgp(y ~ ., data), "UTF-8 locale")
   expect_error(aweml(data[1:3], data$y), "UTF-8 locale")
 })

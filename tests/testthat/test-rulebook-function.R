@@ -39,7 +39,7 @@ test_that("columns can be given one by one, and are recycled", {
 
 test_that("columns may be named like R's own words", {
   data <- stats::setNames(mtcars[c("wt", "hp", "qsec", "mpg")], c("function", "if", "<-", "y"))
-  book <- resize_rulebook(aweml(y ~ ., data, "rulebook"), 8)
+  book <- aweml(y ~ ., data, "rulebook")
   expect_true("function" %in% names(formals(pasted(book))))
   expect_equal(pasted(book)(data), predict(book, data))
 })
