@@ -239,8 +239,12 @@ class Finisher {
       if (constant.kind == Constant::Kind::kInner) constant.slot = slots[constant.place];
     }
     if (is_log_linear(core) && !is_tame(core)) candidate.is_admitted = false;
-    describe(candidate, core, sum.fit, std::min(least_error, candidate.training.share));
-    if (is_shrunk) {
+    // Many shrunk terms predict better than their likeliest fit, so they get its error. A few that
+    // had to be shrunk far do not, and answer for their own.
+    const bool gains = is_shrunk && core.terms.size() >= kManyTerms;
+    const double error = candidate.training.share;
+    describe(candidate, core, sum.fit, gains ? std::min(least_error, error) : error);
+    if (gains) {
       candidate.price -= kNatsOfShrinking;
       candidate.description -= kNatsOfShrinking;
     }

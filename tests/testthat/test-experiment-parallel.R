@@ -48,13 +48,15 @@ test_that("a process killed half-way resumes to the same result", {
   skip_on_cran()
   skip_if_not_installed("callr")
   folder <- withr::local_tempdir()
-  killed_at_run_7 <- function(folder, control) {
+  killed_at_run_7 <- function(folder, control, kernels) {
+    options(legible.kernels = kernels)
     count <- 0
     tick <- function() if ((count <<- count + 1) == 7) tools::pskill(Sys.getpid(), tools::SIGKILL)
     trace("run_once", as.call(list(tick)), where = asNamespace("legible"))
     legible::run_experiment("pagie1", runs = 6, control = control, seed = 1, folder = folder)
   }
-  expect_error(callr::r(killed_at_run_7, list(folder, small_control())))
+  arguments <- list(folder, small_control(), getOption("legible.kernels"))
+  expect_error(callr::r(killed_at_run_7, arguments))
   expect_equal(which(read_experiment(folder)$runs$finished), 1:6)
 
   expected <- small_experiment("pagie1", runs = 6)

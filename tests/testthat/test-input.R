@@ -71,7 +71,7 @@ test_that("in the C locale, an accented name stays whole or is refused with the 
   skip_on_os(c("windows", "mac"))
   withr::local_locale(c(LC_CTYPE = "C"))
   # No other test may use this name, as a symbol keeps the encoding that it was first made in.
-  bytes <- rawToChar(charToRaw("t\u00e4ler"))
+  bytes <- rawToChar(charToRaw("f\u00e4cher"))
   data <- law_data(a + (b > 3), n = 40)
   data$b <- ifelse(data$b > 3, bytes, "low")
   names(data)[1] <- bytes
@@ -79,7 +79,7 @@ test_that("in the C locale, an accented name stays whole or is refused with the 
   expect_equal(predict(fit, data), data$y)
   expect_equal(eval(str2lang(chosen_member(fit)$formula), data), data$y)
   expect_equal(levels(predict(aweml(b ~ ., data), data)), c(bytes, "low"))
-  names(data)[1] <- "t\u00e4ler"
+  names(data)[1] <- "f\u00e4cher"
   expect_error(quick_nsgp(y ~ ., data), "UTF-8 locale")
   expect_error(aweml(data[1:3], data$y), "UTF-8 locale")
 })

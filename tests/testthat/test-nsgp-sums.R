@@ -241,3 +241,9 @@ test_that("a line in a year is centred, and one row gets no term of its own", {
   data$y <- data$y + data$c
   expect_match(chosen_member(sum_fit(y ~ . - c, data))$core, "(year - 1991)", fixed = TRUE)
 })
+
+test_that("a short sum with strong effects is starred with the coefficients of glm()", {
+  fit <- quick_nsgp(am ~ wt + hp, mtcars, family = binomial(), validation = NULL)
+  reference <- stats::glm(am ~ wt + hp, binomial(), mtcars)
+  expect_equal(deviance(fit), deviance(reference), tolerance = 1e-4)
+})

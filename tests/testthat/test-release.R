@@ -24,11 +24,11 @@ test_that("the paper's seeded searches give the released fronts", {
   skip_on_cran()
   for (name in c("paper", "paper_by_size")) {
     expected <- released$runs[[name]]
-    # A level that is a number is now spelt as one.
-    expected[c("formula", "core")] <- lapply(expected[c("formula", "core")], function(text) {
-      gsub("(I[(])?factor[(]cyl[)][)]? == \"([468])\"", "cyl == \\2", text)
-    })
-    expect_identical(pinned_runs[[name]](), expected, label = name)
+    found <- pinned_runs[[name]]()
+    # A level that is a number is now spelt as one. Constants must agree to the last bit.
+    texts <- gsub("factor[(]cyl[)] == \"([468])\"", "cyl == \\1", expected$formula)
+    expect_identical(lapply(found$formula, str2lang), lapply(texts, str2lang), label = name)
+    expect_identical(found[-1], expected[-1], label = name)
   }
 })
 
