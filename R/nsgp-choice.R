@@ -32,24 +32,29 @@ far_more_accurate <- 0.6
 most_error_of_law <- 0.15
 longest_short_law <- 14
 
+# A function that tells whether a candidate hides a constant, or has a term for a few rows.
+artefact_test <- function(candidates, setup, part) {
+  sample <- evenly_spaced(part$rows, 2000)
+  has_single_rows <- part$observations <= length(sample)
+  function(row) {
+    model <- member_model(setup, candidates[row, ])
+    model <- c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
+    has_disguised_constant(model, setup$blueprint$intercept) ||
+      (candidates$error[row] > least_noise_share && singles_out_rows(model, has_single_rows))
+  }
+}
+
 # Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
   is_eligible <- rep(TRUE, nrow(candidates))
   if (!has_sums(setup)) {
     return(is_eligible)
   }
-  sample <- evenly_spaced(part$rows, 2000)
-  model_of <- function(row) {
-    model <- member_model(setup, candidates[row, ])
-    c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
-  }
   is_plain <- candidates$reading == "plain"
-  has_single_rows <- part$observations <= length(sample)
+  is_artefact <- artefact_test(candidates, setup, part)
   best <- NA
   for (row in order(candidates$description)) {
-    model <- model_of(row)
-    if (has_disguised_constant(model, setup$blueprint$intercept) ||
-      (candidates$error[row] > least_noise_share && singles_out_rows(model, has_single_rows))) {
+    if (is_artefact(row)) {
       is_eligible[row] <- NA
     } else if (is_plain[row]) {
       best <- row

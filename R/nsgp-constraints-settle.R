@@ -100,13 +100,15 @@ check_moves_alone <- function(name, kind, blueprint, call) {
 check_offsets_allow <- function(shapes, setup, call) {
   has_curve <- any(vapply(shapes$bends, `[[`, 0, "order") == 2)
   link <- setup$family$link %||% "identity"
-  depends_on_level <- any(is.finite(shapes$bounds)) || length(shapes$points) > 0 ||
-    (has_curve && !link %in% c("identity", "log")) ||
-    (length(shapes$bends) > 0 && link %in% c("inverse", "sqrt"))
+  link_turns <- length(shapes$bends) > 0 && link %in% c("inverse", "sqrt")
+  depends_on_level <- any(
+    is.finite(shapes$bounds), length(shapes$points) > 0, link_turns,
+    has_curve && !link %in% c("identity", "log")
+  )
   if (length(setup$blueprint$offsets) > 0 && depends_on_level) {
     fail(c(
       "These {.arg constraints} cannot be guaranteed for every value of the offset.",
-      i = if (length(shapes$bends) > 0 && link %in% c("inverse", "sqrt")) {
+      i = if (link_turns) {
         "The {link} link turns round where the predictor crosses zero. Use the log link."
       } else {
         "Make the offset a predictor, or ask only for increasing and decreasing shapes."

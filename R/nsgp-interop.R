@@ -37,7 +37,7 @@ estimated_constants <- function(fit, given = NULL, ...) {
     covariance <- covariance[!found$held, !found$held, drop = FALSE]
   }
   if (!identical(dim(covariance), rep(nrow(constants), 2))) {
-    problem <- "The covariance must have {nrow(constants)} row{?s} and columns, one for each constant."
+    problem <- "The covariance must have a row and column for each of {nrow(constants)} constants."
     fail(problem, "argument", caller_env())
   }
   list(

@@ -46,18 +46,16 @@ operand_slope <- function(node, k, scope) {
   if (is.logical(node$value)) {
     return(0)
   }
-  if (head == "ifelse") {
-    return(as.double(k == 3 - as.logical(values[[1]])))
-  }
-  if (head == "plogis") {
-    return(stats::dlogis(values[[1]]))
-  }
-  if (head == "^" && k == 2) {
-    return(chain_slopes(node$value, log(values[[1]])))
-  }
-  if (head == "/" && k == 2) {
-    return(-node$value / values[[2]])
-  }
+  own <- switch(head,
+    ifelse = as.double(k == 3 - as.logical(values[[1]])),
+    plogis = stats::dlogis(values[[1]]),
+    "^" = if (k == 2) chain_slopes(node$value, log(values[[1]])),
+    "/" = if (k == 2) -node$value / values[[2]]
+  )
+  own %||% general_slope(head, values, k, scope)
+}
+
+general_slope <- function(head, values, k, scope) {
   names <- letters[seq_along(values)]
   generic <- as.call(lapply(c(head, names), as.name))
   rule <- tryCatch(stats::D(generic, names[k]), error = function(cause) NULL)

@@ -10,7 +10,8 @@ what_is_known <- function(template, group, start, call = caller_env()) {
   are_numbers <- !is.null(template) && is_named_numbers(start)
   index <- template_index(template$expr, call)
   if (!is.null(group) && !is.null(index$column) && !identical(group, index$column)) {
-    fail_template("indexes constants by {.code {index$column}}, which is not the {.arg group}.", call)
+    problem <- "indexes constants by {.code {index$column}}, which is not the {.arg group}."
+    fail_template(problem, call)
   }
   list(
     template = template$expr, scope = template$scope, by_level = index$names,
@@ -51,7 +52,8 @@ read_structure <- function(input, known, columns, control, call) {
     read_template(known, variables, input$blueprint, columns, call)
   }
   structure <- list(variables = variables, template = template, group = group)
-  if (has_structure(structure) && (!search_method(control)$takes_knowledge || control$standardize)) {
+  is_allowed <- search_method(control)$takes_knowledge && !control$standardize
+  if (has_structure(structure) && !is_allowed) {
     fail(
       "{.arg template} and {.arg group} need {.fn nsgp_control}, with {.code standardize = FALSE}.",
       "argument", call

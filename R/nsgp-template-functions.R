@@ -44,44 +44,48 @@ lower_call <- function(node) {
 }
 
 # The parts of `node` that the names in `pattern` stand for, or NULL if it does not match.
-match_pattern <- function(pattern, node, found = list()) {
+match_pattern <- function(pattern, node) {
+  pairs <- pattern_pairs(pattern, node)
+  found <- pairs[!duplicated(names(pairs))]
+  if (!"" %in% rlang::names2(pairs) && identical(pairs, found[names(pairs)])) found
+}
+
+# What each name in `pattern` meets. A part that does not match has no name.
+pattern_pairs <- function(pattern, node) {
   pattern <- without_parentheses(pattern)
-  bare <- without_parentheses(node)
+  node <- without_parentheses(node)
   if (is.name(pattern)) {
-    earlier <- found[[as.character(pattern)]]
-    found[[as.character(pattern)]] <- bare
-    return(if (is.null(earlier) || identical(earlier, bare)) found)
+    stats::setNames(list(node), as.character(pattern))
+  } else if (is.call(pattern) && rlang::is_call(node, call_head(pattern), length(pattern) - 1)) {
+    do.call(c, unname(Map(pattern_pairs, as.list(pattern)[-1], as.list(node)[-1])), quote = TRUE)
+  } else if (!identical(pattern, node)) {
+    list(node)
   }
-  if (!is.call(pattern) || !rlang::is_call(bare, call_head(pattern), length(pattern) - 1)) {
-    return(if (identical(pattern, bare)) found)
-  }
-  for (k in seq_along(pattern)[-1]) {
-    found <- if (!is.null(found)) match_pattern(pattern[[k]], bare[[k]], found)
-  }
-  found
 }
 
 # Every export knows these. The others stay as they were rewritten.
 written_back <- c("ifelse", "<=", ">=", "<", "log10", "log2", "log1p", "expm1")
 
+# The call as the function `head`, if it is what that was rewritten to.
+raise_call <- function(node, head) {
+  if (rlang::is_call(node, "(")) {
+    needs_none <- rlang::is_call(node[[2]], c("(", head[grepl("^\\w", head)]))
+    return(if (needs_none) node[[2]] else node)
+  }
+  definition <- template_functions[[head]]
+  parts <- match_pattern(body(definition), node)
+  # A comparison is turned round only to put its variable first.
+  if (is.null(parts) || (head == "<" && length(all.vars(parts$a)) == 0)) {
+    return(node)
+  }
+  raised <- as.call(c(as.name(head), unname(parts[names(formals(definition))])))
+  if (head %in% c("<=", ">=")) call("(", raised) else raised
+}
+
 # Texts from the engine, with the template's own functions in them again.
 as_template_has_it <- function(texts, template) {
   heads <- intersect(written_back, if (!is.null(template)) all.names(parse_code(template$text)))
-  raise <- function(head, expr) {
-    definition <- template_functions[[head]]
-    rewrite_calls(expr, function(node) {
-      if (rlang::is_call(node, "(") && rlang::is_call(node[[2]], c("(", head[grepl("^\\w", head)]))) {
-        return(node[[2]])
-      }
-      parts <- if (!rlang::is_call(node, "(")) match_pattern(body(definition), node)
-      # A comparison is turned round only to put its variable first.
-      if (is.null(parts) || (head == "<" && length(all.vars(parts$a)) == 0)) {
-        return(node)
-      }
-      raised <- as.call(c(as.name(head), unname(parts[names(formals(definition))])))
-      if (head %in% c("<=", ">=")) call("(", raised) else raised
-    })
-  }
+  raise <- function(head, expr) rewrite_calls(expr, function(node) raise_call(node, head))
   if (length(heads) == 0) {
     return(texts)
   }

@@ -31,7 +31,7 @@ template_notes <- function(fit, rows) {
 
 # The slopes on some rows of some groups, with those rows' `columns` and `groups`.
 sample_slopes <- function(rows) {
-  spread <- function(values, count) values[unique(round(seq(1, length(values), length.out = count)))]
+  spread <- function(x, count) x[unique(round(seq(1, length(x), length.out = count)))]
   model <- rows$model
   groups <- if (is.null(model$group)) 0 * rows$y else group_positions(model$group, rows$columns)
   kept <- spread(which(groups %in% spread(sort(unique(groups)), 30)), 1000)
@@ -50,7 +50,7 @@ is_spanned <- function(target, columns) {
 confounded_sets <- function(slopes, groups, differing) {
   design <- function(names) {
     do.call(cbind, lapply(names, function(name) {
-      if (name %in% differing) slopes[, name] * outer(groups, unique(groups), "==") else slopes[, name]
+      slopes[, name] * if (name %in% differing) outer(groups, unique(groups), "==") else 1
     }))
   }
   slopes <- scale(slopes, FALSE, pmax(apply(abs(slopes), 2, max), .Machine$double.xmin))
@@ -74,9 +74,10 @@ describe_confounded <- function(set, model, template) {
   first <- if (is.na(held)) 1 else held
   names <- with_group_subscripts(set, model)
   stays <- if (!is.na(held)) {
-    sprintf(", so it stays at %s%s", if (is.na(starts[held])) "" else "its start, ", format(values[held]))
+    paste0(", so it stays at ", if (!is.na(starts[held])) "its start, ", format(values[held]))
   }
-  paste0(names[first], " cannot be told from ", paste(names[-first], collapse = " and "), stays, ".")
+  others <- if (length(set) > 1) paste("cannot be told from", in_words(names[-first]))
+  paste0(names[first], " ", others %||% "has no effect on these rows", stays, ".")
 }
 
 # Two constants can change places if the others' slopes then span the fit, as they do in a sum of
@@ -85,7 +86,8 @@ describe_mirror <- function(model, sample, named) {
   rows <- which(sample$groups == as.numeric(names(which.max(table(sample$groups)))))
   columns <- lapply(sample$columns, `[`, rows)
   values <- vapply(row_constants(model, columns), `[`, 0, 1)
-  if (length(named) < 2 || nrow(unique(sample$slopes[rows, , drop = FALSE])) <= length(values) + 1) {
+  distinct <- nrow(unique(sample$slopes[rows, , drop = FALSE]))
+  if (length(named) < 2 || distinct <= length(values) + 1) {
     return(NULL)
   }
   model$group <- NULL
@@ -99,7 +101,7 @@ describe_mirror <- function(model, sample, named) {
   pair <- Find(is_mirror, utils::combn(named, 2, simplify = FALSE))
   if (!is.null(pair)) {
     sprintf(
-      "The fit is the same with %s and %s swapped, and other constants adjusted. Give starts to choose.",
+      "The fit is the same with %s and %s swapped, and others adjusted. Give starts to choose.",
       pair[1], pair[2]
     )
   }

@@ -50,8 +50,8 @@
 #' description is behind. `summary(fit)$rivals` has the same as a table.
 #'
 #' @section Limits:
-#' A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be 10,000 groups. Neither
-#' works with [nsgp_paper()] or `standardize = TRUE`.
+#' A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be
+#' 10,000 groups. Neither works with [nsgp_paper()] or `standardize = TRUE`.
 #'
 #' @name legible_templates
 #' @examples
@@ -106,7 +106,9 @@ template_index <- function(expr, call) {
   list(column = if (length(columns) == 1) columns, names = unique(vapply(indexed, `[`, "", 1)))
 }
 
-is_indexed <- function(node) rlang::is_call(node, "[", 2) && is.name(node[[2]]) && is.name(node[[3]])
+is_indexed <- function(node) {
+  rlang::is_call(node, "[", 2) && is.name(node[[2]]) && is.name(node[[3]])
+}
 
 is_marker <- function(node) rlang::is_call(node, c("hole", "constant"))
 
@@ -165,11 +167,11 @@ held_constants <- function(declared, known) {
     Filter(is_number, lapply(stats::setNames(nm = open), get0, known$scope, "numeric"))
   }
   if (length(defined) > 0 && length(known$starts) > 0) {
-    notify("Holding {.code {names(defined)}} at the value{?s} that you defined.", "defined_constant")
+    notify("Holding {.code {names(defined)}} as you defined {?it/them}.", "defined_constant")
   } else if (length(defined) > 0) {
     notify(c(
       "Fitting {.code {names(defined)}}, although you have defined {?it/them}.",
-      i = "To hold {cli::qty(length(defined))}{?it/them}, give the other constants a {.arg start}, as for {.fn nls}."
+      i = "A name that you have defined is held if the other constants have a {.arg start}."
     ), "defined_constant")
   }
   if (length(known$starts) > 0) defined
@@ -214,8 +216,9 @@ mark_call <- function(node, context) {
 lower_levels <- function(node) {
   if (rlang::is_call(node, "!=", 2) && is.character(node[[3]])) {
     call("-", 1, call("==", node[[2]], node[[3]]))
-  } else if (rlang::is_call(node, "%in%", 2) && rlang::is_call(node[[3]], "c") && length(node[[3]]) > 1) {
-    join_calls(lapply(unique(as.list(node[[3]])[-1]), function(level) call("==", node[[2]], level)), "+")
+  } else if (rlang::is_call(node, "%in%", 2) && rlang::is_call(node[[3]], "c")) {
+    levels <- unique(as.list(node[[3]])[-1])
+    join_calls(lapply(levels, function(level) call("==", node[[2]], level)), "+")
   }
 }
 

@@ -20,6 +20,7 @@ std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List
 // See sums/lasso.h.
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_lasso(const std::vector<double>& gram, const std::vector<double>& products,
-                              const std::vector<double>& penalties, const std::vector<double>& start);
+                              const std::vector<double>& penalties,
+                              const std::vector<double>& start);
 
 #endif

@@ -27,7 +27,7 @@ ablated_run <- function(protocol, name, data, judge) {
   data.frame(protocol, name, score = 100 * judge(run), generations, switches)
 }
 
-tuning_rows <- function(table) split(table, seq_len(nrow(table)))[!is_kept_out(seq_len(nrow(table)))]
+tuning_rows <- function(laws) split(laws, seq_len(nrow(laws)))[!is_kept_out(seq_len(nrow(laws)))]
 
 noisy_runs <- function() {
   laws <- read_outside("feynman.csv")
@@ -78,7 +78,7 @@ run_round <- function(round, folder) {
 worth <- function(runs, measure, cost) {
   fit <- stats::lm(cost ~ ., cbind(runs[c("name", proposers)], cost))
   effects <- stats::coef(summary(fit))[paste0(proposers, "TRUE"), ]
-  data.frame(measure, proposer = proposers, worth = effects[, 1], se = effects[, 2], runs = nrow(runs))
+  data.frame(measure, proposer = proposers, worth = effects[, 1], se = effects[, 2])
 }
 
 if (arguments[1] == "run") {

@@ -184,7 +184,9 @@ Polished Polisher::shorten(Polished best) {
     if (!std::isfinite(error)) return given;
     if (!fitter_.admits(best.model, error)) best.description = kUnfit;
   }
-  for (bool improved = true; improved;) {
+  // Each real step drops or fixes a node. Beyond that, two forms only take turns at being tuned.
+  std::size_t rounds = core_of(at_.pattern, best.model).size() + 1;
+  for (bool improved = true; improved && rounds > 0; --rounds) {
     improved = false;
     const Polished before = best;
     for (Trial& trial : simpler_models(before)) {

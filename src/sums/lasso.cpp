@@ -6,7 +6,8 @@
 
 namespace legible::sums {
 
-std::vector<double> solve_lasso(const std::vector<double>& gram, const std::vector<double>& products,
+std::vector<double> solve_lasso(const std::vector<double>& gram,
+                                const std::vector<double>& products,
                                 const std::vector<double>& penalties, std::vector<double> start) {
   constexpr int kMostSweeps = 1000;
   const std::size_t count = start.size();
@@ -18,7 +19,8 @@ std::vector<double> solve_lasso(const std::vector<double>& gram, const std::vect
       if (!(row[index] > 0)) continue;
       const double pull = products[index] + row[index] * start[index] -
                           std::inner_product(start.begin(), start.end(), row, 0.0);
-      const double next = std::copysign(std::max(std::abs(pull) - penalties[index], 0.0), pull) / row[index];
+      const double next =
+          std::copysign(std::max(std::abs(pull) - penalties[index], 0.0), pull) / row[index];
       gain += row[index] * std::pow(next - start[index], 2);
       start[index] = next;
     }

@@ -7,7 +7,8 @@ namespace legible::sums {
 
 // Minimises b'Gb / 2 - c'b + the sum of penalties[j] * |b[j]| by coordinate descent, from `start`.
 // `gram` is the square matrix G, and `products` is c.
-std::vector<double> solve_lasso(const std::vector<double>& gram, const std::vector<double>& products,
+std::vector<double> solve_lasso(const std::vector<double>& gram,
+                                const std::vector<double>& products,
                                 const std::vector<double>& penalties, std::vector<double> start);
 
 }  // namespace legible::sums

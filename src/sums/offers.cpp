@@ -180,8 +180,11 @@ class OfferList {
   }
 
   void add(Basis basis, double constant = 0.0, bool needs_parent = false) {
-    Offer offer{numeric_factor(basis, index_, column_, constant, predictor_.origin), 0.0,
-                needs_parent, {}, {}};
+    Offer offer{numeric_factor(basis, index_, column_, constant, predictor_.origin),
+                0.0,
+                needs_parent,
+                {},
+                {}};
     const Tree& tree = offer.factor.tree;
     if (basis < Basis::kAbove && !OperatorLists(rules_.operators).cover(tree)) return;
     if (basis != Basis::kLinear && tree.size() == 1) return;

@@ -39,7 +39,8 @@ TermSum whole_formula(const Sum& sum, bool has_intercept) {
     if (sum.has_log_link) linear.intercept = std::exp(linear.intercept);
     return linear;
   }
-  const double inner = std::abs(sum.intercept) > kLargestOuterIntercept ? std::round(sum.intercept) : 0.0;
+  const double inner =
+      std::abs(sum.intercept) > kLargestOuterIntercept ? std::round(sum.intercept) : 0.0;
   TermSum whole;
   whole.has_intercept = false;
   if (inner != 0.0) push_fixed(whole.nodes, inner);
@@ -63,7 +64,8 @@ Tree Conditions::abbreviated(const Tree& tree, std::vector<std::size_t>* places)
     const auto index =
         static_cast<std::size_t>(std::find(all_.begin(), all_.end(), condition) - all_.begin());
     if (index == all_.size()) all_.push_back(condition);
-    kept[node] = {0.0, static_cast<std::uint32_t>(sources_.size() + index), 1, Op::kVariable, false};
+    kept[node] = {0.0, static_cast<std::uint32_t>(sources_.size() + index), 1, Op::kVariable,
+                  false};
     node = first_of(tree, node);
   }
   Tree out;
