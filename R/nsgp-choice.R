@@ -32,16 +32,18 @@ far_more_accurate <- 0.6
 most_error_of_law <- 0.15
 longest_short_law <- 14
 
-# A function that tells whether a candidate hides a constant, or has a term for a few rows.
-artefact_test <- function(candidates, setup, part) {
+# A candidate's model, with the `columns` that it reads on `n` of the rows.
+sampled_model <- function(candidate, setup, part) {
   sample <- evenly_spaced(part$rows, 2000)
-  has_single_rows <- part$observations <= length(sample)
-  function(row) {
-    model <- member_model(setup, candidates[row, ])
-    model <- c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
-    has_disguised_constant(model, setup$blueprint$intercept) ||
-      (candidates$error[row] > least_noise_share && singles_out_rows(model, has_single_rows))
-  }
+  model <- member_model(setup, candidate)
+  c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
+}
+
+# Whether a candidate hides a constant, or has a term for a few rows.
+is_artefact <- function(candidate, setup, part) {
+  model <- sampled_model(candidate, setup, part)
+  has_disguised_constant(model, setup$blueprint$intercept) ||
+    (candidate$error > least_noise_share && singles_out_rows(model, part$observations <= model$n))
 }
 
 # Whether each may be chosen, or NA if it should not even be shown.
@@ -51,10 +53,9 @@ eligible_formulas <- function(candidates, setup, part) {
     return(is_eligible)
   }
   is_plain <- candidates$reading == "plain"
-  is_artefact <- artefact_test(candidates, setup, part)
   best <- NA
   for (row in order(candidates$description)) {
-    if (is_artefact(row)) {
+    if (is_artefact(candidates[row, ], setup, part)) {
       is_eligible[row] <- NA
     } else if (is_plain[row]) {
       best <- row
@@ -72,7 +73,7 @@ eligible_formulas <- function(candidates, setup, part) {
   is_short <- candidates$size < candidates$size[best] & error <= most_error_of_law &
     candidates$reading == "nested"
   for (row in which(is_short & !is_accurate & lead > 0)) {
-    is_short[row] <- !has_partial_wave(model_of(row))
+    is_short[row] <- !has_partial_wave(sampled_model(candidates[row, ], setup, part))
   }
   is_law <- (is_accurate | is_short) & setup$control$form != "additive"
   ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
