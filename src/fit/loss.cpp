@@ -221,7 +221,9 @@ class Robust final : public Loss<T> {
       variance_ = std::exp(average(log_square)) / 0.41;
       step = improve_scale(average);
     }
-    while (std::abs(step) > 5.0 * smoothing) step = improve_scale(average);
+    // Residuals beyond the range of single precision never let the scale settle.
+    for (int round = 0; round < kMostRounds && std::abs(step) > 5.0 * smoothing; ++round)
+      step = improve_scale(average);
   }
 
   typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
@@ -237,6 +239,7 @@ class Robust final : public Loss<T> {
   }
 
  private:
+  static constexpr int kMostRounds = 100;
   static constexpr double kFreedom = 3.0;
   static constexpr double kLeast = kEpsilon<T> * kEpsilon<T>;
 

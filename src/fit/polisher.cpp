@@ -176,7 +176,7 @@ std::vector<Polisher::Trial> Polisher::simpler_models(const Polished& from) cons
 
 // While the form changes, each group has all its own values.
 Polished Polisher::shorten(Polished best) {
-  const Polished given = best;
+  Polished given = best;
   if (at_.problem.spec.groups > 1 || best.sensitivities.empty()) {
     best.model.differs.clear();
     const double error = fitter_.fit(best.model, {0});

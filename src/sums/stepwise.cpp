@@ -301,7 +301,9 @@ class Stepwise {
   }
 
   // Rounding a knot may cost a little.
-  void tune(std::vector<Term> terms) {
+  void tune(const std::vector<Term>& given) {
+    // They may be the current sum's, which changes below.
+    const std::vector<Term> terms(given.begin(), given.end());
     std::set<std::uint64_t> seen;
     for (const Term& term : terms) {
       for (const Factor& factor : term.factors) {

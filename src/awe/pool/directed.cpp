@@ -209,6 +209,7 @@ std::vector<GroupPlan> plan_groups(const std::map<int, RuleGroup>& groups, const
   constexpr double kMostLeaves = 12000;
   constexpr double kPartitionsInAll = 300;
   std::vector<std::pair<double, int>> ranked;
+  ranked.reserve(groups.size());
   for (const auto& [root, group] : groups)
     ranked.emplace_back(-std::round(1e6 * std::log(group.share)), root);
   std::sort(ranked.begin(), ranked.end());
