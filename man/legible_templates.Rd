@@ -61,8 +61,8 @@ description is behind. \code{summary(fit)$rivals} has the same as a table.
 
 \section{Limits}{
 
-A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be 10,000 groups. Neither
-works with \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{standardize = TRUE}.
+A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be
+10,000 groups. Neither works with \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{standardize = TRUE}.
 }
 
 \examples{

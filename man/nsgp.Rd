@@ -106,8 +106,8 @@ so that a gain too small to matter cannot pay for a long formula;
 Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
 terms and intercepts that the data does not support are dropped, and an exponent becomes a
 simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-heavy-tailed prior. It is kept, and the print says so, if one would be four times as large without
-it, or 35\% larger in a sum of five terms or more.
+heavy-tailed prior. It is kept, and the print says so, if one would be four times as large
+without it, or 35\% larger in a sum of five terms or more.
 }
 
 \section{Missing values}{
