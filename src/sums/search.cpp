@@ -24,6 +24,8 @@ constexpr double kContendingNats = 8.0;
 constexpr double kMostGrowth = 1.35;
 constexpr double kGrowthOfSeparation = 4.0;
 constexpr std::size_t kManyTerms = 5;
+constexpr double kMostErrorGrowth = 1.25;
+constexpr double kErrorOfSeparation = 1e-3;
 // By which a shrunk sum leads the same terms with the likeliest coefficients.
 constexpr double kNatsOfShrinking = 1.0;
 constexpr std::size_t kRowsAlwaysRefitted = 1024;
@@ -239,10 +241,12 @@ class Finisher {
       if (constant.kind == Constant::Kind::kInner) constant.slot = slots[constant.place];
     }
     if (is_log_linear(core) && !is_tame(core)) candidate.is_admitted = false;
-    // Many shrunk terms predict better than their likeliest fit, so they get its error. A few that
-    // had to be shrunk far do not, and answer for their own.
-    const bool gains = is_shrunk && core.terms.size() >= kManyTerms;
+    // A shrunk sum predicts better than its likeliest fit, and so gets that fit's error. The
+    // exception is a few strong effects that the rows do decide, where shrinking loses much.
     const double error = candidate.training.share;
+    const bool loses = core.terms.size() < kManyTerms && error > kMostErrorGrowth * least_error &&
+                       least_error > kErrorOfSeparation;
+    const bool gains = is_shrunk && !loses;
     describe(candidate, core, sum.fit, gains ? std::min(least_error, error) : error);
     if (gains) {
       candidate.price -= kNatsOfShrinking;
