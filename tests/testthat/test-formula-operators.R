@@ -110,6 +110,8 @@ for (kernels in available_kernels()) {
 }
 
 test_that("the search finds laws that need the optional operators", {
+  # Which equivalent form a short search meets first depends on rounding.
+  withr::local_options(legible.kernels = "baseline")
   found <- function(data, operator) {
     control <- quick_control(150, operators = c("+", "-", "*", "/", operator))
     fit <- quick_nsgp(y ~ a + b, data, objective = "size", control = control)

@@ -50,6 +50,8 @@ test_that("every member is unchanged by a change of base units", {
 })
 
 test_that("units take a short search much closer to a law, with pure numbers alone", {
+  # Which equivalent form a short search meets first depends on rounding.
+  withr::local_options(legible.kernels = "baseline")
   data <- law_data(a^3 * b^2 / c^2 * exp(-a * b / c), n = 100)
   fit <- fit_under(y ~ ., data, units = c(y = "m/s", a = "m/s", b = "s", c = "m"))
   # A sum under a log link writes this law too, in more nodes.
