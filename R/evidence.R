@@ -110,8 +110,3 @@ class_squares <- function(y, weights) {
   shares <- sum_by(weights, class) / sum(weights)
   pmax(1 - 2 * shares + sum(shares^2), 1e-12)[class]
 }
-
-# The weights, scaled to add up to the effective number of rows.
-effective_weights <- function(evidence) {
-  evidence$weights * (evidence$effective / sum(evidence$weights))
-}

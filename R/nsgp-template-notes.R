@@ -31,10 +31,9 @@ template_notes <- function(fit, rows) {
 
 # The slopes on some rows of some groups, with those rows' `columns` and `groups`.
 sample_slopes <- function(rows) {
-  spread <- function(x, count) x[unique(round(seq(1, length(x), length.out = count)))]
   model <- rows$model
   groups <- if (is.null(model$group)) 0 * rows$y else group_positions(model$group, rows$columns)
-  kept <- spread(which(groups %in% spread(sort(unique(groups)), 30)), 1000)
+  kept <- evenly_spaced(which(groups %in% evenly_spaced(sort(unique(groups)), 30)), 1000)
   columns <- lapply(rows$columns, `[`, kept)
   found <- model_slopes(model, columns, length(kept))
   found$slopes[!is.finite(found$slopes)] <- 0
