@@ -30,7 +30,7 @@ constant_piece <- function(value, context) {
 # The result of arithmetic that is left to the database. Its NaN need not become NULL until a step
 # other than a sum or a product reads it.
 unchecked_piece <- function(text, context, ...) {
-  checked <- if (context$dialect$nan) sprintf("NULLIF(%s, 'NaN')", text) else text
+  checked <- sprintf(context$dialect$nan %||% "%s", text)
   c(number_piece(checked, ...), list(unchecked = text))
 }
 
@@ -81,7 +81,7 @@ within_limit <- function(piece, context) {
     return(piece)
   }
   # DuckDB would write the operand of each NULLIF() out twice.
-  if (has_infinity(context) && !context$dialect$nan) {
+  if (has_infinity(context) && is.null(context$dialect$nan)) {
     text <- sprintf("NULLIF(NULLIF(%1$s, %2$s), -%2$s)", piece$text, infinity_sql(context))
     return(number_piece(text, limit))
   }

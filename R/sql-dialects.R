@@ -4,13 +4,14 @@
 #   text                text that equals only the very same text; NULL if there is no way
 #   casts_levels        whether literals need that too
 #   as_text, join       a column of numbers or text as text, and two texts as one
-#   backslash           how text that has one is written; NULL where it might be an escape
+#   refused_text        a pattern for text that no literal is sure to stand for
+#   hex_text            whether text that has a backslash is written as its bytes
 #   flag                a logical column as a condition
 #   date, time, duration   days or seconds since 1970, and seconds
 #   keeps_unit          whether a duration is instead a number in the unit that it had in R
 #   log                 where dbplyr's will not do: SQLite may lack LN(), and LOG() has either base
 #   infinity            its literal, where arithmetic gives it and does not stop the query
-#   nan                 whether a column can hold NaN, which compares as the largest number
+#   nan                 a number as NULL if it is NaN, where a column can hold that
 #   underflow           whether a result that rounds to zero stops the query
 #   steps               how a value is named for reuse (see sql-steps.R)
 #   ansi                whether standard quoting and names serve
@@ -18,21 +19,21 @@
 
 other_sql <- list(
   double = "CAST(%s AS DOUBLE PRECISION)", text = "%s", flag = "(CAST(%s AS INTEGER) <> 0)",
-  as_text = "CAST(%s AS VARCHAR(300))", join = "CONCAT(%s, %s)", nan = FALSE, underflow = TRUE,
-  tested = FALSE
+  as_text = "CAST(%s AS VARCHAR(300))", join = "CONCAT(%s, %s)", underflow = TRUE,
+  refused_text = "\\\\", hex_text = FALSE, tested = FALSE
 )
 
 sql_dialect <- function(..., like = other_sql) utils::modifyList(like, list(...))
 
 standard_sql <- sql_dialect(
-  indicator = "CAST(CAST(%s AS INTEGER) AS DOUBLE PRECISION)", backslash = "plain",
+  indicator = "CAST(CAST(%s AS INTEGER) AS DOUBLE PRECISION)", refused_text = NULL,
   join = "(%s || %s)", log = "LOG10(%s) / 4342944819032518e-16", steps = " LIMIT 1", tested = TRUE
 )
 
 postgres_sql <- sql_dialect(
   text = "CAST(%s AS TEXT) COLLATE \"C\"", date = "CAST(%s AS DATE) - DATE '1970-01-01'",
-  time = "EXTRACT(EPOCH FROM %s)", duration = "EXTRACT(EPOCH FROM %s)", nan = TRUE,
-  log = NULL, steps = " OFFSET 0", like = standard_sql
+  time = "EXTRACT(EPOCH FROM %s)", duration = "EXTRACT(EPOCH FROM %s)",
+  nan = "NULLIF(%s, 'NaN')", log = NULL, steps = " OFFSET 0", like = standard_sql
 )
 
 # SQLite has no type for dates. RSQLite writes them as numbers, and other programs as text.
@@ -59,29 +60,41 @@ mariadb_sql <- sql_dialect(
   as_text = "CONVERT(%s USING utf8mb4)",
   date = "DATEDIFF(%s, '1970-01-01')", duration = "TIME_TO_SEC(%s)",
   time = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', %s) / 1e6", underflow = FALSE, steps = "json",
-  backslash = "hex", log = NULL, join = "CONCAT(%s, %s)", like = standard_sql
+  hex_text = TRUE, log = NULL, join = "CONCAT(%s, %s)", like = standard_sql
 )
 
 mysql_sql <- sql_dialect(tested = FALSE, like = mariadb_sql)
 
-spark_sql <- sql_dialect(double = "CAST(%s AS DOUBLE)", as_text = "CAST(%s AS STRING)")
+# These read 'it''s' as two texts, and may join them without the apostrophe.
+hive_sql <- sql_dialect(
+  double = "CAST(%s AS DOUBLE)", as_text = "CAST(%s AS STRING)", refused_text = "[\\\\'\n]"
+)
 
-oracle_sql <- sql_dialect(double = "CAST(%s AS BINARY_DOUBLE)", number_suffix = "d")
+spark_sql <- sql_dialect(nan = "NANVL(%s, NULL)", like = hive_sql)
+
+# Oracle takes empty text for NULL, and ignores trailing spaces unless one side is a VARCHAR2.
+oracle_sql <- sql_dialect(
+  double = "CAST(%s AS BINARY_DOUBLE)", text = "CAST(%s AS VARCHAR2(4000))", refused_text = "^$",
+  nan = "NANVL(%s, NULL)", number_suffix = "d"
+)
 
 # By the class of the connection. The first that fits applies.
 sql_dialects <- list(
-  RedshiftConnection = other_sql, PqConnection = postgres_sql, PostgreSQL = postgres_sql,
+  RedshiftConnection = sql_dialect(nan = postgres_sql$nan),
+  PqConnection = postgres_sql, PostgreSQL = postgres_sql,
   PostgreSQLConnection = postgres_sql, SQLiteConnection = sqlite_sql,
   duckdb_connection = duckdb_sql, MySQLConnection = mysql_sql, MySQL = mysql_sql,
   MariaDBConnection = mariadb_sql,
   # SQL Server ignores trailing spaces under every collation.
   `Microsoft SQL Server` = sql_dialect(
     text = "(CAST(%s AS NVARCHAR(4000)) + '.') COLLATE Latin1_General_BIN2", casts_levels = TRUE,
-    text_prefix = "N", backslash = "plain"
+    text_prefix = "N", refused_text = NULL
   ),
   Oracle = oracle_sql, OraConnection = oracle_sql,
-  `Spark SQL` = spark_sql, spark_connection = spark_sql, Hive = spark_sql, Impala = spark_sql,
-  BigQueryConnection = sql_dialect(double = "CAST(%s AS FLOAT64)", like = spark_sql),
+  `Spark SQL` = spark_sql, spark_connection = spark_sql, Hive = hive_sql, Impala = hive_sql,
+  BigQueryConnection = sql_dialect(
+    double = "CAST(%s AS FLOAT64)", nan = "IF(IS_NAN(%1$s), NULL, %1$s)", like = hive_sql
+  ),
   ACCESS = sql_dialect(text = NULL), Teradata = sql_dialect(text = NULL)
 )
 
@@ -135,15 +148,13 @@ is_safe_at_15_digits <- function(numbers) {
 }
 
 sql_text <- function(text, context) {
-  quoted <- paste0(context$dialect$text_prefix, quote_for(text, DBI::dbQuoteString, context))
-  for (k in grep("\\", text, fixed = TRUE, useBytes = TRUE)) {
-    quoted[k] <- switch(context$dialect$backslash %||% "unknown",
-      plain = quoted[k],
-      hex = sprintf("_utf8mb4 X'%s'", paste(charToRaw(enc2utf8(text[k])), collapse = "")),
-      fail_sql(text[k], context)
-    )
-  }
-  quoted
+  dialect <- context$dialect
+  refused <- unlist(lapply(dialect$refused_text, grep, text, useBytes = TRUE))
+  if (length(refused) > 0) fail_sql(text[refused[1]], context)
+  quoted <- paste0(dialect$text_prefix, quote_for(text, DBI::dbQuoteString, context))
+  in_hex <- dialect$hex_text & grepl("\\", text, fixed = TRUE, useBytes = TRUE)
+  bytes <- vapply(enc2utf8(text[in_hex]), function(own) paste(charToRaw(own), collapse = ""), "")
+  replace(quoted, in_hex, sprintf("_utf8mb4 X'%s'", bytes))
 }
 
 sql_name <- function(name, context) quote_for(dbplyr::ident(name), DBI::dbQuoteIdentifier, context)

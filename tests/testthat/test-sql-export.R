@@ -172,3 +172,16 @@ test_that("other dialects are said to be untested, and get nothing that they are
     class = "legible_error_not_exportable"
   )
 })
+
+test_that("text that a dialect would read as other text is refused, and its NaN is a gap", {
+  written <- function(level, con) {
+    data <- data.frame(g = c(level, "b"), x = rep(1:20, each = 2))
+    data$y <- 10 * (data$g == "b") + (data$x > 10) * 5
+    suppressMessages(to_sql(aweml(y ~ ., data, "rulebook"), con))
+  }
+  spark <- dbplyr::simulate_dbi("spark_connection")
+  expect_error(written("a's", spark), class = "legible_error_not_exportable")
+  expect_error(written("a\\n", spark), class = "legible_error_not_exportable")
+  expect_match(written("a", spark), "NANVL(", fixed = TRUE)
+  expect_match(written("a's", dbplyr::simulate_oracle()), "AS VARCHAR2(4000)) IN (", fixed = TRUE)
+})
