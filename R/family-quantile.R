@@ -10,6 +10,18 @@ quantile_spec <- function(family) {
     reported = sqrt, losses = losses,
     deviances = function(y, predicted, found) 2 * losses(y, predicted) / found$sigma,
     scores = function(rows) p - (rows$y < rows$predicted),
+    step_weights = function(rows) {
+      sizes <- abs(rows$y - rows$predicted)
+      abs(p - (rows$y < rows$predicted)) / pmax(sizes, 1e-4 * mean(sizes), 1e-300)
+    },
+    newton = function(rows, rank) {
+      densities <- quantile_densities(rows$y - rows$predicted, p, rank)
+      scores <- p - (rows$y < rows$predicted)
+      list(
+        residuals = scores / stats::weighted.mean(densities, rows$weights),
+        curvatures = densities / 2
+      )
+    },
     densities = function(residuals, n_constants) quantile_densities(residuals, p, n_constants),
     # The asymmetric Laplace likelihood, with its parameters counted as quantreg counts them.
     likelihood = function(rows, df) {

@@ -22,6 +22,18 @@ robust_spec <- function(family) {
       reported(robust_scale(residuals, weights)^2 * exp(loss))
     },
     loss_slope = function(loss) 1,
+    newton = function(rows, rank) {
+      residuals <- rows$y - rows$predicted
+      sigma <- robust_scale(residuals, rows$weights)
+      damping <- 1 / (robust_freedom + ifelse(residuals == 0, 0, residuals / sigma)^2)
+      curvatures <- robust_curvatures(damping)
+      mean_of <- function(values) stats::weighted.mean(values, rows$weights)
+      loss <- reported(exp(-(robust_freedom + 1) * mean_of(log(robust_freedom * damping))))
+      list(
+        residuals = residuals * damping / mean_of(curvatures),
+        curvatures = (robust_freedom + 1) * curvatures * loss
+      )
+    },
     step_weights = function(rows) {
       residuals <- rows$y - rows$predicted
       z <- ifelse(residuals == 0, 0, residuals / robust_scale(residuals, rows$weights))
@@ -33,6 +45,9 @@ robust_spec <- function(family) {
     }
   )
 }
+
+# The slope of z * `damping`, where that is 1 / (robust_freedom + z^2).
+robust_curvatures <- function(damping) damping * (2 * robust_freedom * damping - 1)
 
 # The likeliest scale of Student's t.
 robust_scale <- function(residuals, weights) {
@@ -60,7 +75,7 @@ robust_likelihood <- function(rows, df) {
   z <- (rows$y - rows$predicted) / sigma
   log_lik <- n * (sum(weights * stats::dt(z, robust_freedom, log = TRUE)) - log(sigma))
   damping <- 1 / (robust_freedom + z^2)
-  curvatures <- damping * (2 * robust_freedom * damping - 1)
+  curvatures <- robust_curvatures(damping)
   curvature <- sum(weights * curvatures)
   few_rows <- 1 + (n - df) / n * sum(weights * (curvatures / curvature - 1)^2)
   spread <- sqrt(sum(rows$weights * (z * damping)^2) / df)

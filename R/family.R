@@ -97,6 +97,9 @@ family_spec <- function(family) {
     scores = function(rows) (rows$y - rows$predicted) / spec$fitted_spread(rows),
     # The weights of a least-squares step.
     step_weights = function(rows) 1 / spec$fitted_spread(rows)^2,
+    # The `residuals` on which least squares takes a Newton step, and each row's `curvatures` of the
+    # deviance as multiples of those of least squares. `rank` constants were fitted.
+    newton = function(rows, rank) list(residuals = spec$scores(rows), curvatures = 1),
     densities = NULL, # Each row's part in the curvature, for a loss that has a kink.
     quantiles = NULL, # Of a count.
     estimate = NULL # Gives the family with its own parameter fitted to `rows`.

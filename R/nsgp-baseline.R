@@ -42,7 +42,8 @@ baseline_losses <- function(setup, rows) {
   if (is.null(unseen)) losses else unlist(Map(score, models, links, list(unseen)))
 }
 
-# The families of glm() that minimise the fit's loss, or else its nearest, named for the print.
+# The families of glm() that minimise the fit's loss, named for the print. One with a `loss` stands
+# for a family that glm() lacks.
 baseline_links <- function(family, design) {
   spec <- family_spec(family)
   is_positive <- all(design$y > 0)
@@ -51,6 +52,9 @@ baseline_links <- function(family, design) {
   }
   if (!is_additive(family) && !is.null(spec$glm)) {
     return(list("glm()" = spec$glm))
+  }
+  if (!has_deviance(family)) {
+    return(list("a linear model with that loss" = c(stats::gaussian(), list(loss = family))))
   }
   has_log <- is_positive && all(design$offset == 0) && design$has_intercept
   links <- list("lm()" = stats::gaussian(), "a log-linear glm()" = stats::gaussian("log"))
@@ -77,8 +81,14 @@ design_of <- function(part, setup, most_rows) {
 working_problem <- function(design, link, eta) {
   predicted <- link$linkinv(eta)
   slopes <- link$mu.eta(eta)
+  residuals <- if (is.null(link$loss)) {
+    design$y - predicted
+  } else {
+    rows <- c(design[c("y", "weights")], list(predicted = predicted))
+    family_spec(link$loss)$newton(rows, ncol(design$x))$residuals
+  }
   list(
-    eta = eta, residuals = (design$y - predicted) / slopes,
+    eta = eta, residuals = residuals / slopes,
     roots = sqrt(design$weights / link$variance(predicted)) * abs(slopes)
   )
 }
@@ -92,10 +102,36 @@ fit_linear <- function(design, link) {
     return(NULL)
   }
   eta <- model$linear.predictors %||% model$fitted.values
-  if (link$family != "binomial" || mean(abs(eta) > 12) < 0.5) {
-    coefficients <- replace(model$coefficients, is.na(model$coefficients), 0)
-    c(working_problem(design, link, eta), list(coefficients = coefficients, qr = model$qr))
+  if (link$family == "binomial" && mean(abs(eta) > 12) >= 0.5) {
+    return(NULL)
   }
+  if (!is.null(link$loss)) eta <- minimise_loss(design, link, model$qr, eta)
+  problem <- working_problem(design, link, eta)
+  coefficients <- if (is.null(link$loss)) {
+    model$coefficients
+  } else {
+    qr.coef(model$qr, problem$roots * (eta - design$offset))
+  }
+  c(problem, list(coefficients = replace(coefficients, is.na(coefficients), 0), qr = model$qr))
+}
+
+# Newton's steps from the least-squares fit `eta`, whose `qr` serves for all of them.
+minimise_loss <- function(design, link, qr, eta) {
+  loss_at <- function(eta) mean_loss(link$loss, design$y, eta, design$weights)
+  loss <- loss_at(eta)
+  for (iteration in 1:30) {
+    problem <- working_problem(design, link, eta)
+    if (!all(is.finite(problem$residuals))) break
+    step <- qr.fitted(qr, problem$roots * problem$residuals) / problem$roots
+    for (share in 2^-(0:8)) {
+      trial <- loss_at(eta + share * step)
+      if (trial < loss) break
+    }
+    if (trial < loss) eta <- eta + share * step
+    if (trial >= (1 - 1e-4) * loss) break
+    loss <- trial
+  }
+  eta
 }
 
 is_lm <- function(link) link$family == "gaussian" && link$link == "identity"
@@ -124,6 +160,9 @@ best_lasso <- function(design, link, score) {
   scales[scales == 0] <- 1
   design$x <- sweep(x, 2, scales, "/")
   start <- link$linkfun(sum(shares * design$y)) - sum(shares * design$offset)
+  if (!is.null(link$loss)) {
+    start <- stats::quantile(design$y - design$offset, link$loss$quantile, names = FALSE)
+  }
   model <- lasso_at(ifelse(is_penalised, 0, start), design, link)
   gram <- crossprod(design$x * model$roots)
   best <- NULL
@@ -167,10 +206,6 @@ baseline_loss <- function(model, link, training, unseen, family) {
   } else {
     eta <- unseen$offset + drop(unseen$x %*% model$coefficients)
   }
-  predicted <- link$linkinv(eta)
-  if (!is.null(family_spec(family)$densities)) {
-    predicted <- predicted + stats::quantile(training$y - link$linkinv(model$eta), family$quantile)
-  }
-  loss <- mean_loss(family, unseen$y, predicted, unseen$weights)
+  loss <- mean_loss(family, unseen$y, link$linkinv(eta), unseen$weights)
   if (is.finite(loss)) loss else NA_real_
 }

@@ -89,9 +89,10 @@ nls_rows <- function(fit, formula, data, call = caller_env()) {
   terms <- Filter(is_present, model_terms(fit$blueprint))
   data <- take_rows(read_columns(terms, given$data, "data", call), usable)
   rows <- lapply(rows, `[`, usable)
+  spec <- family_spec(fit$family)
   list(
     data = new_table(as_doubles(data), length(usable)),
-    weight = rows$weights * family_spec(fit$family)$step_weights(rows)
+    weight = rows$weights * if (is.null(spec$densities)) spec$step_weights(rows) else 1
   )
 }
 

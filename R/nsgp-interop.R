@@ -85,8 +85,8 @@ coefci.nsgp <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, .
 #' @exportS3Method sandwich::estfun
 estfun.nsgp <- function(x, ...) {
   rows <- open_training(x, NULL, NULL)
-  check_has_deviance(rows$family, "A sandwich")
-  scores <- (rows$y - rows$predicted) / training_spread(rows, rows$family)^2
+  scores <- family_spec(rows$family)$newton(rows, sum(!rows$found$held))$residuals /
+    training_spread(rows, rows$family)
   free_slopes(rows) * (rows$weights * scores * link_slope(rows$eta, rows$family))
 }
 
@@ -96,7 +96,14 @@ bread.nsgp <- function(x, ...) {
   labels <- constant_labels(model_parameters(rows$model))
   inverse <- root_covariance(rows$model, unit_root(rows, rows$family))
   dimnames(inverse) <- list(labels, labels)
-  length(rows$y) * inverse[!rows$found$held, !rows$found$held, drop = FALSE]
+  inverse <- inverse[!rows$found$held, !rows$found$held, drop = FALSE]
+  curvatures <- family_spec(rows$family)$newton(rows, nrow(inverse))$curvatures
+  if (length(curvatures) > 1) {
+    slopes <- free_slopes(rows)
+    weights <- rows$weights * curvatures / stats::weighted.mean(curvatures, rows$weights)
+    inverse <- solve(inverse %*% crossprod(slopes, slopes * weights), inverse, tol = 0)
+  }
+  length(rows$y) * inverse
 }
 
 # An offset's columns are predictors here, since the formula's text holds the offset.

@@ -11,9 +11,9 @@
 #'
 #' `error` is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
 #' classes. [nsgp()] says how it is estimated. The simple model is the best of `lm()` or `glm()` on
-#' all the predictors, a log-linear `glm()` for a positive outcome, and the lasso. Each is scored by
-#' the fit's loss on each row left out in turn. They are fitted to at most 20,000 rows, and not at
-#' all to 300 variables or more.
+#' all the predictors, a log-linear `glm()` for a positive outcome, and the lasso. Each is fitted by
+#' the fit's loss, and scored by it on each row left out in turn. They are fitted to at most 20,000
+#' rows, and not at all to 300 variables or more.
 #'
 #' `behind` is how much longer a formula's description is than the chosen one's, in nats. Each nat
 #' makes a formula about 2.7 times less probable, so one that is under 2 behind is a real
@@ -47,47 +47,6 @@ print.nsgp <- function(x, n = NULL, ...) {
   )
   cat(lines, sep = "\n")
   invisible(given)
-}
-
-is_described <- function(fit, members) {
-  fit$choice$rule == "description" && !anyNA(members$description)
-}
-
-# A longer formula that is further behind than this only fits noise.
-widest_rival_nats <- 5
-
-# The formulas to list, simplest first, each with its `row` of the front or NA.
-listed_formulas <- function(fit, members, n) {
-  if (!is_described(fit, members)) {
-    return(cbind(members, row = seq_len(nrow(members)))[notable_rows(members, n %||% 6), ])
-  }
-  all <- fit$candidates
-  all$row <- ifelse(all$on_front, cumsum(all$on_front), NA)
-  all$chosen <- all$row %in% fit$choice$row
-  if (!is.null(n)) all <- all[all$on_front, ]
-  all[rival_rows(all, n), ]
-}
-
-# By default the chosen formula, the best that is half as long, and its nearest rivals: two, or more
-# if they are close. Beside a plain formula they are plain too.
-rival_rows <- function(members, n) {
-  ranked <- order(!members$chosen, members$description)
-  if (is.null(n)) {
-    star <- members[members$chosen, ]
-    if (identical(star[["reading"]], "plain")) ranked <- ranked[members$reading[ranked] == "plain"]
-    is_close <- members$description[ranked] <= star$description + widest_rival_nats
-    is_shorter <- members$size <= star$size / 2 | members$core == "0"
-    shorter <- utils::head(ranked[is_shorter[ranked]], 1)
-    ranked <- unique(c(ranked[1], shorter, ranked[is_close | seq_along(ranked) <= 3]))
-  }
-  sort(utils::head(ranked, min(n %||% 5, length(ranked))))
-}
-
-# The chosen formula, the two ends, and then those that gain most on their predecessors.
-notable_rows <- function(members, n) {
-  gain <- c(Inf, -diff(log(pmax(members$train_loss, .Machine$double.xmin))))
-  gain[nrow(members)] <- Inf
-  sort(utils::head(order(!members$chosen, -gain), min(n, nrow(members))))
 }
 
 format_equation <- function(fit, text) {
@@ -179,56 +138,4 @@ describe_rule <- function(fit) {
 has_shorter_description <- function(fit) {
   lengths <- front_table(fit)$description
   isTRUE(any(lengths < lengths[fit$choice$row] - tied_nats, na.rm = TRUE))
-}
-
-format_rivals <- function(fit, listed) {
-  loss <- if (has_validation(fit)) listed$validation_loss else listed$train_loss
-  behind <- listed$description - listed$description[listed$chosen]
-  listed$label <- rival_labels(fit, listed)
-  behind[behind < 0 & behind >= -tied_nats] <- 0
-  errors <- format_error(loss, fit$family)
-  format_members(listed, list(
-    error = if (is_too_small_to_square(fit)) format_error_share(listed) else errors,
-    behind = if (is_described(fit, listed)) sprintf("%.1f", behind)
-  ))
-}
-
-longest_rival_label <- 70
-
-# A long sum is told by how it differs from the chosen one.
-rival_labels <- function(fit, listed) {
-  labels <- listed$label
-  is_long <- nchar(labels) > longest_rival_label & (listed[["reading"]] %||% "") == "plain"
-  if (has_structure(fit) || !any(is_long)) {
-    return(labels)
-  }
-  own <- label_terms(labels[listed$chosen], fit)
-  has_link <- function(label) !is.null(split_label(label, fit)$scale)
-  labels[is_long] <- vapply(labels[is_long], function(label) {
-    terms <- label_terms(label, fit)
-    same <- function(a, b) make.unique(names(a)) %in% make.unique(names(b))
-    changes <- list(without = own[!same(own, terms)], with = terms[!same(terms, own)])
-    if (sum(lengths(changes)) > 3 || has_link(label) != has_link(labels[listed$chosen])) {
-      link <- if (has_link(label)) " under exp()" else ""
-      is_short <- length(terms) < least_tabled_terms
-      return(if (is_short) label else sprintf("a sum of %d terms%s", length(terms), link))
-    }
-    changes <- Filter(length, changes)
-    words <- paste(names(changes), vapply(changes, paste, "", collapse = " and "), collapse = ", ")
-    if (length(changes) == 0) "with other constants" else words
-  }, "")
-  replace(labels, listed$chosen & is_long, "the formula above")
-}
-
-# `members` have their `row` of the front. `measures` are further columns of text, or NULL.
-format_members <- function(members, measures) {
-  rows <- format(ifelse(is.na(members$row), "", members$row), justify = "right")
-  numbers <- align_columns(c(
-    list(
-      paste0(ifelse(members$chosen, "*", " "), rows),
-      size = members$size, phi = sprintf("%.1f", members$phi)
-    ),
-    Filter(Negate(is.null), measures)
-  ))
-  beside_numbers(numbers, c("formula", members$label))
 }

@@ -29,19 +29,23 @@ rows_at <- function(rows, values, family) {
   rows$model <- with_parameters(rows$model, values)
   rows$eta <- model_values(rows$model, rows$columns, length(rows$y))
   rows$predicted <- inverse_link(rows$eta, family)
-  deviance <- sum(rows$weights * suppressWarnings(row_losses(family, rows$y, rows$predicted)))
+  deviance <- sum(rows$weights) * mean_loss(family, rows$y, rows$predicted, rows$weights)
   rows$deviance <- if (is.finite(deviance)) deviance else Inf
   rows
 }
 
-# Fisher scoring on the constants that are `free`, with halved steps, inside the template's limits.
+# Reweighted least squares on the constants that are `free`, with halved steps, inside the
+# template's limits.
 refit_constants <- function(rows, values, free, fit) {
   family <- fit$family
   bounds <- constant_bounds(fit, model_parameters(rows$model)$name)
   rows <- rows_at(rows, values, family)
   for (iteration in seq_len(if (any(free) && is.finite(rows$deviance)) 100 else 0)) {
-    slopes <- working_slopes(rows, family)
-    residuals <- sqrt(rows$weights) * (rows$y - rows$predicted) / training_spread(rows, family)
+    roots <- sqrt(rows$weights * family_spec(family)$step_weights(rows))
+    slopes <- parameter_slopes(rows$model, rows$columns, length(rows$y)) *
+      (roots * link_slope(rows$eta, family))
+    slopes[!is.finite(slopes)] <- 0
+    residuals <- roots * (rows$y - rows$predicted)
     pull <- drop(crossprod(slopes, residuals))
     is_pinned <- ifelse(pull < 0, rows$values <= bounds$lower, rows$values >= bounds$upper)
     slopes[, !free | is_pinned] <- 0
@@ -59,10 +63,13 @@ refit_constants <- function(rows, values, free, fit) {
   rows
 }
 
-working_slopes <- function(rows, family) {
-  scales <- sqrt(rows$weights) * link_slope(rows$eta, family) / training_spread(rows, family)
-  slopes <- parameter_slopes(rows$model, rows$columns, length(rows$y)) * scales
-  replace(slopes, !is.finite(slopes), 0)
+# For each constant, how much the deviance rises if it moves by its standard error and the others
+# adjust. For least squares on independent rows that is the residual variance.
+deviance_rises <- function(found, rows) {
+  family <- found$fit$family
+  curvatures <- family_spec(family)$newton(rows, sum(!found$held))$curvatures
+  sum(rows$weights * curvatures) / sum(rows$weights) *
+    (standard_errors(found) / row_norms(unit_root(rows, family)))^2
 }
 
 independent_rows <- function(found, data, call) {
@@ -75,13 +82,12 @@ independent_rows <- function(found, data, call) {
 # dispersion or clusters. `found` is from open_uncertainty().
 profile_ends <- function(found, places, level, data, call = caller_env()) {
   fit <- found$fit
-  check_has_deviance(fit$family, "A profile", call)
   rows <- independent_rows(found, data, call)
   parameters <- model_parameters(rows$model)
   best <- refit_constants(rows, parameters$value, !found$held, fit)
   bounds <- constant_bounds(fit, parameters$name)
-  reaches <- standard_errors(found) * critical_value(level, found, fit$family)
-  rises <- (reaches / row_norms(unit_root(rows, fit$family)))^2
+  reaches <- standard_errors(found) * critical_value(level, found)
+  rises <- deviance_rises(found, rows) * critical_value(level, found)^2
   ends <- vapply(places, function(k) {
     if (!isTRUE(reaches[k] > 0)) {
       return(rep(parameters$value[k] + reaches[k], 2))

@@ -6,7 +6,8 @@
 #' The test is F if the largest model estimates its dispersion, and otherwise chi-squared. It allows
 #' for dependent rows as the tested constants' errors do, and holds for shapes that were stated in
 #' advance, as by a template. A search picks the terms that look best, so the terms of its formula
-#' get no p-values; use [stability()].
+#' get no p-values; use [stability()]. For `"robust"` and quantile fits the deviance is the total
+#' loss, and the test is that of the drop in dispersion.
 #'
 #' @param object A fit from [nsgp()].
 #' @param ... Further fits from `nsgp()`, [lm()], [glm()] or [nls()], each nested in the next or the
@@ -63,25 +64,26 @@ compared_model <- function(model, which, data, call) {
   check_class(model, "nsgp", "fits from nsgp(), lm(), glm() or nls()", "...", call)
   found <- open_uncertainty(model, which, data, call)
   fit <- found$fit
-  check_has_deviance(fit$family, "An analysis of deviance", call)
   c(found, list(
     dispersions = constant_dispersions(found, data, call),
     is_searched = !is_whole_template(fit[["template"]]),
     labels = constant_labels(fitted_constants(fit, found$member)),
     text = paste(predicted_name(fit), "=", found$member$label),
-    kind = paste(fit$family$name, deparse1(written_term(fit$blueprint$outcome)))
+    kind = paste(
+      if (has_deviance(fit$family)) fit$family$name else describe_family(fit$family),
+      deparse1(written_term(fit$blueprint$outcome))
+    )
   ))
 }
 
 # The dispersion that each constant's error implies. With dependent rows they differ, and their mean
 # over the tested constants is Rao and Scott's correction.
 constant_dispersions <- function(found, data, call) {
-  if (found$dependence == "none") {
+  if (found$dependence == "none" && has_deviance(found$fit$family)) {
     return(found$sigma^2)
   }
   rows <- independent_rows(found, data, call)
-  ratios <- standard_errors(found) / row_norms(unit_root(rows, found$fit$family))
-  stats::setNames(ratios^2, constant_labels(model_parameters(rows$model)))
+  stats::setNames(deviance_rises(found, rows), constant_labels(model_parameters(rows$model)))
 }
 
 # The columns that test each row's `Df` and `Deviance`. `kept` has, for each row, the labels of the

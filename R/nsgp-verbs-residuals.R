@@ -14,7 +14,7 @@ residuals.nsgp <- function(object, which = NULL, data = NULL,
     observed <- observed_outcome(object$blueprint, data)
     return(observed - predict_formulas(object, formulas, data, "data"))
   }
-  if (type == "deviance") check_has_deviance(object$family, "This type of residual")
+  if (type == "deviance") check_has_deviance(object$family)
   rows <- observed_rows(object, formulas, data)
   residuals <- rows$y - rows$predicted
   residuals[] <- switch(type,
@@ -70,12 +70,12 @@ leverages <- function(rows) {
   pmin((errors * information_scales(rows, rows$family))^2, 1)
 }
 
-# Residuals over their standard deviation, with the rows' `leverages`.
-standardised <- function(rows, residuals) {
+# Residuals over the standard deviation of the `scatter`, with the rows' `leverages`.
+standardised <- function(rows, residuals, scatter = residuals) {
   leverages <- leverages(rows)
   df <- count_rows(rows$found$fit$split, rows$part) - sum(!rows$found$held)
   is_fixed <- has_unit_dispersion(rows$family) && rows$found$sigma == 1
-  sigma <- if (is_fixed) 1 else root_mean_square(pearson_residuals(rows, rows$family), df)
+  sigma <- if (is_fixed) 1 else root_mean_square(scatter, df)
   # The formula passes through a row of full leverage, whatever its outcome.
   left <- replace(1 - leverages, leverages > 1 - 1e-10, NaN)
   list(residuals = residuals / (sigma * sqrt(left)), leverages = leverages)
@@ -94,9 +94,9 @@ rstandard.nsgp <- function(model, which = NULL, data = NULL, type = c("deviance"
   rlang::check_dots_empty()
   rows <- open_training(model, which, data)
   type <- check_choice(type, c("deviance", "pearson"))
-  if (type == "deviance") check_has_deviance(rows$family, "This type of residual")
+  if (type == "deviance") check_has_deviance(rows$family)
   residuals <- if (type == "deviance") deviance_residuals else pearson_residuals
-  standardised(rows, residuals(rows, rows$family))$residuals
+  standardised(rows, residuals(rows, rows$family), pearson_residuals(rows, rows$family))$residuals
 }
 
 #' @rdname nsgp_verbs
@@ -104,9 +104,14 @@ rstandard.nsgp <- function(model, which = NULL, data = NULL, type = c("deviance"
 cooks.distance.nsgp <- function(model, which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
   rows <- open_training(model, which, data)
-  check_has_deviance(rows$family, "Cook's distance")
-  own <- standardised(rows, pearson_residuals(rows, rows$family))
-  own$residuals^2 * own$leverages / (1 - own$leverages) / sum(!rows$found$held)
+  spec <- family_spec(rows$family)
+  if (!is.null(spec$densities)) {
+    problem <- "Cook's distance needs a smooth loss, but a quantile moves by jumps."
+    fail(c(problem, i = "{.fn hatvalues} shows which rows could move it most."), "argument")
+  }
+  rank <- sum(!rows$found$held)
+  own <- standardised(rows, sqrt(rows$weights) * spec$newton(rows, rank)$residuals)
+  own$residuals^2 * own$leverages / (1 - own$leverages) / rank
 }
 
 #' @rdname nsgp_verbs

@@ -8,7 +8,7 @@
 #'
 #' `simulate()` draws from the family's distribution. Counts and shares with an estimated dispersion
 #' come from a gamma or beta distribution of that variance. `"robust"` and quantile fits resample
-#' their residuals.
+#' their residuals. Those two have no deviance residuals, and a quantile has no Cook's distance.
 #'
 #' @param object,model,x,formula A fit from [nsgp()].
 #' @inheritParams confint.nsgp
@@ -131,11 +131,11 @@ has_deviance <- function(family) {
   !is.null(spec$glm) || spec$is_proportional
 }
 
-check_has_deviance <- function(family, what, call = caller_env()) {
+check_has_deviance <- function(family, call = caller_env()) {
   if (!has_deviance(family)) {
     fail(c(
-      "{what} needs a family with a deviance, not {describe_family(family)}.",
-      i = "The errors of {.fn vcov} and {.fn confint} do not rest on this family's distribution."
+      "Deviance residuals need a family with a deviance, not {describe_family(family)}.",
+      i = "Use {.code type = \"pearson\"}."
     ), "argument", call)
   }
 }

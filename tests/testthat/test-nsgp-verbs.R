@@ -111,8 +111,7 @@ test_that("the arguments of other callers are accepted, and misspelt ones are no
 test_that("a family without a deviance is named, and family() goes back into nsgp()", {
   fit <- template_fit(dist ~ speed, cars, family = "robust", template = ~ p + q * speed)
   expect_equal(coef(update(fit, family = family(fit))), coef(fit), tolerance = 1e-5)
-  expect_error(confint(fit, method = "profile"), "robust")
-  expect_error(anova(fit), "robust")
+  expect_error(residuals(fit, type = "deviance"), "robust")
   expect_true(all(round(simulate(fit)$sim_1 - fitted(fit), 6) %in% round(residuals(fit), 6)))
 })
 
