@@ -77,6 +77,10 @@ awe_pool_checksum <- function(pool) {
     .Call(`_legible_awe_pool_checksum`, pool)
 }
 
+cpp_loss <- function(family, table, predictor) {
+    .Call(`_legible_cpp_loss`, family, table, predictor)
+}
+
 cpp_operators <- function() {
     .Call(`_legible_cpp_operators`)
 }

@@ -240,6 +240,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_loss
+Rcpp::List cpp_loss(const Rcpp::List& family, const Rcpp::List& table, const std::vector<double>& predictor);
+RcppExport SEXP _legible_cpp_loss(SEXP familySEXP, SEXP tableSEXP, SEXP predictorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type predictor(predictorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loss(family, table, predictor));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operators
 Rcpp::List cpp_operators();
 RcppExport SEXP _legible_cpp_operators() {
@@ -497,6 +509,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_awe_weigh_pool", (DL_FUNC) &_legible_awe_weigh_pool, 3},
     {"_legible_awe_share_weights", (DL_FUNC) &_legible_awe_share_weights, 3},
     {"_legible_awe_pool_checksum", (DL_FUNC) &_legible_awe_pool_checksum, 1},
+    {"_legible_cpp_loss", (DL_FUNC) &_legible_cpp_loss, 3},
     {"_legible_cpp_operators", (DL_FUNC) &_legible_cpp_operators, 0},
     {"_legible_cpp_count_features", (DL_FUNC) &_legible_cpp_count_features, 3},
     {"_legible_cpp_print_formulas", (DL_FUNC) &_legible_cpp_print_formulas, 3},

@@ -2,6 +2,7 @@
 #include "bind/awe.cpp"
 #include "bind/awe_explain.cpp"
 #include "bind/awe_pool.cpp"
+#include "bind/family.cpp"
 #include "bind/formula.cpp"
 #include "bind/r_candidates.cpp"
 #include "bind/r_constraints.cpp"

@@ -16,6 +16,7 @@
 #include "fit/polisher.cpp"
 #include "fit/problem.cpp"
 #include "fit/report.cpp"
+#include "fit/risk_sets.cpp"
 #include "fit/rounding.cpp"
 #include "fit/score.cpp"
 #include "fit/sensitivity.cpp"

@@ -23,22 +23,6 @@ Enum choice_in(const Rcpp::List& list, const char* name,
   return static_cast<Enum>(found - names.begin());
 }
 
-Family read_family(const Rcpp::List& list) {
-  constexpr std::array kDispersions = {"free", "at least 1", "fixed"};
-  constexpr std::array kLinks = {"identity", "log",     "logit", "probit",
-                                 "cloglog",  "inverse", "sqrt"};
-  std::optional<Family> family = Family::named(Rcpp::as<std::string>(list["name"]));
-  if (!family) Rcpp::stop("unknown family");
-  family->link = choice_in<Link>(list, "link", kLinks);
-  family->quantile = number_in(list, "quantile", 0, 1);
-  family->theta = number_in(list, "theta", 0, 1e300);
-  family->intercept = Rcpp::as<bool>(list["intercept"]);
-  family->dispersion = choice_in<Dispersion>(list, "dispersion", kDispersions);
-  family->trials = number_in(list, "trials", 0, 1e300);
-  family->counted_rows = number_in(list, "counted_rows", 0, 1e300);
-  return *family;
-}
-
 OpSet read_operators(const std::vector<std::string>& symbols) {
   if (symbols.empty()) Rcpp::stop("no operators");
   OpSet operators;
@@ -90,9 +74,25 @@ std::size_t count_in(const Rcpp::List& list, const char* name, double low, doubl
   return static_cast<std::size_t>(number_in(list, name, low, high));
 }
 
+Family family_from_r(const Rcpp::List& list) {
+  constexpr std::array kDispersions = {"free", "at least 1", "fixed"};
+  constexpr std::array kLinks = {"identity", "log",     "logit", "probit",
+                                 "cloglog",  "inverse", "sqrt"};
+  std::optional<Family> family = Family::named(Rcpp::as<std::string>(list["name"]));
+  if (!family) Rcpp::stop("unknown family");
+  family->link = choice_in<Link>(list, "link", kLinks);
+  family->quantile = number_in(list, "quantile", 0, 1);
+  family->theta = number_in(list, "theta", 0, 1e300);
+  family->intercept = Rcpp::as<bool>(list["intercept"]);
+  family->dispersion = choice_in<Dispersion>(list, "dispersion", kDispersions);
+  family->trials = number_in(list, "trials", 0, 1e300);
+  family->counted_rows = number_in(list, "counted_rows", 0, 1e300);
+  return *family;
+}
+
 Specification specification_from_r(const Rcpp::List& list) {
   Specification spec;
-  spec.family = read_family(list["family"]);
+  spec.family = family_from_r(list["family"]);
   spec.penalty = {number_in(list, "size", 0, 1e100), number_in(list, "n_ops", 0, 1e100),
                   number_in(list, "n_nonarith", 0, 1e100), number_in(list, "n_nested", 0, 1e100)};
   spec.rules.max_size = static_cast<int>(count_in(list, "max_size", 1, 1000));
@@ -129,6 +129,12 @@ Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels) {
   if (!Rf_isNull(list["offset"])) table.offset = read_column(list["offset"], 0, length).numbers;
   if (list.containsElementNamed("groups") && !Rf_isNull(list["groups"])) {
     table.groups = read_column(list["groups"], 0, length).codes;
+  }
+  if (list.containsElementNamed("response") && !Rf_isNull(list["response"])) {
+    for (SEXP column : Rcpp::List(list["response"])) {
+      if (TYPEOF(column) != REALSXP) Rcpp::stop("malformed response");
+      table.response.push_back(read_column(column, 0, length).numbers);
+    }
   }
   for (const int level : levels) {
     table.columns.push_back(

@@ -15,6 +15,7 @@ namespace legible {
 double number_in(const Rcpp::List& list, const char* name, double low, double high);
 std::size_t count_in(const Rcpp::List& list, const char* name, double low, double high);
 
+Family family_from_r(const Rcpp::List& list);
 Specification specification_from_r(const Rcpp::List& list);
 // `columns` has one entry for each variable, so a factor appears once for each of its `levels`.
 Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels);

@@ -59,6 +59,8 @@ struct Dataset {
   // Only for losses other than squared error.
   AlignedBuffer<T> outcome;
   AlignedBuffer<T> offset;
+  View outcome_view;
+  std::vector<std::vector<double>> response;  // As in the table, without any view.
   InstructionSet instruction_set = InstructionSet::kBaseline;
 };
 

@@ -29,7 +29,7 @@ SegmentedRows::SegmentedRows(const Table& table, const std::vector<std::size_t>&
                              InstructionSet instruction_set) {
   const std::vector<std::vector<WeightedRow>> groups = rows_by_group(table);
   const std::size_t count = std::min(most_groups, groups.size());
-  Table laid_out{table.columns, table.outcome, {}, table.offset};
+  Table laid_out{table.columns, table.outcome, {}, table.offset, nullptr, table.response};
   double total = 0.0;
   for (std::size_t index = 0; index < count; ++index) {
     const std::vector<WeightedRow>& own = groups[index * groups.size() / count];

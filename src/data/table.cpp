@@ -28,6 +28,10 @@ std::vector<KeyedRow> content_keys(const Table& table, std::uint64_t seed) {
       key = hash_combine(key, static_cast<std::uint64_t>(table.groups[table.rows[place].index]));
     }
   }
+  for (const double* const column : table.response) {
+    for (auto& [key, place] : keys)
+      key = hash_combine(key, bits_of(column[table.rows[place].index]));
+  }
   const int* last_factor = nullptr;
   for (const Column& column : table.columns) {
     if (column.codes != nullptr && std::exchange(last_factor, column.codes) == column.codes)
@@ -58,7 +62,7 @@ void copy_rows(AlignedBuffer<T>& buffer, const Table& table, Column column, View
 Table merge_and_sample(Table& table, std::size_t count, std::uint64_t seed) {
   std::vector<KeyedRow> keys = content_keys(table, seed);
   std::sort(keys.begin(), keys.end());
-  Table sample{table.columns, table.outcome, {}, table.offset, table.groups};
+  Table sample{table.columns, table.outcome, {}, table.offset, table.groups, table.response};
   for (std::size_t at = 0; at < keys.size();) {
     const std::uint64_t key = keys[at].first;
     WeightedRow& kept = table.rows[keys[at].second];
@@ -157,6 +161,14 @@ void add_outcome(Dataset<T>& data, const Table& table, View outcome) {
   data.offset.make_room(padded(data.rows));
   if (table.offset != nullptr)
     copy_rows(data.offset, table, {table.offset}, {0, 0.0, outcome.scale});
+  data.outcome_view = outcome;
+  data.response.clear();
+  for (const double* const column : table.response) {
+    std::vector<double>& own = data.response.emplace_back();
+    own.reserve(padded(data.rows));
+    for (const WeightedRow& row : table.rows) own.push_back(column[row.index]);
+    if (!own.empty()) own.resize(padded(data.rows), own.back());
+  }
 }
 
 template Dataset<float> make_dataset(const Table&, View, InstructionSet);

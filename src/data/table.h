@@ -33,6 +33,8 @@ struct Table {
   std::vector<WeightedRow> rows;
   const double* offset = nullptr;  // Added to the linear predictor.
   const int* groups = nullptr;     // From 1.
+  // Further columns of the outcome, such as its limits. Each family's loss says what they are.
+  std::vector<const double*> response = {};
 };
 
 // Merges equal rows by adding their weights, so a weight of 2 is exactly a repeated row. Returns

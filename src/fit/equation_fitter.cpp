@@ -26,7 +26,7 @@ EquationFitter::EquationFitter(const SegmentedRows& rows, const Problem& problem
       family_(problem.spec.family),
       null_error_(problem.raw_null_error()),
       null_predictor_(problem.final_target.null_intercept * problem.final_target.view.scale),
-      loss_(make_loss<double>(family_)),
+      loss_(make_loss(family_, rows.data)),
       shapes_(problem.target.shapes),
       pins_(shapes_ == nullptr ? nullptr : std::make_unique<EquationPins>(*shapes_, rows.data)),
       evaluator_(rows.data, kBlockRows),
@@ -73,28 +73,15 @@ double EquationFitter::for_each_block(const Solution& solution, const Visit& vis
   return weight;
 }
 
-void EquationFitter::find_scale(const Solution& solution) {
-  predictor_.make_room(rows_.data.rows);
+void EquationFitter::profile(const Solution& solution) {
+  predictor_.make_room(padded(rows_.data.rows));
   std::size_t end = 0;
-  const double weight = for_each_block(
-      solution, [&](std::size_t, std::size_t first, std::size_t count, Block<double> predictor) {
-        std::copy_n(predictor.values().data, count, predictor_.data() + first);
-        end = first + count;
-      });
-  const auto average = [&](const std::function<Block<double>(Block<double>)>& of_residual) {
-    double total = 0.0;
-    for (std::size_t first = rows_.segments[solution.first].first; first < end;
-         first += kBlockRows) {
-      arena_.start(std::min(kBlockRows, end - first));
-      const auto block = [&](const AlignedBuffer<double>& all) {
-        return arena_.column(all.data() + first);
-      };
-      total += of_residual(block(rows_.data.outcome) - block(predictor_))
-                   .total(block(rows_.data.root_weights));
-    }
-    return total / weight;
-  };
-  loss_->find_scale(std::ref(average), kSmoothing, false);
+  for_each_block(solution,
+                 [&](std::size_t, std::size_t first, std::size_t count, Block<double> predictor) {
+                   std::copy_n(predictor.values().data, count, predictor_.data() + first);
+                   end = first + count;
+                 });
+  loss_->profile({predictor_.data(), rows_.segments[solution.first].first, end, kSmoothing});
 }
 
 void EquationFitter::add_products(std::size_t segment, std::size_t rows, const double* root_weights,
@@ -122,6 +109,25 @@ void EquationFitter::add_products(std::size_t segment, std::size_t rows, const d
     kernels.dots(equations_.products(segment, index), columns_[index], columns_.data(), index + 1,
                  rows);
   }
+  if (!family_.traits.has_own_level) return;
+  kernels.dots(level_products_.data(), root_weights, columns_.data(), count, rows);
+  level_products_.back() += arena_.dot(root_weights, root_weights);
+}
+
+// Where the loss sets its own level, only a slope's departure from its mean can change the fit.
+// Such a loss has no groups.
+void EquationFitter::centre_products() {
+  constexpr double kRounding = 1e-13;
+  std::vector<std::size_t> flat;
+  for (std::size_t value = 0; value < equation_.values.size(); ++value) {
+    double* const products = equations_.products(0, value);
+    const double square = products[value];
+    for (std::size_t other = 0; other <= value; ++other) {
+      products[other] -= level_products_[value] * level_products_[other] / level_products_.back();
+    }
+    if (products[value] <= kRounding * square) flat.push_back(value);
+  }
+  for (const std::size_t value : flat) equations_.ignore(0, value);
 }
 
 // A group's value that rests on one row would fall back on the other groups' without it, and that
@@ -140,7 +146,8 @@ void EquationFitter::leave_rows_out(std::size_t segment, std::size_t rows) {
 }
 
 EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose pose) {
-  if (family_.is_additive() && !family_.is_least_squares()) find_scale(solution);
+  if (family_.has_own_parameters()) profile(solution);
+  level_products_.assign(equation_.values.size() + 1, 0.0);
   if (pose != Pose::kNothing) equations_.reset(solution.segments, equation_.values.size());
   double total = 0.0;
   double penalty = 0.0;
@@ -160,7 +167,7 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
           : pose == Pose::kAtNull
               ? arena_.column(rows_.data.offset.data() + first) + null_predictor_
               : predictor;
-      const auto working = loss_->at(about, outcome);
+      const auto working = loss_->at(about, first);
       root_weights = working.root_weight * prior;
       residual = root_weights * (about - predictor);
       if (pose != Pose::kAtNull) residual = working.residual * prior + residual;
@@ -183,6 +190,7 @@ EquationFitter::Assessment EquationFitter::pass(const Solution& solution, Pose p
   auto [error, rate] = loss_->error(total / weight);
   if (pin_weight_ > 0) error += rate * penalty / weight;
   if (!std::isfinite(error)) return {kUnfit, 0.0};
+  if (pose != Pose::kNothing && family_.traits.has_own_level) centre_products();
   if (pose != Pose::kNothing) hold_at_limits(solution);
   return {std::max(error, 0.0) / null_error_, rate / weight / null_error_};
 }
@@ -290,7 +298,8 @@ double EquationFitter::descend(Solution& solution, const Effort& effort) {
   Assessment now{kUnfit, 0.0};
   // A first fit can leave the family's range, as with a probability over 1. The null model cannot.
   for (const Pose first : {Pose::kAtOutcome, Pose::kAtNull}) {
-    const bool needs_first = effort.cold && !family_.is_least_squares();
+    const bool needs_first =
+        effort.cold && !family_.is_least_squares() && !family_.traits.has_own_level;
     if (needs_first && std::isfinite(pass(solution, first).error)) {
       solve(solution, true, 0.0);
       take_step(solution);

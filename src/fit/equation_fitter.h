@@ -73,9 +73,10 @@ class EquationFitter {
 
   template <typename Visit>
   double for_each_block(const Solution& solution, const Visit& visit);
-  void find_scale(const Solution& solution);
+  void profile(const Solution& solution);
   void add_products(std::size_t segment, std::size_t rows, const double* root_weights,
                     const double* residual);
+  void centre_products();
   void leave_rows_out(std::size_t segment, std::size_t rows);
   Assessment pass(const Solution& solution, Pose pose);
   void hold_at_limits(const Solution& solution);
@@ -103,6 +104,7 @@ class EquationFitter {
   AlignedBuffer<double> slopes_;
   AlignedBuffer<double> predictor_;
   std::vector<const double*> columns_;
+  std::vector<double> level_products_;  // Of each slope with a constant, and that with itself.
   GroupEquations equations_;
   GroupEquations kept_;
   std::vector<std::size_t> own_;

@@ -26,6 +26,10 @@ struct LossTraits {
   bool is_relative = false;      // It compares the formula itself with the outcome, as a ratio.
   bool is_redescending = false;  // Far rows lose their pull.
   bool is_kinked = false;
+  bool is_censored = false;  // The response has each row's limits.
+  // Its own parameters absorb any constant. Fits keep an intercept, which centres their terms, and
+  // finished formulas have none.
+  bool has_own_level = false;
 };
 
 // The variance of the noise, as a multiple of what the family gives it.
@@ -40,7 +44,7 @@ struct Family {
   LossTraits traits{true, true};
   Link link = Link::kIdentity;
   double quantile = 0.5;
-  double theta = 1.0;  // Of the negative binomial.
+  double theta = 1.0;  // Of the negative binomial, or the width that a censored row counts as.
   bool intercept = true;
   Dispersion dispersion = Dispersion::kFree;
   double trials = 1.0;  // In an average observation.
@@ -48,6 +52,10 @@ struct Family {
   double counted_rows = 0.0;
 
   bool is_least_squares() const { return traits.is_squared && link == Link::kIdentity; }
+  // Whether Loss::profile() has anything to fit.
+  bool has_own_parameters() const {
+    return traits.is_redescending || traits.is_kinked || traits.is_censored || traits.has_own_level;
+  }
   bool has_scale() const { return !traits.is_counted; }
   // Whether the loss depends only on the outcome minus the formula.
   bool is_additive() const { return traits.is_of_residual && link == Link::kIdentity; }

@@ -15,10 +15,10 @@ constexpr int kMostHalvings = 4;
 // Few enough that the many steps of a loss stay in the fastest cache.
 constexpr std::size_t kLossBlockRows = 128;
 static_assert(kLossBlockRows <= BlockArena<float>::kMostRows);
-// The error is flat in the scale near its best, so the search finds that on a sample of the rows.
-constexpr std::size_t kRowsForRoughScale = 2048;
 // Student's loss is two thirds as curved as the parabola above it.
 constexpr double kRobustStride = 1.5;
+constexpr double kGainOfShortStep = 1.25;  // As a multiple of what was expected.
+constexpr double kLeastCurvature = 0.25;   // As a share of the working problem's.
 constexpr int kMostPins = 4;
 // A bound on what all later rounds gain, as a multiple of what this one predicts.
 constexpr double kGainOfLaterRounds = 1.5;
@@ -50,7 +50,7 @@ Fitter<T>::Fitter(const Dataset<T>& data, const Target& target, std::size_t bloc
     tuner_.respect(*pins_);
   }
   if (target.family.is_least_squares()) return;
-  loss_ = make_loss<T>(target.family);
+  loss_ = make_loss(target.family, data);
   for (AlignedBuffer<T>* buffer : {&predictor_, &root_weights_, &working_target_}) {
     buffer->make_room(padded(data.rows));
   }
@@ -93,18 +93,8 @@ double Fitter<T>::weight_of(std::size_t rows) {
 }
 
 template <typename T>
-void Fitter<T>::find_scale(std::size_t rows, bool is_near) {
-  if (std::is_same_v<T, float>) rows = std::min(rows, kRowsForRoughScale);
-  const double weight = weight_of(rows);
-  const auto average = [&](const std::function<Block<T>(Block<T>)>& of_residual) {
-    double total = 0.0;
-    for_each_block(rows, [&](std::size_t /*first*/, std::size_t /*count*/, const auto& block) {
-      total +=
-          of_residual(block(data_.outcome) - block(predictor_)).total(block(data_.root_weights));
-    });
-    return total / weight;
-  };
-  loss_->find_scale(std::ref(average), smoothing_, is_near);
+void Fitter<T>::profile(std::size_t rows, bool is_near) {
+  loss_->profile({predictor_.data(), 0, padded(std::min(rows, data_.rows)), smoothing_, is_near});
 }
 
 // Writes the working problem at the stored predictor.
@@ -115,15 +105,12 @@ typename Fitter<T>::Assessment Fitter<T>::pose(std::size_t rows, AlignedBuffer<T
   double loss = 0.0;
   double squares = 0.0;
   for_each_block(rows, [&](std::size_t first, std::size_t /*count*/, const auto& block) {
-    const Block<T> prior = block(data_.root_weights);
-    const auto working = loss_->at(block(predictor_), block(data_.outcome));
-    const Block<T> root_weight =
-        arena_.write(root_weights.data() + first, Op::kMultiply, working.root_weight, prior);
-    const Block<T> residual = working.residual * prior;
+    T* const residual = arena_.take();
+    loss += loss_->pose(block(predictor_), first, root_weights.data() + first, residual);
     arena_.write(target.data() + first, Op::kAdd,
-                 root_weight * (block(predictor_) - block(data_.offset)), residual);
-    loss += working.loss.total(prior);
-    squares += arena_.dot(residual.values().data, residual.values().data);
+                 block(root_weights) * (block(predictor_) - block(data_.offset)),
+                 arena_.column(residual));
+    squares += arena_.dot(residual, residual);
   });
   tuner_.set_target(
       {root_weights.data(), target.data(), weight, !target_.family.traits.is_relative});
@@ -136,15 +123,16 @@ template <typename T>
 typename Fitter<T>::Assessment Fitter<T>::assess(const TermSum& sum, std::size_t rows,
                                                  bool is_near) {
   predict(sum, rows);
-  find_scale(rows, is_near);
+  profile(rows, is_near);
   return pose(rows, root_weights_, working_target_);
 }
 
 // A loss of residuals alone starts from the null model, whose weights already discount wild values.
+// So does one that has no guess, as it sets its own level.
 template <typename T>
 void Fitter<T>::pose_first_fit() {
   for_each_block(data_.rows, [&](std::size_t first, std::size_t count, const auto& block) {
-    const Block<T> guess = target_.family.is_additive()
+    const Block<T> guess = target_.family.is_additive() || target_.family.traits.has_own_level
                                ? block(data_.offset) + target_.null_intercept
                                : loss_->first_guess(block(data_.outcome));
     std::copy_n(guess.values().data, count, predictor_.data() + first);
@@ -152,7 +140,7 @@ void Fitter<T>::pose_first_fit() {
   first_root_weights_.make_room(padded(data_.rows));
   first_target_.make_room(padded(data_.rows));
   const double smoothing = std::exchange(smoothing_, 1.0);
-  find_scale(data_.rows, false);
+  profile(data_.rows, false);
   pose(data_.rows, first_root_weights_, first_target_);
   smoothing_ = smoothing;
   // Rows that have no first guess, such as zeros under a logarithm, sit the first fit out.
@@ -212,6 +200,14 @@ typename Fitter<T>::Assessment Fitter<T>::search_line(TermSum& sum, const Assess
   Assessment now = assess(sum, effort.rows, true);
   // Near the optimum the error changes by less than its own rounding.
   const double worst = before.error * (1.0 + 8.0 * std::numeric_limits<T>::epsilon());
+  // A loss's own parameters take up part of a step, so it is too short. On a parabola, the gain
+  // tells by how much.
+  if (target_.family.traits.has_own_level &&
+      before.error - now.error > kGainOfShortStep * expected) {
+    const Assessment further =
+        move_to(1.0 / std::max(2.0 - (before.error - now.error) / expected, kLeastCurvature));
+    return further.error < now.error ? further : move_to(1.0);
+  }
   double share = 1.0;
   if (now.error < before.error && may_lengthen) {
     for (Assessment further = move_to(2.0); further.error < now.error;

@@ -47,7 +47,7 @@ class Fitter {
   void for_each_block(std::size_t rows, const Visit& visit);
   void predict(const TermSum& sum, std::size_t rows);
   double weight_of(std::size_t rows);
-  void find_scale(std::size_t rows, bool is_near);
+  void profile(std::size_t rows, bool is_near);
   // `is_near` says that the formula assessed last was this one, with slightly different numbers.
   Assessment assess(const TermSum& sum, std::size_t rows, bool is_near = false);
   Assessment pose(std::size_t rows, AlignedBuffer<T>& root_weights, AlignedBuffer<T>& target);

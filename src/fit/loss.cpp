@@ -5,20 +5,28 @@
 #include <cmath>
 #include <tuple>
 
+#include "fit/loss_censored.h"
+#include "fit/loss_cox.h"
+#include "fit/loss_ordinal.h"
+
 namespace legible {
 
 namespace {
 
+// Loss::pose() by one of the fused loops.
 template <typename T>
-constexpr double kEpsilon = std::numeric_limits<T>::epsilon();
-template <typename T>
-constexpr double kTiny = 1e8 * std::numeric_limits<T>::min();
+double pose_by(typename Kernels<T>::Pose kernel, const Dataset<T>& data, Block<T> predictor,
+               std::size_t first, T* root_weights, T* residuals, double parameter = 0.0) {
+  return kernel(root_weights, residuals, predictor.values().data, data.outcome.data() + first,
+                data.root_weights.data() + first, static_cast<T>(parameter),
+                predictor.arena().rows());
+}
 
 // The families of glm().
 template <typename T>
 class Exponential : public Loss<T> {
  public:
-  explicit Exponential(const Family& family) : link_(family.link) {}
+  Exponential(const Family& family, const Dataset<T>& data) : Loss<T>(data), link_(family.link) {}
 
   Block<T> first_guess(Block<T> outcome) const final {
     const Block<T> mean = first_mean(outcome);
@@ -43,7 +51,8 @@ class Exponential : public Loss<T> {
 
   Block<T> mean(Block<T> predictor) const final { return inverse(predictor).mean; }
 
-  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const final {
+  typename Loss<T>::Working at(Block<T> predictor, std::size_t first) const final {
+    const Block<T> outcome = this->outcome_beside(predictor, first);
     const auto [mean, slope] = inverse(predictor);
     const bool is_plain = slope_is_variance(link_);
     const Block<T> sd = is_plain ? slope.sqrt() : root_variance(mean);
@@ -51,8 +60,11 @@ class Exponential : public Loss<T> {
   }
 
  protected:
+  Link link() const { return link_; }
   // a * log(a / b), which is 0 where a is, and undefined where b is negative.
-  static Block<T> entropy(Block<T> a, Block<T> b) { return a * (a.at_least(kTiny<T>) / b).log(); }
+  static Block<T> entropy(Block<T> a, Block<T> b) {
+    return a * (a.at_least(Loss<T>::kTiny) / b).log();
+  }
 
  private:
   struct Inverse {
@@ -67,7 +79,7 @@ class Exponential : public Loss<T> {
 
   // Probabilities stop just short of 0 and 1, as in glm().
   static Block<T> inside(Block<T> chance) {
-    return chance.at_least(kEpsilon<T>).with(Op::kMin, 1.0 - kEpsilon<T>);
+    return chance.at_least(Loss<T>::kEpsilon).with(Op::kMin, 1.0 - Loss<T>::kEpsilon);
   }
 
   Inverse inverse(Block<T> predictor) const {
@@ -75,7 +87,7 @@ class Exponential : public Loss<T> {
       case Link::kIdentity:
         break;
       case Link::kLog: {
-        const Block<T> mean = predictor.exp().at_least(kTiny<T>);
+        const Block<T> mean = predictor.exp().at_least(Loss<T>::kTiny);
         return {mean, mean};
       }
       case Link::kLogit: {
@@ -119,7 +131,18 @@ class Gaussian final : public Exponential<T> {
 template <typename T>
 class Binomial final : public Exponential<T> {
  public:
-  using Exponential<T>::Exponential;
+  Binomial(const Family& family, const Dataset<T>& data)
+      : Exponential<T>(family, data),
+        are_classes_(std::all_of(data.outcome.data(), data.outcome.data() + data.rows,
+                                 [](T outcome) { return outcome == 0 || outcome == 1; })) {}
+
+  double pose(Block<T> predictor, std::size_t first, T* roots, T* residuals) const override {
+    if (!are_classes_ || this->link() != Link::kLogit) {
+      return Loss<T>::pose(predictor, first, roots, residuals);
+    }
+    const Dataset<T>& data = this->data();
+    return pose_by(kernels_of(data).pose_logit, data, predictor, first, roots, residuals);
+  }
 
  private:
   Block<T> first_mean(Block<T> outcome) const override { return outcome * 0.5 + 0.25; }
@@ -127,10 +150,11 @@ class Binomial final : public Exponential<T> {
   bool slope_is_variance(Link link) const override { return link == Link::kLogit; }
   Block<T> deviance(Block<T> mean, Block<T> outcome) const override {
     const Block<T> failures = 1.0 - outcome;
-    const bool are_classes = failures.total(outcome) == 0;
-    if (are_classes) return (mean * outcome + (1.0 - mean) * failures).log() * -2.0;
+    if (are_classes_) return (mean * outcome + (1.0 - mean) * failures).log() * -2.0;
     return (this->entropy(outcome, mean) + this->entropy(failures, 1.0 - mean)) * 2.0;
   }
+
+  bool are_classes_;
 };
 
 template <typename T>
@@ -138,6 +162,12 @@ class Poisson final : public Exponential<T> {
  public:
   using Exponential<T>::Exponential;
   double first_fit_bound() const override { return 0.3; }
+
+  double pose(Block<T> predictor, std::size_t first, T* roots, T* residuals) const override {
+    if (this->link() != Link::kLog) return Loss<T>::pose(predictor, first, roots, residuals);
+    const Dataset<T>& data = this->data();
+    return pose_by(kernels_of(data).pose_log_count, data, predictor, first, roots, residuals);
+  }
 
  private:
   Block<T> first_mean(Block<T> outcome) const override { return outcome + 0.5; }
@@ -151,7 +181,8 @@ class Poisson final : public Exponential<T> {
 template <typename T>
 class NegativeBinomial final : public Exponential<T> {
  public:
-  explicit NegativeBinomial(const Family& family) : Exponential<T>(family), theta_(family.theta) {}
+  NegativeBinomial(const Family& family, const Dataset<T>& data)
+      : Exponential<T>(family, data), theta_(family.theta) {}
   double first_fit_bound() const override { return 0.3; }
 
  private:
@@ -191,10 +222,11 @@ class Gamma final : public Exponential<T> {
 template <typename T>
 class Relative final : public Loss<T> {
  public:
-  explicit Relative(const Family& /*family*/) {}
+  Relative(const Family& /*family*/, const Dataset<T>& data) : Loss<T>(data) {}
   double first_fit_bound() const override { return 0.7; }
 
-  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
+  typename Loss<T>::Working at(Block<T> predictor, std::size_t first) const override {
+    const Block<T> outcome = this->outcome_beside(predictor, first);
     const Block<T> share = predictor / outcome;
     const Block<T> ratio = 1.0 / share.at_least(kLeastShare);
     const Block<T> shortfall = (kLeastShare - share).at_least(0.0) * (1.0 / kLeastShare);
@@ -206,28 +238,46 @@ class Relative final : public Loss<T> {
   static constexpr double kLeastShare = 0.01;
 };
 
+// The error is flat in the scale near its best, so the search finds that on a sample of the rows.
+template <typename T>
+typename Loss<T>::Predictions sample_for_scale(typename Loss<T>::Predictions predictions) {
+  constexpr std::size_t kRows = 2048;
+  if (std::is_same_v<T, float>)
+    predictions.end = std::min(predictions.end, predictions.first + kRows);
+  return predictions;
+}
+
 // Student's t with 3 degrees of freedom, and the scale that suits each formula.
 template <typename T>
 class Robust final : public Loss<T> {
  public:
-  explicit Robust(const Family& /*family*/) {}
+  Robust(const Family& /*family*/, const Dataset<T>& data) : Loss<T>(data) {}
 
-  void find_scale(const typename Loss<T>::Average& average, double smoothing,
-                  bool is_near) override {
-    double step = is_near ? improve_scale(average) : 1.0;
+  void profile(const typename Loss<T>::Predictions& all) override {
+    const auto predictions = sample_for_scale<T>(all);
+    double step = predictions.is_near ? improve_scale(predictions) : 1.0;
     if (!(std::abs(step) < 0.5)) {
       // For this distribution the geometric mean of the squares is 0.41 of the squared scale.
       const auto log_square = [](Block<T> residual) { return (residual.squared() + kLeast).log(); };
-      variance_ = std::exp(average(log_square)) / 0.41;
-      step = improve_scale(average);
+      variance_ = std::exp(this->average(predictions, log_square)) / 0.41;
+      step = improve_scale(predictions);
     }
     // Residuals beyond the range of single precision never let the scale settle.
-    for (int round = 0; round < kMostRounds && std::abs(step) > 5.0 * smoothing; ++round)
-      step = improve_scale(average);
+    for (int round = 0; round < kMostRounds && std::abs(step) > 5.0 * predictions.smoothing;
+         ++round)
+      step = improve_scale(predictions);
   }
 
-  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
-    const Block<T> residual = outcome - predictor;
+  std::vector<double> parameters() const override { return {std::sqrt(variance_)}; }
+
+  double pose(Block<T> predictor, std::size_t first, T* roots, T* residuals) const override {
+    const Dataset<T>& data = this->data();
+    return pose_by(kernels_of(data).pose_student, data, predictor, first, roots, residuals,
+                   1.0 / (kFreedom * variance_));
+  }
+
+  typename Loss<T>::Working at(Block<T> predictor, std::size_t first) const override {
+    const Block<T> residual = this->outcome_beside(predictor, first) - predictor;
     const Block<T> spread = residual.squared() * (1.0 / (kFreedom * variance_)) + 1.0;
     const Block<T> root_weight = ((kFreedom + 1.0) / kFreedom / spread).sqrt();
     return {spread.log(), root_weight, root_weight * residual};
@@ -241,11 +291,11 @@ class Robust final : public Loss<T> {
  private:
   static constexpr int kMostRounds = 100;
   static constexpr double kFreedom = 3.0;
-  static constexpr double kLeast = kEpsilon<T> * kEpsilon<T>;
+  static constexpr double kLeast = Loss<T>::kEpsilon * Loss<T>::kEpsilon;
 
   // Returns the change in the log of the variance.
-  double improve_scale(const typename Loss<T>::Average& average) {
-    const double share = average([&](Block<T> residual) {
+  double improve_scale(const typename Loss<T>::Predictions& predictions) {
+    const double share = this->average(predictions, [&](Block<T> residual) {
       const Block<T> square = residual.squared() + kLeast;
       return square / (square + kFreedom * variance_);
     });
@@ -261,15 +311,17 @@ class Robust final : public Loss<T> {
 template <typename T>
 class Quantile final : public Loss<T> {
  public:
-  explicit Quantile(const Family& family) : tilt_(2.0 * family.quantile - 1.0) {}
+  Quantile(const Family& family, const Dataset<T>& data)
+      : Loss<T>(data), tilt_(2.0 * family.quantile - 1.0) {}
 
-  void find_scale(const typename Loss<T>::Average& average, double smoothing,
-                  bool /*is_near*/) override {
-    width_ = smoothing * average([](Block<T> residual) { return residual.abs(); }) + kTiny<T>;
+  void profile(const typename Loss<T>::Predictions& predictions) override {
+    const auto size = [](Block<T> residual) { return residual.abs(); };
+    width_ =
+        predictions.smoothing * this->average(sample_for_scale<T>(predictions), size) + this->kTiny;
   }
 
-  typename Loss<T>::Working at(Block<T> predictor, Block<T> outcome) const override {
-    const Block<T> residual = outcome - predictor;
+  typename Loss<T>::Working at(Block<T> predictor, std::size_t first) const override {
+    const Block<T> residual = this->outcome_beside(predictor, first) - predictor;
     const Block<T> size = residual.abs();
     const Block<T> root = size.at_least(width_).sqrt();
     return {(size + residual * tilt_) * 0.5, 1.0 / root, residual / root + root * tilt_};
@@ -284,17 +336,18 @@ class Quantile final : public Loss<T> {
   double width_ = 1.0;
 };
 
+template <typename T>
+using LossMaker = std::unique_ptr<Loss<T>> (*)(const Family&, const Dataset<T>&);
+
 struct NamedLoss {
   std::string_view name;
   LossTraits traits;
-  std::tuple<std::unique_ptr<Loss<float>> (*)(const Family&),
-             std::unique_ptr<Loss<double>> (*)(const Family&)>
-      makers;
+  std::tuple<LossMaker<float>, LossMaker<double>> makers;
 };
 
 template <template <typename> class Kind, typename T>
-std::unique_ptr<Loss<T>> make_kind(const Family& family) {
-  return std::make_unique<Kind<T>>(family);
+std::unique_ptr<Loss<T>> make_kind(const Family& family, const Dataset<T>& data) {
+  return std::make_unique<Kind<T>>(family, data);
 }
 
 template <template <typename> class Kind, typename... Traits>
@@ -315,6 +368,10 @@ constexpr std::array kLosses = {
     named_loss<Robust>("robust", &Has::is_of_residual, &Has::is_redescending),
     named_loss<Quantile>("quantile", &Has::is_of_residual, &Has::is_kinked),
     named_loss<NegativeBinomial>("negbin", &Has::is_counted),
+    named_loss<Cox>("cox", &Has::is_counted, &Has::has_own_level),
+    named_loss<Ordinal>("ordinal", &Has::is_counted, &Has::has_own_level),
+    named_loss<Censored>("censored", &Has::is_censored, &Has::is_of_residual),
+    named_loss<Censored>("censored_relative", &Has::is_censored, &Has::is_relative),
 };
 
 }  // namespace
@@ -327,12 +384,11 @@ std::optional<Family> Family::named(std::string_view name) {
 }
 
 template <typename T>
-std::unique_ptr<Loss<T>> make_loss(const Family& family) {
-  const NamedLoss& loss = kLosses[family.loss];
-  return std::get<std::unique_ptr<Loss<T>> (*)(const Family&)>(loss.makers)(family);
+std::unique_ptr<Loss<T>> make_loss(const Family& family, const Dataset<T>& data) {
+  return std::get<LossMaker<T>>(kLosses[family.loss].makers)(family, data);
 }
 
-template std::unique_ptr<Loss<float>> make_loss(const Family&);
-template std::unique_ptr<Loss<double>> make_loss(const Family&);
+template std::unique_ptr<Loss<float>> make_loss(const Family&, const Dataset<float>&);
+template std::unique_ptr<Loss<double>> make_loss(const Family&, const Dataset<double>&);
 
 }  // namespace legible

@@ -120,6 +120,10 @@ void judge_as_printed(const Rules& rules, Candidate& candidate) {
 
 Candidate Reporter::score(TermSum raw, Tree core) const {
   Candidate candidate;
+  if (problem_.spec.family.traits.has_own_level) {
+    raw.has_intercept = false;
+    raw.intercept = 0.0;
+  }
   avoid_leading_minus(raw);
   write_formula(raw, candidate.formula);
   candidate.training = errors_of(training_, candidate.formula);

@@ -16,6 +16,7 @@ class Block {
  public:
   Block(BlockArena<T>& arena, Operand<T> values) : arena_(&arena), values_(values) {}
 
+  BlockArena<T>& arena() const { return *arena_; }
   Operand<T> values() const { return values_; }
   Block constant(double value) const { return arena_->constant(value); }
   Block then(Op op) const { return arena_->apply(op, values_, values_); }
@@ -71,6 +72,7 @@ class BlockArena {
     rows_ = rows;
     used_ = 0;
   }
+  std::size_t rows() const { return rows_; }
   Block<T> column(const T* values) { return {*this, {values}}; }
   Block<T> constant(double value) {
     T* const out = take();
@@ -96,13 +98,13 @@ class BlockArena {
     kernels_.dots(&sum, first, &second, 1, rows_);
     return sum;
   }
-
- private:
+  // Room for one block.
   T* take() {
     if (used_ == buffers_.size()) buffers_.emplace_back().make_room(kMostRows);
     return buffers_[used_++].data();
   }
 
+ private:
   const Kernels<T>& kernels_;
   std::vector<AlignedBuffer<T>> buffers_;
   std::size_t used_ = 0;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "formula/kernel_losses.h"
 #include "formula/kernel_operators.h"
 #include "formula/kernels.h"
 
@@ -175,7 +176,10 @@ struct Loops {
             &weigh,
             &add_scaled,
             &Sums<T>::template dots<>,
-            &Sums<T>::moments};
+            &Sums<T>::moments,
+            &Losses<T>::template pose<typename Losses<T>::Logit>,
+            &Losses<T>::template pose<typename Losses<T>::LogCount>,
+            &Losses<T>::template pose<typename Losses<T>::Student>};
   }
 };
 

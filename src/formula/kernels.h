@@ -27,6 +27,9 @@ struct Operand {
 template <typename T>
 struct Kernels {
   using Apply = void (*)(T* out, Operand<T> left, Operand<T> right, std::size_t rows);
+  // Loss::pose() in one loop. `prior` has the rows' own root weights.
+  using Pose = double (*)(T* root_weights, T* residuals, const T* predictor, const T* outcome,
+                          const T* prior, T parameter, std::size_t rows);
 
   std::array<Apply, kOpCount> apply;
   // Steps of the chain rule. A row without a finite derivative counts as flat.
@@ -42,6 +45,11 @@ struct Kernels {
   // With f = (values - shift) * weights, adds f . weights, f . f and f . target to `sums`.
   void (*moments)(double* sums, Operand<T> values, T shift, const T* weights, const T* target,
                   std::size_t rows);
+  // The commonest losses: two classes under the logit, counts under the logarithm, and Student's t
+  // with 3 degrees of freedom, whose parameter is one over three times its squared scale.
+  Pose pose_logit;
+  Pose pose_log_count;
+  Pose pose_student;
 };
 
 struct KernelSet {

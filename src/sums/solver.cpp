@@ -65,9 +65,10 @@ Solver::Solver(const Design& design)
       stride_(rows_ + kRowMultiple),
       first_term_(family_.intercept ? 1 : 0),
       precision_(prior_precision(design)),
-      loss_(make_loss<double>(family_)),
+      loss_(make_loss(family_, design.data())),
       arena_(std::make_unique<BlockArena<double>>(design.kernels())) {
-  for (AlignedBuffer<double>* buffer : {&predictor_, &root_weights_, &residual_}) {
+  for (AlignedBuffer<double>* buffer :
+       {&predictor_, &linked_, &predicted_, &root_weights_, &residual_}) {
     buffer->make_room(rows_);
   }
 }
@@ -87,33 +88,22 @@ void Solver::predict(const Sum& sum) {
 double Solver::pose(const Sum& sum) {
   predict(sum);
   const Dataset<double>& data = design_.data();
-  const auto mean_over_rows = [&](const auto& visit) {
-    double total = 0.0;
-    for (std::size_t first = 0; first < rows_; first += BlockArena<double>::kMostRows) {
-      arena_->start(std::min(BlockArena<double>::kMostRows, rows_ - first));
-      const auto block = [&](const AlignedBuffer<double>& all) {
-        return arena_->column(all.data() + first);
-      };
-      const Block<double> value = sum.has_log_link ? block(predictor_).exp() : block(predictor_);
-      total += visit(first, value, value + block(data.offset), block(data.outcome),
-                     block(data.root_weights));
-    }
-    return total;
+  const Kernels<double>& kernels = design_.kernels();
+  const auto apply = [&](Op op, AlignedBuffer<double>& out, const AlignedBuffer<double>& left,
+                         const AlignedBuffer<double>& right) {
+    kernels.apply[index_of(op)](out.data(), {left.data()}, {right.data()}, rows_);
   };
-  const auto average = [&](const std::function<Block<double>(Block<double>)>& of_residual) {
-    return mean_over_rows([&](std::size_t, auto, auto predicted, auto outcome, auto prior) {
-      return of_residual(outcome - predicted).total(prior);
-    });
-  };
-  loss_->find_scale(std::ref(average), family_.traits.is_kinked ? kKinkSmoothing : 1e-3, false);
-  const double loss =
-      mean_over_rows([&](std::size_t first, auto value, auto predicted, auto outcome, auto prior) {
-        const auto working = loss_->at(predicted, outcome);
-        arena_->write(root_weights_.data() + first, Op::kMultiply, working.root_weight,
-                      sum.has_log_link ? prior * value : prior);
-        arena_->write(residual_.data() + first, Op::kMultiply, working.residual, prior);
-        return working.loss.total(prior);
-      });
+  if (sum.has_log_link) apply(Op::kExp, linked_, predictor_, predictor_);
+  apply(Op::kAdd, predicted_, sum.has_log_link ? linked_ : predictor_, data.offset);
+  loss_->profile({predicted_.data(), 0, rows_, family_.traits.is_kinked ? kKinkSmoothing : 1e-3});
+  double loss = 0.0;
+  for (std::size_t first = 0; first < rows_; first += BlockArena<double>::kMostRows) {
+    arena_->start(std::min(BlockArena<double>::kMostRows, rows_ - first));
+    loss += loss_->pose(arena_->column(predicted_.data() + first), first,
+                        root_weights_.data() + first, residual_.data() + first);
+  }
+  if (sum.has_log_link)
+    kernels.weigh(root_weights_.data(), {linked_.data()}, 0.0, root_weights(), rows_);
   const auto [error, rate] = loss_->error(loss);
   const double null_error = design_.problem().final_null_error();
   rate_ = rate / null_error;

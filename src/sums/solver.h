@@ -25,8 +25,8 @@ TermSum linear_predictor(const Sum& sum, bool has_intercept);
 // Under the links of counts and classes, a term that separates the outcomes would have no finite
 // coefficient. So each has a prior, with heavy tails that leave a strong effect alone.
 inline bool has_prior(const Family& family) {
-  return family.dispersion != Dispersion::kFree && family.link != Link::kIdentity &&
-         family.link != Link::kSqrt;
+  return (family.dispersion != Dispersion::kFree || family.traits.has_own_level) &&
+         family.link != Link::kIdentity && family.link != Link::kSqrt;
 }
 
 // A column against the working least-squares problem of a fitted sum.
@@ -80,6 +80,8 @@ class Solver {
   std::unique_ptr<Loss<double>> loss_;
   std::unique_ptr<BlockArena<double>> arena_;
   AlignedBuffer<double> predictor_;
+  AlignedBuffer<double> linked_;     // Under a log link, its exponential.
+  AlignedBuffer<double> predicted_;  // Either of them with the offset.
   AlignedBuffer<double> root_weights_;
   AlignedBuffer<double> residual_;
   AlignedBuffer<double> storage_;
