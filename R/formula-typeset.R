@@ -161,8 +161,8 @@ typeset_power <- function(base, exponent) {
 
 # Functions that a predictor may use, beyond the operators.
 latex_functions <- c(
-  log2 = "\\log_{2}", log10 = "\\log_{10}", sinh = "\\sinh", cosh = "\\cosh", asin = "\\arcsin",
-  acos = "\\arccos", min = "\\min", max = "\\max"
+  log2 = "\\log_{2}", log10 = "\\log_{10}", sinh = "\\sinh", cosh = "\\cosh",
+  min = "\\min", max = "\\max"
 )
 
 typeset_function <- function(head, operands) {

@@ -154,7 +154,7 @@ check_operators <- function(operators, call) {
   if (length(unknown) > 0) {
     fail(c(
       "{.arg operators} cannot include {.val {unknown}}.",
-      i = "Choose from {.val {known_operators()}}."
+      i = "Choose from {.val {cli::cli_vec(known_operators(), list(`vec-trunc` = Inf))}}."
     ), "argument", call)
   }
   intersect(known_operators(), operators)

@@ -24,8 +24,6 @@ template_functions <- list(
   expm1 = function(x) exp(x) - 1,
   sinh = function(x) (exp(x) - exp(-x)) / 2,
   cosh = function(x) (exp(x) + exp(-x)) / 2,
-  asin = function(x) 2 * atan(x / (1 + sqrt(1 - x^2))),
-  acos = function(x) pi / 2 - 2 * atan(x / (1 + sqrt(1 - x^2))),
   plogis = function(q, location = 0, scale = 1) plogis((q - location) / scale),
   pnorm = function(q, mean = 0, sd = 1) pnorm((q - mean) / sd),
   dnorm = function(x, mean = 0, sd = 1) exp(-0.5 * ((x - mean) / sd)^2) / (sqrt(2 * pi) * sd)

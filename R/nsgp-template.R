@@ -24,7 +24,7 @@
 #'
 #' A template may use any operator of [nsgp_control()], whose `operators` and `max_size` apply to
 #' each hole. It may also use [ifelse()], comparisons, `&`, `|`, `!`, `%in%`, `sign()`, `log10()`,
-#' `log2()`, `log1p()`, `expm1()`, `sinh()`, `cosh()`, `asin()`, `acos()` and `dnorm()`. It is read
+#' `log2()`, `log1p()`, `expm1()`, `sinh()`, `cosh()` and `dnorm()`. It is read
 #' as data, and never run as code. One with `ifelse()` is not checked for poles between the rows.
 #'
 #' With no hole, the fit is that of [nls()] without starting values: many starts are drawn on the

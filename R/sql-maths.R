@@ -30,6 +30,11 @@ maths_sql <- function(key, operands, context) {
     `sin 1` = ,
     `cos 1` = ,
     `tan 1` = number_piece(sql_call(head, context, sql_finite(operands[[1]], context)$text), 1e20),
+    `asin 1` = ,
+    `acos 1` = {
+      a <- as_step(exact(1), context)$text
+      number_piece(case_sql(list(sprintf("ABS(%s) <= 1", a), sql_call(head, context, a))), 4)
+    },
     `atan 1` = number_piece(sql_call(head, context, exact(1)$text), 2),
     `sqrt 1` = sql_sqrt(operand(1), context),
     `exp 1` = sql_exp(exact(1), context),

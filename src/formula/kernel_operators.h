@@ -40,6 +40,12 @@ struct Operations {
   static LEGIBLE_INLINE V of(Is<Op::kTan>, V a, V) {
     return M::template sine<false>(a) / M::template sine<true>(a);
   }
+  static LEGIBLE_INLINE V of(Is<Op::kAsin>, V a, V) {
+    return M::atan(a / vector_sqrt((T{1} - a) * (a + T{1})));
+  }
+  static LEGIBLE_INLINE V of(Is<Op::kAcos>, V a, V) {
+    return M::atan(vector_sqrt((T{1} - a) / (a + T{1}))) * T{2};
+  }
   static LEGIBLE_INLINE V of(Is<Op::kAtan>, V a, V) { return M::atan(a); }
   static LEGIBLE_INLINE V of(Is<Op::kMin>, V a, V b) {
     return choose(a < b, a, choose(a >= b, b, a + b));

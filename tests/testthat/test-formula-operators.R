@@ -56,7 +56,7 @@ for (row in seq_len(nrow(operators))) {
 
   test_that(paste("the slopes of", name, "agree with finite differences"), {
     withr::local_seed(3)
-    x <- xyz_matrix(20, 0.2, 1)
+    x <- xyz_matrix(20, 0.2, 0.75)
     for (operand in seq_len(operators$arity[row])) {
       with_constant <- function(k) {
         operands <- c("x1", "x2")
@@ -73,7 +73,7 @@ for (row in seq_len(nrow(operators))) {
   if (startsWith(name, "protected")) next
   test_that(paste("the bounds of", name, "hold its values, and are tight"), {
     withr::local_seed(4)
-    slack <- unlist(replicate(40, simplify = FALSE, {
+    slack <- unlist(replicate(80, simplify = FALSE, {
       lows <- stats::runif(2, -2, 3)
       highs <- lows + stats::rexp(2)
       x <- as.matrix(expand.grid(
@@ -119,6 +119,8 @@ test_that("the search finds laws that need the optional operators", {
     chosen_member(fit)$formula
   }
   expect_equal(found(law_data(3 * atan(a / b)), "atan"), "3 * atan(a / b)")
+  expect_equal(found(law_data(b * asin(a), low = -0.9, high = 0.9), "asin"), "b * asin(a)")
+  expect_equal(found(law_data(acos(a * b), low = -0.9, high = 0.9), "acos"), "acos(a * b)")
   expect_equal(found(law_data(b * tan(a), low = -1, high = 1), "tan"), "b * tan(a)")
   expect_equal(found(law_data(pmin(a, b)), "pmin"), "pmin(a, b)")
   expect_equal(found(law_data(pmax(a, 3)), "pmax"), "pmax(a, 3)")

@@ -35,6 +35,7 @@ test_that("whatever is proved of random formulas is true, and most that is true 
   skip_on_cran()
   withr::local_seed(1)
   unary <- c("exp(%s)", "log(%s)", "sqrt(%s)", "sin(%s)", "cos(%s)", "abs(%s)", "tanh(%s)")
+  unary <- c(unary, "asin(%s)", "acos(%s)")
   unary <- c(unary, "atan(%s)", "plogis(%s)", "pnorm(%s)", "(%s)^2", "(%s)^3", "(%s)^0.7", "-(%s)")
   binary <- c(rep(sprintf("(%%s %s %%s)", c("+", "-", "*", "/")), 3), "pmin(%s, %s)")
   binary <- c(binary, "pmax(%s, %s)", "(%s > %s)", "(%s)^(%s)")
