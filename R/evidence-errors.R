@@ -35,8 +35,8 @@ inflate_by_unit <- function(unit, basis, residuals, power) {
 
 # These two give the covariance of the fit's coordinates in the basis, as its `root`, in multiples
 # of what independent rows of the same scatter would give. `df` is the degrees of freedom of that
-# estimate. `unit` is NULL for single rows.
-sandwich_errors <- function(unit, basis, residuals, df) {
+# estimate. `unit` is NULL for single rows, and no multiple is below `least`.
+sandwich_errors <- function(unit, basis, residuals, df, least = 0) {
   variance <- sum(residuals^2) / df
   # Bell and McCaffrey's correction for leverage.
   parts <- if (is.null(unit)) {
@@ -47,7 +47,7 @@ sandwich_errors <- function(unit, basis, residuals, df) {
   # A few units with most of the leverage leave few degrees of freedom.
   leverages <- sum_by(rowSums(basis^2), unit)
   list(
-    root = matrix_root(crossprod(parts) / variance),
+    root = matrix_root(crossprod(parts) / variance, least),
     df = max(min(df, sum(leverages)^2 / sum(leverages^2) - 1), 1)
   )
 }
@@ -63,9 +63,9 @@ series_errors <- function(order, basis, residuals, df) {
   )
 }
 
-matrix_root <- function(covariance) {
+matrix_root <- function(covariance, least = 0) {
   parts <- eigen(covariance, symmetric = TRUE)
-  parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+  parts$vectors %*% (sqrt(pmax(parts$values, least)) * t(parts$vectors))
 }
 
 # How many times the variance of a weighted mean of equally precise rows is that of a plain mean.

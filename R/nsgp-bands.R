@@ -147,10 +147,15 @@ predictor_shifts <- function(model, columns, n, shift) {
   })))
 }
 
-# The ends of the band of the linear predictor `eta` on the rows of `columns`. Alternatives are
-# averaged as by Buckland, Burnham and Augustin (1997). One that is undefined on a row, or lacks a
-# column, has no say there.
+# The ends of the band of the linear predictor `eta` on the rows of `columns`.
 predictor_band <- function(fit, model, uncertainty, columns, eta, level) {
+  ends <- averaged_band(fit, model, uncertainty, columns, eta, level)
+  with_drift(ends, eta, uncertainty[["drift"]], columns, level)
+}
+
+# Alternatives are averaged as by Buckland, Burnham and Augustin (1997). One that is undefined on a
+# row, or lacks a column, has no say there.
+averaged_band <- function(fit, model, uncertainty, columns, eta, level) {
   n <- length(eta)
   reach_of <- function(model, found) {
     predictor_errors(model, columns, n, found$root) * critical_value(level, found)
@@ -190,11 +195,12 @@ predictor_band <- function(fit, model, uncertainty, columns, eta, level) {
   in_order(cbind(ends, eta))
 }
 
-# The `columns` with those that the alternatives read, as far as `newdata` has them in usable form.
+# The `columns` with those that the band reads, as far as `newdata` has them in usable form.
 with_alternative_columns <- function(columns, fit, uncertainty, newdata) {
-  for (one in uncertainty$alternatives[-1]) {
+  formulas <- vapply(uncertainty$alternatives[-1], `[[`, "", "formula")
+  for (formula in c(formulas, uncertainty[["drift"]]$code)) {
     more <- tryCatch(
-      without_input_notes(formula_inputs(fit, one$formula, newdata))$columns,
+      without_input_notes(formula_inputs(fit, formula, newdata))$columns,
       legible_error = function(cause) NULL
     )
     columns <- c(columns, more[setdiff(names(more), names(columns))])

@@ -22,8 +22,9 @@ rows_scores <- function(rows, family) {
 
 largest <- function(x) max(abs(min(x)), abs(max(x)))
 
-# Its `kind` is "clusters", "weights" for those that stand for a population, "series", or "none".
-# A series has the parts of series_order(). `basis` is evaluated only for uneven weights.
+# Its `kind` is "clusters", "weights" for those that stand for a population, "runs" for clusters that
+# the user did not name, "series", or "none". Clusters and runs have each row's `unit`, and a series
+# has the parts of series_order(). `basis` is evaluated only for uneven weights.
 find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   evidence <- rows$part$evidence
   scores <- rows_scores(rows, fit$family)
@@ -32,7 +33,7 @@ find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
     return(list(kind = "none"))
   }
   if (!is.null(evidence$cluster)) {
-    return(list(kind = "clusters"))
+    return(list(kind = "clusters", unit = evidence$cluster))
   }
   is_sample <- switch(evidence$kind,
     counts = FALSE,
@@ -42,7 +43,18 @@ find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   if (is_sample) {
     return(list(kind = "weights"))
   }
-  series <- part_series(fit, rows$part, scores)
+  order_dependence(fit, rows$part, scores)
+}
+
+order_dependence <- function(fit, part, scores) {
+  series <- part_series(fit, part, scores)
+  has_clock <- isTRUE(series$is_single) && !is.null(series$clock)
+  runs <- if (has_row_order(fit, part) && !has_clock) {
+    repeated_runs(take_rows(part$x, part$rows), scores)
+  }
+  if (!is.null(runs)) {
+    return(list(kind = "runs", unit = runs))
+  }
   if (is.null(series) || looks_sorted(scores[series$order])) {
     return(list(kind = "none"))
   }
@@ -50,9 +62,12 @@ find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
 }
 
 # The rows of a table of counts, or of several groups, are no series.
+has_row_order <- function(fit, part) {
+  is.null(fit[["group"]]) && (part$evidence$kind != "counts" || all(part$evidence$weights == 1))
+}
+
 part_series <- function(fit, part, values = part$y[part$rows]) {
-  is_table <- part$evidence$kind == "counts" && any(part$evidence$weights != 1)
-  if (is.null(fit[["group"]]) && !is_table) {
+  if (has_row_order(fit, part)) {
     is_time <- !vapply(fit$blueprint$predictors, function(term) is.null(term$time), NA)
     series_order(take_rows(part$x, part$rows), part$y[part$rows], is_time, values)
   }
@@ -62,6 +77,7 @@ with_dependence <- function(found, fit, rows, root, df) {
   delayedAssign("basis", rows_basis(rows, fit$family, root))
   dependence <- find_dependence(fit, rows, basis)
   found$dependence <- dependence$kind
+  found$series <- if (dependence$kind == "series") dependence
   shared <- !own_columns(rows$model, root)
   # A sandwich for a kinked loss has already allowed for the weights.
   is_done <- dependence$kind == "weights" && !is.null(family_spec(fit$family)$densities)
@@ -72,7 +88,8 @@ with_dependence <- function(found, fit, rows, root, df) {
   errors <- if (dependence$kind == "series") {
     series_errors(dependence$order, basis, scores, df)
   } else {
-    sandwich_errors(rows$part$evidence$cluster, basis, scores, df)
+    # A term may single out a run, whose misses then hide its error.
+    sandwich_errors(dependence$unit, basis, scores, df, least = dependence$kind == "runs")
   }
   # The sandwich is relative to the scatter that the rows show, and not that of the family.
   if (is.infinite(found$t_df)) errors$root <- errors$root * found$pearson
@@ -90,6 +107,7 @@ summarise_evidence <- function(fit, part, rows) {
     distinct = if (has_copies) evidence$observations,
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
     clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
+    runs = if (dependence$kind == "runs") max(dependence$unit),
     correlation = if (dependence$kind == "series") {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
     },
@@ -150,6 +168,10 @@ describe_evidence <- function(fit) {
       found$effective, function(count) format_count(round(count))
     ),
     say("The errors and intervals allow for the %s clusters.", found$clusters),
+    say(paste(
+      "The rows come in %s runs whose misses are alike, as those of repeated subjects are.",
+      "The intervals allow for that. For the choice to do so too, name them as `cluster`."
+    ), found$runs),
     say(paste(
       "Its misses are serially correlated, at %s from one row to the next.",
       "The errors and intervals allow for that."

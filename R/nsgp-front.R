@@ -35,7 +35,9 @@ front <- function(fit, on = c("training", "validation")) {
   if (on == "validation" && !has_validation(fit)) {
     fail("This fit has no validation rows, so {.arg on} must be {.val training}.", "argument")
   }
-  front_table(fit, on)[c(
+  members <- front_table(fit, on)
+  members$core <- as_template_has_it(members$core, fit[["template"]])
+  members[c(
     "formula", "core", "size", "n_ops", "n_nonarith", "n_nested", "phi", "train_mse",
     "validation_mse", "chosen", "train_loss", "validation_loss"
   )]

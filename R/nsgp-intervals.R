@@ -94,7 +94,7 @@ prediction_ends <- function(model, columns, eta, precisions, level, uncertainty,
   }
   # How far the doubt about the form reaches, beyond that about the constants.
   doubt <- matrix(0, length(eta), 2)
-  if (!is.null(band) && !is.null(uncertainty$alternatives)) {
+  if (!is.null(band) && !is.null(uncertainty$alternatives %||% uncertainty[["drift"]])) {
     reach <- abs(band_ends(eta, band, family) - predicted)
     own <- errors_of(uncertainty$root) * critical_value(level, uncertainty)
     doubt[] <- reach * sqrt(pmax(1 - (own / reach)^2, 0, na.rm = TRUE))

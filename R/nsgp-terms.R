@@ -185,16 +185,37 @@ format_coefficient <- function(values, digits = 3) sprintf("%.15g", signif(value
 
 is_intercept_group <- function(group) group$text == "" && is.null(group$by)
 
+# Inside exp(), a coefficient times a logarithm is a power. The `frame` of `sum` gets those as
+# factors, and each of their groups gets its `base`.
+with_powers <- function(sum) {
+  if (is.null(sum) || !endsWith(sum$frame[1], "exp(")) {
+    return(sum)
+  }
+  powers <- character()
+  for (k in seq_along(sum$groups)) {
+    group <- sum$groups[[k]]
+    term <- if (is.null(group$by) && group$text != "") parse_code(without_operator(group$text))
+    if (!rlang::is_call(term, "log", n = 1)) next
+    base <- as_operand(without_operator(factors_text(list("*" = term[[2]]))))
+    sum$groups[[k]]$base <- base
+    powers <- c(powers, sprintf("%s^%s * ", base, format_coefficient(group$written, 15)))
+  }
+  before <- substr(sum$frame[1], 1, nchar(sum$frame[1]) - nchar("exp("))
+  sum$frame[1] <- paste0(before, paste(powers, collapse = ""), "exp(")
+  sum
+}
+
 # The lines that show a formula: as a table if it is a long sum, and otherwise as an equation.
 format_star <- function(fit, star) {
-  sum <- fold_terms(fit, star)
-  groups <- with_letters(sum$groups, fit)
+  sum <- with_powers(fold_terms(fit, star))
+  all <- with_letters(sum$groups, fit)
+  groups <- Filter(function(group) is.null(group$base), all)
   folded <- Filter(function(group) !is.null(group$by), groups)
   if (sum(!vapply(groups, is_intercept_group, NA)) >= least_tabled_terms) {
     whole <- paste(predicted_name(fit), "=", paste(sum$frame, collapse = "the sum of these terms"))
-    return(c(whole, "", format_term_table(fit, star, groups, sum$model)))
+    return(c(whole, "", format_term_table(fit, star, all, sum$model)))
   }
-  if (length(folded) == 0) {
+  if (length(folded) == 0 && length(groups) == length(all)) {
     return(format_equation(fit, star$label))
   }
   pieces <- vapply(groups, function(group) {
@@ -210,8 +231,8 @@ format_star <- function(fit, star) {
     sprintf("%s is %s", group$letter, paste(cases, collapse = "; "))
   }, "")
   c(
-    format_equation(fit, paste0(sum$frame[1], text, sum$frame[2])),
-    wrap_sentences(paste(c("where", rep("and", length(values) - 1)), values), indent = 2)
+    format_equation(fit, sub(" * exp()", "", paste(sum$frame, collapse = text), fixed = TRUE)),
+    wrap_sentences(paste(ifelse(seq_along(values) == 1, "where", "and"), values), indent = 2)
   )
 }
 
@@ -248,6 +269,7 @@ format_term_table <- function(fit, star, groups, model) {
     share <- if (is.null(shares) || is_intercept[k]) "" else format_term_share(shares[k])
     if (is.null(group$by)) {
       name <- if (is_intercept[k]) "(Intercept)" else without_operator(group$text)
+      if (!is.null(group$base)) name <- sprintf("(Exponent of %s)", group$base)
       return(c(format_coefficient(group$written, 15), intervals, share, name))
     }
     rbind(

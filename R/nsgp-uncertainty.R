@@ -6,7 +6,7 @@
 #   held        which constants the rows cannot tell from earlier ones
 #   separated   whether the formula separates two classes
 #   noise       what prediction intervals need, if it was asked for (see learn_noise())
-#   alternatives  what bands need, if it was asked for (see learn_alternatives())
+#   alternatives, drift  what bands need, if asked for (see learn_alternatives(), learn_drift())
 #   bounds      the outcome's range; `keeps_bounds` says whether it also kept the user's
 #   t_df        the degrees of freedom of its intervals; Inf if the family fixes the dispersion
 #   dependence  the kind that it allows for (see find_dependence())
@@ -111,9 +111,12 @@ measure_uncertainty <- function(fit, member, part, noise, bands = noise) {
   found$separated <- is_separated(fit, rows)
   found$bounds <- outcome_bounds(rows$y, fit$family)
   found$keeps_bounds <- all(rows$y == clamp(rows$y, fit$constraints$bounds %||% found$bounds))
-  if (bands) found$alternatives <- learn_alternatives(fit, member, part)
+  if (bands) {
+    found$alternatives <- learn_alternatives(fit, member, part)
+    found$drift <- learn_drift(fit, rows, found$series, found$unit_root)
+  }
   if (noise) found$noise <- learn_noise(fit, member, rows, found)
-  found[!names(found) %in% c("unit_root", "design")]
+  found[!names(found) %in% c("unit_root", "design", "series")]
 }
 
 rows_uncertainty <- function(fit, rows) {
