@@ -1,4 +1,4 @@
-# What every long computation in C++ needs from R: a seed, a progress bar and a clock.
+# What every long computation in C++ needs from R: a seed, a progress bar, a clock and kernels.
 
 # 52 random bits, which a double holds exactly.
 draw_seed <- function() {
@@ -20,3 +20,8 @@ progress_reporter <- function(label, env = caller_env()) {
 }
 
 elapsed_seconds <- function() proc.time()[["elapsed"]]
+
+chosen_kernels <- function(call) {
+  kernels <- getOption("legible.kernels", "avx512")
+  check_choice(kernels, c("avx512", "avx2", "baseline"), "legible.kernels", call)
+}

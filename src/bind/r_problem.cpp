@@ -92,7 +92,7 @@ Family family_from_r(const Rcpp::List& list) {
 
 Specification specification_from_r(const Rcpp::List& list) {
   Specification spec;
-  spec.family = family_from_r(list["family"]);
+  if (list.containsElementNamed("family")) spec.family = family_from_r(list["family"]);
   spec.penalty = {number_in(list, "size", 0, 1e100), number_in(list, "n_ops", 0, 1e100),
                   number_in(list, "n_nonarith", 0, 1e100), number_in(list, "n_nested", 0, 1e100)};
   spec.rules.max_size = static_cast<int>(count_in(list, "max_size", 1, 1000));

@@ -11,6 +11,7 @@
 #include "bind/r_constraints.h"
 #include "bind/r_host.h"
 #include "bind/r_problem.h"
+#include "bind/r_settings.h"
 #include "bind/r_tuning.h"
 #include "exports_formula.h"
 #include "formula/conversion.h"
@@ -31,18 +32,6 @@ constexpr std::array kEndings = {"budget",    "exact fit",         "stall",     
                                  "interrupt", "nothing to search", "settled choice"};
 constexpr std::array kObjections = {"",     "size",  "operator", "pole",  "undefined", "constant",
                                     "wave", "spike", "shape",    "units", "uses"};
-
-legible::Settings read_settings(const Rcpp::List& list) {
-  legible::Settings settings;
-  settings.population = count_in(list, "population", 2, 1e6);
-  settings.generations = count_in(list, "generations", 0, 1e10);
-  settings.patience = count_in(list, "patience", 1, 1e10);
-  settings.settles = Rcpp::as<bool>(list["settle"]);
-  settings.has_own_objective = Rcpp::as<bool>(list["own_objective"]);
-  settings.cache = Rcpp::as<bool>(list["cache"]);
-  settings.demote_duplicates = Rcpp::as<bool>(list["demote_duplicates"]);
-  return settings;
-}
 
 // The paper's algorithm sees every row, and every column as the user gave it.
 void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
@@ -78,7 +67,7 @@ Rcpp::List cpp_nsgp(const Rcpp::List& tables, const Rcpp::List& variables,
   const auto levels = Rcpp::as<std::vector<int>>(variables["level"]);
   legible::Request request;
   request.spec = legible::specification_from_r(settings);
-  request.settings = read_settings(settings);
+  request.settings = legible::settings_from_r(settings);
   choose_strategy(settings, request);
   legible::read_tuning(settings, request.spec);
   legible::read_constraints(settings["constraints"], levels.size(), request.spec);
