@@ -107,7 +107,7 @@ explained <- function(predicted, training, test, baseline) {
   1 - sum((test - predicted)^2) / sum((test - baseline)^2)
 }
 
-quiet_predictions <- function(fit, data) suppressMessages(suppressWarnings(predict(fit, data)))
+quiet_predictions <- function(...) suppressMessages(suppressWarnings(predict(...)))
 
 black_box_sets <- function() {
   files <- dir(file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "blackbox"))
@@ -117,10 +117,10 @@ black_box_sets <- function() {
 # Every third set played no part in choosing the defaults.
 is_kept_out <- function(position) position %% 3 == 0
 
-black_box_splits <- function(name, seed) {
+black_box_splits <- function(name, seeds) {
   data <- anonymous(read_outside(sprintf("blackbox/%s.csv.xz", name)))
-  lapply(seq_len(if (nrow(data) < 300) 3 else 1), function(split) {
-    set.seed(100 * seed + split)
+  lapply(outer(seq_len(if (nrow(data) < 300) 3 else 1), 100 * seeds, "+"), function(seed) {
+    set.seed(seed)
     rows <- sample.int(nrow(data), round(0.75 * nrow(data)))
     list(training = data[utils::head(rows, 10000), ], test = data[-rows, ], rows = nrow(data))
   })
@@ -145,6 +145,15 @@ simple_over_test <- function(fit, split) {
   sqrt(fit$baseline$loss / tested[[fit$baseline$name]])
 }
 
+# How many of the test rows the 90% prediction intervals hold, beside those of the linear model
+# `line`. A row without an interval counts as missed.
+interval_coverage <- function(fit, line, test) {
+  ends <- lapply(list(fit, line), quiet_predictions, test, interval = "prediction", level = 0.9)
+  shares <- lapply(ends, function(one) mean((test$y >= one[, 2] & test$y <= one[, 3]) %in% TRUE))
+  widths <- vapply(ends, function(one) stats::median(one[, 3] - one[, 2], na.rm = TRUE), 0)
+  list(covered = shares[[1]], lm_covered = shares[[2]], width_over_lm = widths[1] / widths[2])
+}
+
 black_box_protocol <- function(seed = 0, sets = black_box_sets(), ...) {
   do.call(rbind, lapply(sets, function(name) {
     runs <- do.call(rbind, lapply(black_box_splits(name, seed), function(split) {
@@ -157,11 +166,14 @@ black_box_protocol <- function(seed = 0, sets = black_box_sets(), ...) {
       answer_row(name, run,
         rows = split$rows, r2 = r2(run$fit), lm_r2 = r2(line),
         printed_over_test = printed_over_test(run$fit, split),
-        simple_over_test = simple_over_test(run$fit, split)
+        simple_over_test = simple_over_test(run$fit, split),
+        interval_coverage(run$fit, line, utils::head(split$test, 5000))
       )
     }))
     middle <- runs[order(runs$r2)[ceiling(nrow(runs) / 2)], ]
     middle$lm_r2 <- stats::median(runs$lm_r2)
+    averaged <- c("covered", "lm_covered", "width_over_lm")
+    middle[averaged] <- as.list(colMeans(runs[averaged]))
     cbind(middle, kept_out = is_kept_out(match(name, black_box_sets())))
   }))
 }
@@ -176,23 +188,34 @@ without_gaps <- function(data, training) {
   data
 }
 
+two_class_sets <- function() with(read_outside("tabular/index.csv"), name[classes %in% 2])
+
+two_class_split <- function(name, test_tenths) {
+  path <- sprintf("tabular/%s.csv.xz", name)
+  data <- read_outside(path, na.strings = c("", "NA"), stringsAsFactors = TRUE)
+  data$y <- factor(data$y)
+  is_test <- ((seq_len(nrow(data)) - 1) * 7919) %% 10007 %% 10 %in% test_tenths
+  rows <- which(!is_test)
+  training <- data[rows[round(seq(1, length(rows), length.out = min(10000, length(rows))))], ]
+  lapply(list(training = training, test = data[is_test, ]), without_gaps, training)
+}
+
 two_class_protocol <- function(test_tenths = 7:9, keep = TRUE, ...) {
-  index <- read_outside("tabular/index.csv")
-  names <- index$name[index$classes %in% 2]
+  names <- two_class_sets()
   do.call(rbind, lapply(names[keep], function(name) {
-    path <- sprintf("tabular/%s.csv.xz", name)
-    data <- read_outside(path, na.strings = c("", "NA"), stringsAsFactors = TRUE)
-    data$y <- factor(data$y)
-    is_test <- ((seq_len(nrow(data)) - 1) * 7919) %% 10007 %% 10 %in% test_tenths
-    rows <- which(!is_test)
-    training <- data[rows[round(seq(1, length(rows), length.out = min(10000, length(rows))))], ]
+    split <- two_class_split(name, test_tenths)
     set.seed(1)
-    run <- timed_fit(without_gaps(training, training), ...)
-    second <- function(data) as.integer(data$y) - 1
-    predicted <- quiet_predictions(run$fit, without_gaps(data[is_test, ], training))
-    skill <- explained(predicted, second(training), second(data[is_test, ]), mean(second(training)))
+    run <- timed_fit(split$training, ...)
+    second <- lapply(split, function(data) as.integer(data$y) - 1)
+    predicted <- quiet_predictions(run$fit, split$test)
+    skill <- explained(predicted, second$training, second$test, mean(second$training))
     answer_row(name, run, skill, kept_out = is_kept_out(match(name, names)))
   }))
+}
+
+noise_data <- function(rows, columns, run, seed) {
+  set.seed(1e5 * seed + 100 * rows + 1000 * columns + run)
+  data.frame(matrix(stats::rnorm(rows * columns), rows), y = stats::rnorm(rows))
 }
 
 pure_noise_protocol <- function(runs = 20, seed = 0, ...) {
@@ -200,9 +223,7 @@ pure_noise_protocol <- function(runs = 20, seed = 0, ...) {
   cases$runs <- runs
   cases$constant <- mapply(function(rows, columns) {
     sum(vapply(seq_len(runs), function(run) {
-      set.seed(1e5 * seed + 100 * rows + 1000 * columns + run)
-      data <- data.frame(matrix(stats::rnorm(rows * columns), rows), y = stats::rnorm(rows))
-      timed_fit(data, ...)$star$core == "0"
+      timed_fit(noise_data(rows, columns, run, seed), ...)$star$core == "0"
     }, NA))
   }, cases$rows, cases$columns)
   cases

@@ -1,42 +1,8 @@
-# How often intervals cover what they claim.
+# How often 95% intervals for the constants of a known shape cover, in simulation under each family.
+# nsgp-answer.R measures prediction intervals on the black-box sets.
 #
-#   Rscript inst/bench/nsgp-intervals.R [rows] [constants]
-#
-# rows       90% prediction intervals of the default fit, on the test rows of the black-box sets
-# constants  95% intervals for the constants of a known shape, in simulation under each family
-source("inst/bench/nsgp-answer-protocol.R")
-parts <- commandArgs(trailingOnly = TRUE)
-if (length(parts) == 0) parts <- c("rows", "constants")
-
-# A row without an interval counts as missed.
-share_covered <- function(ends, y) mean((y >= ends[, "lwr"] & y <= ends[, "upr"]) %in% TRUE)
-
-coverage_of_rows <- function(name, seed = 0) {
-  runs <- sapply(black_box_splits(name, seed), function(split) {
-    models <- list(ours = timed_fit(split$training)$fit, lm = stats::lm(y ~ ., split$training))
-    ends <- lapply(models, function(model) {
-      suppressMessages(suppressWarnings(
-        predict(model, split$test, interval = "prediction", level = 0.9)
-      ))
-    })
-    widths <- vapply(ends, function(one) stats::median(one[, 3] - one[, 2], na.rm = TRUE), 0)
-    c(split$rows, vapply(ends, share_covered, 0, split$test$y), widths[[1]] / widths[[2]])
-  })
-  means <- as.list(rowMeans(runs))
-  names(means) <- c("rows", "covered", "lm_covered", "width_over_lm")
-  data.frame(name, means, kept_out = is_kept_out(match(name, black_box_sets())))
-}
-
-if ("rows" %in% parts) {
-  rows <- do.call(rbind, lapply(black_box_sets(), coverage_of_rows))
-  store_result(rows, "nsgp-interval-rows")
-  for (sets in list(rows, rows[rows$kept_out, ])) {
-    cat(sprintf(
-      "%d sets: mean coverage %.3f, and 0.8 or more on %d\n", nrow(sets), mean(sets$covered),
-      sum(sets$covered >= 0.8)
-    ))
-  }
-}
+#   Rscript inst/bench/nsgp-intervals.R
+source("inst/bench/nsgp-protocol.R")
 
 # Each law is b0 + b1 * exp(b2 * x), on the scale of its family's link.
 simulations <- list(
@@ -70,15 +36,13 @@ covers_constants <- function(simulation, n) {
   if (NROW(ends) == 3) ends[, 1] <= truth & truth <= ends[, 2] else rep(NA, 3)
 }
 
-if ("constants" %in% parts) {
-  cases <- expand.grid(family = names(simulations), rows = c(40, 400), stringsAsFactors = FALSE)
-  shares <- t(mapply(function(family, n) {
-    set.seed(n)
-    # A quantile's errors are the roughest, so their coverage is measured more closely.
-    runs <- if (family == "quantile") 2000 else 500
-    covered <- replicate(runs, covers_constants(simulations[[family]], n))
-    c(sum(!is.na(covered[1, ])), rowMeans(covered, na.rm = TRUE))
-  }, cases$family, cases$rows, USE.NAMES = FALSE))
-  colnames(shares) <- c("runs", "intercept", "coefficient", "rate")
-  store_result(cbind(cases, shares), "nsgp-interval-constants")
-}
+cases <- expand.grid(family = names(simulations), rows = c(40, 400), stringsAsFactors = FALSE)
+shares <- t(mapply(function(family, n) {
+  set.seed(n)
+  # A quantile's errors are the roughest, so their coverage is measured more closely.
+  runs <- if (family == "quantile") 2000 else 500
+  covered <- replicate(runs, covers_constants(simulations[[family]], n))
+  c(sum(!is.na(covered[1, ])), rowMeans(covered, na.rm = TRUE))
+}, cases$family, cases$rows, USE.NAMES = FALSE))
+colnames(shares) <- c("runs", "intercept", "coefficient", "rate")
+store_result(cbind(cases, shares), "nsgp-interval-constants")

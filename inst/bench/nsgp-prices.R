@@ -1,55 +1,45 @@
-# Fits the prices of src/fit/prices.h by coordinate search.
+# Fits the prices of sums in src/fit/prices.h by coordinate search.
 #
-#   Rscript inst/bench/nsgp-prices.R product=3 curve=2.3 ...
+#   Rscript inst/bench/nsgp-prices.R product=3 curve=3 ...
 #
 # Each named price is tried at two thirds and at one and a half times its value, in turn, and moves
-# if the worth rises by more than `least_gain`. The problems are the sets that are not kept out, on
-# other splits than those reported, and simulated laws and noise.
-source("inst/bench/nsgp-answer-protocol.R")
+# if the worth rises by more than its standard error and by `least_gain`. Every trial is a row of
+# inst/extdata/nsgp-prices.csv. The problems are those of nsgp-prices-problems.R.
+source("inst/bench/nsgp-prices-problems.R")
 
-least_gain <- 0.005
-tuning_seeds <- 50:52
+least_gain <- 0.001
+# Noise must stay a constant in this share of runs, which leaves a margin over the 90% promised.
+least_constant <- 0.93
 
-# Only these prices are of sums, for which a short evolution will do.
-sum_prices <- c(
-  "any_sum", "rebate", "product", "crowding", "curve", "hinge", "step", "plain_repeat", "log_link",
-  "ridge"
-)
+problems <- c(table_problems(), class_problems(), noise_problems())
+kind <- vapply(problems, `[[`, "", "kind")
+set <- vapply(problems, `[[`, "", "set")
 
-measures_at <- function(prices) {
-  control <- nsgp_control(generations = if (all(names(prices) %in% sum_prices)) 25 else 1000)
-  control$tuning <- list(prices = as.list(prices))
-  settings <- function(...) list(control = control)
-  sets <- black_box_sets()[!is_kept_out(seq_along(black_box_sets()))]
-  noise <- pure_noise_protocol(10, tuning_seeds[1], control = control)
-  laws <- noisy_protocol(tuning_seeds[1], keep = !is_kept_out(1:54), settings = settings)
-  c(
-    tables = mean(vapply(tuning_seeds, function(seed) {
-      mean(black_box_protocol(seed, sets, control = control)$r2)
-    }, 0)),
-    classes = mean(two_class_protocol(0:2, !is_kept_out(1:15), control = control)$skill),
-    laws = mean(laws$found),
-    constant = sum(noise$constant) / sum(noise$runs)
-  )
-}
-
-# Noise must stay a constant in 93% of runs, which leaves a margin over the 90% that is promised.
-worth_of <- function(prices) {
-  measures <- measures_at(prices)
-  print(round(c(prices, measures), 4))
-  sum(measures[1:3] * c(1, 0.3, 0.3)) + min(measures[["constant"]] - 0.93, 0)
+# The mean gain over the sets, and its standard error.
+gain_of <- function(scores, before) {
+  gains <- tapply((scores - before)[kind != "noise"], set[kind != "noise"], mean)
+  c(gain = mean(gains), error = stats::sd(gains) / sqrt(length(gains)))
 }
 
 given <- strsplit(commandArgs(trailingOnly = TRUE), "=")
 prices <- stats::setNames(as.numeric(vapply(given, `[`, "", 2)), vapply(given, `[`, "", 1))
-best <- worth_of(prices)
+best <- replayed(problems, prices)$score
+trials <- NULL
 for (name in names(prices)) {
   for (value in prices[[name]] * c(2 / 3, 3 / 2)) {
-    worth <- worth_of(replace(prices, name, value))
-    if (worth > best + least_gain) {
-      best <- worth
+    runs <- replayed(problems, replace(prices, name, value))
+    change <- gain_of(runs$score, best)
+    constant <- mean(runs$score[kind == "noise"])
+    moves <- change[["gain"]] > max(change[["error"]], least_gain) && constant >= least_constant
+    trials <- rbind(trials, data.frame(
+      price = name, from = prices[[name]], to = value, as.list(change), constant,
+      terms = mean(runs$terms[kind != "noise"]), moves
+    ))
+    if (moves) {
+      best <- runs$score
       prices[[name]] <- value
+      break
     }
   }
 }
-print(prices)
+store_result(trials, "nsgp-prices")

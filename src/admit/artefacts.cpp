@@ -67,7 +67,35 @@ bool are_mostly_repeats(std::vector<float>& values) {
   return 2 * static_cast<std::size_t>(distinct) <= values.size();
 }
 
+// Whether every value is within `tolerance` of an end of their range, as a share of its width.
+bool has_two_values(Operand<double> values, std::size_t rows, double tolerance) {
+  const Interval range = range_of(values, rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double value = values.data[row & values.mask];
+    if (std::min(value - range.low, range.high - value) > tolerance * range.width()) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+bool hides_step(const Tree& nodes, const Dataset<double>& data, double error) {
+  constexpr std::size_t kMostRows = 2048;
+  const double tolerance = std::min(1e-3, error);
+  for (std::size_t root = 0; root < nodes.size(); ++root) {
+    const Op op = nodes[root].op;
+    const bool is_curve = !is_leaf(op) && (!entry_of(op).arithmetic || op == Op::kDivide);
+    if (!is_curve || op == Op::kAbove || !has_one_variable(nodes, root)) continue;
+    const Tree curve = subtree_of(nodes, root);
+    if (std::none_of(curve.begin(), curve.end(), is_free)) continue;
+    const std::size_t rows = padded(std::min(kMostRows, data.rows));
+    Evaluator<double> evaluator(data, rows);
+    evaluator.load(curve);
+    evaluator.forward(0, rows);
+    if (has_two_values(evaluator.values(curve.size() - 1), rows, tolerance)) return true;
+  }
+  return false;
+}
 
 ArtefactCheck::ArtefactCheck(const Dataset<float>& rows, const Probes& probes)
     : rows_(rows.rows), on_rows_(rows, kBlockRows), along_(probes.along, probes.along.rows) {}

@@ -32,6 +32,10 @@ class ArtefactCheck {
   std::vector<bool> seen_;
 };
 
+// Whether a fitted curve of one variable takes only two values on the first rows.
+// `error` is the formula's, as a share of the null model's.
+bool hides_step(const Tree& nodes, const Dataset<double>& data, double error);
+
 // How far a formula strays from its values on the rows, a little away from them, in widths of their
 // range. Infinite if it is undefined there.
 double excursion(const TermSum& sum, const Probes& probes);

@@ -71,6 +71,7 @@ int Gate::count_units(const TermSum& sum) {
 
 Objection Gate::check_as_written(const Tree& core) {
   features_ = counter_.count(core);
+  if (trusts_forms_) return Objection::kNone;
   if (features_.size > rules_.max_size) return Objection::kTooLarge;
   return operators_.cover(core) ? Objection::kNone : Objection::kOperator;
 }

@@ -37,6 +37,9 @@ class Gate {
   // law is.
   void note_error(double error) { is_exact_ = error < 1e-9; }
 
+  // For formulas whose size and operators were judged in another spelling.
+  void trust_forms() { trusts_forms_ = true; }
+
   // Judges the size and operators of a core, exactly as it is written.
   Objection check_as_written(const Tree& core);
 
@@ -79,6 +82,7 @@ class Gate {
   DimensionCheck dimensions_;
   std::optional<ShapeScreen> screen_;
   bool is_exact_ = false;
+  bool trusts_forms_ = false;
   int numbers_with_units_ = 0;
   FeatureCounter counter_;
   Features features_;

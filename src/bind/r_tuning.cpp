@@ -24,7 +24,7 @@ void read_tuning(const Rcpp::List& settings, Specification& spec) {
     const auto* const found = std::find_if(kPriceNames.begin(), kPriceNames.end(),
                                            [&](const auto& price) { return price.first == name; });
     if (found == kPriceNames.end()) Rcpp::stop("unknown price `%s`", name);
-    spec.prices.*found->second = number_in(prices, name.c_str(), 0, 1e3);
+    spec.prices.*found->second = number_in(prices, name.c_str(), 0, 1e9);
   }
 }
 

@@ -7,9 +7,6 @@ namespace legible {
 
 namespace {
 
-// Beyond this many rows the evidence counts as their geometric mean with it. Otherwise a gain too
-// small to matter would pay for any formula, however long.
-constexpr double kRowsInFull = 1000.0;
 // Smaller errors are rounding.
 constexpr double kLeastError = 1e-24;
 // With its likeliest shape, a gamma likelihood goes nearly as a normal one of variance d * (6 + d),
@@ -22,8 +19,8 @@ constexpr double kPriorRows = 10.0;
 }  // namespace
 
 Likelihood::Likelihood(const Problem& problem)
-    : rows_(
-          std::min(problem.spec.observations, std::sqrt(problem.spec.observations * kRowsInFull))),
+    : rows_(std::min(problem.spec.observations,
+                     std::sqrt(problem.spec.observations * problem.spec.prices.rows_in_full))),
       discount_(rows_ / problem.spec.observations),
       dispersion_(problem.spec.family.dispersion),
       is_skewed_(problem.spec.family.traits.is_skewed),

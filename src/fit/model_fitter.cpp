@@ -64,18 +64,20 @@ bool ModelFitter::is_law(const Model& model, double error) const {
 
 Polished ModelFitter::assess(Model model, double error) {
   Polished one{std::move(model), {}, error};
-  if (!std::isfinite(error)) return one;
+  if (std::isfinite(error)) assess(one, measure(one));
+  return one;
+}
+
+void ModelFitter::assess(Polished& one, Measurements fit) {
   const Filling& filling = one.model.groups.front();
   const TermSum formula = as_formula(at_.pattern, filling);
-  Measurements fit = measure(one);
-  fit.is_law = is_law(one.model, error);
+  fit.is_law = is_law(one.model, one.error);
   fit.numbers_with_units = gate_.count_units(formula);
   one.optimism = fit.optimism;
   one.price = score_.price(at_.pattern.is_open() ? formula : as_summands(formula.nodes), fit);
   one.price += 0.01 * distance_from_starts(at_.pattern, filling);
   for (const TermSum& hole : filling.holes) one.freedom += score_.freedom_of(hole);
-  one.description = score_.length(one.price, error, one.optimism);
-  return one;
+  one.description = score_.length(one.price, one.error, one.optimism);
 }
 
 void ModelFitter::copy_score(const Polished& polished, Candidate& candidate) const {

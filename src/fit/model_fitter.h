@@ -21,7 +21,8 @@ struct Polished {
   double price = 0.0;     // The description, without that of the data.
   double freedom = 0.0;   // The part of the price that the search was free to choose.
   double description = kUnfit;
-  std::size_t start = 0;  // Which of the user's starts it is, from 1.
+  std::size_t start = 0;   // Which of the user's starts it is, from 1.
+  bool is_shrunk = false;  // Its numbers are those under a prior, and are not to be refitted.
 };
 
 // What the workers that finish one search share.
@@ -64,6 +65,8 @@ class ModelFitter {
   // Whether the gate passes it, for every group and for a new one.
   bool admits(const Model& model, double error);
   Polished assess(Model model, double error);
+  // The same for a model that has been measured, apart from its units.
+  void assess(Polished& one, Measurements fit);
   // The error that an exact fit may have, or nothing if this is not one.
   std::optional<double> exact_allowance(double error) const;
   bool is_law(const Model& model, double error) const;

@@ -30,25 +30,41 @@ struct Prices {
   double by_group = 2.0;        // For a constant that differs by group,
   double value_of_group = 0.8;  // and for each of its values.
   double leave_one_out = 0.35;  // The power to which that error's excess counts.
-  double readability = 0.04;    // For each point of phi that the hardest term loses.
+  double readability = 0.08;    // For each point of phi that the hardest term loses.
+  double saturation = 1.7;      // Taken off for x / (k + x), the usual curve that levels off.
+  double coordinate = 2.0;      // For multiplying by a variable that is always negative.
+  // Beyond this many rows the evidence counts as their geometric mean with it. Otherwise a gain too
+  // small to matter would pay for any formula, however long.
+  double rows_in_full = 4000.0;
 
   // A sum of plain terms may be spelt in a code of its own instead.
   double any_sum = 3.0;
-  double rebate = 0.7;    // On each coefficient, as most effects in a table are small.
-  double product = 3.0;   // For each factor of a term after the first.
-  double crowding = 0.5;  // For the square of their number, and more with more rows.
+  double rebate = 0.7;     // On each coefficient, as most effects in a table are small.
+  double product = 3.0;    // For each factor of a term after the first.
+  double crowding = 0.35;  // For the square of their number, and more with more rows.
+  // The shares of those two that the last factor costs if the rest is another term of the sum: in
+  // general, and in a term that has a set of levels.
+  double extension = 0.7;
+  double by_level = 0.4;
   double curve = 3.0;     // A function of one variable.
+  double wide_log = 1.0;  // The logarithm of one that spans decades.
   double ratio = 1.0;
   double hinge = 3.5;
   double step = 4.5;          // Also a special value.
   double inner_sum = 5.0;     // Of two variables.
   double plain_repeat = 0.5;  // For a predictor that has occurred before.
   double log_link = 3.0;
-  double ridge = 3.0;  // The prior precision of a typical effect on the log or logit scale.
+  double relative_link = 1.0;  // The same under relative error, where it is usual.
+
+  // The prior of an effect on the log or logit scale.
+  double ridge = 4.0;          // Its precision near zero.
+  double prior_tails = 3.0;    // Its degrees of freedom, plus 1.
+  double prior_width = 2.0;    // For each doubling of its width.
+  double shrunk_rebate = 0.4;  // Beyond `rebate`, as a shrunk effect does little harm.
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 32> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 42> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -81,6 +97,16 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 32> k
     {"plain_repeat", &Prices::plain_repeat},
     {"log_link", &Prices::log_link},
     {"ridge", &Prices::ridge},
+    {"rows_in_full", &Prices::rows_in_full},
+    {"saturation", &Prices::saturation},
+    {"coordinate", &Prices::coordinate},
+    {"extension", &Prices::extension},
+    {"by_level", &Prices::by_level},
+    {"wide_log", &Prices::wide_log},
+    {"relative_link", &Prices::relative_link},
+    {"prior_tails", &Prices::prior_tails},
+    {"prior_width", &Prices::prior_width},
+    {"shrunk_rebate", &Prices::shrunk_rebate},
 }};
 
 }  // namespace legible

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kReportRows = 256;
 constexpr std::size_t kRowsForDigits = 1024;
+constexpr int kMostDigits = 15;
 
 Dataset<double> gather(const Problem& problem, const Table& table, const ColumnSet& columns) {
   Dataset<double> data =
@@ -87,24 +88,28 @@ Errors Reporter::errors_of(const Dataset<double>& data, const Tree& formula) con
           family.is_additive() ? error * unit * unit : error, squared * unit * unit};
 }
 
-// Rounding may cost half a percent of the error, and must not make a factor look like 1.
-int Reporter::digits_to_show(const Tree& formula) const {
+int digits_to_show(const std::function<double(int)>& error_at, double error, double slack) {
+  int digits = 3;
+  while (digits < kMostDigits && !(error_at(digits) <= 1.005 * error + slack)) ++digits;
+  return digits;
+}
+
+// Rounding must not make a factor look like 1.
+int Reporter::digits_of(const Tree& formula) const {
   const double null_error = problem_.final_null_error();
-  const double share = std::min(1.0, kRowsForDigits / static_cast<double>(training_.rows));
-  const double allowed =
-      1.005 * error_of(training_, formula, kRowsForDigits) + 1e-9 * null_error * share;
-  constexpr int kMostDigits = 15;
-  for (int digits = null_error > 0 ? 3 : kMostDigits; digits < kMostDigits; ++digits) {
+  if (!(null_error > 0)) return kMostDigits;
+  const auto error_at = [&](int digits) {
     Tree rounded = formula;
-    bool misleading = false;
     for (Node& node : rounded) {
       if (node.op != Op::kConstant || std::abs(node.value) == 1.0) continue;
       node.value = round_to_digits(node.value, digits);
-      misleading = misleading || (std::abs(node.value) == 1.0 && digits < 5);
+      if (std::abs(node.value) == 1.0 && digits < 5) return kUnfit;
     }
-    if (!misleading && error_of(training_, rounded, kRowsForDigits) <= allowed) return digits;
-  }
-  return kMostDigits;
+    return error_of(training_, rounded, kRowsForDigits);
+  };
+  const double share = std::min(1.0, kRowsForDigits / static_cast<double>(training_.rows));
+  return digits_to_show(error_at, error_of(training_, formula, kRowsForDigits),
+                        1e-9 * null_error * share);
 }
 
 // Rounded for display it cannot hit a point exactly, but it keeps every other shape.
@@ -128,7 +133,7 @@ Candidate Reporter::score(TermSum raw, Tree core) const {
   write_formula(raw, candidate.formula);
   candidate.training = errors_of(training_, candidate.formula);
   candidate.validation = errors_of(validation_, candidate.formula);
-  candidate.digits = digits_to_show(candidate.formula);
+  candidate.digits = digits_of(candidate.formula);
   if (const double unit = problem_.final_target.view.scale; unit != 1.0) {
     raw.intercept = round_to_digits(raw.intercept * unit, 15);
     for (TermSum::Term& term : raw.terms) {

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_FIT_REPORT_H
 #define LEGIBLE_FIT_REPORT_H
 
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -34,6 +35,10 @@ struct Candidate {
   bool is_admitted = true;  // Whether the gate passes the formula as printed.
 };
 
+// The fewest digits, from 3, at which rounding costs at most half a percent of the `error`, and
+// `slack`. `error_at` gives the error with the numbers rounded to so many.
+int digits_to_show(const std::function<double(int)>& error_at, double error, double slack);
+
 // Asks the gate about the formula, and gives it the digits that keep its shapes on display.
 void judge_as_printed(const Rules& rules, Candidate& candidate);
 
@@ -54,7 +59,7 @@ class Reporter {
  private:
   double error_of(const Dataset<double>& data, const Tree& formula, std::size_t rows) const;
   Errors errors_of(const Dataset<double>& data, const Tree& formula) const;
-  int digits_to_show(const Tree& formula) const;
+  int digits_of(const Tree& formula) const;
 
   const Problem& problem_;
   Dataset<double> training_;

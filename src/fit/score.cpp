@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "fit/prior.h"
+
 namespace legible {
 
 namespace {
@@ -54,6 +56,43 @@ bool are_alike(const Tree& nodes, std::size_t first, std::size_t second) {
                     });
 }
 
+// Whether a factor of the term is the variable itself.
+bool is_multiplied_by(const Tree& nodes, std::size_t term, std::uint32_t variable) {
+  bool found = false;
+  for_each_factor(nodes, term, [&](std::size_t factor, bool divides) {
+    found = found ||
+            (!divides && nodes[factor].op == Op::kVariable && nodes[factor].variable == variable);
+  });
+  return found;
+}
+
+// Whether the term has the factor x / (k + x), for a positive k.
+bool saturates(const Tree& nodes, std::size_t term) {
+  bool found = false;
+  for_each_factor(nodes, term, [&](std::size_t factor, bool divides) {
+    if (!divides || nodes[factor].op != Op::kAdd || nodes[factor].length != 3) return;
+    const bool is_number_last = is_free(nodes[factor - 1]);
+    const Node& number = nodes[factor - (is_number_last ? 1 : 2)];
+    const Node& x = nodes[factor - (is_number_last ? 2 : 1)];
+    found = found || (is_free(number) && number.value > 0 && x.op == Op::kVariable &&
+                      is_multiplied_by(nodes, term, x.variable));
+  });
+  return found;
+}
+
+// A term in the plain code.
+struct PlainTerm {
+  std::vector<std::size_t> factors;  // Their places among all that are spelt, sorted.
+  std::size_t predictors = 0;
+  bool has_levels = false;
+
+  bool extends(const PlainTerm& other) const {
+    return predictors == other.predictors + 1 &&
+           std::includes(factors.begin(), factors.end(), other.factors.begin(),
+                         other.factors.end());
+  }
+};
+
 }  // namespace
 
 Score::Score(const Problem& problem)
@@ -65,6 +104,8 @@ Score::Score(const Problem& problem)
       predictors_(count_predictors(problem, sources_)),
       penalty_(problem.spec.penalty),
       reading_(std::sqrt(std::max(1.0, likelihood_.rows() / 100))),
+      ranges_(problem.scaling.tight_core_domain().ranges),
+      log_link_(problem.spec.family.traits.is_relative ? prices_.relative_link : prices_.log_link),
       has_template_(!problem.spec.pattern.tree.empty()) {}
 
 double Score::of_tree(const Tree& nodes, std::size_t root, int nesting) const {
@@ -124,6 +165,11 @@ double Score::of_product(std::size_t factors) const {
   return further * (prices_.product + further * prices_.crowding * reading_);
 }
 
+double Score::of_extension(std::size_t factors, bool has_levels) const {
+  return (of_product(factors) - of_product(factors - 1)) *
+         (has_levels ? prices_.by_level : prices_.extension);
+}
+
 // Data with next to no noise more often holds one law than many separate effects.
 double Score::of_plain_term(double error) const {
   constexpr double kNoisyError = 0.05;
@@ -143,6 +189,11 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   const bool on_number = nodes[root - 1].op == Op::kConstant || nodes[left].op == Op::kConstant;
   if ((node.op == Op::kMax || node.op == Op::kMin) && on_number && node.length <= 5) {
     return prices_.hinge;
+  }
+  if (node.op == Op::kLog && nodes[left].op == Op::kVariable) {
+    constexpr double kWideRatio = 30.0;
+    const Interval range = ranges_[nodes[left].variable];
+    if (range.high > kWideRatio * range.low) return prices_.wide_log;
   }
   double own = prices_.curve + std::max(0.0, entry_of(node.op).rarity - 2.5) * prices_.per_rarity;
   if (entry_of(node.op).arithmetic) {
@@ -169,7 +220,7 @@ double Score::of_divisor(const Tree& nodes, std::size_t term) const {
 }
 
 double Score::of_factors(const Tree& nodes, std::size_t root) const {
-  double length = 0.0;
+  double length = saturates(nodes, root) ? -prices_.saturation : 0.0;
   for_each_factor(nodes, root, [&](std::size_t factor, bool divides) {
     length += of_functions(nodes, factor) + (divides ? of_divisor(nodes, root) : 0.0);
   });
@@ -180,7 +231,7 @@ double Score::of_factors(const Tree& nodes, std::size_t root) const {
 double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms,
                             double error) const {
   const Tree& nodes = sum.nodes;
-  double length = prices_.any_sum + (is_log_linear(sum) ? prices_.log_link : 0.0);
+  double length = prices_.any_sum + (is_log_linear(sum) ? log_link_ : 0.0);
   // Where little noise is left a short formula may be a law, and those are told apart in the free
   // code. A long sum still gains by this one.
   length += 5 * std::clamp(std::log(0.2 / error), 0.0, 2.0);
@@ -195,19 +246,24 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
             std::max(0.0, static_cast<double>(terms.size()) - static_cast<double>(coefficients));
   std::vector<std::size_t> spelt;
   std::vector<std::size_t> used;
-  double products = 0.0;
+  std::vector<PlainTerm> plain_terms;
   for (const std::size_t term : terms) {
     const auto first_own = static_cast<std::ptrdiff_t>(used.size());
+    PlainTerm& plain = plain_terms.emplace_back();
     for_each_factor(nodes, term, [&](std::size_t factor, bool divides) {
       const auto is_same = [&](std::size_t other) { return are_alike(nodes, factor, other); };
+      const auto place = static_cast<std::size_t>(
+          std::find_if(spelt.begin(), spelt.end(), is_same) - spelt.begin());
       const double own = of_functions(nodes, factor);
-      const bool is_known = std::any_of(spelt.begin(), spelt.end(), is_same);
-      length += (is_known ? std::min(own, prices_.plain_repeat) : own) +
-                (divides ? of_divisor(nodes, term) : 0.0);
+      const bool is_known = place < spelt.size();
+      length += is_known ? std::min(own, prices_.plain_repeat) : own;
+      if (divides && (!is_known || is_leaf(nodes[factor].op))) length += of_divisor(nodes, term);
       if (!is_known) spelt.push_back(factor);
+      plain.factors.push_back(2 * place + (divides ? 1 : 0));
       for (std::size_t node = first_of(nodes, factor); node <= factor; ++node) {
         if (nodes[node].op != Op::kVariable) continue;
         const Source& source = sources_[nodes[node].variable];
+        plain.has_levels = plain.has_levels || source.levels > 0;
         if (std::find(used.begin() + first_own, used.end(), source.predictor) == used.end()) {
           used.push_back(source.predictor);
         } else if (source.levels == 0) {
@@ -215,9 +271,18 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
         }
       }
     });
-    const auto factors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
-    products += static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
-    length += of_product(factors) + of_plain_term(error);
+    plain.predictors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
+    std::sort(plain.factors.begin(), plain.factors.end());
+  }
+  double products = 0.0;
+  for (const PlainTerm& one : plain_terms) {
+    const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
+    const auto is_extended = [&](const PlainTerm& other) { return one.extends(other); };
+    products += static_cast<double>(factors - 1);
+    length += of_plain_term(error) +
+              (factors > 1 && std::any_of(plain_terms.begin(), plain_terms.end(), is_extended)
+                   ? of_product(factors - 1) + of_extension(factors, one.has_levels)
+                   : of_product(factors));
   }
   const auto occurrences = static_cast<double>(used.size());
   std::sort(used.begin(), used.end());
@@ -228,6 +293,22 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
   const double among_used = std::log(std::max(distinct, 1.0));
   return length + (occurrences - distinct) * (prices_.plain_repeat + among_used) +
          products * among_used / 2;
+}
+
+// What people expect of a term, in either code. A variable that is always negative is a coordinate
+// rather than an amount, so its zero means nothing, and a product with it little.
+double Score::of_conventions(const Tree& nodes, const std::vector<std::size_t>& terms) const {
+  const auto is_saturating = [&](std::size_t term) { return saturates(nodes, term); };
+  double length = std::any_of(terms.begin(), terms.end(), is_saturating) ? -prices_.saturation : 0;
+  for (const std::size_t term : terms) {
+    if (count_factors(nodes, term) < 2) continue;
+    for_each_factor(nodes, term, [&](std::size_t factor, bool /*divides*/) {
+      if (nodes[factor].op == Op::kVariable && ranges_[nodes[factor].variable].high < 0) {
+        length += prices_.coordinate;
+      }
+    });
+  }
+  return length;
 }
 
 // People read a sum one term at a time, so phi counts for its hardest term.
@@ -242,7 +323,7 @@ double Score::of_structure(const TermSum& sum, double error) const {
     hardest = std::max(hardest, penalty_.of(features));
     are_plain = are_plain && is_plain(sum.nodes, term, sources_);
   }
-  return prices_.readability * hardest * reading_ +
+  return prices_.readability * hardest * reading_ + of_conventions(sum.nodes, terms) +
          std::min(in_free_code(sum), are_plain ? in_plain_code(sum, terms, error) : kUnfit);
 }
 
@@ -260,6 +341,24 @@ double Score::freedom_of(const TermSum& sum) const {
 // A number of little importance still costs something, as it was sought over a wide range.
 double Score::of_number(double importance, double error) const {
   return 0.5 * std::log1p(prices_.precision * likelihood_.slope(error) * (importance + 0.2));
+}
+
+// With the error at the penalised fit, this is Laplace's approximation to the marginal likelihood.
+std::pair<double, double> Score::of_effects(const Measurements& fit) const {
+  const double slope = likelihood_.slope(fit.error);
+  std::pair best{1.0, kUnfit};
+  for (const double width : {1.0, 2.0, 4.0}) {
+    const Prior prior(prices_, width);
+    double length = prices_.prior_width * std::log2(width);
+    for (const auto [size, importance] : fit.effects) {
+      const double information = size > 0 ? 2 * slope * importance / (size * size) : 0.0;
+      const double own = prior.nats(size) + 0.5 * std::log1p(information / prior.precision());
+      // The rebates must not pay a term for doing nothing.
+      length += std::max(own - prices_.shrunk_rebate, prices_.rebate);
+    }
+    if (length < best.second) best = {width, length};
+  }
+  return best;
 }
 
 // Each is taken to explain an equal share.
@@ -283,7 +382,7 @@ double Score::price(const TermSum& sum, const Measurements& fit) const {
   const double error = fit.is_law ? 1e-3 : fit.error;
   double price = of_structure(sum, fit.error) + prices_.unit * fit.numbers_with_units +
                  prices_.excursion * std::min(std::log1p(std::max(0.0, fit.excursion - 0.5)), 2.5) +
-                 of_numbers(fit.other_numbers, error);
+                 of_numbers(fit.other_numbers, error) + of_effects(fit).second;
   for (const double importance : fit.importances) price += of_number(importance, error);
   for (const std::vector<double>& spreads : fit.group_spreads)
     price += of_group_values(spreads, fit.error);

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_FIT_SCORE_H
 #define LEGIBLE_FIT_SCORE_H
 
+#include <utility>
 #include <vector>
 
 #include "fit/likelihood.h"
@@ -10,10 +11,17 @@ namespace legible {
 
 // What the score needs to know of a fit. Errors are shares of the null model's.
 struct Measurements {
+  // A coefficient that has a prior.
+  struct Effect {
+    double size;  // See fit/prior.h.
+    double importance;
+  };
+
   double error = kUnfit;
   double optimism = 1.0;  // The leave-one-out error over the error.
   bool is_law = false;    // Whether it fits exactly, with few numbers.
-  // For each fitted number, the rise in the error without it. The intercept's is 1.
+  std::vector<Effect> effects;
+  // For each other fitted number, the rise in the error without it. The intercept's is 1.
   std::vector<double> importances;
   std::size_t other_numbers = 0;  // Whose importance was not measured.
   // For each constant that differs by group, and each group: the rise in the error if its value
@@ -49,7 +57,11 @@ class Score {
   double of_factors(const Tree& nodes, std::size_t root) const;
   static double of_set(std::size_t members, std::size_t levels);
   double of_product(std::size_t factors) const;
+  // What the last of them costs if the others are a term of the sum.
+  double of_extension(std::size_t factors, bool has_levels) const;
   double of_term(double error) const;
+  // The width of the prior under which the effects cost least, and their price.
+  std::pair<double, double> of_effects(const Measurements& fit) const;
   const Sources& sources() const { return sources_; }
 
  private:
@@ -59,6 +71,7 @@ class Score {
   double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms,
                        double error) const;
   double of_divisor(const Tree& nodes, std::size_t term) const;
+  double of_conventions(const Tree& nodes, const std::vector<std::size_t>& terms) const;
   double of_plain_term(double error) const;
   double of_numbers(std::size_t count, double error) const;
   double of_group_values(const std::vector<double>& spreads, double error) const;
@@ -70,8 +83,10 @@ class Score {
   Sources sources_;
   double predictors_;
   Penalty penalty_;
-  double
-      reading_;  // The prices of reading grow with the rows, which would otherwise outweigh them.
+  // The prices of reading grow with the rows, which would otherwise outweigh them.
+  double reading_;
+  std::vector<Interval> ranges_;  // Of the columns.
+  double log_link_;
   bool has_template_;
 };
 

@@ -1,8 +1,10 @@
 // The fast path of ModelFitter: one sum of terms, whose coefficients least squares can solve.
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "fit/model_fitter.h"
+#include "fit/prior.h"
 #include "fit/rounding.h"
 #include "formula/conversion.h"
 #include "formula/natural.h"
@@ -70,12 +72,17 @@ class SumFitter final : public ModelFitter {
     Model model = polished.model;
     TermSum raw;
     core_to_raw(problem_.scaling, model.hole(), raw);
-    if (!at_.deadline.requested()) {
+    const auto is_disguised = [&](const TermSum& sum) {
+      return polished.start == 0 &&
+             hides_step(sum.nodes, rows_->reporter->training(), polished.error);
+    };
+    if (!polished.is_shrunk && !at_.deadline.requested()) {
       TermSum fitted = raw;
       fit_every_row(fitted, polished.error, may_be_chosen);
       Model updated = model;
       copy_fitted_numbers(fitted, updated.hole());
-      if (admits(updated, polished.error)) {
+      if (admits(updated, polished.error) && !is_disguised(fitted) &&
+          count_plain(updated.hole()) >= count_plain(model.hole())) {
         raw = std::move(fitted);
         model = std::move(updated);
       }
@@ -86,14 +93,40 @@ class SumFitter final : public ModelFitter {
       move_signs_out(raw.nodes);
     }
     Candidate candidate = rows_->reporter->score(raw, core_of(at_.pattern, model));
+    candidate.is_admitted = candidate.is_admitted && !is_disguised(raw);
     copy_score(polished, candidate);
     return candidate;
   }
 
  private:
+  std::ptrdiff_t count_plain(const TermSum& sum) const {
+    const std::vector<std::size_t> roots = summands_of(sum, score().sources());
+    return std::count_if(roots.begin(), roots.end(), [&](std::size_t root) {
+      return is_plain(sum.nodes, root, score().sources());
+    });
+  }
+
+  // Moves the coefficients from among the `importances` to the `effects`.
+  void measure_effects(const TermSum& sum, Measurements& fit) const {
+    const std::size_t first = sum.has_intercept ? 1 : 0;
+    if (fit.importances.size() < first + sum.terms.size() || sum.terms.empty()) return;
+    const std::size_t rows = padded(std::min(kFewRows, count_));
+    Evaluator<double> evaluator(rows_->core, rows);
+    evaluator.load(sum.nodes);
+    evaluator.forward(0, rows);
+    for (const TermSum::Term& term : sum.terms) {
+      const Operand<double> values = evaluator.values(term.root);
+      const double departure = typical_departure(values.data, rows_->core.root_weights.data(),
+                                                 values.mask == 0 ? 1 : rows);
+      fit.effects.push_back({std::abs(term.coefficient) * departure, fit.importances[first]});
+      fit.importances.erase(fit.importances.begin() + static_cast<std::ptrdiff_t>(first));
+    }
+  }
+
   Measurements measure(Polished& one) override {
     Sensitivity& sensitivity = one.sensitivities.emplace_back(meter_.measure(one.model.hole()));
     Measurements fit = measurements_of(problem_, one.model.hole(), one.error, sensitivity);
+    if (has_prior(problem_.spec.family)) measure_effects(one.model.hole(), fit);
     for (Sensitivity::Number& number : sensitivity.numbers) number.curvature /= null_error_;
     return fit;
   }

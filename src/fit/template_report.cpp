@@ -17,17 +17,14 @@ Errors errors_of(const Problem& problem, EquationFitter& fitter, const Solution&
   return {share, share * problem.raw_null_error(), fitter.squared_error(solution)};
 }
 
-// As in Reporter, rounding may cost half a percent of the error.
-int digits_to_show(EquationFitter& fitter, Solution solution) {
+int digits_of(EquationFitter& fitter, Solution solution) {
   solution.segments = std::min(solution.segments, kGroupsForDigits);
-  const double allowed = 1.005 * fitter.error_of(solution) + 1e-9;
-  int digits = 3;
-  for (; digits < 15; ++digits) {
+  const auto error_at = [&](int digits) {
     Solution rounded = solution;
     for (double& value : rounded.values) value = round_to_digits(value, digits);
-    if (fitter.error_of(rounded) <= allowed) break;
-  }
-  return digits;
+    return fitter.error_of(rounded);
+  };
+  return digits_to_show(error_at, fitter.error_of(solution), 1e-9);
 }
 
 WrittenModel write_model(const Template& pattern, const Model& model, const GroupValues& groups) {
@@ -73,7 +70,7 @@ Candidate report_template(const Problem& problem, const Template& pattern, const
   candidate.core = core_of(pattern, model);
   candidate.features = FeatureCounter().count(candidate.core);
   candidate.training = errors_of(problem, fitter, solution);
-  candidate.digits = digits_to_show(fitter, solution);
+  candidate.digits = digits_of(fitter, solution);
   judge_as_printed(problem.spec.rules, candidate);
   if (validation.segments.empty()) return candidate;
   Solution unseen{0, validation.segments.size(), {}, {}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fit/prior.h"
 #include "formula/evaluator.h"
 #include "sums/offers.h"
 
@@ -11,8 +12,8 @@ namespace legible::sums {
 namespace {
 
 constexpr std::size_t kEvaluationRows = 512;
-// A term that is zero elsewhere must rest on this many observations, or more in a large table. A
-// level needs fewer, as the search did not choose where it ends.
+// A term that is about zero elsewhere must rest on this many observations, or more in a large
+// table. A level needs fewer, as the search did not choose where it ends.
 constexpr double kLeastSupport = 6.0;
 constexpr double kLeastSupportOfLevel = 2.0;
 
@@ -86,29 +87,36 @@ bool Design::evaluate(Term& term) const {
   for (const Factor& factor : term.factors) {
     multiply(factor, values);
     if (factor.basis == Basis::kLevels) least = std::max(least, kLeastSupportOfLevel);
-    if (factor.basis != Basis::kLevels && (factor.is_kinked() || factor.basis >= Basis::kAbove)) {
+    if (factor.basis != Basis::kLevels && factor.is_local()) {
       least = std::max(kLeastSupport, std::sqrt(static_cast<double>(data_.rows)) / 2);
     }
   }
   double largest = 0.0;
-  double support = 0.0;
   double check = 0.0;
   for (std::size_t row = 0; row < data_.rows; ++row) {
-    const double root = data_.root_weights.data()[row];
     largest = std::max(largest, std::abs(values[row]));
-    support += values[row] != 0.0 ? root * root : 0.0;
     check += values[row] * 0.0;
   }
+  if (check != 0.0 || !(largest > 1e-300)) return false;
+  const double inverse = 1.0 / largest;
+  std::transform(values, values + rows(), values, [&](double value) { return value * inverse; });
+  double sizes = 0.0;
+  double squares = 0.0;
+  for (std::size_t row = 0; row < data_.rows; ++row) {
+    const double weighted = data_.root_weights.data()[row] * values[row];
+    sizes += data_.root_weights.data()[row] * std::abs(weighted);
+    squares += weighted * weighted;
+  }
+  double support = sizes * sizes / squares;
   // A condition's other side needs rows too.
   if (term.factors.size() == 1 && term.factors.front().basis >= Basis::kAbove) {
     support = std::min(support, 1.0 - support);
   }
-  if (check != 0.0 || !(largest > 1e-300) || support * problem_.spec.observations < least - 0.5) {
-    return false;
-  }
-  const double inverse = 1.0 / largest;
-  std::transform(values, values + rows(), values, [&](double value) { return value * inverse; });
+  if (support * problem_.spec.observations < least - 0.5) return false;
   term.scale = largest;
+  if (has_prior(problem_.spec.family)) {
+    term.departure = typical_departure(values, data_.root_weights.data(), data_.rows);
+  }
   term.values = std::move(buffer);
   return true;
 }

@@ -15,8 +15,9 @@ struct Offer {
   Factor factor;
   double price = 0.0;
   bool needs_parent = false;  // Beside an intercept, another offer is the same term.
-  std::vector<double> levels;
-  std::vector<double> slopes;  // For a unit of the predictor's `offsets`.
+  bool has_number = false;
+  // Each bin's level, and then each one's slope for a unit of the predictor's `offsets`.
+  AlignedBuffer<double> lines;
 };
 
 // A predictor whose rows are sorted into a few bins, so that one pass screens all its offers.
@@ -31,6 +32,9 @@ struct Predictor {
   double sd = 0.0;
   double origin = 0.0;  // A round number near the values, if they are far from zero.
   std::vector<Offer> offers;
+
+  // How many of an offer's `lines` count.
+  std::size_t n_lines() const { return offsets.empty() ? n_bins : 2 * n_bins; }
 };
 
 // The sample, and the factors that terms may be made of. Workers share it.

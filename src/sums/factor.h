@@ -47,6 +47,8 @@ struct Factor {
 
   bool is_step() const { return basis == Basis::kAbove || basis == Basis::kBelow; }
   bool is_kinked() const { return basis >= Basis::kCap && basis <= Basis::kLeftHinge; }
+  // Whether it can be about zero on most rows.
+  bool is_local() const { return is_kinked() || basis == Basis::kDecay || basis >= Basis::kAbove; }
   bool is_tunable() const;
 };
 
@@ -64,6 +66,7 @@ struct Term {
   // On the rows, once it has been evaluated: divided by `scale`, so that the largest size is 1.
   std::shared_ptr<const AlignedBuffer<double>> values;
   double scale = 1.0;
+  double departure = 0.0;  // See fit/prior.h; only for a family that has a prior.
 
   // The sum of the factors' hashes.
   std::uint64_t hash() const;

@@ -112,7 +112,7 @@ class OfferList {
       add(Basis::kParabola, quantile(share));
       add(Basis::kShifted, quantile(share), true);
     }
-    if (predictor_.origin == 0.0) add(Basis::kSquare);
+    if (std::abs(predictor_.origin) < 8 * predictor_.sd) add(Basis::kSquare);
     if (bins_.size() > 3) {
       for (const double rate : {0.5, 1.5, 5.0}) add(Basis::kDecay, rate / predictor_.sd);
     }
@@ -180,11 +180,10 @@ class OfferList {
   }
 
   void add(Basis basis, double constant = 0.0, bool needs_parent = false) {
-    Offer offer{numeric_factor(basis, index_, column_, constant, predictor_.origin),
-                0.0,
-                needs_parent,
-                {},
-                {}};
+    Offer offer;
+    offer.factor = numeric_factor(basis, index_, column_, constant, predictor_.origin);
+    offer.needs_parent = needs_parent;
+    offer.has_number = offer.factor.is_tunable();
     const Tree& tree = offer.factor.tree;
     if (basis < Basis::kAbove && !OperatorLists(rules_.operators).cover(tree)) return;
     if (basis != Basis::kLinear && tree.size() == 1) return;
@@ -193,19 +192,22 @@ class OfferList {
       return;
     }
     // The chord between two points a standard deviation either side of the bin's mean.
+    offer.lines.make_room(padded(2 * bins_.size()));
+    double* const levels = offer.lines.data();
+    double* const slopes = levels + bins_.size();
     double largest = 0.0;
-    for (const Bin& bin : bins_) {
+    for (std::size_t at = 0; at < bins_.size(); ++at) {
+      const Bin& bin = bins_[at];
       const double from = std::max(bin.range.low, bin.mean - bin.sd * predictor_.sd);
       const double to = std::min(bin.range.high, bin.mean + bin.sd * predictor_.sd);
       const double first = value_at(tree, tree.size() - 1, from);
       const double rise = to > from ? value_at(tree, tree.size() - 1, to) - first : 0.0;
-      offer.slopes.push_back(to > from ? rise / ((to - from) / predictor_.sd) : 0.0);
-      offer.levels.push_back(first + offer.slopes.back() * ((bin.mean - from) / predictor_.sd));
-      largest = std::max(largest, std::abs(offer.levels.back()));
+      slopes[at] = to > from ? rise / ((to - from) / predictor_.sd) : 0.0;
+      levels[at] = first + slopes[at] * ((bin.mean - from) / predictor_.sd);
+      largest = std::max(largest, std::abs(levels[at]));
     }
     if (!(largest > 0) || !std::isfinite(largest)) return;
-    for (double& level : offer.levels) level /= largest;
-    for (double& slope : offer.slopes) slope /= largest;
+    for (std::size_t at = 0; at < 2 * bins_.size(); ++at) levels[at] /= largest;
     offer.price = design_.score().of_factors(tree, tree.size() - 1);
     predictor_.offers.push_back(std::move(offer));
   }
@@ -228,7 +230,7 @@ void make_offers(const Design& design, std::size_t index, Predictor& predictor) 
   predictor.sd = summary.sd / view.scale;
   if (!(predictor.sd > 0)) return;
   const double low = view.of(summary.range.low);
-  if (std::abs(low) > 8 * predictor.sd) {
+  if (std::abs(low) > 3 * predictor.sd) {
     const double step = std::pow(10.0, std::round(std::log10(predictor.sd)));
     predictor.origin = round_to_digits(std::round(low / step) * step, 15);
   }

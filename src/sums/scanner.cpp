@@ -21,6 +21,17 @@ double rough_price(const Design& design, const Term& term, double error) {
   return price + score.of_product(term.factors.size());
 }
 
+// Rows are too short for the call of a kernel to pay. Compilers make vector code of this.
+inline void add_row(double* __restrict out, double factor, const double* __restrict row,
+                    std::size_t width) {
+  for (std::size_t first = 0; first < width; first += kScanLanes) {
+    out[first] += factor * row[first];
+    out[first + 1] += factor * row[first + 1];
+    out[first + 2] += factor * row[first + 2];
+    out[first + 3] += factor * row[first + 3];
+  }
+}
+
 }  // namespace
 
 void Scanner::add_up(const Term& parent, const Predictor& predictor) {
@@ -29,21 +40,23 @@ void Scanner::add_up(const Term& parent, const Predictor& predictor) {
   totals_.make_room(2 * predictor.n_bins * width);
   std::fill_n(totals_.data(), 2 * predictor.n_bins * width, 0.0);
   moments_.assign(predictor.n_bins, {});
-  const auto add_scaled = design_.kernels().add_scaled;
   const double* const values = parent.values->data();
   const double* const root_weights = state_->solver.root_weights();
-  for (std::size_t row = 0; row < design_.data().rows; ++row) {
+  const double* const by_row = state_->by_row;
+  double* const levels = totals(0);
+  double* const slopes = totals(predictor.n_bins);
+  for (std::size_t row = 0, rows = design_.data().rows; row < rows; ++row) {
     const double weight = values[row] * root_weights[row];
     if (weight == 0.0) continue;
     const std::size_t bin = predictor.bins[row];
-    const double* const own = state_->by_row + row * width;
-    add_scaled(totals(bin), weight, own, width);
-    moments_[bin].count += weight * weight;
+    Moments& own = moments_[bin];
+    add_row(levels + bin * width, weight, by_row + row * width, width);
+    own.count += weight * weight;
     const double tilted = has_slopes ? weight * predictor.offsets[row] : 0.0;
     if (tilted == 0.0) continue;
-    add_scaled(totals(predictor.n_bins + bin), tilted, own, width);
-    moments_[bin].first += weight * tilted;
-    moments_[bin].second += tilted * tilted;
+    add_row(slopes + bin * width, tilted, by_row + row * width, width);
+    own.first += weight * tilted;
+    own.second += tilted * tilted;
   }
 }
 
@@ -71,32 +84,40 @@ double Scanner::worth(const double* products, double square, double price) const
   const Solver& solver = state_->solver;
   const double explained = std::inner_product(products, products + solver.size(), products, 0.0);
   const Projection column{products[solver.size()], square, square - explained, products};
-  double best =
-      solver.nats(Solver::gain_of_adding(column)) - design_.score().of_term(state_->sum.fit.error);
+  double best = solver.nats(Solver::gain_of_adding(column)) - term_price_;
   for (const auto& [term, refund] : replaceable_) {
     best = std::max(best, solver.nats(solver.gain_of_swapping(term, column)) + refund);
   }
   return best - base_price_ - price;
 }
 
+void Scanner::transpose_totals(const Predictor& predictor) {
+  const std::size_t lines = predictor.n_lines();
+  const std::size_t count = state_->solver.size() + 1;
+  by_bin_.make_room(count * padded(lines));
+  columns_.clear();
+  for (std::size_t index = 0; index < count; ++index) {
+    double* const column = by_bin_.data() + index * padded(lines);
+    for (std::size_t line = 0; line < lines; ++line) column[line] = totals(line)[index];
+    std::fill(column + lines, column + padded(lines), 0.0);
+    columns_.push_back(column);
+  }
+}
+
 double Scanner::worth_of_offer(const Offer& offer, const Predictor& predictor) {
-  const std::size_t width = state_->width;
-  const auto add_scaled = design_.kernels().add_scaled;
+  const double* const levels = offer.lines.data();
+  const double* const slopes = levels + predictor.n_bins;
   double* const products = products_.data();
-  std::fill_n(products, width, 0.0);
+  std::fill_n(products, columns_.size(), 0.0);
+  design_.kernels().dots(products, levels, columns_.data(), columns_.size(),
+                         padded(predictor.n_lines()));
   double square = 0.0;
   for (std::size_t bin = 0; bin < predictor.n_bins; ++bin) {
-    const double level = offer.levels[bin];
-    const double slope = offer.slopes[bin];
     const Moments& own = moments_[bin];
-    if (own.count == 0.0) continue;
-    if (level != 0.0) add_scaled(products, level, totals(bin), width);
-    if (slope != 0.0) add_scaled(products, slope, totals(predictor.n_bins + bin), width);
-    square += level * (level * own.count + 2 * slope * own.first) + slope * slope * own.second;
+    square += levels[bin] * (levels[bin] * own.count + 2 * slopes[bin] * own.first) +
+              slopes[bin] * slopes[bin] * own.second;
   }
-  const double number =
-      offer.factor.is_tunable() ? design_.score().of_number(0.0, state_->sum.fit.error) : 0.0;
-  return worth(products, square, offer.price + number);
+  return worth(products, square, offer.price + (offer.has_number ? number_price_ : 0.0));
 }
 
 // The best offer of each basis competes, so that the suggestions differ in more than a knot.
@@ -107,17 +128,19 @@ void Scanner::scan_offers(const Term& parent, std::size_t index, std::vector<Sug
   const std::uint64_t hash = parent.hash();
   std::vector<std::pair<double, const Offer*>> best(static_cast<std::size_t>(Basis::kLevels),
                                                     {-kUnfit, nullptr});
+  transpose_totals(predictor);
   for (const Offer& offer : predictor.offers) {
     const Basis basis = offer.factor.basis;
     if ((offer.needs_parent && is_alone) || (state_->is_linear && basis != Basis::kLinear) ||
         (basis == Basis::kSaturating && !has_room_for_two) ||
-        (basis == Basis::kDecay && state_->sum.has_log_link) ||
-        state_->excluded.count(hash + offer.factor.hash) > 0) {
+        (basis == Basis::kDecay && state_->sum.has_log_link)) {
       continue;
     }
     const double own = worth_of_offer(offer, predictor);
     auto& rival = best[static_cast<std::size_t>(basis)];
-    if (own > rival.first) rival = {own, &offer};
+    if (own > rival.first && state_->excluded.count(hash + offer.factor.hash) == 0) {
+      rival = {own, &offer};
+    }
   }
   std::stable_sort(best.begin(), best.end(),
                    [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -154,7 +177,7 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
   const auto include = [&](std::size_t bin) {
     columns.push_back(predictor.columns[bin]);
     square += moments_[bin].count;
-    design_.kernels().add_scaled(products_.data(), 1.0, totals(bin), width);
+    add_row(products_.data(), 1.0, totals(bin), width);
   };
   // Beside an intercept a set is as good as its complement, so the smaller stands for both.
   const auto consider = [&] {
@@ -214,6 +237,8 @@ std::vector<Suggestion> Scanner::scan(const ScanState& state, const Term& parent
   state_ = &state;
   products_.make_room(state.width);
   find_replaceable(parent, predictor);
+  term_price_ = design_.score().of_term(state.sum.fit.error);
+  number_price_ = design_.score().of_number(0.0, state.sum.fit.error);
   base_price_ = rough_price(design_, parent, state.sum.fit.error);
   std::vector<Suggestion> out;
   if (predictor == kNoPredictor) {
@@ -224,8 +249,14 @@ std::vector<Suggestion> Scanner::scan(const ScanState& state, const Term& parent
     products_.data()[state.solver.size()] = own.with_residual;
     return {{parent, worth(products_.data(), own.square, 0.0)}};
   }
-  base_price_ += design_.score().of_product(parent.factors.size() + 1) -
-                 design_.score().of_product(parent.factors.size());
+  const Score& score = design_.score();
+  const std::size_t factors = parent.factors.size();
+  const auto is_parent = [&](const Term& term) { return term.hash() == parent.hash(); };
+  const bool has_levels = design_.predictors()[predictor].is_factor ||
+                          (factors > 0 && parent.factors.back().basis == Basis::kLevels);
+  base_price_ += std::any_of(state.sum.terms.begin(), state.sum.terms.end(), is_parent)
+                     ? score.of_extension(factors + 1, has_levels)
+                     : score.of_product(factors + 1) - score.of_product(factors);
   add_up(parent, design_.predictors()[predictor]);
   if (design_.predictors()[predictor].is_factor) {
     scan_levels(parent, predictor, out);

@@ -14,6 +14,9 @@ struct Suggestion {
   double worth = -kUnfit;
 };
 
+// A row's place in the basis is padded to a multiple of this.
+constexpr std::size_t kScanLanes = 4;
+
 // A fitted sum as the scanners see it.
 struct ScanState {
   const Sum& sum;
@@ -46,6 +49,7 @@ class Scanner {
   void add_up(const Term& parent, const Predictor& predictor);
   void find_replaceable(const Term& parent, std::size_t predictor);
   double worth(const double* products, double square, double price) const;
+  void transpose_totals(const Predictor& predictor);
   double worth_of_offer(const Offer& offer, const Predictor& predictor);
   void scan_offers(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
   void scan_levels(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
@@ -53,10 +57,14 @@ class Scanner {
   const Design& design_;
   const ScanState* state_ = nullptr;
   AlignedBuffer<double> totals_;  // For each bin, and then for each bin times the offsets.
+  AlignedBuffer<double> by_bin_;  // The same, with a column for each vector of the basis.
+  std::vector<const double*> columns_;
   AlignedBuffer<double> products_;
   AlignedBuffer<double> weighted_;
   std::vector<Moments> moments_;
   double base_price_ = 0.0;
+  double term_price_ = 0.0;
+  double number_price_ = 0.0;
   // The terms that the product might replace, and their prices.
   std::vector<std::pair<std::size_t, double>> replaceable_;
 };

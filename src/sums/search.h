@@ -17,6 +17,9 @@ struct Findings {
   std::vector<Tree> seeds;
 };
 
+// The plain terms of formulas on the core scale, without their coefficients and conditions.
+std::vector<Term> short_terms(const Design& design, const std::vector<Tree>& formulas);
+
 // Searches for sums of plain terms, and returns the best of several lengths, fitted to every row.
 // The short terms of the `evolved` formulas, which are on the core scale, are among those it tries.
 Findings find_sums(const Problem& problem, const Table& validation,

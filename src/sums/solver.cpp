@@ -14,36 +14,12 @@ namespace {
 
 // A term must keep this share of its sum of squares beside the others.
 constexpr double kLeastOwnShare = 1e-8;
-constexpr double kPriorScale = 1.5;
 constexpr std::size_t kRowsToSpareOne = 20;
 constexpr int kMostReweightings = 25;
 constexpr int kMostStepHalvings = 8;
 constexpr double kConvergedNats = 0.01;
 // Of the scale of the residuals, for a loss with a kink.
 constexpr double kKinkSmoothing = 0.2;
-
-// The size of a term's typical departure from its mean, where it departs: 1 for a rare indicator.
-double typical_departure(const Design& design, const double* values) {
-  const double* const roots = design.data().root_weights.data();
-  double mean = 0.0;
-  for (std::size_t row = 0; row < design.data().rows; ++row) {
-    mean += roots[row] * roots[row] * values[row];
-  }
-  double first = 0.0;
-  double second = 0.0;
-  for (std::size_t row = 0; row < design.data().rows; ++row) {
-    const double size = std::abs(values[row] - mean);
-    first += roots[row] * roots[row] * size;
-    second += roots[row] * roots[row] * size * size;
-  }
-  return first > 0 ? second / first : 0.0;
-}
-
-// Near zero, on the scale of the loss.
-double prior_precision(const Design& design) {
-  const Specification& spec = design.problem().spec;
-  return has_prior(spec.family) ? spec.prices.ridge / (spec.observations * spec.family.trials) : 0;
-}
 
 }  // namespace
 
@@ -64,7 +40,6 @@ Solver::Solver(const Design& design)
       rows_(design.rows()),
       stride_(rows_ + kRowMultiple),
       first_term_(family_.intercept ? 1 : 0),
-      precision_(prior_precision(design)),
       loss_(make_loss(family_, design.data())),
       arena_(std::make_unique<BlockArena<double>>(design.kernels())) {
   for (AlignedBuffer<double>* buffer :
@@ -108,6 +83,7 @@ double Solver::pose(const Sum& sum) {
   const double null_error = design_.problem().final_null_error();
   rate_ = rate / null_error;
   error_ = std::max(error, 0.0) / null_error;
+  nats_ = design_.score().likelihood().nats(error_);
   return std::isfinite(error + design_.dot(residual(), residual())) ? error_ : kUnfit;
 }
 
@@ -115,13 +91,16 @@ double Solver::pose(const Sum& sum) {
 // plus the prior's penalty.
 double Solver::objective_of(const Sum& sum) {
   const double error = pose(sum);
-  double total = 0.0;
-  for (std::size_t term = 0; term < sum.terms.size(); ++term) {
-    const double effect = std::pow(sum.coefficients[term] * departures_[term] / kPriorScale, 2);
-    total += kPriorScale * kPriorScale * std::log1p(effect);
-    ridges_[term] = precision_ * departures_[term] * departures_[term] / (1.0 + effect);
+  const Specification& spec = design_.problem().spec;
+  const Prior prior(spec.prices, sum.prior_width);
+  const double rows = spec.observations * family_.trials;
+  double nats = 0.0;
+  for (std::size_t term = 0; term < departures_.size(); ++term) {
+    const double effect = sum.coefficients[term] * departures_[term];
+    nats += prior.nats(effect);
+    ridges_[term] = prior.ridge(effect) * departures_[term] * departures_[term] / rows;
   }
-  return error + precision_ * total * rate_;
+  return error + 2 * nats / rows * rate_;
 }
 
 // The columns are weighted, and centred if there is an intercept.
@@ -218,7 +197,11 @@ void Solver::measure(Sum& sum) {
     signals_.push_back(sum.coefficients[term] / length);
     const double importance =
         rate_ * std::pow(sum.coefficients[term], 2) * squares_[term + first_term_];
-    sum.fit.importances.push_back(importance);
+    if (has_prior(family_)) {
+      sum.fit.effects.push_back({std::abs(sum.coefficients[term]) * departures_[term], importance});
+    } else {
+      sum.fit.importances.push_back(importance);
+    }
     for (const Factor& factor : sum.terms[term].factors) {
       if (!seen.insert(factor.hash).second) continue;
       const auto constants =
@@ -249,6 +232,7 @@ void Solver::measure(Sum& sum) {
   }
   if (error_ > 0) sum.fit.optimism += rate_ * rise / error_;
   const Score& score = design_.score();
+  sum.prior_width = score.of_effects(sum.fit).first;
   sum.description = score.length(score.price(whole_formula(sum, first_term_ > 0), sum.fit), error_,
                                  sum.fit.optimism);
 }
@@ -263,16 +247,23 @@ bool Solver::fit(Sum& sum) {
   ridges_.assign(sum.terms.size(), 0.0);
   departures_.clear();
   for (const Term& term : sum.terms) {
-    departures_.push_back(precision_ > 0 ? typical_departure(design_, term.values->data()) : 0.0);
+    if (has_prior(family_)) departures_.push_back(term.departure);
   }
   double objective = objective_of(sum);
   if (!std::isfinite(objective)) return false;
   const bool is_linear = family_.is_least_squares() && !sum.has_log_link;
-  for (int round = 0; round < kMostReweightings; ++round) {
+  bool has_stalled = false;
+  for (int round = 0;; ++round) {
     if (!factorise(sum)) return false;
     const std::vector<double> before = sum.coefficients;
     const double intercept = sum.intercept;
-    const double promised = nats(take_step(sum));
+    const bool has_converged = nats(take_step(sum)) < kConvergedNats;
+    // The last step is not taken, so that the factorisation is that of the fit.
+    if (round > 0 && (has_converged || has_stalled || round == kMostReweightings)) {
+      sum.coefficients = before;
+      sum.intercept = intercept;
+      break;
+    }
     double next = objective_of(sum);
     for (int halving = 0; !is_linear && !(next <= objective * (1 + 1e-12)); ++halving) {
       const double kept = halving < kMostStepHalvings ? 0.4 : 0.0;
@@ -283,11 +274,11 @@ bool Solver::fit(Sum& sum) {
       next = objective_of(sum);
       if (kept == 0.0) break;
     }
-    const double gained = nats((objective - next) / rate_);
+    has_stalled = nats((objective - next) / rate_) < kConvergedNats;
     objective = next;
-    if (is_linear || std::min(promised, gained) < kConvergedNats) break;
+    if (!std::isfinite(objective)) return false;
+    if (is_linear) break;
   }
-  if (!std::isfinite(objective) || (!is_linear && !factorise(sum))) return false;
   orthonormalise();
   measure(sum);
   return std::isfinite(sum.description);
@@ -318,8 +309,7 @@ double Solver::gain_of_swapping(std::size_t term, const Projection& column) cons
 }
 
 double Solver::nats(double gain) const {
-  const Likelihood& likelihood = design_.score().likelihood();
-  return likelihood.nats(error_) - likelihood.nats(std::max(error_ - rate_ * gain, 1e-4 * error_));
+  return nats_ - design_.score().likelihood().nats(std::max(error_ - rate_ * gain, 1e-4 * error_));
 }
 
 }  // namespace legible::sums

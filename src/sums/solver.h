@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fit/loss.h"
+#include "fit/prior.h"
 #include "sums/design.h"
 
 namespace legible::sums {
@@ -15,19 +16,13 @@ struct Sum {
   std::vector<double> coefficients;
   double intercept = 0.0;
   bool has_log_link = false;
+  double prior_width = 1.0;  // See fit/prior.h. Each fit sets that which suits the next.
   Measurements fit;
   double description = kUnfit;
 };
 
 // The terms and their coefficients on the core scale, without any link.
 TermSum linear_predictor(const Sum& sum, bool has_intercept);
-
-// Under the links of counts and classes, a term that separates the outcomes would have no finite
-// coefficient. So each has a prior, with heavy tails that leave a strong effect alone.
-inline bool has_prior(const Family& family) {
-  return (family.dispersion != Dispersion::kFree || family.traits.has_own_level) &&
-         family.link != Link::kIdentity && family.link != Link::kSqrt;
-}
 
 // A column against the working least-squares problem of a fitted sum.
 struct Projection {
@@ -76,7 +71,6 @@ class Solver {
   std::size_t rows_;
   std::size_t stride_;
   std::size_t first_term_;  // Among the columns; the intercept may come before it.
-  double precision_;
   std::unique_ptr<Loss<double>> loss_;
   std::unique_ptr<BlockArena<double>> arena_;
   AlignedBuffer<double> predictor_;
@@ -94,6 +88,7 @@ class Solver {
   std::vector<double> normals_;  // For each term, the unit vector that is orthogonal to the others.
   std::vector<double> signals_;  // The fit's length along each of those.
   double error_ = 1.0;
+  double nats_ = 0.0;  // Of that error.
   double rate_ = 1.0;
 };
 

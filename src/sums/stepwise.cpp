@@ -20,8 +20,13 @@ constexpr std::size_t kMostTerms = 25;
 // How many terms are added beyond the best sum, in case they pay together.
 constexpr std::size_t kTermsOfPatience = 3;
 constexpr std::size_t kMostSteps = 120;
+// Without a sum that is the best of its length so far. Swaps and the rounding of knots can
+// otherwise undo each other.
+constexpr std::size_t kStepsOfPatience = 6;
 constexpr std::size_t kMostTrials = 5;
 constexpr double kLeastNats = 0.05;
+// Of the error. On many rows, smaller gains could keep a sum swapping for long.
+constexpr double kLeastSwapShare = 1e-3;
 constexpr std::size_t kNoTerm = kNoPredictor;
 
 // Adds a term, drops one, or does both.
@@ -321,14 +326,16 @@ class Stepwise {
     }
   }
 
-  bool drop() {
+  // Drops a term if that gives the best sum of its length, with a description below `bar`.
+  bool drop(double bar) {
     if (current_.terms.empty()) return false;
     std::vector<Move> moves;
     const double price = price_of(current_);
     for (std::size_t term = 0; term < current_.terms.size(); ++term) {
       moves.push_back(estimated({nullptr, term}, solver_->gain_of_dropping(term), price));
     }
-    return make_best(moves, best_[current_.terms.size() - 1].description - kLeastNats);
+    return make_best(moves,
+                     std::min(best_[current_.terms.size() - 1].description - kLeastNats, bar));
   }
 
   // A swap comes first unless adding a term gains far more.
@@ -343,7 +350,8 @@ class Stepwise {
         most_added = std::max(most_added, current_.description - move.description);
       }
     }
-    const double least = std::max(0.5 + kLeastNats, may_add ? most_added / 2 : 0.0);
+    const double least = std::max({0.5 + kLeastNats, may_add ? most_added / 2 : 0.0,
+                                   kLeastSwapShare * design_.score().likelihood().rows() / 2});
     return make_best(swaps, current_.description - least) ||
            (may_add && make_best(additions, kUnfit));
   }
@@ -354,10 +362,16 @@ class Stepwise {
     double shortest = current_.description;
     std::size_t best_length = current_.terms.size();
     double tuned_at = current_.fit.error;
-    for (std::size_t step = 0; step < kMostSteps && !cancellation_.requested(); ++step) {
+    std::vector<double> lowest(best_.size(), kUnfit);
+    std::size_t last_step = kStepsOfPatience;
+    for (std::size_t step = 0; step < last_step && !cancellation_.requested(); ++step) {
       const std::size_t length = current_.terms.size();
       const bool may_add = length < std::min(most_terms_, best_length + kTermsOfPatience);
-      if (current_.fit.error < kExactError || (!drop() && !grow(is_linear, may_add))) break;
+      if (current_.fit.error < kExactError) break;
+      // Terms that prove unusable make room for other suggestions.
+      const std::size_t excluded = suggester_.count_excluded();
+      const bool has_moved = drop(current_.description) || grow(is_linear, may_add);
+      if (!has_moved && (!may_add || suggester_.count_excluded() == excluded)) break;
       // Constants that were tuned amid more noise are too rough now.
       if (!is_linear && current_.fit.error < 0.7 * tuned_at) {
         tune(current_.terms);
@@ -367,8 +381,12 @@ class Stepwise {
         shortest = current_.description;
         best_length = current_.terms.size();
       }
+      if (double& low = lowest[current_.terms.size()]; current_.description < low - kLeastNats) {
+        low = current_.description;
+        last_step = std::min(step + 1 + kStepsOfPatience, kMostSteps);
+      }
     }
-    while (drop()) {
+    while (drop(kUnfit)) {
     }
   }
 

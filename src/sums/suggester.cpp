@@ -108,7 +108,7 @@ std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
 }
 
 std::size_t Suggester::transpose(const Solver& solver) {
-  const std::size_t width = padded(solver.size() + 1);
+  const std::size_t width = (solver.size() + kScanLanes) / kScanLanes * kScanLanes;
   const std::size_t rows = design_.data().rows;
   by_row_.make_room(width * rows);
   for (std::size_t row = 0; row < rows; ++row) {

@@ -21,6 +21,7 @@ class Suggester {
   std::vector<Term> suggest(const Sum& sum, const Solver& solver, bool is_linear);
   // Never suggests this term again, until forget().
   void exclude(const Term& term) { excluded_.insert(term.hash()); }
+  std::size_t count_excluded() const { return excluded_.size(); }
   void forget();
 
  private:

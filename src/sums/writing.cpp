@@ -76,16 +76,16 @@ Tree Conditions::abbreviated(const Tree& tree, std::vector<std::size_t>* places)
   return out;
 }
 
-Tree Conditions::core_of(TermSum sum) {
-  sum.nodes = abbreviated(sum.nodes);
-  sum.relocate_roots();
+Tree Conditions::core_of(const TermSum& sum) {
   Tree core;
   write_core(sum, core);
-  return core;
+  return abbreviated(core);
 }
 
 void Conditions::abbreviate(Candidate& candidate) {
   candidate.formula = abbreviated(candidate.formula);
+  candidate.core = abbreviated(candidate.core);
+  candidate.features = FeatureCounter().count(candidate.core);
   auto& model = candidate.model;
   std::vector<std::size_t> places;
   model.tree = abbreviated(model.tree, &places);

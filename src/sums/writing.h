@@ -28,7 +28,7 @@ class Conditions {
  public:
   explicit Conditions(const Sources& sources) : sources_(sources) {}
 
-  Tree core_of(TermSum sum);
+  Tree core_of(const TermSum& sum);
   void abbreviate(Candidate& candidate);
   const std::vector<Condition>& all() const { return all_; }
 

@@ -70,6 +70,16 @@ test_that("a positive outcome may get a log link, with glm()'s coefficients", {
   expect_equal(predict(fit), unname(stats::fitted(model)), tolerance = 1e-6)
 })
 
+test_that("logarithms under a log link are printed as powers", {
+  data <- law_data(exp(3 + 2.7 * log(a) - 0.5 * b))
+  data$y <- withr::with_seed(1, stats::rpois(200, data$y))
+  fit <- sum_fit(y ~ a + b, data, "poisson")
+  expect_match(chosen_member(fit)$formula, "log(a)", fixed = TRUE)
+  line <- utils::capture.output(print(fit))[1]
+  expect_match(line, "^y = a\\^2[.][67][0-9]* [*] exp[(][0-9.]+ - 0[.][0-9]+ [*] b[)]$")
+  expect_equal(eval_on(sub("y = ", "", line), data), predict(fit), tolerance = 0.01)
+})
+
 test_that("every family finds the terms", {
   data <- law_data(0, 600)
   mean <- 0.8 * pmax(data$a - 3, 0) + 1.2 * (data$b > 3)
