@@ -14,7 +14,7 @@ navbar:
 articles:
   - title: Formulas
     navbar: Formulas
-    contents: [legible, prior-knowledge, uncertainty]
+    contents: [legible, prior-knowledge, uncertainty, dynamics]
   - title: Classes and rules
     navbar: Classes and rules
     contents: [classify, aweml, rulebook]
@@ -46,6 +46,15 @@ reference:
     contents: [summary.nsgp, confint.nsgp, coef.nsgp, stability, tidy.nsgp, solve_for]
   - title: Use a formula as any R model
     contents: [nsgp_verbs, anova.nsgp, explain.nsgp, legible_interop]
+  - title: Find a differential equation
+    desc: The rates of change behind one time series, or many.
+    contents:
+      - nsgp_ode
+      - print.nsgp_ode
+      - summary.nsgp_ode
+      - predict.nsgp_ode
+      - autoplot.nsgp_ode
+      - as.function.nsgp_ode
   - title: Measure a model on unseen rows
     contents: [assess]
   - title: Fit rules, and explain a prediction

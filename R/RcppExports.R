@@ -141,6 +141,10 @@ cpp_rank <- function(error, complexity) {
     .Call(`_legible_cpp_rank`, error, complexity)
 }
 
+cpp_ode <- function(series, form, settings, progress) {
+    .Call(`_legible_cpp_ode`, series, form, settings, progress)
+}
+
 cpp_sums <- function(tables, variables, settings, evolved, spell) {
     .Call(`_legible_cpp_sums`, tables, variables, settings, evolved, spell)
 }

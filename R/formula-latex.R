@@ -8,8 +8,8 @@
 #' operators of [nsgp_paper()] as `pdiv` and `plog`. A long fraction or root is written along the
 #' line, so that it can break. A formula may have 10,000 nodes, nested up to 100 deep.
 #'
-#' @param x A fit from [nsgp()], or formulas as text or calls. A model formula such as `y ~ a / b`
-#'   becomes an equation.
+#' @param x A fit from [nsgp()] or [nsgp_ode()], or formulas as text or calls. A model formula such
+#'   as `y ~ a / b` becomes an equation.
 #' @param which For a fit: row numbers of `front(x)`. By default, the chosen formula.
 #' @param digits Significant digits for the numbers, from 1 to 17. By default a fit's formulas are
 #'   rounded as they are printed, and other numbers are left as they are.
@@ -34,6 +34,9 @@ formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
       "{.arg x} must be the model itself, not a workflow or a parsnip fit.",
       i = "Use {.fn extract_fit_engine}. Its formula speaks of the columns that the recipe makes."
     ), "argument")
+  }
+  if (inherits(x, "nsgp_ode")) {
+    return(structure(system_latex(x, which, digits, names), class = "Latex"))
   }
   if (inherits(x, "nsgp")) {
     x <- open_nsgp(x)

@@ -7,8 +7,8 @@
 formula_latex(x, which = NULL, digits = NULL, names = NULL)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=nsgp]{nsgp()}}, or formulas as text or calls. A model formula such as \code{y ~ a / b}
-becomes an equation.}
+\item{x}{A fit from \code{\link[=nsgp]{nsgp()}} or \code{\link[=nsgp_ode]{nsgp_ode()}}, or formulas as text or calls. A model formula such
+as \code{y ~ a / b} becomes an equation.}
 
 \item{which}{For a fit: row numbers of \code{front(x)}. By default, the chosen formula.}
 

@@ -426,6 +426,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_ode
+Rcpp::List cpp_ode(const Rcpp::List& series, const Rcpp::List& form, const Rcpp::List& settings, SEXP progress);
+RcppExport SEXP _legible_cpp_ode(SEXP seriesSEXP, SEXP formSEXP, SEXP settingsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type form(formSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ode(series, form, settings, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sums
 Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables, const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell);
 RcppExport SEXP _legible_cpp_sums(SEXP tablesSEXP, SEXP variablesSEXP, SEXP settingsSEXP, SEXP evolvedSEXP, SEXP spellSEXP) {
@@ -525,6 +538,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_prove_shapes", (DL_FUNC) &_legible_cpp_prove_shapes, 2},
     {"_legible_cpp_constant_units", (DL_FUNC) &_legible_cpp_constant_units, 3},
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
+    {"_legible_cpp_ode", (DL_FUNC) &_legible_cpp_ode, 4},
     {"_legible_cpp_sums", (DL_FUNC) &_legible_cpp_sums, 5},
     {"_legible_cpp_readings", (DL_FUNC) &_legible_cpp_readings, 2},
     {"_legible_cpp_lasso", (DL_FUNC) &_legible_cpp_lasso, 4},

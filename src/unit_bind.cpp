@@ -4,6 +4,7 @@
 #include "bind/awe_pool.cpp"
 #include "bind/family.cpp"
 #include "bind/formula.cpp"
+#include "bind/ode.cpp"
 #include "bind/r_candidates.cpp"
 #include "bind/r_constraints.cpp"
 #include "bind/r_problem.cpp"

@@ -97,7 +97,7 @@ lint_warnings <- function(files) {
 
 # A folder of src/ may include its own headers and those of the folders after it.
 source_layers <- list(
-  "bind", c("search/paper", "search/tuned"), "search", "sums", "fit", "admit",
+  "bind", "ode", c("search/paper", "search/tuned"), "search", "sums", "fit", "admit",
   "formula", "data", c("awe", "survey"), "support"
 )
 

@@ -1,0 +1,318 @@
+#include "ode/search.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "ode/edits.h"
+#include "ode/evolved.h"
+#include "ode/library.h"
+#include "ode/starts.h"
+
+namespace legible::ode {
+
+namespace {
+
+// The budget, in about nanoseconds, for each generation that the user allows.
+constexpr double kWorkPerMeasurement = 4000.0;
+constexpr double kLeastMeasurements = 300.0;
+constexpr std::size_t kPoolSize = 24;
+constexpr std::size_t kCarried = 10;
+constexpr std::size_t kBatch = 6;
+constexpr double kShareOfOneChange = 0.08;
+constexpr int kStepsOfFit = 20;
+constexpr int kStepsOfWarmUp = 6;
+// In nats behind the best: a system is worth fitting, and worth changing.
+constexpr double kWorthFitting = 12.0;
+constexpr double kWorthChanging = 10.0;
+// Restarts within a series must divide the error by this much, and leave pieces this many rows.
+constexpr double kGainOfRestarts = 4.0;
+constexpr std::size_t kLeastRowsBetweenRestarts = 7;
+
+struct Entry {
+  Fit fit;
+  double length = kUnfit;
+  std::uint64_t structure = 0;
+};
+
+// The search on one way of cutting the series.
+struct Level {
+  std::vector<Entry> pool;  // Best first.
+  std::unordered_map<std::uint64_t, int> tries;
+  std::unordered_set<std::uint64_t> expanded;
+
+  double least() const { return pool.empty() ? kUnfit : pool.front().length; }
+};
+
+class Search {
+ public:
+  Search(const Task& task, Workers& workers, Cancellation& cancellation)
+      : task_(task),
+        workers_(workers),
+        noise_(neutral_noise(task.data, task.noise)),
+        at_{task.data, task.form, noise_, cancellation},
+        description_(task.data, task.form, task.spec),
+        pieces_(shooting_levels(task.data)),
+        levels_(pieces_.size()),
+        budget_(kWorkPerMeasurement * static_cast<double>(task.settings.generations) *
+                std::max(kLeastMeasurements, task.data.measurements)) {
+    for (const Form::Hole& hole : task.form.holes)
+      libraries_.push_back(term_library(task.data, hole, task.spec.rules));
+  }
+
+  Findings run();
+
+ private:
+  void begin(std::size_t level);
+  void explore(std::size_t level, double share, std::size_t breadth);
+  void expand(std::size_t level, const Fit& parent, bool about_data);
+  void try_proposals(std::size_t level, const Fit& parent, std::vector<Proposal> proposals);
+  void fit_batch(std::size_t level, std::vector<Fit> fits, double bound);
+  Entry fitted(std::size_t level, Fit fit, double bound, double& work) const;
+  void refit(std::size_t from, std::size_t to);
+  void renew_noise(std::size_t level);
+  void evolve(std::size_t level);
+  std::size_t best_level() const;
+  bool misfits(const Fit& fit) const {
+    return !fit.is_exact() && serial_correlation(at_.data, noise_, fit.path) > 0;
+  }
+
+  const Task& task_;
+  Workers& workers_;
+  Noise noise_;
+  Context at_;
+  Description description_;
+  std::vector<Pieces> pieces_;
+  std::vector<Level> levels_;
+  Libraries libraries_;
+  std::vector<Fit> optima_;  // Of the template.
+  double budget_;
+  double work_ = 0.0;
+};
+
+// A fit is given up once it cannot come within `bound`. One that starts far from the data is first
+// fitted on shorter pieces, whose error is a lower limit too.
+Entry Search::fitted(std::size_t level, Fit fit, double bound, double& work) const {
+  const Pieces& pieces = pieces_[level];
+  Shooter shooter(at_, fit.system);
+  const auto is_hopeless = [&](double error) {
+    return description_.length(fit, error, pieces) > bound;
+  };
+  bool is_sound = true;
+  if (level > 0) {
+    Fit direct = fit;
+    const bool is_near = shooter.measure(direct, pieces) && direct.error < 3 * fit.error + 0.02;
+    for (std::size_t shorter = 0; shorter < level && !is_near && is_sound; ++shorter)
+      is_sound = shooter.improve(fit, pieces_[shorter], kStepsOfWarmUp, is_hopeless);
+  }
+  is_sound = is_sound && shooter.improve(fit, pieces, kStepsOfFit, is_hopeless);
+  work = shooter.work();
+  if (!is_sound) return {};
+  double length = description_.length(fit, fit.error, pieces);
+  if (length > bound) return {};
+  length += description_.of_behaviour(fit);
+  const std::uint64_t structure = fit.system.structure();
+  return {std::move(fit), length, structure};
+}
+
+void Search::fit_batch(std::size_t level, std::vector<Fit> fits, double bound) {
+  std::vector<Entry> entries(fits.size());
+  std::vector<double> works(fits.size());
+  // The first is always measured, so that a search that was stopped still has a result.
+  const auto fit_one = [&](std::size_t index, std::size_t /*worker*/) {
+    entries[index] = fitted(level, std::move(fits[index]), bound, works[index]);
+  };
+  if (!fits.empty() && at_.cancellation.requested()) {
+    fit_one(0, 0);
+  } else {
+    workers_.for_each(fits.size(), at_.cancellation, fit_one);
+  }
+  std::vector<Entry>& pool = levels_[level].pool;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    work_ += works[index];
+    if (entries[index].length < kUnfit) pool.push_back(std::move(entries[index]));
+  }
+  std::stable_sort(pool.begin(), pool.end(),
+                   [](const Entry& a, const Entry& b) { return a.length < b.length; });
+  std::unordered_set<std::uint64_t> seen;
+  const auto is_surplus = [&](const Entry& entry) {
+    return !seen.insert(entry.structure).second || seen.size() > kPoolSize;
+  };
+  pool.erase(std::remove_if(pool.begin(), pool.end(), is_surplus), pool.end());
+  at_.cancellation.set_progress(std::min(work_ / budget_, 0.95));
+}
+
+void Search::try_proposals(std::size_t level, const Fit& parent, std::vector<Proposal> proposals) {
+  Level& own = levels_[level];
+  std::vector<std::pair<double, std::size_t>> order;
+  Fit start{{}, {}, parent.error, parent.variances, parent.spreads};
+  for (std::size_t index = 0; index < proposals.size(); ++index) {
+    start.system = proposals[index].system;
+    const double error = proposals[index].error;
+    order.emplace_back(error > 0 ? description_.length(start, error, pieces_[level]) : -HUGE_VAL,
+                       index);
+  }
+  std::sort(order.begin(), order.end());
+  start.path = parent.path;
+  start.spreads.clear();
+  const double end = work_ + kShareOfOneChange * budget_;
+  for (auto next = order.begin();
+       next != order.end() && work_ <= end && !at_.cancellation.requested();) {
+    std::vector<Fit> batch;
+    for (; next != order.end() && batch.size() < kBatch; ++next) {
+      if (next->first > own.least() + kWorthFitting) continue;
+      start.system = std::move(proposals[next->second].system);
+      // A system that disappointed gets another start if it promises to lead.
+      const bool should_lead = std::isfinite(next->first) && next->first < own.least() - 2;
+      int& tries = own.tries[start.system.structure()];
+      if (tries >= (should_lead ? 2 : 1)) continue;
+      ++tries;
+      batch.push_back(start);
+    }
+    const bool is_full = own.pool.size() >= kCarried;
+    fit_batch(
+        level, std::move(batch),
+        is_full ? std::max(own.least() + kWorthFitting, own.pool[kCarried / 2].length) : kUnfit);
+  }
+}
+
+void Search::expand(std::size_t level, const Fit& parent, bool about_data) {
+  const auto regress = [&](About about) {
+    try_proposals(level, parent,
+                  propose_terms(at_, parent, pieces_[level], about, description_, libraries_,
+                                task_.spec.instruction_set, workers_, work_));
+  };
+  if (about_data) regress(About::kData);
+  regress(About::kPaths);
+  try_proposals(level, parent, propose_edits(at_, parent, libraries_));
+}
+
+// Changes the best systems until the first `breadth` have all been changed, or this share of the
+// budget is spent. The best is changed once in any case.
+void Search::explore(std::size_t level, double share, std::size_t breadth) {
+  Level& own = levels_[level];
+  const double end = work_ + share * budget_;
+  for (bool is_first = true; (is_first || work_ < end) && !at_.cancellation.requested();
+       is_first = false) {
+    std::size_t rank = 0;
+    while (rank < own.pool.size() && own.expanded.count(own.pool[rank].structure) > 0) ++rank;
+    if (rank >= std::min(breadth, own.pool.size()) ||
+        own.pool[rank].length > own.least() + kWorthChanging) {
+      return;
+    }
+    own.expanded.insert(own.pool[rank].structure);
+    const Fit parent = own.pool[rank].fit;
+    expand(level, parent, rank == 0 && (own.expanded.size() == 1 || misfits(parent)));
+  }
+}
+
+void Search::refit(std::size_t from, std::size_t to) {
+  std::vector<Fit> fits;
+  for (const Entry& entry : levels_[from].pool) {
+    if (fits.size() < kCarried) fits.push_back(entry.fit);
+  }
+  if (from == to) levels_[to].pool.clear();
+  for (const Fit& fit : fits) levels_[to].tries[fit.system.structure()] = 1;
+  fit_batch(to, std::move(fits), kUnfit);
+}
+
+// A level starts from the one before it, and from the template's best constants.
+void Search::begin(std::size_t level) {
+  if (level > 0) refit(level - 1, level);
+  if (level > 0 && !libraries_.empty() && !levels_[level].pool.empty()) return;
+  optima_ = fit_template(at_, pieces_[level], std::move(optima_), task_.spec.seed, workers_);
+  if (optima_.empty()) return;
+  Fit fit = optima_.front();
+  for (std::size_t index = 0; index < fit.system.named.size(); ++index) {
+    Number& number = fit.system.named[index];
+    if (at_.form.named[index].differs.value_or(false))
+      number.by_series.assign(at_.data.series.size(), number.value);
+  }
+  // Without holes the optima are in the order of preference, which the pool does not know.
+  if (libraries_.empty()) levels_[level].pool.clear();
+  const Fit first = fit;
+  fit_batch(level, {std::move(fit)}, kUnfit);
+  // It may break the user's rules, and its changes need not.
+  if (levels_[level].pool.empty() && !libraries_.empty()) expand(level, first, true);
+}
+
+// Takes the weights from the best system so far, and scores everything again.
+void Search::renew_noise(std::size_t level) {
+  if (levels_[level].pool.empty() || at_.cancellation.requested()) return;
+  Noise renewed = likeliest_noise(at_.data, task_.noise, levels_[level].pool.front().fit.path);
+  const bool is_other = renewed.floors != noise_.floors;
+  noise_ = std::move(renewed);
+  for (std::size_t one = 0; one < levels_.size(); ++one) {
+    refit(one, one);
+    if (!is_other) continue;
+    levels_[one].expanded.clear();
+    levels_[one].tries.clear();
+  }
+}
+
+// The library is too small for a hole that leaves a pattern in the residuals, or needs many terms.
+void Search::evolve(std::size_t level) {
+  if (levels_[level].pool.empty() || task_.settings.generations == 0) return;
+  const Fit best = levels_[level].pool.front().fit;
+  std::vector<std::size_t> numbers(libraries_.size());
+  for (const Term& term : best.system.terms) {
+    for (const Use& use : term.uses) numbers[use.hole] += 1 + term.inner.size();
+  }
+  std::vector<std::size_t> holes;
+  const std::size_t enough = misfits(best) ? 3 : best.error < 1e-6 ? 4 : 5;
+  for (std::size_t hole = 0; hole < numbers.size(); ++hole) {
+    if (numbers[hole] >= enough) holes.push_back(hole);
+  }
+  if (holes.empty()) return;
+  workers_.for_each(holes.size(), at_.cancellation, [&](std::size_t index, std::size_t) {
+    for (Tree& term :
+         evolved_terms(at_, best, pieces_[level], holes[index], task_.spec, task_.settings))
+      libraries_[holes[index]].push_back(std::move(term));
+  });
+  levels_[level].expanded.clear();
+}
+
+std::size_t Search::best_level() const {
+  std::size_t best = levels_.size() - 1;
+  const std::vector<Entry>& whole = levels_[best].pool;
+  for (std::size_t level = best; level-- > 0;) {
+    const std::vector<Entry>& pool = levels_[level].pool;
+    if (pool.empty()) continue;
+    const bool may_restart =
+        whole.empty() || (kGainOfRestarts * pool.front().fit.error < whole.front().fit.error &&
+                          pieces_[level].size() * kLeastRowsBetweenRestarts <= at_.data.rows());
+    if (may_restart && levels_[level].least() < levels_[best].least()) best = level;
+  }
+  return best;
+}
+
+Findings Search::run() {
+  const std::size_t last = levels_.size() - 1;
+  for (std::size_t level = 0; level <= last; ++level) {
+    begin(level);
+    explore(level, level == 0 || level == last ? 0.25 : 0.1 / static_cast<double>(last), 2);
+    if (level == 0 || level == last) renew_noise(level == 0 ? 0 : best_level());
+  }
+  explore(best_level(), 0.2, 4);
+  evolve(best_level());
+  explore(best_level(), 0.2, 4);
+  // A system that was found with restarts may do without them.
+  for (std::size_t level = best_level(); level < last; ++level) refit(level, level + 1);
+  renew_noise(best_level());
+  const std::size_t level = best_level();
+  explore(level, 0.05, 1);
+  Findings findings{{}, pieces_[level], noise_, {}};
+  for (Entry& entry : levels_[level].pool) findings.fits.push_back(std::move(entry.fit));
+  if (libraries_.empty() && !optima_.empty())
+    findings.ambiguous = ambiguous_constants(at_.data, optima_);
+  return findings;
+}
+
+}  // namespace
+
+Findings find_systems(const Task& task, Workers& workers, Cancellation& cancellation) {
+  return Search(task, workers, cancellation).run();
+}
+
+}  // namespace legible::ode
