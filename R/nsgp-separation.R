@@ -43,6 +43,6 @@ warn_separation <- function(y) {
     } else {
       "The chosen formula separates the classes perfectly, on all or some of the training rows."
     },
-    i = "The size of its constants is then arbitrary, and its probabilities are too sure."
+    i = "The rows then set no limit to its constants. Do not trust its extreme probabilities."
   ), "separation")
 }

@@ -6,16 +6,13 @@ has_structure <- function(setup) !is.null(setup[["template"]]) || !is.null(setup
 
 # The `template` with its `scope` and its constants `by_level`, the `group`, and `start` as either
 # `formulas` or `starts` for constants. Any of its `names` may be a column.
-what_is_known <- function(template, group, start, call = caller_env()) {
+what_is_known <- function(template, group, start) {
   are_numbers <- !is.null(template) && is_named_numbers(start)
-  index <- template_index(template$expr, call)
-  if (!is.null(group) && !is.null(index$column) && !identical(group, index$column)) {
-    problem <- "indexes constants by {.code {index$column}}, which is not the {.arg group}."
-    fail_template(problem, call)
-  }
+  indices <- template_indices(template$expr)
+  if (is.null(group) && length(indices) > 0) group <- indices[[1]]
   list(
-    template = template$expr, scope = template$scope, by_level = index$names,
-    group = group %||% index$column, formulas = if (!are_numbers) start,
+    template = template$expr, scope = template$scope, by_level = names(indices)[indices %in% group],
+    group = group, formulas = if (!are_numbers) start,
     starts = if (are_numbers) start,
     names = c(all.vars(template$expr), if (is_string(group)) group)
   )

@@ -37,8 +37,9 @@
 #' `group` names a column. All its groups get one shape, and each constant is either shared or has a
 #' value for each group, whichever gives the shorter description. A formula's text looks its values
 #' up with [match()]; the last one is the median, for a group that it has not seen. A template that
-#' has `top[state]` makes `state` the group, and shares every constant that has no index. Otherwise
-#' the rivals of a template without holes are other choices of which constants differ.
+#' has `top[state]` makes its first index the group, and shares every constant that has no index.
+#' Further indices, as in `top[state] * x / (k[sex] + x)`, are factors among the predictors.
+#' Otherwise the rivals of a template without holes are other choices of which constants differ.
 #'
 #' The shape is searched for on up to 10 groups of different sizes, and chosen on up to 24. The
 #' constants are then fitted to every row. Groups should have at least two more rows than the
@@ -50,8 +51,9 @@
 #' description is behind. `summary(fit)$rivals` has the same as a table.
 #'
 #' @section Limits:
-#' A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be
-#' 10,000 groups. Neither works with [nsgp_paper()] or `standardize = TRUE`.
+#' A template may have 300 nodes, 4 holes and 30 constants, where one that is indexed by another
+#' column than the group counts for each level. There may be 10,000 groups. Neither works with
+#' [nsgp_paper()] or `standardize = TRUE`.
 #'
 #' @name legible_templates
 #' @examples
@@ -89,21 +91,50 @@ check_template <- function(template, call = caller_env()) {
   list(expr = expr, scope = if (rlang::is_formula(template)) rlang::f_env(template))
 }
 
-# The `column` that indexes constants, as in top[state], and the `names` of those constants.
-template_index <- function(expr, call) {
-  indexed <- list()
+# The constants that have an index, as in top[state]: their columns, named by the constants.
+template_indices <- function(expr) {
+  columns <- character()
   rewrite_calls(expr, function(node) {
-    if (is_indexed(node)) indexed[[length(indexed) + 1]] <<- as.character(node[-1])
+    if (is_indexed(node)) columns[[as.character(node[[2]])]] <<- as.character(node[[3]])
     node
   })
-  columns <- unique(vapply(indexed, `[`, "", 2))
-  if (length(columns) > 1) {
-    fail_template(
-      "indexes constants by {.code {columns}}, but can do so by one column.", call,
-      "Write the others with indicators, as in {.code a + b * (sex == \"male\")}."
-    )
+  columns
+}
+
+# The one `column` that indexes constants, and the `names` of those constants.
+template_index <- function(expr, call) {
+  columns <- template_indices(expr)
+  if (length(unique(columns)) > 1) {
+    fail_template("indexes constants by {.code {unique(columns)}}, but can do so by one.", call)
   }
-  list(column = if (length(columns) == 1) columns, names = unique(vapply(indexed, `[`, "", 1)))
+  list(column = if (length(columns) > 0) columns[[1]], names = as.character(names(columns)))
+}
+
+# A constant that is indexed by another column than the group is one constant for each level, times
+# that level's indicator.
+with_level_constants <- function(known, context) {
+  template <- rewrite_calls(known$template, function(node) {
+    if (!is_indexed(node) || identical(as.character(node[[3]]), known$group)) {
+      return(node)
+    }
+    written <- take_rows(context$variables, variables_written(node[[3]], context))
+    if (nrow(written) < 2) {
+      fail_template(
+        "has {.code {deparse1(node)}}, whose index is neither the group nor a factor.",
+        context$call, "Make {.code {deparse1(node[[3]])}} a factor, and list it as a predictor."
+      )
+    }
+    levels <- context$blueprint$predictors[[written$term[1]]]$levels[written$level]
+    name <- as.character(node[[2]])
+    names <- sprintf("%s[%s]", name, levels)
+    if (name %in% names(known$starts)) {
+      own <- as.list(rep_len(known$starts[[name]], length(names)))
+      known$starts <<- c(known$starts[names(known$starts) != name], stats::setNames(own, names))
+    }
+    parts <- Map(function(name, code) call("*", as.name(name), parse_code(code)), names, written$code)
+    call("(", join_calls(unname(parts), "+"))
+  })
+  replace(known, "template", list(template))
 }
 
 is_indexed <- function(node) {
@@ -127,7 +158,8 @@ read_template <- function(known, variables, blueprint, columns, call) {
   context <- list(
     variables = variables, blueprint = blueprint, columns = columns, found = found, call = call
   )
-  marked <- mark_parts(expr, context)
+  known <- with_level_constants(known, context)
+  marked <- mark_parts(known$template, context)
   if (length(found$holes) == 0 && all(all.vars(marked) %in% names(found$constants))) {
     fail_template(
       "uses no predictor, and takes {.code {names(found$constants)}} for {?a constant/constants}.",
@@ -302,7 +334,7 @@ check_constant_name <- function(name, context) {
       "Make it a predictor in the model formula, or give the constant another name."
     )
   }
-  if (!grepl("^[[:alpha:]][[:alnum:]._]*$", name)) {
+  if (!grepl("^[[:alpha:]][[:alnum:]._]*(\\[.*\\])?$", name)) {
     fail_template("uses {.code {name}}, which is neither a column nor a plain name.", context$call)
   }
 }

@@ -98,7 +98,7 @@ fold_terms <- function(fit, member) {
   keys <- level_keys(factors, written, fit$blueprint$predictors)
   keys <- split(keys, factor(keys$group, unique(keys$group)))
   groups <- lapply(keys, term_group, parts, values, fit$blueprint$predictors)
-  list(frame = shown$frame, groups = unname(groups), model = model)
+  list(frame = shown$frame, scale = shown$scale, groups = unname(groups), model = model)
 }
 
 term_group <- function(keys, parts, values, predictors) {
@@ -185,29 +185,9 @@ format_coefficient <- function(values, digits = 3) sprintf("%.15g", signif(value
 
 is_intercept_group <- function(group) group$text == "" && is.null(group$by)
 
-# Inside exp(), a coefficient times a logarithm is a power. The `frame` of `sum` gets those as
-# factors, and each of their groups gets its `base`.
-with_powers <- function(sum) {
-  if (is.null(sum) || !endsWith(sum$frame[1], "exp(")) {
-    return(sum)
-  }
-  powers <- character()
-  for (k in seq_along(sum$groups)) {
-    group <- sum$groups[[k]]
-    term <- if (is.null(group$by) && group$text != "") parse_code(without_operator(group$text))
-    if (!rlang::is_call(term, "log", n = 1)) next
-    base <- as_operand(without_operator(factors_text(list("*" = term[[2]]))))
-    sum$groups[[k]]$base <- base
-    powers <- c(powers, sprintf("%s^%s * ", base, format_coefficient(group$written, 15)))
-  }
-  before <- substr(sum$frame[1], 1, nchar(sum$frame[1]) - nchar("exp("))
-  sum$frame[1] <- paste0(before, paste(powers, collapse = ""), "exp(")
-  sum
-}
-
 # The lines that show a formula: as a table if it is a long sum, and otherwise as an equation.
 format_star <- function(fit, star) {
-  sum <- with_powers(fold_terms(fit, star))
+  sum <- with_powers(with_cells(fold_terms(fit, star), fit))
   all <- with_letters(sum$groups, fit)
   groups <- Filter(function(group) is.null(group$base), all)
   folded <- Filter(function(group) !is.null(group$by), groups)
@@ -215,7 +195,7 @@ format_star <- function(fit, star) {
     whole <- paste(predicted_name(fit), "=", paste(sum$frame, collapse = "the sum of these terms"))
     return(c(whole, "", format_term_table(fit, star, all, sum$model)))
   }
-  if (length(folded) == 0 && length(groups) == length(all)) {
+  if (length(folded) == 0 && length(groups) == length(all) && is.null(sum$cells)) {
     return(format_equation(fit, star$label))
   }
   pieces <- vapply(groups, function(group) {
@@ -230,6 +210,7 @@ format_star <- function(fit, star) {
     cases <- paste(format_coefficient(group$values), "for", level_names(group, group$by))
     sprintf("%s is %s", group$letter, paste(cases, collapse = "; "))
   }, "")
+  values <- c(sum$cells, values)
   c(
     format_equation(fit, sub(" * exp()", "", paste(sum$frame, collapse = text), fixed = TRUE)),
     wrap_sentences(paste(ifelse(seq_along(values) == 1, "where", "and"), values), indent = 2)

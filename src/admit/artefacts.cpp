@@ -85,9 +85,15 @@ bool hides_step(const Tree& nodes, const Dataset<double>& data, double error) {
   for (std::size_t root = 0; root < nodes.size(); ++root) {
     const Op op = nodes[root].op;
     const bool is_curve = !is_leaf(op) && (!entry_of(op).arithmetic || op == Op::kDivide);
-    if (!is_curve || op == Op::kAbove || !has_one_variable(nodes, root)) continue;
+    const bool is_threshold =
+        op == Op::kAbove || op == Op::kMax || op == Op::kMin || op == Op::kAbs;
+    if (!is_curve || is_threshold || !has_one_variable(nodes, root)) continue;
     const Tree curve = subtree_of(nodes, root);
-    if (std::none_of(curve.begin(), curve.end(), is_free)) continue;
+    // Polishing fixes a number that no longer matters.
+    const auto is_number = [](const Node& node) {
+      return node.op == Op::kConstant && node.value != 1;
+    };
+    if (std::none_of(curve.begin(), curve.end(), is_number)) continue;
     const std::size_t rows = padded(std::min(kMostRows, data.rows));
     Evaluator<double> evaluator(data, rows);
     evaluator.load(curve);

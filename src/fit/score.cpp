@@ -85,6 +85,7 @@ struct PlainTerm {
   std::vector<std::size_t> factors;  // Their places among all that are spelt, sorted.
   std::size_t predictors = 0;
   bool has_levels = false;
+  double repeating = 0.0;  // The price of having its factors again in another term.
 
   bool extends(const PlainTerm& other) const {
     return predictors == other.predictors + 1 &&
@@ -257,6 +258,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
       const double own = of_functions(nodes, factor);
       const bool is_known = place < spelt.size();
       length += is_known ? std::min(own, prices_.plain_repeat) : own;
+      plain.repeating += std::min(own, prices_.plain_repeat);
       if (divides && (!is_known || is_leaf(nodes[factor].op))) length += of_divisor(nodes, term);
       if (!is_known) spelt.push_back(factor);
       plain.factors.push_back(2 * place + (divides ? 1 : 0));
@@ -274,16 +276,6 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     plain.predictors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
     std::sort(plain.factors.begin(), plain.factors.end());
   }
-  double products = 0.0;
-  for (const PlainTerm& one : plain_terms) {
-    const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
-    const auto is_extended = [&](const PlainTerm& other) { return one.extends(other); };
-    products += static_cast<double>(factors - 1);
-    length += of_plain_term(error) +
-              (factors > 1 && std::any_of(plain_terms.begin(), plain_terms.end(), is_extended)
-                   ? of_product(factors - 1) + of_extension(factors, one.has_levels)
-                   : of_product(factors));
-  }
   const auto occurrences = static_cast<double>(used.size());
   std::sort(used.begin(), used.end());
   const auto distinct = static_cast<double>(std::unique(used.begin(), used.end()) - used.begin());
@@ -291,8 +283,25 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     length += std::log(std::max(1.0, (predictors_ - taken) / (taken + 1)));
   }
   const double among_used = std::log(std::max(distinct, 1.0));
-  return length + (occurrences - distinct) * (prices_.plain_repeat + among_used) +
-         products * among_used / 2;
+  const double per_repeat = prices_.plain_repeat + among_used;
+  length += (occurrences - distinct) * per_repeat;
+  for (const PlainTerm& one : plain_terms) {
+    const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
+    const auto further = static_cast<double>(factors - 1);
+    const auto base = std::find_if(plain_terms.begin(), plain_terms.end(),
+                                   [&](const PlainTerm& other) { return one.extends(other); });
+    length += of_plain_term(error) + further * among_used / 2;
+    if (factors == 1 || base == plain_terms.end()) {
+      length += of_product(factors);
+      continue;
+    }
+    length += of_product(factors - 1) + of_extension(factors, one.has_levels);
+    // A term that a level scales is pointed to, and not spelt again.
+    const double spelling = base->repeating + further * (per_repeat + among_used / 2);
+    const double pointing = std::log(static_cast<double>(terms.size() - 1));
+    if (one.has_levels) length += std::min(pointing - spelling, 0.0);
+  }
+  return length;
 }
 
 // What people expect of a term, in either code. A variable that is always negative is a coordinate

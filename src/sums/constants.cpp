@@ -76,7 +76,7 @@ class ConstantSearch {
       const double gap = values[1] - values.front();
       const double next = constant * std::exp(step);
       const double length = factor_.basis == Basis::kDecay ? 1 / next : next;
-      return length > 3 * width || length < std::min(gap / 4, width / 50) ? constant : next;
+      return length > 3 * width || length < gap / 2 ? constant : next;
     }
     const double size = std::abs(constant) * std::exp(step / 3);
     return std::copysign(std::clamp(size, kTunedExponents.low, kTunedExponents.high), constant);

@@ -114,7 +114,11 @@ class OfferList {
     }
     if (std::abs(predictor_.origin) < 8 * predictor_.sd) add(Basis::kSquare);
     if (bins_.size() > 3) {
-      for (const double rate : {0.5, 1.5, 5.0}) add(Basis::kDecay, rate / predictor_.sd);
+      // A faster decay than this is over before the second value, and so is a step.
+      const double fastest = 2 / (predictor_.distinct[1] - predictor_.distinct[0]);
+      for (const double rate : {0.5, 1.5, 5.0}) {
+        if (rate / predictor_.sd <= fastest) add(Basis::kDecay, rate / predictor_.sd);
+      }
     }
     if (range.low < 0 || range.high < kLeastRatioForPowers * range.low) return;
     add(Basis::kRoot);

@@ -21,6 +21,17 @@ constexpr double kConvergedNats = 0.01;
 // Of the scale of the residuals, for a loss with a kink.
 constexpr double kKinkSmoothing = 0.2;
 
+// Makes a row of a symmetric matrix the next row of its Cholesky factor. Returns its last entry.
+double eliminate(std::vector<double>& triangle, std::size_t count, std::size_t index) {
+  double* const row = &triangle[index * count];
+  for (std::size_t other = 0; other <= index; ++other) {
+    const double* const above = &triangle[other * count];
+    const double left = row[other] - std::inner_product(row, row + other, above, 0.0);
+    row[other] = other < index ? left / above[other] : std::sqrt(left);
+  }
+  return row[index];
+}
+
 }  // namespace
 
 TermSum linear_predictor(const Sum& sum, bool has_intercept) {
@@ -108,6 +119,8 @@ bool Solver::factorise(const Sum& sum) {
   const Kernels<double>& kernels = design_.kernels();
   const std::size_t count = size();
   cholesky_.assign(count * count, 0.0);
+  // Ridges would hide that a term is redundant, so that is judged without them.
+  std::vector<double> unridged(count * count, 0.0);
   const double total = design_.dot(root_weights(), root_weights());
   if (first_term_ > 0) std::copy_n(root_weights(), rows_, column(0));
   for (std::size_t index = 0; index < count; ++index) {
@@ -123,14 +136,11 @@ bool Solver::factorise(const Sum& sum) {
     }
     kernels.dots(row, column(index), columns_.data(), index + 1, rows_);
     squares_[index] = row[index];
-    for (std::size_t other = 0; other <= index; ++other) {
-      const double* const above = &cholesky_[other * count];
-      row[other] -= std::inner_product(row, row + other, above, 0.0);
-      if (other < index) row[other] /= above[other];
-    }
+    std::copy_n(row, index + 1, &unridged[index * count]);
     const double least = squares_[index] + 1e-12 * total * means_[index] * means_[index];
-    if (!(row[index] > kLeastOwnShare * least)) return false;
-    row[index] = std::sqrt(row[index] + (index < first_term_ ? 0.0 : ridges_[index - first_term_]));
+    if (!(eliminate(unridged, count, index) > std::sqrt(kLeastOwnShare * least))) return false;
+    if (index >= first_term_) row[index] += ridges_[index - first_term_];
+    eliminate(cholesky_, count, index);
   }
   return true;
 }

@@ -80,6 +80,16 @@ test_that("logarithms under a log link are printed as powers", {
   expect_equal(eval_on(sub("y = ", "", line), data), predict(fit), tolerance = 0.01)
 })
 
+test_that("levels under a log link are printed as the factors that they give", {
+  data <- law_data(0)
+  data[c("g", "h")] <- list(gl(2, 1, 200, c("u", "v")), gl(2, 2, 200, c("s", "t")))
+  top <- ifelse(data$g == "u", 40, ifelse(data$h == "s", 30, 15))
+  data$y <- top * exp(-2 / data$a - data$b / 4) + withr::with_seed(1, stats::rnorm(200, sd = 0.05))
+  lines <- utils::capture.output(print(sum_fit(y ~ ., data)))
+  expect_match(lines[1], "^y = A\\[g, h\\] [*] exp[(][^gh]*[)]$")
+  expect_match(lines[2], "A is (40|39.9|40.1) for u s, u t; (30|29.9|30.1) for v s; 15 for v t")
+})
+
 test_that("every family finds the terms", {
   data <- law_data(0, 600)
   mean <- 0.8 * pmax(data$a - 3, 0) + 1.2 * (data$b > 3)
@@ -117,6 +127,7 @@ test_that("coefficients are the likeliest unless a term separates the classes", 
   fit <- suppressWarnings(sum_fit(y ~ ., data, "binomial"))
   expect_match(chosen_member(fit)$formula, "g == ")
   expect_lt(max(abs(coef(fit))), 8)
+  for (label in fit$candidates$label) expect_false(anyDuplicated(label_terms(label, fit)) > 0)
   expect_output(print(fit), "shrunk")
 })
 
@@ -239,6 +250,15 @@ test_that("the lasso meets its conditions of optimality", {
   slopes <- products - drop(gram %*% beta)
   expect_equal(slopes[1:2], c(15, -15), tolerance = 1e-3)
   expect_true(all(beta[3:6] == 0 & abs(slopes[3:6]) < 15))
+})
+
+test_that("no curve is a step in disguise", {
+  data <- data.frame(x = rep(0:3, 25))
+  data$y <- 2 * (data$x == 0) + withr::with_seed(1, stats::rnorm(100, sd = 0.3)) + 0.05 * data$x
+  fit <- quick_nsgp(y ~ x, data, family = "gaussian", validation = NULL)
+  expect_match(chosen_member(fit)$core, "x (>|==) 0")
+  rates <- unlist(lapply(fit$candidates$constants, function(own) own$value[own$kind == "inner"]))
+  expect_lt(max(abs(rates), 0), 1e4)
 })
 
 test_that("a line in a year is centred, and one row gets no term of its own", {

@@ -45,6 +45,7 @@ test_that("the branch of ifelse() that is not taken may be undefined", {
   data <- curve_data(1 + 2 * sqrt(pmax(x, 0)), seq(-3, 5, by = 0.25), 0.1)
   reference <- stats::lm(y ~ sqrt(pmax(x, 0)), data)
   fit <- fit_template(y ~ x, data, ~ a + ifelse(x > 0, b * sqrt(x), 0))
+  expect_match(front(fit)$core, "ifelse(x > 0, ", fixed = TRUE)
   expect_equal(unname(coef(fit)), unname(coef(reference)), tolerance = 1e-8)
   expect_equal(unname(vcov(fit)), unname(vcov(reference)), tolerance = 1e-6)
 })
@@ -57,8 +58,16 @@ test_that("an indexed constant has a value for each level, and the others are sh
   fit <- fit_template(y ~ x, data, ~ top[state] * x / (k + x), start = start)
   expect_equal(fitted(update(fit)), fitted(fit), tolerance = 1e-6)
   data$run <- gl(2, 1, 23)
-  expect_error(fit_template(y ~ x, data, ~ a[state] + b[run] * x), "by one column")
-  expect_error(fit_template(y ~ x, data, ~ a[state] * x, group = "run"), "not the `group`")
+  start <- list(top = c(200, 160), k = c(0.1, 0.1))
+  fit <- fit_template(y ~ x + run, data, ~ top[state] * x / (k[run] + x), start = start)
+  reference <- stats::nls(y ~ top[state] * x / (k[run] + x), data, start)
+  expect_equal(predict(fit, data), as.vector(fitted(reference)), tolerance = 1e-4)
+  expect_equal(sort(diag(vcov(fit))), sort(diag(vcov(reference))),
+    tolerance = 1e-3, ignore_attr = TRUE
+  )
+  expect_match(printed(fit), "k[2] = ", fixed = TRUE)
+  expect_equal(fitted(update(fit)), fitted(fit), tolerance = 1e-6)
+  expect_error(fit_template(y ~ x, data, ~ a[state] + b[x] * x), "neither the group nor a factor")
 })
 
 test_that("a frequency is found among many cycles, with a tidy sign and phase", {
