@@ -187,7 +187,8 @@ class OfferList {
     Offer offer;
     offer.factor = numeric_factor(basis, index_, column_, constant, predictor_.origin);
     offer.needs_parent = needs_parent;
-    offer.has_number = offer.factor.is_tunable();
+    offer.has_number =
+        offer.factor.is_step() ? !predictor_.offsets.empty() : offer.factor.is_tunable();
     const Tree& tree = offer.factor.tree;
     if (basis < Basis::kAbove && !OperatorLists(rules_.operators).cover(tree)) return;
     if (basis != Basis::kLinear && tree.size() == 1) return;

@@ -214,6 +214,8 @@ void Solver::measure(Sum& sum) {
     }
     for (const Factor& factor : sum.terms[term].factors) {
       if (!seen.insert(factor.hash).second) continue;
+      // Among a few values, the price of a step includes the choice of its threshold.
+      if (factor.is_step() && design_.predictors()[factor.predictor].offsets.empty()) continue;
       const auto constants =
           factor.is_tunable() ? 1 : std::count_if(factor.tree.begin(), factor.tree.end(), is_free);
       sum.fit.importances.insert(sum.fit.importances.end(), constants, importance);
