@@ -71,6 +71,7 @@ metric_labels <- function(x) {
   labels <- c(
     rmse = "RMSE", mae = "MAE", rsq = "R squared", auc = "AUC", log_loss = "Log loss",
     brier = "Brier score", accuracy = "Accuracy", calibration_slope = "Calibration slope",
+    concordance = "Concordance",
     loss = if (!is.null(x$family)) loss_name(x$family),
     vapply(coverage_levels, function(level) sprintf("Inside %g%% intervals", 100 * level), "")
   )
@@ -139,7 +140,9 @@ autoplot.legible_assessment <- function(object, ...) {
   object <- open_assessment(object)
   bins <- object$calibration
   classes <- unique(bins$class)
-  axes <- if (is.null(classes)) {
+  axes <- if (!is.null(bins$time)) {
+    paste(c("Predicted", "Observed"), "risk by time", format(bins$time[1]))
+  } else if (is.null(classes)) {
     paste(c("Predicted", "Mean observed"), object$outcome)
   } else {
     paste0(c("Predicted probability", "Observed share"), if (length(classes) == 1) {

@@ -14,7 +14,9 @@ mean_measure <- function(values, weights, scale) {
 # The first is the one that models are compared by.
 measure_predictions <- function(predicted, cases, family) {
   weights <- cases$evidence$weights
-  if (is.null(colnames(cases$y))) {
+  if (!is.null(cases$response)) {
+    family_spec(family)$measures(as_likelihood_rows(cases, predicted[, 1]), family)
+  } else if (is.null(colnames(cases$y))) {
     number_measures(cases$y[, 1], predicted[, 1], weights, family)
   } else {
     class_measures(cases$y, predicted, weights, cases$fold)
@@ -177,17 +179,29 @@ gain_over_simple <- function(measures, cases, level, folds) {
   }
 }
 
+prediction_bins <- function(predicted, weights, n_bins) {
+  rank <- match(predicted, sort(unique(predicted)))
+  mass <- as.vector(rowsum(weights, rank))
+  ceiling(n_bins * (cumsum(mass) - mass / 2) / sum(mass))[rank]
+}
+
 # Up to 10 bins of rows with like predictions, for the outcome or each class.
 calibration_table <- function(cases, family, level) {
   classes <- colnames(cases$y)
   n_bins <- min(10, max(2, cases$n_rows %/% 15))
+  if (!is.null(cases$horizon)) {
+    return(risk_calibration(cases, n_bins, level))
+  }
+  # A censored value stands at its expectation.
+  if (!is.null(cases$response)) {
+    rows <- with_predictor(as_likelihood_rows(cases), cases$predicted$fit[, 1], family)
+    cases$y[, 1] <- rows$eta + family_spec(family)$residuals$response(rows)
+  }
   scale <- if (is.null(classes) && !is_quantile(family)) "identity" else "share"
   tables <- lapply(if (ncol(cases$y) == 2) 2 else seq_len(ncol(cases$y)), function(k) {
     predicted <- cases$predicted$fit[, k]
     observed <- if (is_quantile(family)) cases$y[, k] <= predicted else cases$y[, k]
-    rank <- match(predicted, sort(unique(predicted)))
-    mass <- as.vector(rowsum(cases$evidence$weights, rank))
-    bin <- ceiling(n_bins * (cumsum(mass) - mass / 2) / sum(mass))[rank]
+    bin <- prediction_bins(predicted, cases$evidence$weights, n_bins)
     bins <- vapply(split(seq_along(bin), bin), function(rows) {
       evidence <- cases$evidence
       evidence[c("weights", "unit")] <- lapply(evidence[c("weights", "unit")], `[`, rows)

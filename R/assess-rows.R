@@ -2,6 +2,7 @@
 #   data, offset, trials   as read_training() gives them
 #   x                      the predictors that the data has
 #   y                      numbers, or a factor; for successes and failures, the share of successes
+#   response, horizon      for a censored outcome: see input-censored.R and risk_horizon()
 #   frequency, evidence    see row_evidence()
 #   are_shares             whether `y` is a share of `trials`
 #   weighed_trials         the trials again, if they were given as weights
@@ -39,8 +40,9 @@ assessed_rows <- function(fit, source, arg, call) {
     data = data, x = read_predictors(terms, data, "add", arg, call), y = y[used],
     offset = read_offset(blueprint, data, arg, call), frequency = are_frequencies(source$weights),
     trials = read_trials(blueprint$outcome, data, arg = arg, call = call),
-    n_without_outcome = sum(is.na(y))
+    response = read_response(blueprint, data, arg, call), n_without_outcome = sum(is.na(y))
   )
+  if (isTRUE(blueprint$outcome$is_time)) rows$horizon <- risk_horizon(rows$response)
   cluster <- read_clusters(source, used, call)
   if (inherits(fit, "nsgp")) {
     return(with_formula_evidence(rows, fit$family, weights[used], cluster))
@@ -71,7 +73,8 @@ rows_with_weights <- function(rows, weights) {
   c(part, list(
     data = take_rows(rows$data, kept), x = take_rows(rows$x, kept), frequency = rows$frequency,
     evidence = evidence_part(rows$evidence, weights), positions = kept,
-    are_shares = rows$are_shares
+    are_shares = rows$are_shares, response = pick_response(rows$response, kept),
+    horizon = rows$horizon
   ))
 }
 
@@ -133,6 +136,8 @@ predict_held_out <- function(fit, training, new, threads) {
   classes <- colnames(outcome_matrix(new))
   predicted <- if (inherits(fit, "aweml")) {
     predict(fit, new$data, if (!is.null(classes)) "prob", threads = threads)
+  } else if (!is.null(new$horizon)) {
+    predict_risks(fit, new)
   } else {
     predict(fit, new$data, type = if (is.null(classes)) "response" else "prob")
   }
@@ -141,7 +146,8 @@ predict_held_out <- function(fit, training, new, threads) {
   list(
     predicted = lapply(c(list(fit = predicted), simple$predicted), with_classes, classes),
     linear = simple$name, positions = new$positions %||% seq_along(new$y),
-    weights = new$evidence$weights, inside = if (is.null(classes)) inside_intervals(fit, new)
+    weights = new$evidence$weights,
+    inside = if (is.null(classes %||% new$response)) inside_intervals(fit, new)
   )
 }
 
@@ -160,7 +166,7 @@ outcome_matrix <- function(rows) {
 # A class that a model has not met has no probability.
 with_classes <- function(predicted, classes) {
   if (is.null(classes)) {
-    return(matrix(predicted))
+    return(unname(as.matrix(predicted)))
   }
   columns <- match(classes, colnames(predicted), ncol(predicted) + 1)
   unname(cbind(predicted, 0)[, columns, drop = FALSE])
@@ -208,6 +214,8 @@ held_cases <- function(rows, parts, call) {
   n_rows <- sum(counts[unique(positions)])
   list(
     y = outcome_matrix(rows)[positions, , drop = FALSE], evidence = evidence,
+    response = pick_response(rows$response, positions), horizon = rows$horizon,
+    frequency = rows$frequency,
     predicted = lapply(predicted, function(values) values[known, , drop = FALSE]),
     inside = if (all(lengths(field("inside")) > 0)) {
       do.call(rbind, field("inside"))[known, , drop = FALSE]

@@ -3,6 +3,9 @@
 # The `predicted` values of a constant and, if the rows can bear it, of a linear model with this
 # `name`. `family` is that of a formula, or NULL.
 simple_predictions <- function(training, new, family) {
+  if (!is.null(training$response)) {
+    return(simple_likelihoods(training, new, family))
+  }
   y <- outcome_matrix(training)
   weights <- training$evidence$weights * (training$trials %||% 1)
   link <- simple_family(y, family)

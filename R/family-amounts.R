@@ -4,6 +4,7 @@ gaussian_spec <- function(family) {
   list(
     links = c("identity", "log", "inverse"), words = "constant error",
     loss_names = c("Mean squared error", "MSE"), is_additive = family$link == "identity",
+    is_squared = family$link == "identity", censored = "censored",
     scatter = function(found) sprintf("Residual standard error %.4g", found$sigma),
     glm = glm_family(stats::gaussian, family),
     deviances = function(y, predicted, found) ((y - predicted) / found$scale)^2,
@@ -49,7 +50,7 @@ gamma_spec <- function(family) {
 relative_spec <- function(family, least = 0.01) {
   shared <- c("is_proportional", "scatter", "range", "spread", "log_lik")
   c(gamma_spec(family)[shared], list(
-    words = "relative error", keeps_sign = TRUE,
+    words = "relative error", keeps_sign = TRUE, censored = "censored_relative",
     refusal = function(y) {
       remedy <- "With zeros, try {.fn poisson} or {.fn gaussian}."
       list(wrong = y == 0, what = "zero(s)", remedy = remedy)

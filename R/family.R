@@ -13,6 +13,10 @@
 #' | [poisson()] | counts | deviance |
 #' | `"negbin"` | counts whose scatter grows faster than their mean | deviance |
 #' | [Gamma()] | positive amounts | deviance |
+#' | `"cox"` | censored times | the partial likelihood |
+#' | `"multinomial"`, `"ordinal"` | three or more classes | deviance |
+#'
+#' [legible_outcomes] describes the last three, and measurements that have detection limits.
 #'
 #' `"relative"` takes outcomes of either sign, but no zeros. On a positive outcome it equals
 #' `Gamma("identity")`. `"robust"` reports as its loss the variance of the normal distribution that
@@ -23,7 +27,7 @@
 #' formula's text includes the inverse of its link, so it evaluates to the prediction. For two
 #' classes that is the probability of the second.
 #'
-#' `"auto"` is `binomial()` for two classes or for successes and failures. For a numeric outcome it
+#' `"auto"` follows the outcome's type: `binomial()` for two classes, and so on. For numbers it
 #' runs a short search under constant and under relative error, and goes on with the one whose best
 #' formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
 #' no zeros, its largest size is over three times its smallest, and any weights are equal or count
@@ -62,7 +66,9 @@ family_specs <- function() {
   list(
     gaussian = gaussian_spec, binomial = binomial_spec, poisson = poisson_spec,
     negbin = negbin_spec, Gamma = gamma_spec, relative = relative_spec, robust = robust_spec,
-    quantile = quantile_spec
+    quantile = quantile_spec, cox = cox_spec, ordinal = ordinal_spec,
+    censored = censored_spec,
+    censored_relative = censored_relative_spec
   )
 }
 
@@ -79,7 +85,13 @@ family_spec <- function(family) {
     is_additive = FALSE, # The loss depends only on the outcome minus the prediction.
     is_proportional = FALSE, # The spread is in proportion to the prediction.
     is_counted = FALSE, # The family says how large the spread is.
-    takes_classes = FALSE,
+    is_squared = FALSE, # It is least squares.
+    outcome = "numbers", # Or three or more "classes", censored "times", or values within "limits".
+    takes_classes = FALSE, # Two of them, as numbers.
+    censored = NULL, # The name of the family that it becomes for values within limits.
+    counts_for = function(y) 1, # How much of an observation each row is.
+    columns = function(part) NULL, # The engine's `outcome` and `response`, if that is not `y`.
+    engine = list(), # What the engine is told instead of the usual (see engine_family()).
     range = c(-Inf, Inf), # Of the outcome, or of its size if `keeps_sign`.
     keeps_sign = FALSE,
     refusal = function(y) NULL, # The outcomes that are `wrong`, `what` they are, and a `remedy`.
@@ -121,7 +133,8 @@ family_links <- function(name) family_spec(new_family(name))$links
 # The family as plain data, or NULL for "auto".
 check_family <- function(family, call = caller_env()) {
   if (is.function(family)) family <- tryCatch(family(), error = function(cause) family)
-  names <- c(setdiff(names(family_specs()), "quantile"), "quasibinomial", "quasipoisson")
+  unnamed <- c("quantile", "censored", "censored_relative")
+  names <- c(setdiff(names(family_specs()), unnamed), "quasibinomial", "quasipoisson")
   if (is_string(family)) {
     name <- check_choice(family, c("auto", names), "family", call)
     return(if (name != "auto") as_family(list(family = name)))
@@ -160,18 +173,24 @@ as_family <- function(given) {
 describe_family <- function(family) {
   spec <- family_spec(family)
   words <- paste0(if (family$quasi) "quasi", spec$words)
-  has_link <- family$link != "identity" || spec$links[1] != "identity"
+  has_link <- length(spec$links) > 1 && (family$link != "identity" || spec$links[1] != "identity")
   if (has_link) sprintf("%s with the %s link", words, family$link) else words
 }
 
 inverse_link_texts <- c(
   identity = "%s", log = "exp(%s)", logit = "plogis(%s)", probit = "pnorm(%s)",
-  cloglog = "1 - exp(-exp(%s))", inverse = "1 / (%s)", sqrt = "(%s)^2"
+  cloglog = "1 - exp(-exp(%s))", inverse = "1 / (%s)", sqrt = "(%s)^2",
+  softmax = "proportions(exp(%s), 1)"
 )
 
 with_inverse_link <- function(texts, family) sprintf(inverse_link_texts[[family$link]], texts)
 
-inverse_link <- function(eta, family) evaluate_text(with_inverse_link("x", family), list(x = eta))
+inverse_link <- function(eta, family) {
+  if (family$link == "softmax") {
+    return(exp(log_softmax(eta)))
+  }
+  evaluate_text(with_inverse_link("x", family), list(x = eta))
+}
 
 link_slope <- function(eta, family) stats::make.link(family$link)$mu.eta(eta)
 
@@ -187,7 +206,7 @@ has_varying_spread <- function(family) {
   spec$is_counted || spec$is_proportional
 }
 
-is_least_squares <- function(family) family$name == "gaussian" && family$link == "identity"
+is_least_squares <- function(family) family_spec(family)$is_squared
 
 stats_family <- function(family) family_spec(family)$glm
 

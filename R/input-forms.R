@@ -39,7 +39,7 @@ type_kinds <- c(numeric = "numeric", logical = "logical", factor = "text")
 # The form of each of term_columns(terms), or NULL where none is known.
 column_forms <- function(terms) {
   columns <- term_columns(terms)
-  plain <- Filter(function(term) !is.null(term$type) && is.null(term$trials), terms)
+  plain <- Filter(function(term) !is.null(term$type) && !is_matrix_term(term), terms)
   owned <- match(quote_name(columns), term_fields(plain, "code"))
   forms <- lapply(type_kinds, function(kind) list(kind = kind))[term_fields(plain, "type")[owned]]
   recorded <- term_forms(terms)
@@ -168,26 +168,14 @@ without_number_class <- function(values) {
 
 # Survival times would otherwise pass for successes and failures.
 refuse_classed_matrix <- function(values, name, call) {
-  if (inherits(values, c("Surv", "Surv2"))) fail_censored(name, call)
   if (is.matrix(values) && length(setdiff(oldClass(values), plain_matrix_classes)) > 0 &&
     ncol(values) > 1) {
     fail(c(
       "{.code {name}} is a matrix of class {.cls {class(values)[1]}}, which cannot be read.",
       i = "Use its columns one by one. Write counts as {.code cbind(successes, failures)}.",
-      i = "If it holds censored times, use {.fn survival::coxph} or {.fn survival::survreg}."
+      i = "Write censored times with {.fn survival::Surv}."
     ), "column", call)
   }
 }
 
-plain_matrix_classes <- c("AsIs", "matrix", "array", "table", "xtabs")
-
-fail_censored <- function(name, call) {
-  fail(c(
-    "{.code {name}} holds censored survival times, and these models do not allow for censoring.",
-    i = "Use {.fn survival::coxph} or {.fn survival::survreg}.",
-    i = paste(
-      "For a formula of a constant hazard, give {.fn nsgp} {.code family = poisson()} and",
-      "{.code event ~ . + offset(log(time))}, without {.code time} among the predictors."
-    )
-  ), "censored", call)
-}
+plain_matrix_classes <- c("AsIs", "matrix", "array", "table", "xtabs", "Surv")

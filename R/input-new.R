@@ -34,8 +34,9 @@ read_outcome <- function(term, data, y = NULL, arg = "newdata", call = caller_en
 outcome_values <- function(term, data, y, arg, call) {
   if (is.null(y)) {
     values <- evaluate_term(term, read_columns(list(term), data, arg, call), call)
-    return(without_infinity(values, term))
+    return(if (is.null(term$censoring)) without_infinity(values, term) else values)
   }
+  if (inherits(y, "Surv")) fail_censored("y", call)
   refuse_classed_matrix(y, "y", call)
   if (NCOL(y) != 1 + isTRUE(term$trials) || NROW(y) != nrow(as_table(data, arg, call, NA))) {
     fail("{.arg y} must have one value for each row of {.arg {arg}}.", call = call)
@@ -94,7 +95,7 @@ is_blueprint <- function(blueprint) {
   if (!is.list(blueprint) || !is.list(blueprint$predictors)) {
     return(FALSE)
   }
-  terms <- c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets)
+  terms <- c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets, blueprint$strata)
   every <- function(values, test) all(vapply(values, test, NA))
   field <- function(name) lapply(terms, `[[`, name)
   if (!every(terms, is.list)) {

@@ -28,7 +28,8 @@ blueprint_source <- function(blueprint, data, weights, call) {
   list(
     outcome = unlearnt(blueprint$outcome), predictors = lapply(blueprint$predictors, unlearnt),
     offsets = lapply(blueprint$offsets, unlearnt), intercept = blueprint$intercept %||% TRUE,
-    data = data, weights = evaluate_weights(weights, data, call)
+    strata = lapply(blueprint$strata, unlearnt), data = data,
+    weights = evaluate_weights(weights, data, call)
   )
 }
 
@@ -52,9 +53,10 @@ formula_source <- function(formula, data, weights, call, also = NULL) {
   is_column <- vapply(outside, NROW, 0L) == nrow(data) & nrow(data) > 1
   data <- new_table(c(data, outside[is_column]), nrow(data))
   as_terms <- function(exprs) lapply(exprs, expression_term, outside[!is_column], call)
+  variables <- split_strata(Filter(function(expr) !identical(expr, outcome), side$variables), call)
   list(
-    outcome = as_terms(list(outcome))[[1]],
-    predictors = as_terms(Filter(function(expr) !identical(expr, outcome), side$variables)),
+    outcome = as_terms(list(outcome))[[1]], predictors = as_terms(variables$predictors),
+    strata = as_terms(variables$strata),
     offsets = as_terms(side$offsets), intercept = side$intercept,
     data = data, weights = evaluate_weights(weights, data, call)
   )
@@ -85,7 +87,7 @@ xy_source <- function(x, y, weights, call) {
   check_column_names(names(data), call)
   require_columns(data, names(data), "x", call)
   refuse_classed_matrix(y, "y", call)
-  if (!NCOL(y) %in% 1:2 || NROW(y) != nrow(data)) {
+  if (!(NCOL(y) %in% 1:2 || inherits(y, "Surv")) || NROW(y) != nrow(data)) {
     fail("{.arg y} must have one value for each of the {nrow(data)} rows of {.arg x}.", call = call)
   }
   predictors <- lapply(setdiff(names(data), weight_column(weights)), column_term)

@@ -53,6 +53,8 @@ take_rows <- function(table, rows) {
 
 pick_rows <- function(table, rows) {
   pick <- function(values) {
+    # A stored fit may be used before anything has loaded that class's methods.
+    if (inherits(values, "Surv")) rlang::check_installed("survival", "for censored times.")
     if (length(dim(values)) == 2) values[rows, , drop = FALSE] else values[rows]
   }
   new_table(lapply(table, pick), length(rows))

@@ -30,8 +30,8 @@ expression_term <- function(expr, outside, call) {
   }
   local_default_numbers()
   name <- to_utf8(deparse1(expr, backtick = TRUE))
+  if (rlang::is_call(expr, "Surv", ns = "")) expr[[1]] <- quote(survival::Surv)
   foreign <- Filter(Negate(is_standard_function), unique(called_functions(expr)))
-  if ("Surv" %in% foreign) fail_censored(name, call)
   if (length(foreign) > 0) {
     fail(c(
       "The term {.code {name}} calls {.fn {foreign}}, which a saved fit could not find.",
@@ -103,8 +103,11 @@ evaluate_term <- function(term, data, call) {
   } else {
     .subset2(data, term$columns)
   }
+  if (!is.null(term$censoring)) values <- as_limits(values, term, call)
   if (isTRUE(term$trials)) as_counts(values, term$name, call) else values
 }
+
+is_matrix_term <- function(term) !is.null(term$trials %||% term$censoring)
 
 compute_term <- function(term, data, call) {
   # The levels of factor(x) are its numbers as text.
@@ -133,6 +136,8 @@ term_values <- function(term, data, call) {
 plain_values <- function(values, term) {
   if (isTRUE(term$trials)) {
     success_share(values)
+  } else if (!is.null(term$censoring)) {
+    censored_values(values, term)
   } else if (!is.null(term$time) && inherits(values, "difftime")) {
     term_numbers(term, values)
   } else {

@@ -29,8 +29,8 @@
 #'
 #' These are errors that name the column and the remedy: infinite values, list and matrix columns,
 #' duplicate names, text in which over 90% of at least 10 values are distinct (an ID), and numbers
-#' stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories. Censored
-#' times, as from `survival::Surv()`, are refused: neither model allows for censoring.
+#' stored as text. Up to 10 whole numbers in text, such as `"4"` and `"6"`, are categories. Only
+#' [nsgp()] takes a censored outcome from `survival::Surv()`: see [legible_outcomes].
 #'
 #' @section Model formulas:
 #' The right-hand side is expanded as by [lm()], with `.`, `-` and the other operators. Both models
@@ -84,6 +84,7 @@ NULL
 # `offsets` and `intercept`, and the result has:
 #   offset     the sum of the offsets, or NULL
 #   trials     successes plus failures, or NULL; `y` is then the share of successes
+#   response   for a censored outcome, see input-censored.R; the blueprint may then have `strata`
 read_training <- function(x, y, formula, data, weights, classes, drop_incomplete,
                           call = caller_env(), model_parts = FALSE, keep_data = TRUE,
                           cluster = NULL) {
@@ -103,12 +104,13 @@ read_training_again <- function(blueprint, data, weights, classes, drop_incomple
 read_source <- function(source, classes, drop_incomplete, model_parts, keep_data, call) {
   weights <- check_weights(source$weights, nrow(source$data), call)
   if (!model_parts) refuse_offsets(source$offsets, call)
-  role <- rep(c("predictor", "offset"), lengths(source[c("predictors", "offsets")]))
-  role <- c("outcome", role)
+  counts <- c(1, lengths(source[c("predictors", "offsets", "strata")]))
+  role <- rep(c("outcome", "predictor", "offset", "stratum"), counts)
   most_classes <- if (!classes) 0 else if (model_parts) 2 else Inf
   terms <- source_terms(source, most_classes, call)
   data <- read_columns(terms, source$data, "data", call)
-  if (model_parts && NCOL(evaluate_term(terms[[1]], data, call)) > 1) terms[[1]]$trials <- TRUE
+  terms[[1]] <- with_outcome_columns(terms[[1]], data, model_parts, call)
+  if (any(role == "stratum") && is.null(terms[[1]]$censoring)) fail_strata(call)
 
   obey_na_action(terms, data, call)
   rows <- usable_rows(terms, data, weights, drop_incomplete | role != "predictor", call)
@@ -120,19 +122,32 @@ read_source <- function(source, classes, drop_incomplete, model_parts, keep_data
   check_offsets_are_numeric(terms[role == "offset"], call)
   blueprint <- list(outcome = outcome$term, predictors = terms[role == "predictor"])
   parts <- list(offsets = terms[role == "offset"], intercept = source$intercept)
+  if (any(role == "stratum")) blueprint$strata <- terms[role == "stratum"]
   list(
     x = new_table(values[role == "predictor"], length(rows)), y = outcome$values,
     weights = weights[rows], frequency = are_frequencies(source$weights),
     cluster = read_clusters(source, rows, call), offset = Reduce(`+`, values[role == "offset"]),
     trials = read_trials(outcome$term, data, arg = "data", call = call),
+    response = read_response(blueprint, data, call = call),
     rows = rows, n_input = nrow(source$data), data = if (keep_data) own_copy(data) else data,
     blueprint = own_copy(c(blueprint, if (model_parts) parts))
   )
 }
 
-# The outcome, predictors and offsets. A labelled outcome with too many classes stays a number.
+# Notes whether the outcome is censored, or is successes and failures.
+with_outcome_columns <- function(term, data, model_parts, call) {
+  values <- evaluate_term(term, data, call)
+  if (inherits(values, "Surv")) {
+    if (!model_parts) fail_censored(term$name, call)
+    return(with_censoring(term, values, data, call))
+  }
+  if (model_parts && NCOL(values) > 1) term$trials <- TRUE
+  term
+}
+
+# All the terms, the outcome first. A labelled outcome with too many classes stays a number.
 source_terms <- function(source, most_classes, call) {
-  terms <- c(list(source$outcome), source$predictors, source$offsets)
+  terms <- c(list(source$outcome), source$predictors, source$offsets, source$strata)
   require_columns(source$data, term_columns(terms), "data", call)
   data <- source$data[term_columns(terms)]
   stays_number <- function(values) {

@@ -10,6 +10,9 @@ rows_without_lasso <- 100
 # Its `name`, and its `loss` on the validation rows or else on each row left out in turn. NULL if
 # none can be fitted.
 linear_baseline <- function(setup, rows) {
+  if (has_own_likelihood(setup$family)) {
+    return(likelihood_baseline(setup, rows))
+  }
   losses <- baseline_losses(setup, rows)
   # A plainer model wins a tie.
   best <- which(losses <= 1.005 * min(losses, Inf, na.rm = TRUE))[1]
@@ -73,7 +76,7 @@ design_of <- function(part, setup, most_rows) {
   list(
     x = matrix(as.double(unlist(columns)), length(rows)), y = part$y[rows],
     weights = part$weights, evidence = part$evidence, has_intercept = setup$blueprint$intercept,
-    offset = part$offset[rows] %||% double(length(rows))
+    offset = part$offset[rows] %||% double(length(rows)), part = part
   )
 }
 

@@ -16,7 +16,7 @@ new_candidates <- function(found, setup, rows) {
   features <- found$features
   texts <- lapply(found[c("formula", "core", "label")], as_utf8)
   validated <- length(rows$validation$rows) > 0
-  if (isTRUE(setup$split$estimated)) found$validation <- estimated_errors(found, rows)
+  if (isTRUE(setup$split$estimated)) found$validation <- estimated_errors(found, rows, setup$family)
   held_out <- function(errors) replace(errors, !validated && !isTRUE(setup$split$estimated), NA)
   loss <- function(errors) as_reported_loss(errors$loss, setup$family)
   numbers <- read_constants(found, setup)
@@ -44,6 +44,7 @@ new_candidates <- function(found, setup, rows) {
   usable <- found$admitted & is.finite(candidates$error) & is.finite(candidates$train_mse) &
     vapply(candidates$formula, is_parsable, NA) & is_small &
     (setup$control$form != "additive" | candidates$reading == "plain" | found$start > 0)
+  if (has_own_likelihood(setup$family)) candidates[c("train_mse", "validation_mse")] <- NA_real_
   if (!any(usable)) fail_without_formulas(setup)
   for_raw_columns(take_rows(candidates, which(usable)), setup$blueprint, rows$data)
 }

@@ -141,8 +141,9 @@ has_partial_wave <- function(model) {
 tied_nats <- 0.3
 
 # Leaving one row out refits the constants but not the shape, so the search's freedom is added.
-estimated_errors <- function(found, rows) {
-  lapply(found$training, `*`, found$optimism * exp(found$freedom / rows$training$observations))
+estimated_errors <- function(found, rows, family) {
+  observations <- counted_observations(rows$training, family)
+  lapply(found$training, `*`, found$optimism * exp(found$freedom / observations))
 }
 
 # The squared errors of a tiny outcome would all be zero.
@@ -155,6 +156,9 @@ in_units_of <- function(unit, candidates, part, family) {
 }
 
 validation_losses <- function(member, part, family) {
+  if (has_own_likelihood(family)) {
+    return(likelihood_losses(text_rows(list(family = family), member$predictor, part), family))
+  }
   columns <- intersect(all.vars(parse_code(member$formula)), names(part$data))
   columns <- as_doubles(lapply(as.list(part$data)[columns], `[`, part$rows))
   predicted <- rep_len(evaluate_text(member$formula, columns), length(part$rows))

@@ -16,7 +16,7 @@ parameter_prefix <- function(columns) {
 }
 
 model_terms <- function(blueprint) {
-  c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets)
+  c(list(blueprint$outcome), blueprint$predictors, blueprint$offsets, blueprint$strata)
 }
 
 model_columns <- function(blueprint) term_columns(model_terms(blueprint))

@@ -4,6 +4,9 @@
 # The slopes in the coordinates of `root`, weighted so that the columns are orthonormal. Constants
 # that differ by group are left out.
 rows_basis <- function(rows, family, root = unit_root(rows, family)) {
+  if (has_own_likelihood(family)) {
+    return(working_basis(rows, likelihood_slopes(rows), family))
+  }
   model <- rows$model
   blocks <- map_slopes(model, rows$columns, length(rows$y), function(slopes, block) {
     root_moves(model, lapply(rows$columns, `[`, block), slopes, root)
@@ -27,6 +30,9 @@ largest <- function(x) max(abs(min(x)), abs(max(x)))
 # has the parts of series_order(). `basis` is evaluated only for uneven weights.
 find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   evidence <- rows$part$evidence
+  if (has_own_likelihood(fit$family)) {
+    return(likelihood_dependence(rows))
+  }
   scores <- rows_scores(rows, fit$family)
   is_exact <- largest(rows$y - rows$predicted) <= 1e-10 * largest(rows$y)
   if (anyNA(scores) || is_exact) {
@@ -63,7 +69,8 @@ order_dependence <- function(fit, part, scores) {
 
 # The rows of a table of counts, or of several groups, are no series.
 has_row_order <- function(fit, part) {
-  is.null(fit[["group"]]) && (part$evidence$kind != "counts" || all(part$evidence$weights == 1))
+  is.null(fit[["group"]]) && !has_own_likelihood(fit$family) &&
+    (part$evidence$kind != "counts" || all(part$evidence$weights == 1))
 }
 
 part_series <- function(fit, part, values = part$y[part$rows]) {
@@ -125,7 +132,8 @@ has_copied_rows <- function(split, evidence) {
 
 excess_dispersion <- function(fit, rows) {
   df <- sum(rows$counts) - nrow(model_parameters(rows$model))
-  if (rows$part$is_count && df >= 1 && !has_fixed_dispersion(fit, rows, df)) {
+  if (rows$part$is_count && df >= 1 && !has_own_likelihood(fit$family) &&
+    !has_fixed_dispersion(fit, rows, df)) {
     pearson_dispersion(rows, fit$family, df)
   }
 }

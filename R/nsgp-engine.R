@@ -7,6 +7,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   run$starts <- as_expressions(run$start %||% list(), "start", call)
   run$start_tokens <- start_tokens(run$starts, setup$variables, run$control, call)
   run$progress <- run$progress %||% progress_reporter("Searching")
+  if (!is.null(setup$family)) check_family_takes(setup, run, call)
   setup$settled <- settle_constraints(setup, rows$training, call)
   run$call <- call
   check_group_rows(setup, rows, call)
@@ -19,7 +20,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   setup$family <- result$family
   result$seasonal <- seasonal_candidates(setup, rows, run)
   findings <- read_result(result, setup, rows, earlier, written_starts(run$start, run$starts))
-  fit <- with_row_summaries(new_nsgp(setup, findings), rows$training)
+  fit <- with_row_summaries(new_nsgp(setup, findings), rows)
   if (fit$ending == "interrupt") {
     notify("Interrupted. This is the front so far; {.fn evolve} continues it.", "interrupted")
   }
@@ -47,9 +48,10 @@ call_engine <- function(setup, rows, run, state = NULL) {
 # Columns are shared, not copied.
 engine_table <- function(part, setup) {
   absorbed <- is_additive(setup$family) && !is.null(part$offset)
+  own <- if (length(part$rows) > 0) family_spec(setup$family)$columns(part)
   list(
-    columns = variable_columns(part, setup),
-    outcome = if (absorbed) part$y - part$offset else part$y,
+    columns = variable_columns(part, setup), response = own$response,
+    outcome = own$outcome %||% if (absorbed) part$y - part$offset else part$y,
     offset = if (!absorbed) part$offset, rows = part$rows, weights = part$weights,
     groups = if (!is.null(setup$group)) part$x[[setup$group$term]]
   )
@@ -65,7 +67,7 @@ engine_settings <- function(setup, run, rows) {
   # However long reading the data and the trials took, the search gets a moment to find something.
   left <- control$max_time - (elapsed_seconds() - run$began)
   settings$max_time <- max(left, min(control$max_time / 2, 0.3), 1e-6)
-  settings$observations <- rows$training$observations
+  settings$observations <- counted_observations(rows$training, setup$family)
   settings$settle <- control$settle && length(rows$validation$rows) == 0
   settings$own_objective <- !identical(setup$objective$phi, published_phi)
   settings["constraints"] <- list(setup$settled)

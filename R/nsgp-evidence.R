@@ -12,11 +12,12 @@ engine_family <- function(setup, part) {
   } else {
     "at least 1"
   }
-  c(unclass(family), list(
+  settings <- c(unclass(family), list(
     intercept = setup$blueprint$intercept, dispersion = dispersion,
     trials = sum(part$weights) / sum(evidence$weights),
     counted_rows = if (evidence$kind == "counts" && is.null(part$trials)) part$observations else 0
   ))
+  utils::modifyList(settings, family_spec(family)$engine)
 }
 
 # The engine's result, with its `family`. A parameter of the family takes turns with the formula:

@@ -36,6 +36,7 @@
 #' @export
 nls_formula <- function(fit, which = NULL, data = NULL, inner = TRUE) {
   fit <- open_nsgp(fit)
+  check_has_mean(fit$family, "nls()")
   member <- select_member(fit, which)
   inner <- check_flag(inner)
   rows <- nls_rows(fit, member$formula, data)

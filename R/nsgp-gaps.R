@@ -17,7 +17,7 @@ fit_around_gaps <- function(read, fit_to, run, has_gaps) {
   gaps <- lapply(all$x, is.na)
   is_gappy <- vapply(gaps, any, NA)
   attempt <- function(required, run) {
-    required <- c(TRUE, required, rep(TRUE, length(all$blueprint$offsets)))
+    required <- c(TRUE, required, rep(TRUE, length(c(all$blueprint$offsets, all$blueprint$strata))))
     holding_conditions(fit_to(with_fills(read(required)), run))
   }
   # The first attempt is a quick one, which only shows what matters.
@@ -50,7 +50,7 @@ needs_complete <- function(fit, input, gaps) {
   formula <- select_member(fit, NULL)$formula
   predicted <- suppressWarnings(formula_predictions(fit, formula, input$data))[, 1]
   observed <- if (is.factor(input$y)) as.integer(input$y) - 1 else input$y
-  losses <- (observed - predicted)^2
+  losses <- if (has_own_likelihood(fit$family)) NA * observed else (observed - predicted)^2
   vapply(seq_along(gaps), function(k) {
     gap <- gaps[[k]]
     term <- fit$blueprint$predictors[[k]]

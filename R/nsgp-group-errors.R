@@ -78,6 +78,8 @@ root_moves <- function(model, columns, slopes, root) {
     slopes[, rowSums(root != 0) %in% 0] <- 0
     slopes %*% root
   }
+  # A formula without a level of its own is compared with the average row.
+  if (!is.null(model[["centre"]])) slopes <- sweep(slopes, 2, model$centre)
   if (is.null(model$group)) {
     return(moves(slopes, root))
   }

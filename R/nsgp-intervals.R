@@ -39,6 +39,7 @@ clamp <- function(values, bounds) pmin(pmax(values, bounds[1]), bounds[2])
 # `interval`, `level` and `type`, and the rows' `precisions`: their trials or weights, or NULL.
 interval_ends <- function(fit, model, uncertainty, columns, n, request) {
   family <- fit$family
+  model$centre <- uncertainty[["centre"]]
   eta <- model_values(model, columns, n)
   band <- predictor_band(fit, model, uncertainty, columns, eta, request$level)
   ends <- if (request$interval == "prediction") {

@@ -89,13 +89,17 @@ check_same_rows <- function(fit, input, further, call = caller_env()) {
   rows <- split_rows(input$split, input, further)
   chosen <- front_table(fit)[fit$choice$row, ]
   reproduces <- function(part, stored) {
+    if (has_own_likelihood(fit$family)) {
+      return(isTRUE(abs(text_rows(fit, chosen$predictor, part)$error / stored - 1) <= 1e-4))
+    }
     observed <- part$y[part$rows]
     predicted <- formula_predictions(fit, chosen$formula, part$data, "data", call)[part$rows]
     error <- stats::weighted.mean((observed - predicted)^2, part$weights)
     !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
   }
-  if (!reproduces(rows$training, chosen$train_mse)) fail_other_rows("data", call)
-  if (!is.null(further) && !reproduces(rows$validation, chosen$validation_mse)) {
+  stored <- chosen[paste0(c("train", "validation"), if (anyNA(chosen$train_mse)) "_loss" else "_mse")]
+  if (!reproduces(rows$training, stored[[1]])) fail_other_rows("data", call)
+  if (!is.null(further) && !reproduces(rows$validation, stored[[2]])) {
     fail_other_rows("validation", call)
   }
 }

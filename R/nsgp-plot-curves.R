@@ -8,7 +8,8 @@ effect_rows <- function(fit, terms, given, call) {
   values <- read_predictors(without_group_term(terms, fit), columns, arg = "data", call = call)
   complete <- which(stats::complete.cases(values))
   if (length(complete) == 0) fail("{.arg data} has no complete row.", call = call)
-  has_outcome <- all(fit$blueprint$outcome$columns %in% names(given$data))
+  has_outcome <- all(fit$blueprint$outcome$columns %in% names(given$data)) &&
+    !has_own_likelihood(fit$family)
   trials <- if (has_outcome) {
     read_trials(fit$blueprint$outcome, given$data, arg = "data", call = call)
   }
@@ -120,6 +121,7 @@ trace_curve <- function(formula, axis, data) {
 
 # The 95% band of the mean prediction, by the delta method on the scale of the link.
 curve_band <- function(curve, model, uncertainty, family, axis, data) {
+  model$centre <- uncertainty[["centre"]]
   mean_moves <- function(kept, by = NULL) {
     moves <- function(columns, n) {
       found <- model_slopes(model, columns, n)

@@ -18,6 +18,9 @@ plot_nsgp_observed <- function(fit, rows, data, call = caller_env()) {
 }
 
 plot_nsgp_residuals <- function(fit, rows, data, call = caller_env()) {
+  if (has_own_likelihood(fit$family)) {
+    return(plot_likelihood_residuals(fit, rows, data, call))
+  }
   points <- prediction_points(fit, rows, data, call)
   grouped <- is_binary(fit, points$observed)
   is_scaled <- !grouped && has_varying_spread(fit$family)

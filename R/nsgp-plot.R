@@ -35,7 +35,7 @@
 autoplot.nsgp <- function(object,
                           type = c(
                             "front", "history", "observed", "residuals", "effects", "variables",
-                            "groups"
+                            "groups", "survival"
                           ),
                           which = NULL, data = NULL, ...) {
   rlang::check_dots_empty()
@@ -44,7 +44,12 @@ autoplot.nsgp <- function(object,
   type <- check_choice(type, eval(formals(autoplot.nsgp)$type))
   rows <- unique(select_members(object, which)$row)
   given_rows <- if (!is.null(which)) rows
+  own <- family_spec(object$family)$plots[[type]]
+  if (!is.null(own)) {
+    return(own(object, rows, data))
+  }
   switch(type,
+    survival = fail("{.arg type} can be {.val survival} only for censored times.", "argument"),
     front = plot_nsgp_front(object, given_rows),
     history = plot_nsgp_history(object),
     observed = plot_nsgp_observed(object, rows, data),

@@ -45,7 +45,9 @@
 #' @param tau Instead of `which`: percentiles, above 0 and up to 100, of the validation front,
 #'   counted from its most accurate member. Without validation rows the training front is used.
 #' @param type `"response"` for the formula's value, which for two classes is the probability of the
-#'   second, or `"link"` for the linear predictor. A binomial fit also has `"class"` and `"prob"`.
+#'   second, or `"link"` for the linear predictor. A fit to classes also has `"class"` and `"prob"`,
+#'   and one to censored times `"survival"` and `"median"`: see [legible_outcomes].
+#' @param times For `type = "survival"`: the times at which to give each row's chance of no event.
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
 #' @param level The share that an interval should cover, between 0 and 1.
 #' @param data The data of the fit, if it was made with `keep_data = FALSE`. `predict()` needs it
@@ -75,19 +77,19 @@
 #' predict(fit, data.frame(speed = c(10, 20)), interval = "prediction", level = 0.9)
 #' @export
 predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
-                         type = c("response", "link", "class", "prob"),
+                         type = c("response", "link", "class", "prob", "survival", "median"),
                          interval = c("none", "confidence", "prediction"), level = 0.95,
                          data = NULL, calibrate = NULL, threshold = NULL,
                          se.fit = FALSE, na.action = stats::na.pass, # nolint: object_name_linter.
-                         weights = NULL, ...) {
+                         weights = NULL, times = NULL, ...) {
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   formulas <- select_formulas(object, which, tau)
   given <- newdata %||% if (!is.null(data)) own_rows(object, data)
   request <- list(
-    type = check_choice(type, c("response", "link", "class", "prob")),
+    type = check_choice(type, eval(formals(predict.nsgp)$type)),
     interval = check_choice(interval, c("none", "confidence", "prediction")),
-    level = check_share(level), data = data,
+    level = check_share(level), data = data, times = times,
     newdata = data_or_kept(given, object$data, "newdata"), has_errors = check_flag(se.fit),
     threshold = if (!is.null(threshold)) check_number(threshold, 0, 1)
   )
@@ -112,10 +114,13 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   }
   inputs <- formula_inputs(object, formulas, request$newdata)
   note_new_groups(object, inputs$groups)
-  if (request$type == "link") formulas[] <- front_table(object)$predictor[rows]
+  own <- family_spec(object$family)$predictions[[request$type]]
+  if (request$type == "link" || !is.null(own)) formulas[] <- front_table(object)$predictor[rows]
   predicted <- report_undefined(evaluate_formulas(formulas, inputs))
   if (!is.null(newdata)) note_extrapolation(object, inputs)
-  result <- if (request$interval != "none") {
+  result <- if (!is.null(own)) {
+    own(object, select_member(object, rows), predicted, request, rlang::current_env())
+  } else if (request$interval != "none") {
     predict_interval(object, select_member(object, rows), predicted, inputs, request)
   } else {
     switch(request$type,
@@ -174,7 +179,7 @@ own_precisions <- function(fit, data, call = caller_env()) {
 # A new group has none, as its constants are not estimates.
 prediction_errors <- function(fit, member, inputs, request, call = caller_env()) {
   uncertainty <- member_uncertainty(fit, member, request$data, call = call)
-  model <- member_model(fit, member)
+  model <- c(member_model(fit, member), uncertainty["centre"])
   eta <- as.vector(evaluate_formulas(member$predictor, inputs))
   if (!is.null(model$group)) eta[is.na(group_positions(model$group, inputs$columns))] <- NA
   known <- which(!is.na(eta))
@@ -188,23 +193,34 @@ prediction_errors <- function(fit, member, inputs, request, call = caller_env())
 
 check_request <- function(request, family, n_formulas, has_level, call = caller_env()) {
   refuse <- function(wrong, problem) if (wrong) fail(problem, "argument", call)
-  of_classes <- request$type %in% c("class", "prob")
+  spec <- family_spec(family)
+  is_own <- request$type %in% names(spec$predictions)
+  types <- c("response", "link", if (spec$takes_classes) c("class", "prob"), names(spec$predictions))
+  is_derived <- is_own || !request$type %in% c("response", "link")
   has_interval <- request$interval != "none"
   refuse(
-    of_classes && !takes_classes(family),
-    "{.arg type} can be {.val {request$type}} only for a binomial fit."
+    !request$type %in% types,
+    "{.arg type} cannot be {.val {request$type}} for this fit, only {.or {.val {unique(types)}}}."
   )
   refuse(
-    has_interval && (of_classes || (request$type == "link" && request$interval == "prediction")),
+    request$interval == "prediction" && spec$outcome %in% c("classes", "times"),
+    "{.arg interval} cannot be {.val prediction} for {spec$words}."
+  )
+  refuse(
+    has_interval && !is_own && request$type != "response" && (is_derived || request$interval == "prediction"),
     "This {.arg interval} needs {.arg type} to be {.val response}, not {.val {request$type}}."
   )
   refuse(
-    n_formulas > 1 && (of_classes || has_interval),
+    n_formulas > 1 && (is_derived || has_interval),
     "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals."
   )
   refuse(
-    isTRUE(request$has_errors) && (of_classes || n_formulas > 1),
-    "{.arg se.fit} needs one formula, and {.arg type} {.val response} or {.val link}."
+    isTRUE(request$has_errors) && (is_derived || n_formulas > 1),
+    "{.arg se.fit} needs one formula's value, with {.arg type} {.val response} or {.val link}."
+  )
+  refuse(
+    is.null(request$times) == (request$type == "survival"),
+    "{.arg times} and {.code type = \"survival\"} go together."
   )
   refuse(
     !is.null(request$threshold) && request$type != "class",

@@ -39,7 +39,8 @@ print.nsgp <- function(x, n = NULL, ...) {
   pointer <- describe_front(x, members)
   listed <- listed_formulas(x, members, n)
   lines <- c(
-    format_star(x, star), describe_template_values(x, star), "",
+    about_fit(x, "format") %||% format_star(x, star), describe_template_values(x, star),
+    about_fit(x, "about_formula"), "",
     wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
     if (nrow(listed) > 1) c("", format_rivals(x, listed)),
@@ -78,10 +79,10 @@ describe_front <- function(fit, members) {
 
 describe_rows <- function(fit) {
   family <- fit$family
-  is_weighed <- family$automatic && family$name == "relative"
+  is_weighed <- family$automatic && family_spec(family)$keeps_sign
   sprintf(
-    "Fitted to %s row%s %s %s%s%s.", format_count(fit$n_rows[["training"]]),
-    if (fit$n_rows[["training"]] == 1) "" else "s", family_spec(family)$preposition,
+    "Fitted to %s%s %s %s%s%s.", counted(fit$n_rows[["training"]], "row"),
+    about_fit(fit, "about_rows") %||% "", family_spec(family)$preposition,
     describe_family(family), if (is_weighed) ", which is likelier than constant error" else "",
     if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
   )
@@ -97,19 +98,25 @@ describe_error <- function(fit, star) {
       measure, format_error_share(star), "rescale it to see errors in its own units."
     ))
   }
-  if (!has_validation(fit)) {
-    return(sprintf("Its %s on them is %s.", measure, format_error(star$train_loss, fit$family)))
+  where <- if (!has_validation(fit)) {
+    "them is"
+  } else if (has_validation_rows(fit)) {
+    sprintf("%s validation rows is", format_count(fit$n_rows[["validation"]]))
+  } else {
+    paste(unseen_name(fit), "is about")
   }
-  sprintf(
-    "Its %s on %s %s%s.", measure,
-    if (has_validation_rows(fit)) {
-      sprintf("%s validation rows is", format_count(fit$n_rows[["validation"]]))
-    } else {
-      paste(unseen_name(fit), "is about")
-    },
-    format_error(star$validation_loss, fit$family),
-    if (is.null(fit[["baseline"]])) "" else describe_baseline(fit$baseline, fit$family, star)
+  simple <- if (has_validation(fit)) fit[["baseline"]]
+  about_fit(fit, "about_error", where, simple) %||% sprintf(
+    "Its %s on %s %s%s.", measure, where,
+    format_error(if (has_validation(fit)) star$validation_loss else star$train_loss, fit$family),
+    if (is.null(simple)) "" else describe_baseline(simple, fit$family, star)
   )
+}
+
+# What the fit's family has to say under this field of its specification, or NULL.
+about_fit <- function(fit, field, ...) {
+  say <- family_spec(fit$family)[[field]]
+  if (!is.null(say)) say(fit, ...)
 }
 
 # A line that crosses zero has a relative error without bound, whose size means little.

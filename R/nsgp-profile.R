@@ -27,8 +27,10 @@ parameter_slopes <- function(model, columns, n) {
 rows_at <- function(rows, values, family) {
   rows$values <- values
   rows$model <- with_parameters(rows$model, values)
-  rows$eta <- model_values(rows$model, rows$columns, length(rows$y))
-  rows$predicted <- inverse_link(rows$eta, family)
+  rows <- with_predictor(rows, model_values(rows$model, rows$columns, length(rows$y)), family)
+  if (has_own_likelihood(family)) {
+    return(rows)
+  }
   deviance <- sum(rows$weights) * mean_loss(family, rows$y, rows$predicted, rows$weights)
   rows$deviance <- if (is.finite(deviance)) deviance else Inf
   rows
@@ -39,6 +41,10 @@ rows_at <- function(rows, values, family) {
 refit_constants <- function(rows, values, free, fit) {
   family <- fit$family
   bounds <- constant_bounds(fit, model_parameters(rows$model)$name)
+  if (has_own_likelihood(family)) {
+    at <- function(values) rows_at(rows, values, family)
+    return(maximise_likelihood(values, at, likelihood_slopes, family, free, bounds))
+  }
   rows <- rows_at(rows, values, family)
   for (iteration in seq_len(if (any(free) && is.finite(rows$deviance)) 100 else 0)) {
     roots <- sqrt(rows$weights * family_spec(family)$step_weights(rows))
@@ -73,7 +79,8 @@ deviance_rises <- function(found, rows) {
 }
 
 independent_rows <- function(found, data, call) {
-  part <- without_copies(training_part(found$fit, data, call))
+  part <- training_part(found$fit, data, call)
+  if (!has_own_likelihood(found$fit$family)) part <- without_copies(part)
   model_rows(found$fit, member_model(found$fit, found$member), part)
 }
 

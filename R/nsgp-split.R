@@ -7,6 +7,7 @@
 #   weights_code    how to compute the weights again from the data; NULL if there are none
 #   frequency       whether they were declared to count rows
 #   counted         whether the family is one for classes or counts
+#   many_classes    whether the outcome has three or more
 #   cluster         the number of each used row's cluster, or NULL
 #   cluster_name    the column that gave them, if one did
 
@@ -18,6 +19,7 @@ new_split <- function(input, source, family, validation, method, call = caller_e
     held_weights = NULL, estimated = is.null(validation), weights = input$weights,
     weights_code = if (!is.null(input$weights)) source$weights_code %||% "`(weights)`",
     frequency = isTRUE(input$frequency), counted = has_unit_dispersion(family),
+    many_classes = length(input$blueprint$outcome$levels) > 2,
     cluster = input$cluster, cluster_name = source$cluster_name
   )
   if (is.null(validation) || is.data.frame(validation) || is.matrix(validation)) {
@@ -60,14 +62,15 @@ held_out_weights <- function(evidence, share) {
 read_validation <- function(blueprint, data, call = caller_env()) {
   data <- read_columns(model_terms(blueprint), data, "validation", call)
   all <- read_rows(blueprint, data, "validation", call)
-  complete <- which(stats::complete.cases(all$x, all$y, all$offset))
+  complete <- which(stats::complete.cases(all$x, all$y, all$offset, all$response))
   if (length(complete) == 0) fail("{.arg validation} has no complete row.", call = call)
   if (length(complete) < nrow(data)) {
     notify("Dropped {nrow(data) - length(complete)} incomplete validation row{?s}.", "dropped")
   }
   list(
     x = take_rows(all$x, complete), y = all$y[complete], offset = all$offset[complete],
-    trials = all$trials[complete], data = own_copy(take_rows(data, complete))
+    trials = all$trials[complete], response = pick_response(all$response, complete),
+    data = own_copy(take_rows(data, complete))
   )
 }
 
@@ -76,7 +79,8 @@ read_rows <- function(blueprint, data, arg, call) {
     x = read_predictors(blueprint$predictors, data, arg = arg, call = call),
     y = observed_outcome(blueprint, data, arg, call),
     offset = read_offset(blueprint, data, arg, call),
-    trials = read_trials(blueprint$outcome, data, arg = arg, call = call), data = data
+    trials = read_trials(blueprint$outcome, data, arg = arg, call = call),
+    response = read_response(blueprint, data, arg, call), data = data
   )
 }
 
@@ -100,10 +104,15 @@ whole_part <- function(split, source) {
   columns <- c(source$x, Filter(Negate(is.null), list(source$offset, trials)))
   part <- list(
     x = source$x, y = source$y, offset = source$offset, data = source$data,
-    rows = seq_along(source$y), is_count = is_count, trials = trials
+    response = source$response, rows = seq_along(source$y), is_count = is_count, trials = trials,
+    frequency = isTRUE(split$frequency)
   )
-  frequency <- isTRUE(split$frequency)
-  with_evidence(part, row_evidence(columns, source$y, weights, frequency, split$cluster, is_count))
+  # Whole weights count censored rows too, as they do in the survival package.
+  is_censored <- !is.null(source$response)
+  y <- if (is_censored) row_numbers(source$response, length(source$y)) else source$y
+  if (isTRUE(split$many_classes)) y <- factor(y)
+  is_discrete <- is_count || is_censored
+  with_evidence(part, row_evidence(columns, y, weights, part$frequency, split$cluster, is_discrete))
 }
 
 # The `training` and `validation` parts, and all the `data`.

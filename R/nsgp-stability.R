@@ -71,12 +71,16 @@ stability.nsgp <- function(fit, times = 20, share = 0.75, control = NULL, thread
   structure(c(list(format_version = 1L), counts, about), class = "nsgp_stability")
 }
 
-# The strata are the classes if there are two, and the groups.
+has_few_outcomes <- function(fit, y) {
+  is_binary(fit, y) || family_spec(fit$family)$outcome %in% c("classes", "times")
+}
+
+# The strata are the classes or the events, and the groups.
 draw_subsample <- function(job) {
   part <- job$rows$training
   y <- part$y[part$rows]
   groups <- lapply(unclass(part$x)[job$setup[["group"]]$term], `[`, part$rows)
-  strata <- row_numbers(c(if (is_binary(job$setup, y)) list(y), groups), length(y))
+  strata <- row_numbers(c(if (has_few_outcomes(job$setup, y)) list(y), groups), length(y))
   reweigh_part(part, subsample_weights(part$evidence, job$share, strata))
 }
 

@@ -93,7 +93,7 @@ nsgp_part_checks <- list(
       format_1_checks$candidates(x), has_columns(x, "predictor", is.character),
       has_columns(x, c("train_loss", "error"), is.numeric), has_columns(x, "on_front", is.logical),
       is.character(x$model), is.list(x$constants), is.numeric(x$validation_loss),
-      is.numeric(x$price)
+      is.numeric(x$price), !anyNA(x$train_mse) || has_own_likelihood(fit$family)
     )
   },
   choice = function(x, fit) {
@@ -108,6 +108,7 @@ nsgp_part_checks <- list(
   group = function(x, fit) is.null(x) || is_group(x, fit),
   rivals = function(x, fit) is.null(x) || is_rivals(x),
   evidence = function(x, fit) is.list(x) && all(vapply(x, is_number, NA)),
+  uncertainty = function(x, fit) is.list(x) || !has_own_likelihood(fit$family),
   null_loss = function(x, fit) is_number(x),
   explorations = function(x, fit) is_number(x) && x >= 0 && x < 1e9,
   ending = function(x, fit) is_string(x),
@@ -119,11 +120,11 @@ nsgp_part_checks <- list(
 format_1_checks <- list(
   blueprint = function(x, fit) is.list(x),
   candidates = function(x, fit) {
-    numbers <- c(names(published_phi)[-1], "phi", "complexity", "train_mse", "n_constants")
+    numbers <- c(names(published_phi)[-1], "phi", "complexity", "n_constants")
     all(
       has_columns(x, c("formula", "core", "label"), is.character),
       has_columns(x, numbers, is.numeric), nrow(x) > 0,
-      is.numeric(x$validation_mse), length(x$validation_mse) == nrow(x)
+      is.numeric(x$train_mse), is.numeric(x$validation_mse), length(x$validation_mse) == nrow(x)
     )
   },
   history = function(x, fit) is.data.frame(x),

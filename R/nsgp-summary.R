@@ -46,7 +46,8 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
     )
   }
   result$text <- c(
-    format_equation(object, members$label[members$chosen]), "",
+    about_fit(object, "format") %||% format_equation(object, members$label[members$chosen]),
+    about_fit(object, "about_formula"), "",
     wrap_sentences(c(describe_fit(object, members), describe_shapes(object))),
     describe_rivals(object), "", constants,
     wrap_sentences(c(describe_run(result), describe_front(object, members)))
@@ -171,7 +172,9 @@ describe_noise <- function(fit, uncertainty) {
 
 describe_run <- function(result) {
   c(
-    sprintf("Its R-squared on the training rows is %.4g.", result$r_squared),
+    if (!is.na(result$r_squared)) {
+      sprintf("Its R-squared on the training rows is %.4g.", result$r_squared)
+    },
     sprintf(
       "The search evaluated %s formulas in %s generations. Reason for ending: %s.",
       format_count(result$evaluations), format_count(result$generations), result$ending

@@ -112,6 +112,7 @@ augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL,
   predicted <- report_undefined(evaluate_formulas(member$formula, inputs))
   outcome <- x$blueprint$outcome
   observed <- if (all(outcome$columns %in% names(data))) observed_outcome(x$blueprint, data, arg)
+  if (has_own_likelihood(x$family)) observed <- NULL
   data[[".fitted"]] <- predicted
   if (request$interval != "none") {
     # A fit without its rows may have been given them here.
@@ -120,7 +121,9 @@ augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL,
     data[[".lower"]] <- as.vector(ends[, "lwr"])
     data[[".upper"]] <- as.vector(ends[, "upr"])
   }
-  if (has_classes(x$blueprint)) data[[".class"]] <- as_classes(predicted, outcome)
+  if (has_classes(x$blueprint)) {
+    data[[".class"]] <- without_input_notes(predict(x, data, member$row, type = "class"))
+  }
   data[[".resid"]] <- if (!is.null(observed)) observed - predicted
   data
 }

@@ -44,14 +44,16 @@ training_part <- function(fit, data, call) {
 
 # What a new fit must remember of its rows: their ranges, what they count for and, if it does not
 # keep them, the uncertainty of its chosen formula.
-with_row_summaries <- function(fit, part) {
+with_row_summaries <- function(fit, parts) {
+  part <- parts$training
   fit$ranges <- predictor_ranges(part)
   member <- select_member(fit, NULL)
   rows <- model_rows(fit, member_model(fit, member), without_copies(part))
   fit$evidence <- summarise_evidence(fit, part, rows)
   fit$template_notes <- template_notes(fit, rows)
+  if (has_own_likelihood(fit$family)) fit <- with_likelihood_summaries(fit, member, parts)
   if (is.null(fit$data)) {
-    fit$uncertainty <- measure_uncertainty(fit, member, part, noise = TRUE)
+    fit$uncertainty <- fit[["uncertainty"]] %||% measure_uncertainty(fit, member, part, noise = TRUE)
     fit$typical <- typical_values(formula_predictors(fit, member$formula), part)
     fit$split["weights"] <- list(NULL)
   }
@@ -66,19 +68,18 @@ is_separated <- function(fit, rows) {
 # A model on a part that has no copies: the `rows` of family_spec(), with the `model`, the `columns`
 # that it reads, and the `part`.
 model_rows <- function(fit, model, part) {
-  n <- length(part$rows)
-  columns <- model_inputs(model, part$data, part$rows)
-  eta <- model_values(model, columns, n)
-  list(
-    model = model, columns = columns, part = part, y = part$y[part$rows], eta = eta,
-    predicted = inverse_link(eta, fit$family), weights = part$weights,
-    trials = part$trials %||% rep(1, n), points = if (is.null(model$group)) through_points(fit),
-    counts = if (part$evidence$kind == "counts") part$evidence$weights else rep(1, n)
-  )
+  rows <- c(part_rows(part, fit), list(
+    model = model, columns = model_inputs(model, part$data, part$rows),
+    points = if (is.null(model$group)) through_points(fit)
+  ))
+  with_predictor(rows, model_values(model, rows$columns, length(rows$y)), fit$family)
 }
 
 # The root of the inverse information, before any dispersion.
 unit_root <- function(rows, family) {
+  if (has_own_likelihood(family)) {
+    return(likelihood_root(rows, family))
+  }
   scales <- information_scales(rows, family)
   root <- information_root(rows$model, rows$columns, scales)
   if (is.null(rows$points) || ncol(root) == 0) root else through_root(root, rows, max(scales))
@@ -105,6 +106,9 @@ through_points <- function(fit) {
 }
 
 measure_uncertainty <- function(fit, member, part, noise, bands = noise) {
+  if (has_own_likelihood(fit$family)) {
+    return(likelihood_uncertainty(fit, member, part))
+  }
   part <- without_copies(part)
   rows <- model_rows(fit, member_model(fit, member), part)
   found <- c(list(formula = member$formula), rows_uncertainty(fit, rows))

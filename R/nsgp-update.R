@@ -164,6 +164,7 @@ written_term <- function(term) parse_code(term$time$code %||% term$code)
 written_side <- function(blueprint) {
   offsets <- lapply(blueprint$offsets, function(term) call("offset", written_term(term)))
   parts <- c(if (!blueprint$intercept) 0, lapply(blueprint$predictors, written_term), offsets)
+  parts <- c(parts, lapply(blueprint$strata, function(term) call("strata", written_term(term))))
   Reduce(function(left, right) call("+", left, right), parts) %||% 1
 }
 

@@ -7,6 +7,9 @@ residuals.nsgp <- function(object, which = NULL, data = NULL,
   rlang::check_dots_empty()
   object <- open_nsgp(object)
   type <- check_choice(type, c("response", "pearson", "deviance", "working"))
+  if (has_own_likelihood(object$family)) {
+    return(likelihood_residuals(object, select_member(object, which), data, type))
+  }
   members <- select_members(object, which)
   formulas <- stats::setNames(members$formula, members$row)
   if (type == "response") {
@@ -61,6 +64,7 @@ deviance_residuals <- function(rows, family) {
 open_training <- function(object, which, data, call = caller_env()) {
   found <- open_uncertainty(object, which, data, call)
   fit <- found$fit
+  check_has_mean(fit$family, "A measure of single rows", "For robust errors, use {.arg cluster}.", call)
   rows <- model_rows(fit, member_model(fit, found$member), training_part(fit, data, call))
   c(rows, list(found = found, family = fit$family))
 }

@@ -81,6 +81,7 @@ simulate.nsgp <- function(object, nsim = 1, seed = NULL, which = NULL, data = NU
   rlang::check_dots_empty()
   nsim <- check_count(nsim)
   found <- open_uncertainty(object, which, data)
+  check_has_mean(found$fit$family, "simulate()")
   rows <- observed_rows(found$fit, found$member$formula, data)
   draw <- function() {
     lapply(seq_len(nsim), function(k) as_outcome(draw_outcomes(rows, found), rows, found$fit))

@@ -67,8 +67,8 @@
 #' or `"avx2"` limits the choice.
 #'
 #' @param x A model formula, or the predictors as a data frame or matrix.
-#' @param y The data frame if `x` is a formula, or else the outcome: numbers, two classes, or a
-#'   matrix of successes and failures.
+#' @param y The data frame if `x` is a formula, or else the outcome: numbers, classes, a matrix of
+#'   successes and failures, or a `survival::Surv()`. See [legible_outcomes].
 #' @param objective What is traded against error: `"phi"` (see [phi_score()]), `"size"`, a model
 #'   from [fit_phi()], or named coefficients as in [phi_score()], none of them positive.
 #' @param validation `NULL` to use every row, the share of rows to hold out at random, from 0 to
@@ -86,7 +86,7 @@
 #' @param formula,data Other names for `x` and `y` when they are a formula and its data.
 #' @param family How the outcome scatters about the formula: `"auto"`, [gaussian()], [binomial()],
 #'   [poisson()], their quasi families, `"negbin"`, [Gamma()], `"relative"`, `"robust"` or
-#'   [quantile_loss()]. See [legible_families].
+#'   [quantile_loss()]; or `"cox"`, `"multinomial"` or `"ordinal"`. See [legible_families].
 #' @param template `NULL`, or a one-sided formula of what is known, with named constants to fit and
 #'   `hole()`s to search. See [legible_templates].
 #' @param group `NULL`, or the name of a column whose groups share the formula's shape.
@@ -155,7 +155,7 @@ fit_input <- function(input, source, known, objective, validation, family, run, 
     family <- family %||% new_family("gaussian", automatic = TRUE)
   }
   note_template_link(structure$template, family)
-  input <- with_two_classes(input, call)
+  input <- with_family_outcome(input, family, call)
   method <- search_method(run$control)
   validation <- validation %||% method$validation
   split <- new_split(input, source, family, validation, method, call)

@@ -30,7 +30,8 @@ of one formula, as \code{\link[=drop1]{drop1()}} does.
 The test is F if the largest model estimates its dispersion, and otherwise chi-squared. It allows
 for dependent rows as the tested constants' errors do, and holds for shapes that were stated in
 advance, as by a template. A search picks the terms that look best, so the terms of its formula
-get no p-values; use \code{\link[=stability]{stability()}}.
+get no p-values; use \code{\link[=stability]{stability()}}. For \code{"robust"} and quantile fits the deviance is the total
+loss, and the test is that of the drop in dispersion.
 }
 \examples{
 one <- nsgp(rate ~ conc, Puromycin, template = ~ top * conc / (k + conc))

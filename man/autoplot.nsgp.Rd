@@ -7,7 +7,8 @@
 \usage{
 \method{autoplot}{nsgp}(
   object,
-  type = c("front", "history", "observed", "residuals", "effects", "variables", "groups"),
+  type = c("front", "history", "observed", "residuals", "effects", "variables", "groups",
+    "survival"),
   which = NULL,
   data = NULL,
   ...

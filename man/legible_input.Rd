@@ -35,8 +35,8 @@ the current locale is an error.
 
 These are errors that name the column and the remedy: infinite values, list and matrix columns,
 duplicate names, text in which over 90\% of at least 10 values are distinct (an ID), and numbers
-stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories. Censored
-times, as from \code{survival::Surv()}, are refused: neither model allows for censoring.
+stored as text. Up to 10 whole numbers in text, such as \code{"4"} and \code{"6"}, are categories. Only
+\code{\link[=nsgp]{nsgp()}} takes a censored outcome from \code{survival::Surv()}: see \link{legible_outcomes}.
 }
 
 \section{Model formulas}{

@@ -29,7 +29,7 @@ start but is a number where the template was written is held at that number.
 
 A template may use any operator of \code{\link[=nsgp_control]{nsgp_control()}}, whose \code{operators} and \code{max_size} apply to
 each hole. It may also use \code{\link[=ifelse]{ifelse()}}, comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{sign()}, \code{log10()},
-\code{log2()}, \code{log1p()}, \code{expm1()}, \code{sinh()}, \code{cosh()}, \code{asin()}, \code{acos()} and \code{dnorm()}. It is read
+\code{log2()}, \code{log1p()}, \code{expm1()}, \code{sinh()}, \code{cosh()} and \code{dnorm()}. It is read
 as data, and never run as code. One with \code{ifelse()} is not checked for poles between the rows.
 
 With no hole, the fit is that of \code{\link[=nls]{nls()}} without starting values: many starts are drawn on the

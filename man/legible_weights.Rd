@@ -40,7 +40,8 @@ those of a survey do, are read in the same way.
 \code{cluster} names a column, such as the subject or the site, whose rows are not independent. It is
 not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
 A formula's standard errors are cluster-robust, and a column that is constant within clusters
-needs more proof to enter it.
+needs more proof to enter it. Without \code{cluster}, \code{\link[=nsgp]{nsgp()}} notices subjects whose rows come one
+after another, each in the order of a predictor. Its intervals then allow for them.
 }
 
 \section{Series}{
@@ -49,6 +50,7 @@ needs more proof to enter it.
 predictors, or else in row order, unless the rows are sorted by the outcome. If there is some,
 the print says so, and errors and intervals allow for it as first-order autoregression. Where the
 rows form one series, the choice does too, and a clear season is offered as a trend with one or
-two harmonics. A fit with \code{group} or \code{cluster} is not read as a series.
+two harmonics. Beyond its period, intervals also widen by how far the same formula, fitted to the
+earlier rows, missed the later ones. A fit with \code{group} or \code{cluster} is not read as a series.
 }
 

@@ -26,8 +26,8 @@ nsgp(
 \arguments{
 \item{x}{A model formula, or the predictors as a data frame or matrix.}
 
-\item{y}{The data frame if \code{x} is a formula, or else the outcome: numbers, two classes, or a
-matrix of successes and failures.}
+\item{y}{The data frame if \code{x} is a formula, or else the outcome: numbers, classes, a matrix of
+successes and failures, or a \code{survival::Surv()}. See \link{legible_outcomes}.}
 
 \item{objective}{What is traded against error: \code{"phi"} (see \code{\link[=phi_score]{phi_score()}}), \code{"size"}, a model
 from \code{\link[=fit_phi]{fit_phi()}}, or named coefficients as in \code{\link[=phi_score]{phi_score()}}, none of them positive.}
@@ -54,7 +54,7 @@ may be named numbers instead, as for \code{\link[=nls]{nls()}}.}
 
 \item{family}{How the outcome scatters about the formula: \code{"auto"}, \code{\link[=gaussian]{gaussian()}}, \code{\link[=binomial]{binomial()}},
 \code{\link[=poisson]{poisson()}}, their quasi families, \code{"negbin"}, \code{\link[=Gamma]{Gamma()}}, \code{"relative"}, \code{"robust"} or
-\code{\link[=quantile_loss]{quantile_loss()}}. See \link{legible_families}.}
+\code{\link[=quantile_loss]{quantile_loss()}}; or \code{"cox"}, \code{"multinomial"} or \code{"ordinal"}. See \link{legible_families}.}
 
 \item{template}{\code{NULL}, or a one-sided formula of what is known, with named constants to fit and
 \code{hole()}s to search. See \link{legible_templates}.}

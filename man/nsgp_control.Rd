@@ -135,6 +135,8 @@ otherwise finish their round.
    \code{"abs"} \tab \code{abs(a)} \tab no \tab no \tab 3.0 \cr
    \code{"tanh"} \tab \code{tanh(a)} \tab no \tab no \tab 3.0 \cr
    \code{"tan"} \tab \code{tan(a)} \tab no \tab no \tab 5.5 \cr
+   \code{"asin"} \tab \code{asin(a)} \tab no \tab no \tab 4.0 \cr
+   \code{"acos"} \tab \code{acos(a)} \tab no \tab no \tab 4.0 \cr
    \code{"atan"} \tab \code{atan(a)} \tab no \tab no \tab 3.5 \cr
    \code{"pmin"} \tab \code{pmin(a, b)} \tab no \tab no \tab 3.0 \cr
    \code{"pmax"} \tab \code{pmax(a, b)} \tab no \tab no \tab 3.0 \cr

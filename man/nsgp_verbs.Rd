@@ -76,7 +76,7 @@ The others cover the training rows, and so leave out any validation share.
 
 \code{simulate()} draws from the family's distribution. Counts and shares with an estimated dispersion
 come from a gamma or beta distribution of that variance. \code{"robust"} and quantile fits resample
-their residuals.
+their residuals. Those two have no deviance residuals, and a quantile has no Cook's distance.
 }
 \examples{
 fit <- nsgp(rate ~ conc, Puromycin, template = ~ top * conc / (k + conc))

@@ -11,7 +11,7 @@
   newdata = NULL,
   which = NULL,
   tau = NULL,
-  type = c("response", "link", "class", "prob"),
+  type = c("response", "link", "class", "prob", "survival", "median"),
   interval = c("none", "confidence", "prediction"),
   level = 0.95,
   data = NULL,
@@ -20,6 +20,7 @@
   se.fit = FALSE,
   na.action = stats::na.pass,
   weights = NULL,
+  times = NULL,
   ...
 )
 
@@ -38,7 +39,8 @@
 counted from its most accurate member. Without validation rows the training front is used.}
 
 \item{type}{\code{"response"} for the formula's value, which for two classes is the probability of the
-second, or \code{"link"} for the linear predictor. A binomial fit also has \code{"class"} and \code{"prob"}.}
+second, or \code{"link"} for the linear predictor. A fit to classes also has \code{"class"} and \code{"prob"},
+and one to censored times \code{"survival"} and \code{"median"}: see \link{legible_outcomes}.}
 
 \item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}.}
 
@@ -60,6 +62,8 @@ formula uses. By default they give \code{NA}.}
 
 \item{weights}{For a prediction interval, the weights or trials of the new rows: numbers, an
 expression in their columns, or a one-sided formula, as in \code{\link[=predict.lm]{predict.lm()}}.}
+
+\item{times}{For \code{type = "survival"}: the times at which to give each row's chance of no event.}
 
 \item{...}{Must be empty.}
 }

@@ -29,9 +29,9 @@ apart.
 
 \code{error} is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
 classes. \code{\link[=nsgp]{nsgp()}} says how it is estimated. The simple model is the best of \code{lm()} or \code{glm()} on
-all the predictors, a log-linear \code{glm()} for a positive outcome, and the lasso. Each is scored by
-the fit's loss on each row left out in turn. They are fitted to at most 20,000 rows, and not at
-all to 300 variables or more.
+all the predictors, a log-linear \code{glm()} for a positive outcome, and the lasso. Each is fitted by
+the fit's loss, and scored by it on each row left out in turn. They are fitted to at most 20,000
+rows, and not at all to 300 variables or more.
 
 \code{behind} is how much longer a formula's description is than the chosen one's, in nats. Each nat
 makes a formula about 2.7 times less probable, so one that is under 2 behind is a real

@@ -28,8 +28,12 @@ minimises. \code{quantile_loss()} makes the family whose formula is a quantile o
    \code{\link[=poisson]{poisson()}} \tab counts \tab deviance \cr
    \code{"negbin"} \tab counts whose scatter grows faster than their mean \tab deviance \cr
    \code{\link[=Gamma]{Gamma()}} \tab positive amounts \tab deviance \cr
+   \code{"cox"} \tab censored times \tab the partial likelihood \cr
+   \code{"multinomial"}, \code{"ordinal"} \tab three or more classes \tab deviance \cr
 }
 
+
+\link{legible_outcomes} describes the last three, and measurements that have detection limits.
 
 \code{"relative"} takes outcomes of either sign, but no zeros. On a positive outcome it equals
 \code{Gamma("identity")}. \code{"robust"} reports as its loss the variance of the normal distribution that
@@ -40,7 +44,7 @@ The links are \code{identity}, \code{log} and \code{inverse} for \code{gaussian(
 formula's text includes the inverse of its link, so it evaluates to the prediction. For two
 classes that is the probability of the second.
 
-\code{"auto"} is \code{binomial()} for two classes or for successes and failures. For a numeric outcome it
+\code{"auto"} follows the outcome's type: \code{binomial()} for two classes, and so on. For numbers it
 runs a short search under constant and under relative error, and goes on with the one whose best
 formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
 no zeros, its largest size is over three times its smallest, and any weights are equal or count

@@ -29,6 +29,7 @@ class Cox final : public Loss<T> {
   void profile(const typename Loss<T>::Predictions& predictions) override {
     const RiskSets& sets = risk_sets(predictions.first, predictions.end);
     per_event_ = sets.event_weight > 0 ? sets.weight / sets.event_weight : 1.0;
+    null_loss_ = sets.null_loss;
     level_ = largest(predictions);
     this->for_each_block(predictions.first, predictions.end, [&](auto& arena, std::size_t first) {
       const Block<T> relative = arena.column(predictions.values + first) - level_;
@@ -37,6 +38,9 @@ class Cox final : public Loss<T> {
     add_up_risks(sets);
     add_up_hazards(sets);
   }
+
+  // Minus the log-likelihood of a constant, for weights that sum to 1.
+  std::vector<double> parameters() const override { return {null_loss_}; }
 
   typename Loss<T>::Working at(Block<T> predictor, std::size_t first) const override {
     const auto column = [&](const AlignedBuffer<T>& all) {
@@ -137,6 +141,7 @@ class Cox final : public Loss<T> {
 
   std::map<std::pair<std::size_t, std::size_t>, RiskSets> risk_sets_;  // By their rows.
   double per_event_ = 1.0;
+  double null_loss_ = 0.0;
   double level_ = 0.0;  // Of the predictor, at which the risk is 1.
   AlignedBuffer<T> events_;
   AlignedBuffer<T> risks_;

@@ -70,7 +70,9 @@ RiskSets::RiskSets(const std::vector<std::vector<double>>& response, std::size_t
   add_up(std::vector(weights.size(), 1.0).data(), tied, totals.data());
   for (std::size_t time = 1, step = 0; time < times.size(); ++time) {
     for (; step < times[time].end_of_steps; ++step) {
-      times[time].null_log += std::log(totals[step]) * times[time].per_step;
+      const double own = std::log(totals[step]);
+      times[time].null_log += own * times[time].per_step;
+      null_loss += own * times[time].step_weight;
     }
   }
 }

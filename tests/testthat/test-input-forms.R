@@ -155,9 +155,13 @@ test_that("censored times and other classed matrices are never taken for counts"
     survival::Surv(time, status == 1) ~ karno, Surv(time, status) ~ karno, outcome ~ karno,
     survival::Surv(0 * time, time, status) ~ karno
   )
+  for (formula in formulas) {
+    expect_error(aweml(formula, data), class = "legible_error_censored")
+    fit <- suppressWarnings(given_formula(formula, data, template = ~ b * karno))
+    expect_equal(coef(fit)[["b"]], -0.0334, tolerance = 0.01)
+  }
+  expect_error(aweml(data["karno"], data$outcome), "censored times.*nsgp")
   for (fitter in list(nsgp, aweml)) {
-    for (formula in formulas) expect_error(fitter(formula, data), class = "legible_error_censored")
-    expect_error(fitter(data["karno"], data$outcome), "censoring.*coxph")
     other <- structure(cbind(data$time, data$status), class = "Hist")
     expect_error(fitter(data["karno"], other), "class <Hist>")
   }

@@ -12,7 +12,8 @@ invariance_data <- function(n = 120) {
   cbind(data,
     amount = mean + stats::rnorm(n, sd = 0.2), count = stats::rpois(n, exp(mean / 2)),
     wins = stats::rbinom(n, data$trials, stats::plogis(mean - 6)),
-    class = stats::runif(n) < stats::plogis(2 * (mean - 6))
+    class = stats::runif(n) < stats::plogis(2 * (mean - 6)), time = stats::rexp(n, exp(mean / 2 - 3)),
+    grade = ordered(findInterval(mean + stats::rlogis(n), c(5, 7)))
   )
 }
 
@@ -21,7 +22,9 @@ invariance_families <- list(
   relative = list("relative", "amount"), robust = list("robust", "amount"),
   quantile = list(quantile_loss(0.4), "amount"), poisson = list(poisson(), "count"),
   quasipoisson = list(quasipoisson(), "count"), negbin = list("negbin", "count"),
-  classes = list(binomial(), "class"), trials = list(binomial(), "cbind(wins, trials - wins)")
+  classes = list(binomial(), "class"), trials = list(binomial(), "cbind(wins, trials - wins)"),
+  ordinal = list("ordinal", "grade"), cox = list("cox", "survival::Surv(pmin(time, 2), time < 2)"),
+  censored = list(gaussian(), "survival::Surv(pmax(amount, 5), amount > 5, type = 'left')")
 )
 
 # Each has the data and weights `before`, and the same spelt another way `after`.
@@ -52,10 +55,12 @@ fit_spelling <- function(spelling, case, ...) {
 
 test_that("a given formula's score, errors and intervals do not depend on the spelling", {
   skip_on_cran()
+  skip_if_not_installed("survival")
   answer <- function(spelling, case) {
-    template <- ~ k + m * a + d * (g == "q")
+    has_level <- !case[[2]] %in% c("grade", invariance_families$cox[[2]])
+    template <- if (has_level) ~ k + m * a + d * (g == "q") else ~ m * a + d * (g == "q")
     fit <- fit_spelling(spelling, case, template = template, control = nsgp_control(4, 0))
-    kind <- if (case[[2]] == "class") "confidence" else "prediction"
+    kind <- if (case[[2]] == "class" || !has_level) "confidence" else "prediction"
     new <- spelling$data[match(c(1, 2, 3), rownames(spelling$data)), ]
     star <- chosen_member(fit)
     list(
@@ -71,8 +76,9 @@ test_that("a given formula's score, errors and intervals do not depend on the sp
     for (name in names(pairs)) {
       before <- pairs[[name]]$before
       before <- if (is.null(before$weights)) plain else answer(before, case)
+      # Copies of an event are ties to Efron's approximation, as they are in coxph().
       expect_equal(answer(pairs[[name]]$after, case), before,
-        tolerance = 2e-3, label = paste(family, name)
+        tolerance = if (family == "cox" && name == "copies") 0.05 else 2e-3, label = paste(family, name)
       )
     }
   }
