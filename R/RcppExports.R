@@ -149,6 +149,10 @@ cpp_sums <- function(tables, variables, settings, evolved, spell) {
     .Call(`_legible_cpp_sums`, tables, variables, settings, evolved, spell)
 }
 
+cpp_class_sums <- function(table, variables, settings, evolved, spell) {
+    .Call(`_legible_cpp_class_sums`, table, variables, settings, evolved, spell)
+}
+
 cpp_readings <- function(tokens, variables) {
     .Call(`_legible_cpp_readings`, tokens, variables)
 }

@@ -18,7 +18,9 @@ simple_likelihoods <- function(training, new, family) {
   design <- simple_design(training$x[names(new$x)], new$x, training$evidence$weights)
   count <- ncol(design$training)
   sampled <- evenly_spaced(seq_along(training$y), min(2e4, 5e7 / count^2))
-  training <- rows_with_weights(training, training$evidence$weights * seq_along(training$y) %in% sampled)
+  training <- rows_with_weights(
+    training, training$evidence$weights * seq_along(training$y) %in% sampled
+  )
   predict_with <- function(columns) {
     x <- design$training[sampled, columns, drop = FALSE]
     own <- linear_likelihood(as_likelihood_rows(training), x, training$offset %||% 0, family)

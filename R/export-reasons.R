@@ -13,6 +13,7 @@ reason_names <- function(top) paste0("reason_", seq_len(top))
 # The result of contribution_exprs(), with the `pushes` towards the adverse outcome, and the tests
 # of whether a row has a prediction.
 formula_reasons <- function(fit, member, terms, adverse, call) {
+  member <- adverse_contrast(fit, member, adverse, call)
   parts <- contribution_exprs(fit, member, call = call)
   sign <- adverse_sign(fit, adverse, call)
   c(parts, list(

@@ -52,7 +52,9 @@ log_linear_model <- function(x, rows) {
 censored_working <- function(rows, family, is_relative) {
   unit <- family$theta
   limits <- unname(lapply(rows$response[c("lower", "upper")], `/`, unit))
-  found <- engine_loss(replace(family, "theta", 1), rows$y / unit, rows$eta / unit, rows$weights, limits)
+  found <- engine_loss(
+    replace(family, "theta", 1), rows$y / unit, rows$eta / unit, rows$weights, limits
+  )
   is_exact <- limits[[1]] == limits[[2]]
   scale <- found$parameters
   list(
@@ -72,7 +74,9 @@ censored_information <- function(rows, slopes, is_relative) {
   })
   # For a censored row, each is the difference between its limits of z^power times the density.
   moment <- function(power) {
-    part <- function(z) ifelse(is.finite(z), z^power * exp(stats::dnorm(z, log = TRUE) + rows$losses / 2), 0)
+    part <- function(z) {
+      ifelse(is.finite(z), z^power * exp(stats::dnorm(z, log = TRUE) + rows$losses / 2), 0)
+    }
     part(z$lower) - part(z$upper)
   }
   m <- lapply(0:3, moment)
@@ -94,7 +98,11 @@ summarise_censored <- function(rows, found, is_relative) {
   found$sigma <- found$own
   found$own <- c("Log(scale)" = log(found$sigma))
   is_censored <- rows$response$lower < rows$response$upper
-  found$censored <- if (isTRUE(rows$part$frequency)) sum(rows$counts[is_censored]) else sum(is_censored)
+  found$censored <- if (isTRUE(rows$part$frequency)) {
+    sum(rows$counts[is_censored])
+  } else {
+    sum(is_censored)
+  }
   df <- max(sum(rows$counts) - sum(!found$held), 1)
   misses <- found$sigma * sqrt(sum(rows$counts) / df) * stats::qt(seq_len(1999) / 2000, df)
   found$noise <- c(
@@ -124,7 +132,9 @@ plot_censored <- function(fit, rows, data, call = caller_env()) {
   limits <- given$response
   kind <- 1 + (limits$lower == -Inf) + 2 * (limits$upper == Inf)
   kind[kind == 1 & limits$lower < limits$upper] <- 4
-  points <- data.frame(predicted = given$eta, observed = given$y, kind = factor(kind, 1:4, names(kinds)))
+  points <- data.frame(
+    predicted = given$eta, observed = given$y, kind = factor(kind, 1:4, names(kinds))
+  )
   logarithmic <- spans_decades(c(points$predicted, points$observed))
   colours <- stats::setNames(legible_colours[c("blue", "red", "red", "orange")], names(kinds))
   by_kind <- ggplot2::aes(shape = .data$kind, colour = .data$kind)

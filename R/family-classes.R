@@ -8,7 +8,7 @@ class_predictions <- list(
   },
   class = function(fit, member, eta, request, call) {
     if (request$interval != "none" || !is.null(request$threshold)) {
-      fail("Among three or more classes, a class has no {.arg interval} or {.arg threshold}.", "argument", call)
+      fail("One of many classes has no {.arg interval} or {.arg threshold}.", "argument", call)
     }
     likeliest_class(class_chances(fit, member, eta, request, FALSE, call)$values, fit)
   }

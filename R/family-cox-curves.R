@@ -1,7 +1,7 @@
 # A Cox formula's survival curves: predicted, plotted, and assessed.
 
-# The cumulative `hazard` where the formula is `level`, at each event `time` of each `stratum` and at
-# the end of its follow-up.
+# The cumulative `hazard` where the formula is `level`, at each event `time` of each `stratum` and
+# at the end of its follow-up.
 baseline_hazard <- function(rows) {
   model <- cox_model(rows, matrix(0, length(rows$y)))
   labels <- unique(rows$response$stratum)
@@ -71,7 +71,9 @@ hazard_errors <- function(fit, member, found, known, eta, strata, request, call)
   # survfit() needs a column, and takes none that is held.
   usable <- function(slopes) cbind(sweep(slopes, 2, found$centre)[, !found$held, drop = FALSE], 0)
   model <- cox_model(rows, usable(likelihood_slopes(rows)))
-  model$var <- tcrossprod(rbind(found$root[!found$held, , drop = FALSE], matrix(0, 1, ncol(found$root))))
+  model$var <- tcrossprod(
+    rbind(found$root[!found$held, , drop = FALSE], matrix(0, 1, ncol(found$root)))
+  )
   errors <- NA * eta
   for (block in row_blocks(length(known), 1 + 1e6 %/% length(rows$y))) {
     own <- known[block]
@@ -130,7 +132,9 @@ plot_risk_groups <- function(fit, rows, data, call = caller_env()) {
   })
   curves <- do.call(rbind, unname(curves))
   line <- function(column, name, width) {
-    ggplot2::geom_step(ggplot2::aes(y = .data[[column]], linetype = name), linewidth = width, na.rm = TRUE)
+    ggplot2::geom_step(
+      ggplot2::aes(y = .data[[column]], linetype = name), linewidth = width, na.rm = TRUE
+    )
   }
   colours <- unname(legible_colours[c("blue", "orange", "red")])
   nsgp_canvas(curves, ggplot2::aes(.data$time, colour = .data$group)) +
@@ -159,7 +163,9 @@ cox_measures <- function(rows, family) {
   per_row <- sum(rows$weights) / rows$weights
   list(
     loss = likelihood_measure(rows, family),
-    concordance = new_measure(unname(concordance$concordance), concordance$dfbeta * per_row, "share"),
+    concordance = new_measure(
+      unname(concordance$concordance), concordance$dfbeta * per_row, "share"
+    ),
     calibration_slope = likelihood_slope(rows, family)
   )
 }

@@ -35,7 +35,8 @@ ratio_table <- function(found, level) {
   reach <- ratios$error * critical_value(level, found)
   data.frame(
     ratios[c("column", "comparison")],
-    estimate = exp(ratios$log), conf.low = exp(ratios$log - reach), conf.high = exp(ratios$log + reach)
+    estimate = exp(ratios$log), conf.low = exp(ratios$log - reach),
+    conf.high = exp(ratios$log + reach)
   )
 }
 
@@ -46,7 +47,9 @@ format_ratios <- function(fit) {
   table <- utils::head(all, most_printed_ratios)
   write <- function(values) {
     decimals <- pmin(pmax(2, 1 - floor(log10(abs(log(table$estimate))))), 4)
-    ifelse(values < 0.095 | values >= 99, sprintf("%.2g", values), sprintf("%.*f", decimals, values))
+    ifelse(
+      values < 0.095 | values >= 99, sprintf("%.2g", values), sprintf("%.*f", decimals, values)
+    )
   }
   numbers <- paste0("  ", align_columns(list(
     "hazard ratio" = write(table$estimate),
@@ -56,7 +59,9 @@ format_ratios <- function(fit) {
   if (nrow(table) > 0) {
     c(
       "", paste(numbers, c("for", words), sep = "  "),
-      if (nrow(all) > nrow(table)) sprintf("  ... and %d more: see hazard_ratios()", nrow(all) - nrow(table))
+      if (nrow(all) > nrow(table)) {
+        sprintf("  ... and %d more: see hazard_ratios()", nrow(all) - nrow(table))
+      }
     )
   }
 }
@@ -76,7 +81,9 @@ column_ratios <- function(fit, rows, found) {
         columns <- replace(lapply(usual, rep, length(values)), column, list(values))
         model_slopes(rows$model, columns, length(values))
       }
-      pairs <- comparisons(rows$columns[[column]], rows$weights, typical[[column]], function(x) at(x)$value)
+      pairs <- comparisons(rows$columns[[column]], rows$weights, typical[[column]], function(x) {
+        at(x)$value
+      })
       if (length(pairs$words) == 0) {
         return(NULL)
       }
@@ -85,11 +92,15 @@ column_ratios <- function(fit, rows, found) {
       data.frame(
         column = column, comparison = paste0(pairs$words, paste(where, collapse = "")),
         log = ends$to$value - ends$from$value,
-        error = row_norms(root_moves(rows$model, NULL, ends$to$slopes - ends$from$slopes, found$root))
+        error = row_norms(
+          root_moves(rows$model, NULL, ends$to$slopes - ends$from$slopes, found$root)
+        )
       )
     }))
   })
-  empty <- data.frame(column = character(), comparison = character(), log = double(), error = double())
+  empty <- data.frame(
+    column = character(), comparison = character(), log = double(), error = double()
+  )
   ratios <- do.call(rbind, c(list(empty), tables))
   take_rows(ratios, which(is.finite(ratios$log)))
 }
@@ -121,7 +132,9 @@ comparisons <- function(values, weights, typical, effect) {
   gap <- values[is.na(values)][1]
   if (anyNA(values) && isTRUE(effect(gap) != effect(typical$values))) {
     words <- paste("missing against", value_words(typical$values))
-    pairs <- list(from = c(pairs$from, typical$values), to = c(pairs$to, gap), words = c(pairs$words, words))
+    pairs <- list(
+      from = c(pairs$from, typical$values), to = c(pairs$to, gap), words = c(pairs$words, words)
+    )
   }
   pairs
 }

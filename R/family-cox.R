@@ -95,7 +95,9 @@ cox_model <- function(rows, x, refits = FALSE) {
     stratum = rows$response$stratum[origin], eta = rows$eta[origin] - level,
     weight = (rows$weights / copies)[origin]
   ), length(origin))
-  form <- stats::reformulate(c("x", "offset(eta)", if (has_strata(rows)) "strata(stratum)"), "times")
+  form <- stats::reformulate(
+    c("x", "offset(eta)", if (has_strata(rows)) "strata(stratum)"), "times"
+  )
   environment(form) <- rlang::env(asNamespace("stats"), strata = survival::strata)
   model <- suppressWarnings(survival::coxph(form, frame,
     weights = weight, robust = FALSE, model = TRUE, x = TRUE, # nolint: object_usage_linter.
@@ -133,8 +135,8 @@ concordance_of <- function(rows, influence = 0) {
   )
 }
 
-# On the `validation` rows, or else estimated. To first order a formula's lead over a coin shrinks on
-# unseen rows as its slope does, and that by half of what its log-likelihood loses there.
+# On the `validation` rows, or else estimated. To first order a formula's lead over a coin shrinks
+# on unseen rows as its slope does, and that by half of what its log-likelihood loses there.
 unseen_concordance <- function(rows, unseen_error, validation = NULL) {
   concordance <- concordance_of(validation %||% rows)$concordance
   if (is.null(validation) && is.finite(unseen_error) && rows$error < 1) {
@@ -164,7 +166,9 @@ check_proportional <- function(fit, rows) {
   }
   # The test is singular for a column that is constant where the events are.
   tests <- tryCatch(
-    survival::cox.zph(cox_model(rows, x[, kept, drop = FALSE], TRUE), terms = FALSE, global = FALSE),
+    survival::cox.zph(
+      cox_model(rows, x[, kept, drop = FALSE], TRUE), terms = FALSE, global = FALSE
+    ),
     error = function(cause) NULL
   )$table
   sizes <- tests[, "chisq"] / sum(rows$weights * rows$y)
@@ -175,7 +179,7 @@ check_proportional <- function(fit, rows) {
     caution(c(
       "The hazards are not proportional: the effect of {.val {unique(names)}} changes with time.",
       i = "A hazard ratio is then an average over the follow-up.",
-      i = "Use {.fn strata} for such a column, or split the follow-up with {.fn survival::survSplit}."
+      i = "Put such a column in {.fn strata}, or split the follow-up with {.fn survSplit}."
     ), "not_proportional")
   }
 }

@@ -180,12 +180,16 @@ likelihood_uncertainty <- function(fit, member, part) {
   covariance <- if (dependence$kind == "none") {
     information$covariance * dependence$weight_of_row
   } else {
-    crossprod(rowsum(rows$weights * information$scores(), dependence$unit) %*% information$covariance)
+    crossprod(
+      rowsum(rows$weights * information$scores(), dependence$unit) %*% information$covariance
+    )
   }
   root <- covariance_root(covariance)
   is_own <- seq_len(nrow(root)) > ncol(slopes)
   held <- diag(information$covariance)[!is_own] == 0
-  n <- sum(spec$counts_for(rows$y) * if (fit$split$frequency) rows$counts else rep(1, length(rows$y)))
+  n <- sum(
+    spec$counts_for(rows$y) * if (fit$split$frequency) rows$counts else rep(1, length(rows$y))
+  )
   found <- list(
     formula = member$formula, n = n, df = n - sum(!held), root = root[!is_own, , drop = FALSE],
     held = held, own = rows$own, own_root = root[is_own, , drop = FALSE], n_scales = sum(is_own),
@@ -303,12 +307,14 @@ plot_likelihood_residuals <- function(fit, rows, data, call = caller_env()) {
   given <- likelihood_rows(fit, select_member(fit, rows, call), data, call)
   spec <- family_spec(fit$family)
   points <- data.frame(
-    formula = gl(1, 1), set = given$set, predicted = given$eta, residual = spec$residuals$response(given)
+    formula = gl(1, 1), set = given$set, predicted = given$eta,
+    residual = spec$residuals$response(given)
   )
   plot_prediction_points(points, "residual", slope = 0) +
     list(number_scale("x"), number_scale("y")) +
     ggplot2::labs(
-      title = "Residuals", subtitle = formula_subtitle(fit, rows), x = outcome_label(fit, "Predicted"),
+      title = "Residuals", subtitle = formula_subtitle(fit, rows),
+      x = outcome_label(fit, "Predicted"),
       y = spec$residual_name
     )
 }
@@ -337,7 +343,8 @@ check_family_takes <- function(setup, run, call) {
     units = !is.null(constraints$units) && !isFALSE(constraints$units),
     "form = \"free\"" = setup$control$form == "free"
   )
-  refused <- intersect(names(which(is_given)), family_spec(setup$family)$refuses)
+  refuses <- if (!is.null(setup$family)) family_spec(setup$family)$refuses
+  refused <- intersect(names(which(is_given)), refuses)
   if (length(refused) > 0) {
     fail(c(
       "{.arg {refused}} cannot be used with {describe_family(setup$family)}.",

@@ -59,7 +59,8 @@ ordinal_chances <- function(eta, found, slopes = NULL) {
   lower <- beyond[, -ncol(beyond), drop = FALSE]
   upper <- beyond[, -1, drop = FALSE]
   widths <- -expm1(-diff(c(-Inf, found$own, Inf)))
-  values <- stats::plogis(lower) * stats::plogis(-upper) * rep(replace(widths, is.nan(widths), 0), each = length(eta))
+  widths[is.nan(widths)] <- 0
+  values <- stats::plogis(lower) * stats::plogis(-upper) * rep(widths, each = length(eta))
   if (is.null(slopes)) {
     return(list(values = values))
   }

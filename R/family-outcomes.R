@@ -4,7 +4,7 @@
 #'
 #' | outcome | family | the formula is | a linear one equals |
 #' | --- | --- | --- | --- |
-#' | `Surv(time, event)`, `Surv(entry, time, event)` | `"cox"` | the log relative hazard | `coxph()` |
+#' | `Surv(time, event)`, or with late entry | `"cox"` | the log relative hazard | `coxph()` |
 #' | `Surv()` of type `"left"` or `"interval2"` | `gaussian()` | the mean | `survreg()` |
 #' | the same | `"relative"` | the median | `survreg(dist = "lognormal")` |
 #' | an ordered factor | `"ordinal"` | a score | `MASS::polr()` |
@@ -12,8 +12,8 @@
 #'
 #' @section Censored times:
 #' Ties are Efron's. `strata()` in the model formula gives each stratum its own baseline hazard. The
-#' evidence is counted in events. A formula's loss is `exp(-chisq / events)`, for its likelihood-ratio
-#' `chisq`: 1 for a constant, and less the more it explains.
+#' evidence is counted in events. A formula's loss is `exp(-chisq / events)`, for its
+#' likelihood-ratio `chisq`: 1 for a constant, and less the more it explains.
 #'
 #' `predict()` gives the formula's value. Its interval and `se.fit` are for the difference from the
 #' average training row. `type = "survival"` gives a matrix with a column for each of `times`, and
@@ -49,16 +49,16 @@
 #'
 #' @section Errors and intervals:
 #' They come from the observed information, and take the formula's shape as given. Plain whole
-#' weights from 1 upwards count as rows in them, as in `coxph()`, unless the outcome sets them. Other
-#' unequal weights, copies and a `cluster` get a sandwich. The choice of formula counts rows as
-#' [legible_weights] says. The rows are never read as a series.
+#' weights from 1 upwards count as rows in them, as in `coxph()`, unless the outcome sets them.
+#' Other unequal weights, copies and a `cluster` get a sandwich. The choice of formula counts rows
+#' as [legible_weights] says. The rows are never read as a series.
 #'
 #' @section What is refused:
-#' | for | |
-#' | --- | --- |
-#' | all of them | `group`, constants by level, [nls_formula()], `simulate()`, and measures of single rows such as `hatvalues()` |
-#' | times and classes | prediction intervals; `bounds`, `through` and `units` |
-#' | unordered classes | `start`, offsets, any `constraints`, `form = "free"`, [solve_for()], and `anova()` of one formula |
+#' * For all of them: `group`, constants by level, [nls_formula()], `simulate()`, and measures of
+#'   single rows such as `hatvalues()`.
+#' * For times and classes: prediction intervals, `bounds`, `through` and `units`.
+#' * For unordered classes: `start`, offsets, any `constraints`, `form = "free"`, [solve_for()], and
+#'   `anova()` of one formula.
 #'
 #' @seealso `vignette("survival")`
 #' @examplesIf rlang::is_installed("survival")

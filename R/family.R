@@ -67,7 +67,7 @@ family_specs <- function() {
     gaussian = gaussian_spec, binomial = binomial_spec, poisson = poisson_spec,
     negbin = negbin_spec, Gamma = gamma_spec, relative = relative_spec, robust = robust_spec,
     quantile = quantile_spec, cox = cox_spec, ordinal = ordinal_spec,
-    censored = censored_spec,
+    multinomial = multinomial_spec, censored = censored_spec,
     censored_relative = censored_relative_spec
   )
 }

@@ -13,7 +13,7 @@ split_strata <- function(variables, call) {
     if (is_survival_call(expr, c("cluster", "frailty", "tt", "pspline", "ridge"))) {
       fail(c(
         "{.arg formula} cannot have the special term {.code {deparse1(expr)}}.",
-        i = "Name rows that are not independent with {.arg cluster}. The search finds curves itself."
+        i = "Name dependent rows with {.arg cluster}. The search finds curves itself."
       ), call = call)
     }
   }

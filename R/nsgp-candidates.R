@@ -12,6 +12,9 @@
 #   on_front     FALSE for close rivals, and for the further members of the paper's population
 
 new_candidates <- function(found, setup, rows) {
+  if (is.data.frame(found)) {
+    return(found)
+  }
   setup <- with_found_variables(setup, found$variables)
   features <- found$features
   texts <- lapply(found[c("formula", "core", "label")], as_utf8)

@@ -23,7 +23,9 @@ choose_formula <- function(candidates, setup, rows, is_eligible) {
     return(list(row = row, rule = "description"))
   }
   lengths <- replace(candidates$description, !is_eligible, NA)
-  list(row = which(lengths <= min(lengths, na.rm = TRUE) + tied_nats)[1], rule = "description")
+  tied <- which(lengths <= min(lengths, na.rm = TRUE) + tied_nats)
+  simplest <- order(candidates$complexity[tied], candidates$n_constants[tied])[1]
+  list(row = tied[simplest], rule = "description")
 }
 
 # A formula that is not plain must be a law. One that leaves this share of the best plain formula's
@@ -49,7 +51,7 @@ is_artefact <- function(candidate, setup, part) {
 # Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
   is_eligible <- rep(TRUE, nrow(candidates))
-  if (!has_sums(setup)) {
+  if (!has_sums(setup) || has_class_formulas(setup$family)) {
     return(is_eligible)
   }
   is_plain <- candidates$reading == "plain"

@@ -7,7 +7,6 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
   run$starts <- as_expressions(run$start %||% list(), "start", call)
   run$start_tokens <- start_tokens(run$starts, setup$variables, run$control, call)
   run$progress <- run$progress %||% progress_reporter("Searching")
-  if (!is.null(setup$family)) check_family_takes(setup, run, call)
   setup$settled <- settle_constraints(setup, rows$training, call)
   run$call <- call
   check_group_rows(setup, rows, call)

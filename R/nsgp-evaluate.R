@@ -40,6 +40,9 @@ formula_inputs <- function(fit, formulas, newdata, arg = "newdata", call = calle
 }
 
 evaluate_formulas <- function(formulas, inputs) {
+  if (any(grepl("^(proportions|cbind)[(]", formulas))) {
+    return(evaluate_classes(formulas, inputs))
+  }
   predictions <- matrix(NA_real_, inputs$n, length(formulas))
   colnames(predictions) <- names(formulas)
   undefined <- integer()

@@ -25,7 +25,8 @@ engine_family <- function(setup, part) {
 search_with_family <- function(setup, rows, run, earlier) {
   search <- function(generations, state) {
     run$control$generations <- min(run$control$generations, generations)
-    c(call_engine(setup, rows, run, state), list(family = setup$family))
+    engine <- family_spec(setup$family)$search %||% call_engine
+    c(engine(setup, rows, run, state), list(family = setup$family))
   }
   if (is.null(family_spec(setup$family)$estimate) || !is.null(earlier)) {
     return(search(Inf, earlier))
@@ -109,6 +110,9 @@ clustered_descriptions <- function(candidates, rows_at, family) {
 
 # How many times as much the gain of `rows` over `before` varies as it would on independent rows.
 cluster_effect <- function(before, rows, family) {
+  if (is.matrix(rows$eta)) {
+    return(mean_over_classes(cluster_effect, list(before, rows), family))
+  }
   cluster <- rows$part$evidence$cluster
   change <- sqrt(rows$weights) * (rows$predicted - before$predicted) / training_spread(rows, family)
   change <- change / root_mean_square(change, 1)
@@ -163,6 +167,9 @@ series_blocks <- function(order) {
 
 # How many times larger the loss is when whole units are left out than when single rows are.
 left_out_rise <- function(rows, unit, family) {
+  if (is.matrix(rows$eta)) {
+    return(mean_over_classes(left_out_rise, list(rows), unit, family))
+  }
   basis <- rows_basis(rows, family)
   scores <- rows_scores(rows, family)
   single <- scores / pmax(1 - unit_leverages(rows$part$evidence, rowSums(basis^2)), 1e-3)

@@ -26,5 +26,6 @@ evolve <- function(fit, generations = NULL, max_time = NULL, start = NULL, threa
   threads <- search_threads(threads, control)
   rows <- reread_rows(fit, data, validation)
   run <- list(control = control, start = start, threads = threads, began = began)
+  check_family_takes(nsgp_setup(fit), run, rlang::current_env())
   run_search(nsgp_setup(fit), rows, run, earlier = fit)
 }

@@ -9,7 +9,8 @@ reasons.nsgp <- function(fit, newdata = NULL, top = 3, # nolint: object_name_lin
   fit <- open_nsgp(fit)
   top <- check_count(top, max = 100)
   sign <- adverse_sign(fit, adverse)
-  found <- formula_contributions(fit, newdata, which, data)
+  member <- adverse_contrast(fit, select_member(fit, which), adverse, rlang::current_env())
+  found <- formula_contributions(fit, newdata, member, data)
   words <- Map(feature_words, names(found$columns), found$columns, found$typical)
   push <- as.vector(sign * found$moved)
   push[which(push <= found$negligible)] <- 0
@@ -19,6 +20,9 @@ reasons.nsgp <- function(fit, newdata = NULL, top = 3, # nolint: object_name_lin
 
 # 1 if a higher linear predictor counts against a row, or else -1.
 adverse_sign <- function(fit, adverse, call = caller_env()) {
+  if (has_class_formulas(fit$family)) {
+    return(1)
+  }
   classes <- if (takes_classes(fit$family)) class_names(fit$blueprint$outcome)
   adverse <- check_adverse(adverse, classes, call)
   is_first_class <- !is.null(classes) && adverse$column == 1

@@ -33,7 +33,20 @@ explain.nsgp <- function(x, newdata = NULL, by = "feature", which = NULL, data =
   rlang::check_dots_empty()
   x <- open_nsgp(x)
   check_choice(by, "feature")
-  found <- formula_contributions(x, newdata, which, data)
+  member <- select_member(x, which)
+  call <- rlang::current_env()
+  table_of <- function(member) {
+    contribution_table(formula_contributions(x, newdata, member, data, call))
+  }
+  table <- if (has_class_formulas(x$family)) {
+    class_explanations(x, member, table_of)
+  } else {
+    table_of(member)
+  }
+  structure(table, class = c("nsgp_explanation", "data.frame"), outcome = link_name(x))
+}
+
+contribution_table <- function(found) {
   moved <- cbind(found$baseline + 0 * found$link, found$moved)
   observed <- lapply(found$columns, function(values) {
     if (is.numeric(values)) sprintf("%.7g", values) else as.character(values)
@@ -45,16 +58,12 @@ explain.nsgp <- function(x, newdata = NULL, by = "feature", which = NULL, data =
     contribution = as.vector(moved), prediction = found$link[row]
   )
   sorted <- order(row, as.vector(col(moved)) > 1, -abs(table$contribution))
-  structure(
-    new_table(lapply(table, `[`, sorted), length(row)),
-    class = c("nsgp_explanation", "data.frame"), outcome = link_name(x)
-  )
+  new_table(lapply(table, `[`, sorted), length(row))
 }
 
 # The result of contribution_exprs(), with the `columns` of the new rows, their `link`, and the
 # matrix of how far each column has `moved` it.
-formula_contributions <- function(fit, newdata, which, data, call = caller_env()) {
-  member <- select_member(fit, which, call)
+formula_contributions <- function(fit, newdata, member, data, call = caller_env()) {
   parts <- contribution_exprs(fit, member, data, call)
   given <- newdata %||% if (!is.null(data)) own_rows(fit, data, call)
   given <- data_or_kept(given, fit$data, "newdata", call)
@@ -77,7 +86,8 @@ link_name <- function(fit) {
 explained_rows <- function(x, rows, call = caller_env()) {
   if (nrow(x) > 0 && identical(names(x)[1:5], explanation_columns) && !anyNA(x$row)) {
     positions <- utils::head(unique(x$row), check_limit(rows, "rows", call))
-    lapply(positions, function(position) x[x$row == position, , drop = FALSE])
+    parts <- lapply(positions, function(position) x[x$row == position, , drop = FALSE])
+    if (is.null(x[["class"]])) parts else lapply(parts, likeliest_contrast)
   }
 }
 

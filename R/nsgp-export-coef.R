@@ -30,6 +30,7 @@ fitted_constants <- function(fit, member) model_parameters(member_model(fit, mem
 # The `lower` and `upper` bounds that a template sets for the constants with these names.
 constant_bounds <- function(fit, names) {
   given <- fit[["template"]]$constants
+  if (has_class_formulas(fit$family)) names <- without_class_number(names)
   rows <- match(names, given$name)
   list(
     lower = pmax(as.double(given$lower)[rows], -Inf, na.rm = TRUE),
@@ -41,6 +42,10 @@ constant_labels <- function(constants) {
   labels <- replace(constants$name, constants$kind == "intercept", "(Intercept)")
   has_term <- constants$term != ""
   labels[has_term] <- vapply(lapply(constants$term[has_term], parse_code), exact_code, "")
+  if (!is.null(constants[["class"]])) {
+    labels[!has_term] <- without_class_number(labels[!has_term])
+    labels <- paste(constants$class, labels, sep = ":")
+  }
   differs <- is_by_group(constants)
   replace(labels, differs, sprintf("%s[%s]", constants$name, constants[["group"]] %||% "")[differs])
 }

@@ -25,11 +25,11 @@
 #' volume(Girth = c(10, 12), Height = 80)
 #' volume(head(trees))
 #' @export
-as.function.nsgp <- function(x, which = NULL, type = c("response", "reasons"), top = 3,
+as.function.nsgp <- function(x, which = NULL, type = c("response", "reasons", "prob"), top = 3,
                              adverse = NULL, ...) {
   rlang::check_dots_empty()
   x <- open_nsgp(x)
-  type <- check_choice(type, c("response", "reasons"))
+  type <- check_exported_formula_type(type, x)
   reasons <- reason_request(type, top, !missing(top), adverse)
   member <- select_member(x, which)
   terms <- formula_predictors(x, member$formula)
@@ -39,10 +39,34 @@ as.function.nsgp <- function(x, which = NULL, type = c("response", "reasons"), t
   }
   own <- own_names("value", terms)
   present <- lapply(presence_calls(terms, x), with_levels_by_value, terms)
+  if (type == "prob") {
+    return(standalone_function(terms, class_chance_lines(x, member, own$value, present, terms)))
+  }
   usable <- join_calls(c(call("is.finite", own$value), present), "&")
   standalone_function(terms, list(
     call("<-", own$value, parse_code(member$formula)),
     if (length(terms) == 0) bquote(.(own$value) <- rep(.(own$value), .(row_count_call(terms)))),
     bquote(replace(as.numeric(.(own$value)), !.(call("(", usable)), NA))
   ))
+}
+
+# "prob" stands for the chances of three or more classes.
+check_exported_formula_type <- function(type, fit, call = caller_env()) {
+  types <- c("response", "reasons", if (family_spec(fit$family)$outcome == "classes") "prob")
+  type <- check_choice(
+    if (length(type) == 3) type[1] else type %||% "response", types, "type", call
+  )
+  if (type == "response" && has_class_formulas(fit$family)) "prob" else type
+}
+
+class_chance_lines <- function(fit, member, value, present, terms) {
+  usable <- join_calls(c(bquote(is.finite(rowSums(.(value)))), present), "&")
+  names <- bquote(list(NULL, .(vector_call(fit$blueprint$outcome$levels))))
+  chances <- lapply(unname(class_chance_calls(fit, member)), function(own) {
+    bquote(rep_len(as.numeric(.(own)), .(row_count_call(terms))))
+  })
+  list(
+    call("<-", value, as.call(c(quote(cbind), chances))),
+    bquote(structure(replace(.(value), !.(call("(", usable)), NA), dimnames = .(names)))
+  )
 }

@@ -126,6 +126,7 @@ recover_data.nsgp <- function(object, data = NULL, ...) {
 emm_basis.nsgp <- function(object, trms, xlev, grid, vcov. = NULL, ...) {
   own <- estimated_constants(object, vcov.)
   found <- own[["found"]]
+  check_one_formula(found$fit$family, "emmeans")
   model <- member_model(found$fit, found$member)
   columns <- formula_inputs(found$fit, found$member$formula, grid)$columns
   slopes <- parameter_slopes(model, columns, nrow(grid))[, !found$held, drop = FALSE]
@@ -154,6 +155,7 @@ set_coef.nsgp <- function(model, coefs, ...) replace(model, "moved_constants", l
 #' @exportS3Method marginaleffects::get_predict
 get_predict.nsgp <- function(model, newdata = NULL, type = "response", ...) {
   fit <- open_nsgp(model)
+  check_one_formula(fit$family, "marginaleffects")
   member <- select_member(fit, NULL)
   type <- check_choice(type %||% "response", c("response", "link"), "type")
   newdata <- data_or_kept(newdata, fit$data, "newdata")

@@ -83,7 +83,7 @@ class_family <- function(family, input, call) {
     ), call = call)
   }
   if (has_many) {
-    name <- if (isTRUE(outcome$ordered)) "ordinal" else fail_unordered(input, call)
+    name <- if (isTRUE(outcome$ordered)) "ordinal" else "multinomial"
     family %||% new_family(name, family_links(name)[1], automatic = TRUE)
   } else if (is.null(family) || is_for_many) {
     new_family("binomial", "logit", automatic = TRUE)
@@ -111,7 +111,9 @@ with_family_outcome <- function(input, family, call = caller_env()) {
 
 check_censored <- function(response, outcome, call) {
   refuse <- function(wrong, problem, remedy) {
-    if (wrong) fail(c("The outcome {.code {outcome$name}} {problem}.", i = remedy), "censored", call)
+    if (wrong) {
+      fail(c("The outcome {.code {outcome$name}} {problem}.", i = remedy), "censored", call)
+    }
   }
   if (isTRUE(outcome$is_time)) {
     negative <- sum(response$lower < 0 | (response$entry < 0 & response$entry > -Inf))
@@ -141,7 +143,7 @@ with_observed_classes <- function(input, call) {
   counts <- sum_by(if (is_whole(weights)) weights else rep(1, length(weights)), input$y)
   if (length(classes) > 2 && any(counts < 2)) {
     fail(c(
-      "The class{?es} {.val {classes[counts < 2]}} of {.val {outcome$name}} {cli::qty(sum(counts < 2))}ha{?s/ve} only one row.",
+      "The outcome {.val {outcome$name}} has only one row of {.val {classes[counts < 2]}}.",
       i = "Merge or remove such classes."
     ), call = call)
   }
@@ -187,11 +189,4 @@ predicted_name <- function(fit) {
   } else {
     sprintf("P(%s = %s)", outcome$name, outcome$levels[2])
   }
-}
-
-fail_unordered <- function(input, call) {
-  fail(c(
-    "The outcome {.val {input$blueprint$outcome$name}} has {nlevels(input$y)} classes, and a formula takes two.",
-    i = "Use {.fn aweml} for more, or merge them into two."
-  ), call = call)
 }

@@ -97,7 +97,8 @@ check_same_rows <- function(fit, input, further, call = caller_env()) {
     error <- stats::weighted.mean((observed - predicted)^2, part$weights)
     !is.finite(stored) || isTRUE(abs(error - stored) <= 1e-4 * stored + 1e-18 * mean(observed^2))
   }
-  stored <- chosen[paste0(c("train", "validation"), if (anyNA(chosen$train_mse)) "_loss" else "_mse")]
+  measure <- if (anyNA(chosen$train_mse)) "_loss" else "_mse"
+  stored <- chosen[paste0(c("train", "validation"), measure)]
   if (!reproduces(rows$training, stored[[1]])) fail_other_rows("data", call)
   if (!is.null(further) && !reproduces(rows$validation, stored[[2]])) {
     fail_other_rows("validation", call)

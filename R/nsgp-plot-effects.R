@@ -13,6 +13,12 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
   uncertainty <- band_uncertainty(fit, members, given, noise = is_alone, call)
   data <- effect_rows(fit, terms, given, call)
   axes <- lapply(stats::setNames(nm = varied), effect_axis, terms, members$formula, data$all)
+  is_by_class <- has_class_formulas(fit$family)
+  if (is_by_class) {
+    chances <- class_chance_calls(fit, select_member(fit, rows, call))
+    members <- data.frame(formula = vapply(chances, exact_code, ""), row = names(chances))
+    uncertainty <- NULL
+  }
   panels <- lapply(unname(axes), effect_panel, fit, members, uncertainty, data)
   stack <- function(part) {
     table <- do.call(rbind, lapply(panels, `[[`, part))
@@ -26,7 +32,7 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
 
   nsgp_canvas(effects, ggplot2::aes(.data$value, .data$mean)) +
     effect_layers(effects, points, length(axes)) +
-    effect_colour_scale(length(rows)) +
+    effect_colour_scale(nrow(members), if (is_by_class) "Class" else "Formula") +
     facet_own_axes(axes) +
     effect_y_axis(effects, points) +
     ggplot2::labs(
@@ -146,12 +152,12 @@ effect_caption <- function(effects, points, is_alone, grouped) {
   if (length(parts) > 0) paste(parts, collapse = " ")
 }
 
-effect_colour_scale <- function(n) {
+effect_colour_scale <- function(n, name = "Formula") {
   if (n > length(legible_colours)) {
-    return(ggplot2::scale_colour_viridis_d("Formula"))
+    return(ggplot2::scale_colour_viridis_d(name))
   }
   guide <- if (n == 1) "none" else "legend"
-  ggplot2::scale_colour_manual("Formula", values = unname(legible_colours), guide = guide)
+  ggplot2::scale_colour_manual(name, values = unname(legible_colours), guide = guide)
 }
 
 # A panel for each column. ggplot2 gives all panels one kind of axis, but these mix numbers and

@@ -28,6 +28,9 @@ formula_subtitle <- function(fit, rows) {
     return(NULL)
   }
   name <- sprintf("Formula %d", rows)
+  if (has_class_formulas(fit$family)) {
+    return(name)
+  }
   lines <- wrap_formula(paste0(name, ": ", front_table(fit)$label[rows]), 75)
   if (length(lines) > 3 || any(nchar(lines) > 75)) name else paste(lines, collapse = "\n    ")
 }

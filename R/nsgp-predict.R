@@ -195,7 +195,9 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
   refuse <- function(wrong, problem) if (wrong) fail(problem, "argument", call)
   spec <- family_spec(family)
   is_own <- request$type %in% names(spec$predictions)
-  types <- c("response", "link", if (spec$takes_classes) c("class", "prob"), names(spec$predictions))
+  types <- c(
+    "response", "link", if (spec$takes_classes) c("class", "prob"), names(spec$predictions)
+  )
   is_derived <- is_own || !request$type %in% c("response", "link")
   has_interval <- request$interval != "none"
   refuse(
@@ -207,7 +209,8 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
     "{.arg interval} cannot be {.val prediction} for {spec$words}."
   )
   refuse(
-    has_interval && !is_own && request$type != "response" && (is_derived || request$interval == "prediction"),
+    has_interval && !is_own && request$type != "response" &&
+      (is_derived || request$interval == "prediction"),
     "This {.arg interval} needs {.arg type} to be {.val response}, not {.val {request$type}}."
   )
   refuse(
@@ -215,7 +218,7 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
     "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals."
   )
   refuse(
-    isTRUE(request$has_errors) && (is_derived || n_formulas > 1),
+    isTRUE(request$has_errors) && (is_derived || n_formulas > 1 || has_class_formulas(family)),
     "{.arg se.fit} needs one formula's value, with {.arg type} {.val response} or {.val link}."
   )
   refuse(

@@ -57,6 +57,9 @@ longest_rival_label <- 70
 
 # A long sum is told by how it differs from the chosen one.
 rival_labels <- function(fit, listed) {
+  if (has_class_formulas(fit$family)) {
+    return(class_rival_labels(fit, listed))
+  }
   labels <- listed$label
   is_long <- nchar(labels) > longest_rival_label & (listed[["reading"]] %||% "") == "plain"
   if (has_structure(fit) || !any(is_long)) {

@@ -4,6 +4,9 @@
 # `model` is from member_model(). The result has the `value` on each of `n` rows, and the matrix of
 # `slopes`, with a column for each fitted constant.
 model_slopes <- function(model, columns, n, values = fitted_values_of(model$constants)) {
+  if (!is.null(class_formulas(model$expr))) {
+    return(class_slopes(model, columns, n, values))
+  }
   scope <- list2env(c(row_constants(model, columns, values), columns), parent = formula_scope())
   slopes <- matrix(0, n, length(values), dimnames = list(NULL, names(values)))
   descend <- function(node, slope) {
@@ -81,9 +84,18 @@ map_slopes <- function(model, columns, n, f) {
   })
 }
 
+# A constant is repeated, and so are the constants of several classes.
+on_rows <- function(values, n) {
+  if (NCOL(values) > 1) {
+    values[rep_len(seq_len(nrow(values)), n), , drop = FALSE]
+  } else {
+    rep_len(as.double(values), n)
+  }
+}
+
 model_values <- function(model, columns, n, values = fitted_values_of(model$constants)) {
   values <- c(row_constants(model, columns, values), columns)
-  rep_len(as.double(suppressWarnings(eval(model$expr, values, formula_scope()))), n)
+  on_rows(suppressWarnings(eval(model$expr, values, formula_scope())), n)
 }
 
 # The columns that a model reads, on some rows of conformed data.

@@ -33,6 +33,7 @@ solve_for <- function(fit, variable, outcome, newdata = NULL,
                       data = NULL, weights = NULL) {
   call <- rlang::current_env()
   fit <- open_nsgp(fit)
+  check_one_formula(fit$family, "solve_for()")
   member <- select_member(fit, which)
   interval <- check_choice(interval, c("confidence", "prediction"))
   level <- check_share(level)

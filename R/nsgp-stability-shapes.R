@@ -36,6 +36,9 @@ same_shape <- function(a, b, columns) {
   if (identical(a$expr, b$expr) && identical(differing_slopes(a), differing_slopes(b))) {
     return(TRUE)
   }
+  if (!is.null(class_formulas(a$expr))) {
+    return(setequal(constant_labels(a$constants), constant_labels(b$constants)))
+  }
   a$group <- b$group <- NULL
   n <- max(lengths(columns), 1)
   found <- lapply(list(a, b), model_slopes, columns, n)

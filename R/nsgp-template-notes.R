@@ -2,7 +2,7 @@
 
 note_template_link <- function(template, family) {
   link <- family$link %||% "identity"
-  if (!is.null(template) && link != "identity") {
+  if (!is.null(template) && link != "identity" && !has_class_formulas(family)) {
     notify(c(
       "The template is the linear predictor, on the scale of the {.field {link}} link.",
       i = "The fitted mean is {.code {with_inverse_link('template', family)}}.",
@@ -17,7 +17,7 @@ note_template_link <- function(template, family) {
 template_notes <- function(fit, rows) {
   constants <- rows$model$constants
   named <- constants$name[constants$kind == "named"]
-  if (length(named) < 2) {
+  if (length(named) < 2 || has_class_formulas(fit$family)) {
     return(NULL)
   }
   sample <- sample_slopes(rows)
@@ -110,6 +110,7 @@ describe_mirror <- function(model, sample, named) {
 describe_template_values <- function(fit, star) {
   constants <- star$constants[[1]]
   shown <- which(constants$kind == "named" & constants$role == "fitted")
+  if (has_class_formulas(fit$family)) shown <- NULL
   if (length(shown) == 0) {
     return(wrap_sentences(fit[["template_notes"]], indent = 2))
   }

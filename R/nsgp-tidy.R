@@ -115,6 +115,7 @@ augment.nsgp <- function(x, data = NULL, newdata = NULL, which = NULL,
   if (has_own_likelihood(x$family)) observed <- NULL
   data[[".fitted"]] <- predicted
   if (request$interval != "none") {
+    check_one_formula(x$family, "A column of intervals")
     # A fit without its rows may have been given them here.
     if (!can_measure(x, member) && arg == "data") request$data <- data
     ends <- predict_interval(x, member, predicted, inputs, request)

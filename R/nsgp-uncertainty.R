@@ -53,7 +53,8 @@ with_row_summaries <- function(fit, parts) {
   fit$template_notes <- template_notes(fit, rows)
   if (has_own_likelihood(fit$family)) fit <- with_likelihood_summaries(fit, member, parts)
   if (is.null(fit$data)) {
-    fit$uncertainty <- fit[["uncertainty"]] %||% measure_uncertainty(fit, member, part, noise = TRUE)
+    fit$uncertainty <- fit[["uncertainty"]] %||%
+      measure_uncertainty(fit, member, part, noise = TRUE)
     fit$typical <- typical_values(formula_predictors(fit, member$formula), part)
     fit$split["weights"] <- list(NULL)
   }

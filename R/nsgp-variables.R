@@ -173,7 +173,7 @@ guard_integer_overflow <- function(formulas, data) {
   narrow[whole] <- lapply(wide[whole], as.integer)
   casts <- lapply(stats::setNames(nm = whole), function(name) call("as.numeric", as.name(name)))
   vapply(formulas, function(text) {
-    if (!is.na(evaluate_text(text, narrow)) || is.na(evaluate_text(text, wide))) {
+    if (!anyNA(evaluate_text(text, narrow)) || anyNA(evaluate_text(text, wide))) {
       return(text)
     }
     cast_texts(text, casts)

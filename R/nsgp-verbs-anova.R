@@ -110,6 +110,7 @@ as_anova <- function(table, heading) {
 }
 
 dropped_terms <- function(found, test, data, call) {
+  check_one_formula(found$fit$family, "Dropping each term", call)
   rows <- independent_rows(found, data, call)
   parameters <- model_parameters(rows$model)
   summands <- signed_summands(rows$model$expr)

@@ -64,7 +64,9 @@ deviance_residuals <- function(rows, family) {
 open_training <- function(object, which, data, call = caller_env()) {
   found <- open_uncertainty(object, which, data, call)
   fit <- found$fit
-  check_has_mean(fit$family, "A measure of single rows", "For robust errors, use {.arg cluster}.", call)
+  check_has_mean(
+    fit$family, "A measure of single rows", "For robust errors, use {.arg cluster}.", call
+  )
   rows <- model_rows(fit, member_model(fit, found$member), training_part(fit, data, call))
   c(rows, list(found = found, family = fit$family))
 }

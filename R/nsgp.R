@@ -170,6 +170,7 @@ fit_input <- function(input, source, known, objective, validation, family, run, 
     data = if (keep_data) input$data, validation_data = if (keep_data) further$data
   ))
   rows <- split_rows(split, input, further)
+  check_family_takes(setup, run, call)
   warn_of_contrary_rows(setup, rows$training, call)
   run_search(setup, rows, run, call = call)
 }

@@ -69,7 +69,10 @@ parsnip_prediction <- function(type) {
   request <- switch(type,
     class = ,
     prob = list(type = type),
-    conf_int = list(interval = "confidence", level = quote(level)),
+    conf_int = list(
+      interval = "confidence", level = quote(level),
+      type = quote(if (length(object$fit$blueprint$outcome$levels) > 2) "prob" else "response")
+    ),
     pred_int = list(interval = "prediction", level = quote(level))
   )
   post <- switch(type,
@@ -90,16 +93,22 @@ probabilities_as_table <- function(probabilities, object) {
   table[object$lvl %||% names(table)]
 }
 
-# With classes, the interval is that of the second one's probability.
+# With two classes, the interval is that of the second one's probability.
 intervals_as_table <- function(intervals, object) {
-  lower <- as.vector(intervals[, "lwr"])
-  upper <- as.vector(intervals[, "upr"])
   if (object$spec$mode == "regression") {
-    return(tibble::tibble(.pred_lower = lower, .pred_upper = upper))
+    ends <- lapply(c(.pred_lower = "lwr", .pred_upper = "upr"), function(end) {
+      as.vector(intervals[, end])
+    })
+    return(tibble::as_tibble(ends))
   }
-  classes <- class_names(object$fit$blueprint$outcome)
-  ends <- lapply(match(object$lvl, classes, 3), function(k) {
-    switch(k, list(1 - upper, 1 - lower), list(lower, upper), list(0 * lower, 0 * upper))
+  if (is.matrix(intervals)) {
+    both <- array(c(1 - intervals[, c(1, 3, 2)], intervals), c(dim(intervals), 2))
+    intervals <- aperm(both, c(1, 3, 2))
+  }
+  ends <- lapply(match(object$lvl, class_names(object$fit$blueprint$outcome)), function(k) {
+    lapply(2:3, function(end) {
+      if (is.na(k)) 0 * intervals[, 1, end] else unname(intervals[, k, end])
+    })
   })
   names <- paste0(c(".pred_lower_", ".pred_upper_"), rep(object$lvl, each = 2))
   tibble::as_tibble(stats::setNames(do.call(c, ends), names))

@@ -64,7 +64,7 @@ to_sql <- function(fit, con = NULL, which = NULL, type = NULL, top = 3, adverse 
     fail_argument(con, "NULL or a connection from `dbConnect()`", "con", call)
   }
   if (inherits(fit, "nsgp")) {
-    type <- check_choice(type %||% "response", c("response", "reasons"), "type")
+    type <- check_exported_formula_type(type, open_nsgp(fit))
     reasons <- reason_request(type, top, !missing(top), adverse)
     return(formula_sql(open_nsgp(fit), which, type, reasons, con, call))
   }
@@ -89,9 +89,17 @@ formula_sql <- function(fit, which, type, reasons, con, call) {
     texts <- formula_reasons_sql(found, reasons$top, context)
     return(stats::setNames(lapply(texts, whole_sql, terms, context), reason_names(reasons$top)))
   }
-  value <- sql_finite(parse_code(member$formula), context)
-  text <- if (is.null(value$value)) value$text else sql_double(value$text, context)
-  whole_sql(where_present(text, presence_calls(terms, fit), context), terms, context)
+  write <- function(expr) {
+    context <- sql_context(con, terms, fit$data, call)
+    value <- sql_finite(expr, context)
+    text <- if (is.null(value$value)) value$text else sql_double(value$text, context)
+    whole_sql(where_present(text, presence_calls(terms, fit), context), terms, context)
+  }
+  if (type == "prob") {
+    lapply(class_chance_calls(fit, member, call), write)
+  } else {
+    write(parse_code(member$formula))
+  }
 }
 
 # NULL on the rows that fail a test.

@@ -7,7 +7,7 @@
 \method{as.function}{nsgp}(
   x,
   which = NULL,
-  type = c("response", "reasons"),
+  type = c("response", "reasons", "prob"),
   top = 3,
   adverse = NULL,
   ...

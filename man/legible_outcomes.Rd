@@ -9,7 +9,7 @@
 \details{
 \tabular{llll}{
    outcome \tab family \tab the formula is \tab a linear one equals \cr
-   \code{Surv(time, event)}, \code{Surv(entry, time, event)} \tab \code{"cox"} \tab the log relative hazard \tab \code{coxph()} \cr
+   \code{Surv(time, event)}, or with late entry \tab \code{"cox"} \tab the log relative hazard \tab \code{coxph()} \cr
    \code{Surv()} of type \code{"left"} or \code{"interval2"} \tab \code{gaussian()} \tab the mean \tab \code{survreg()} \cr
    the same \tab \code{"relative"} \tab the median \tab \code{survreg(dist = "lognormal")} \cr
    an ordered factor \tab \code{"ordinal"} \tab a score \tab \code{MASS::polr()} \cr
@@ -19,8 +19,8 @@
 \section{Censored times}{
 
 Ties are Efron's. \code{strata()} in the model formula gives each stratum its own baseline hazard. The
-evidence is counted in events. A formula's loss is \code{exp(-chisq / events)}, for its likelihood-ratio
-\code{chisq}: 1 for a constant, and less the more it explains.
+evidence is counted in events. A formula's loss is \code{exp(-chisq / events)}, for its
+likelihood-ratio \code{chisq}: 1 for a constant, and less the more it explains.
 
 \code{predict()} gives the formula's value. Its interval and \code{se.fit} are for the difference from the
 average training row. \code{type = "survival"} gives a matrix with a column for each of \code{times}, and
@@ -62,17 +62,19 @@ class suggest further terms; \code{generations} that you set are divided among t
 \section{Errors and intervals}{
 
 They come from the observed information, and take the formula's shape as given. Plain whole
-weights from 1 upwards count as rows in them, as in \code{coxph()}, unless the outcome sets them. Other
-unequal weights, copies and a \code{cluster} get a sandwich. The choice of formula counts rows as
-\link{legible_weights} says. The rows are never read as a series.
+weights from 1 upwards count as rows in them, as in \code{coxph()}, unless the outcome sets them.
+Other unequal weights, copies and a \code{cluster} get a sandwich. The choice of formula counts rows
+as \link{legible_weights} says. The rows are never read as a series.
 }
 
 \section{What is refused}{
-\tabular{ll}{
-   for \tab  \cr
-   all of them \tab \code{group}, constants by level, \code{\link[=nls_formula]{nls_formula()}}, \code{simulate()}, and measures of single rows such as \code{hatvalues()} \cr
-   times and classes \tab prediction intervals; \code{bounds}, \code{through} and \code{units} \cr
-   unordered classes \tab \code{start}, offsets, any \code{constraints}, \code{form = "free"}, \code{\link[=solve_for]{solve_for()}}, and \code{anova()} of one formula \cr
+
+\itemize{
+\item For all of them: \code{group}, constants by level, \code{\link[=nls_formula]{nls_formula()}}, \code{simulate()}, and measures of
+single rows such as \code{hatvalues()}.
+\item For times and classes: prediction intervals, \code{bounds}, \code{through} and \code{units}.
+\item For unordered classes: \code{start}, offsets, any \code{constraints}, \code{form = "free"}, \code{\link[=solve_for]{solve_for()}}, and
+\code{anova()} of one formula.
 }
 }
 

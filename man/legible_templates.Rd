@@ -44,8 +44,9 @@ cannot tell from others stays at its start, or at 0 or 1, and the print says so.
 \code{group} names a column. All its groups get one shape, and each constant is either shared or has a
 value for each group, whichever gives the shorter description. A formula's text looks its values
 up with \code{\link[=match]{match()}}; the last one is the median, for a group that it has not seen. A template that
-has \code{top[state]} makes \code{state} the group, and shares every constant that has no index. Otherwise
-the rivals of a template without holes are other choices of which constants differ.
+has \code{top[state]} makes its first index the group, and shares every constant that has no index.
+Further indices, as in \code{top[state] * x / (k[sex] + x)}, are factors among the predictors.
+Otherwise the rivals of a template without holes are other choices of which constants differ.
 
 The shape is searched for on up to 10 groups of different sizes, and chosen on up to 24. The
 constants are then fitted to every row. Groups should have at least two more rows than the
@@ -61,8 +62,9 @@ description is behind. \code{summary(fit)$rivals} has the same as a table.
 
 \section{Limits}{
 
-A template may have 300 nodes, 4 holes and 30 constants, indexed by one column. There may be
-10,000 groups. Neither works with \code{\link[=nsgp_paper]{nsgp_paper()}} or \code{standardize = TRUE}.
+A template may have 300 nodes, 4 holes and 30 constants, where one that is indexed by another
+column than the group counts for each level. There may be 10,000 groups. Neither works with
+\code{\link[=nsgp_paper]{nsgp_paper()}} or \code{standardize = TRUE}.
 }
 
 \examples{

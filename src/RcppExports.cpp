@@ -453,6 +453,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_class_sums
+Rcpp::List cpp_class_sums(const Rcpp::List& table, const Rcpp::List& variables, const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell);
+RcppExport SEXP _legible_cpp_class_sums(SEXP tableSEXP, SEXP variablesSEXP, SEXP settingsSEXP, SEXP evolvedSEXP, SEXP spellSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type evolved(evolvedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type spell(spellSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_sums(table, variables, settings, evolved, spell));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_readings
 std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables);
 RcppExport SEXP _legible_cpp_readings(SEXP tokensSEXP, SEXP variablesSEXP) {
@@ -540,6 +554,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_legible_cpp_rank", (DL_FUNC) &_legible_cpp_rank, 2},
     {"_legible_cpp_ode", (DL_FUNC) &_legible_cpp_ode, 4},
     {"_legible_cpp_sums", (DL_FUNC) &_legible_cpp_sums, 5},
+    {"_legible_cpp_class_sums", (DL_FUNC) &_legible_cpp_class_sums, 5},
     {"_legible_cpp_readings", (DL_FUNC) &_legible_cpp_readings, 2},
     {"_legible_cpp_lasso", (DL_FUNC) &_legible_cpp_lasso, 4},
     {"_legible_hardware_threads", (DL_FUNC) &_legible_hardware_threads, 0},

@@ -13,6 +13,11 @@
 Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
                     const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell);
 
+// As cpp_sums(), for one sum a class (see sums/classes.h). `evolved` has tokens for each class.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_class_sums(const Rcpp::List& table, const Rcpp::List& variables,
+                          const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell);
+
 // How each whole formula reads: "plain", "nested" or "tangled" (see R/nsgp-choice.R).
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables);

@@ -1,4 +1,5 @@
 // Written by tools/objects.R.
+#include "sums/classes.cpp"
 #include "sums/constants.cpp"
 #include "sums/design.cpp"
 #include "sums/factor.cpp"
@@ -6,6 +7,7 @@
 #include "sums/offers.cpp"
 #include "sums/scanner.cpp"
 #include "sums/search.cpp"
+#include "sums/softmax.cpp"
 #include "sums/solver.cpp"
 #include "sums/stepwise.cpp"
 #include "sums/suggester.cpp"

@@ -11,6 +11,7 @@
 #include "bind/r_tuning.h"
 #include "exports_sums.h"
 #include "formula/printer.h"
+#include "sums/classes.h"
 #include "sums/lasso.h"
 #include "sums/search.h"
 
@@ -51,25 +52,21 @@ legible::TermSum as_read(const legible::Tree& formula) {
       factors.size() == 1 && !divides ? legible::subtree_of(formula, factors.front()) : formula);
 }
 
-}  // namespace
-
-Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
-                    const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell) {
-  const auto levels = Rcpp::as<std::vector<int>>(variables["level"]);
+// Reads the problem, and writes what `find(problem, workers, cancellation)` finds.
+template <typename Find>
+Rcpp::List run_sums(const Rcpp::List& table, const std::vector<int>& levels,
+                    const Rcpp::List& settings, SEXP spell, const Find& find) {
   legible::Specification spec = legible::specification_from_r(settings);
   legible::read_tuning(settings, spec);
   legible::read_constraints(settings["constraints"], levels.size(), spec);
-  legible::Table training = legible::table_from_r(tables["training"], levels);
+  legible::Table training = legible::table_from_r(table, levels);
   if (training.rows.empty()) Rcpp::stop("no training rows");
-  const legible::Table validation = legible::table_from_r(tables["validation"], levels);
-  const std::vector<legible::Tree> given = legible::trees_from_r(evolved, levels.size());
   legible::Cancellation cancellation(legible::r_host(R_NilValue),
                                      legible::number_in(settings, "max_time", 1e-6, R_PosInf));
   legible::sums::Findings findings;
   {
     legible::Workers workers(legible::count_in(settings, "threads", 1, 1024));
-    const legible::Problem problem(std::move(training), spec);
-    findings = legible::sums::find_sums(problem, validation, given, workers, cancellation);
+    findings = find(legible::Problem(std::move(training), spec), workers, cancellation);
   }
   const Rcpp::List names = Rcpp::Function(spell)(write_conditions(findings.conditions));
   return Rcpp::List::create(
@@ -78,6 +75,36 @@ Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
       Rcpp::Named("variables") = names, Rcpp::Named("seeds") = legible::trees_to_r(findings.seeds),
       Rcpp::Named("interrupted") = cancellation.reason() == legible::StopReason::kInterrupt,
       Rcpp::Named("shrunk") = findings.are_shrunk);
+}
+
+}  // namespace
+
+Rcpp::List cpp_sums(const Rcpp::List& tables, const Rcpp::List& variables,
+                    const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell) {
+  const auto levels = Rcpp::as<std::vector<int>>(variables["level"]);
+  const legible::Table validation = legible::table_from_r(tables["validation"], levels);
+  const std::vector<legible::Tree> given = legible::trees_from_r(evolved, levels.size());
+  const auto find = [&](const legible::Problem& problem, auto& workers, auto& cancellation) {
+    return legible::sums::find_sums(problem, validation, given, workers, cancellation);
+  };
+  return run_sums(tables["training"], levels, settings, spell, find);
+}
+
+Rcpp::List cpp_class_sums(const Rcpp::List& table, const Rcpp::List& variables,
+                          const Rcpp::List& settings, const Rcpp::List& evolved, SEXP spell) {
+  const auto levels = Rcpp::as<std::vector<int>>(variables["level"]);
+  std::vector<std::vector<legible::Tree>> given;
+  for (const Rcpp::List tokens : evolved)
+    given.push_back(legible::trees_from_r(tokens, levels.size()));
+  legible::sums::ClassFindings found;
+  const auto find = [&](const legible::Problem& problem, auto& workers, auto& cancellation) {
+    found = legible::sums::find_class_sums(problem, given, workers, cancellation);
+    return found.terms;
+  };
+  Rcpp::List result = run_sums(table, levels, settings, spell, find);
+  result["coefficients"] = found.coefficients;
+  result["null_loss"] = found.null_deviance;
+  return result;
 }
 
 std::vector<std::string> cpp_readings(const Rcpp::List& tokens, const Rcpp::List& variables) {

@@ -3,7 +3,9 @@ Surv <- survival::Surv # nolint: object_name_linter.
 rows <- outcome_data()
 
 test_that("a linear formula is survreg(), whichever side is censored", {
-  templates <- list(gaussian = ~ k + m * a + d * (g == "q"), relative = ~ exp(k + m * a + d * (g == "q")))
+  templates <- list(
+    gaussian = ~ k + m * a + d * (g == "q"), relative = ~ exp(k + m * a + d * (g == "q"))
+  )
   outcomes <- expression(
     Surv(amount, seen, type = "left"), Surv(low, high, type = "interval2"), Surv(time, status)
   )

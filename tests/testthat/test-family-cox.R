@@ -15,12 +15,19 @@ test_that("a linear formula is coxph(), with ties, weights, late entry, strata a
   reference <- survival::coxph(simple, rows)
   fit <- check(Surv(time, status) ~ a + g, reference = reference)
   expect_equal(BIC(fit), BIC(reference))
-  expect_equal(residuals(fit, type = "deviance"), unname(residuals(reference, "deviance")), tolerance = 1e-5)
+  expect_equal(
+    residuals(fit, type = "deviance"), unname(residuals(reference, "deviance")), tolerance = 1e-5
+  )
   check(Surv(time, status) ~ a + g, weights = w, reference = survival::coxph(simple, rows, w))
   check(Surv(time, status) ~ a + g, weights = b, reference = survival::coxph(simple, rows, b))
-  check(Surv(time, status) ~ a + g, cluster = "id", reference = survival::coxph(simple, rows, cluster = id))
+  check(
+    Surv(time, status) ~ a + g, cluster = "id",
+    reference = survival::coxph(simple, rows, cluster = id)
+  )
   late <- Surv(entry, time, status) ~ a + I(g == "q") + strata(site) + offset(b / 5)
-  check(update(late, . ~ . - I(g == "q") + g), weights = w, reference = survival::coxph(late, rows, w))
+  check(
+    update(late, . ~ . - I(g == "q") + g), weights = w, reference = survival::coxph(late, rows, w)
+  )
 })
 
 test_that("whole weights that are set by the outcome are a sample's", {
@@ -41,12 +48,17 @@ test_that("the search for sums has the same optimum, also where rows are equal",
 })
 
 test_that("survival, its interval and the median are those of survfit()", {
-  fit <- given_formula(Surv(time, status) ~ a + g + strata(site), rows, template = line, weights = w)
+  fit <- given_formula(
+    Surv(time, status) ~ a + g + strata(site), rows, template = line, weights = w
+  )
   reference <- survival::coxph(Surv(time, status) ~ a + I(g == "q") + strata(site), rows, w)
   new <- rows[c(1, 2, 100, 101), c("a", "g", "site")]
   curves <- survival::survfit(reference, new, conf.type = "log-log")
   at <- function(times) summary(curves, times, extend = TRUE)
-  expect_equal(c(t(predict(fit, new, type = "survival", times = c(0, 3, 12.5)))), at(c(0, 3, 12.5))$surv, tolerance = 1e-5)
+  expect_equal(
+    c(t(predict(fit, new, type = "survival", times = c(0, 3, 12.5)))), at(c(0, 3, 12.5))$surv,
+    tolerance = 1e-5
+  )
   expect_equal(
     predict(fit, new, type = "survival", times = 9, interval = "confidence"),
     with(at(9), cbind(fit = surv, lwr = lower, upr = upper)),
@@ -87,7 +99,9 @@ test_that("hazards that cross are warned of, and proportional ones are not", {
 test_that("a status of 1 and 2 keeps its meaning on rows without an event", {
   rows$status <- rows$status + 1
   fit <- given_formula(Surv(time, status) ~ a + g, rows)
-  expect_equal(observed_outcome(fit$blueprint, rows[rows$status == 1, ]), rep(0, sum(rows$status == 1)))
+  expect_equal(
+    observed_outcome(fit$blueprint, rows[rows$status == 1, ]), rep(0, sum(rows$status == 1))
+  )
   by_column <- given_formula(rows[c("a", "g")], Surv(rows$time, rows$status))
   expect_equal(coef(by_column), coef(fit))
 })

@@ -8,11 +8,13 @@ outcome_cases <- list(
   cox = list(survival::Surv(entry, time, status) ~ a + b + g + strata(site), "auto"),
   censored = list(survival::Surv(amount, seen, type = "left") ~ a + b + g, gaussian()),
   relative = list(survival::Surv(low, high, type = "interval2") ~ a + b + g, "relative"),
-  ordinal = list(grade ~ a + b + g, "auto")
+  ordinal = list(grade ~ a + b + g, "auto"), multinomial = list(kind ~ a + b + g, "auto")
 )
 
 fit_outcome <- function(case, data = rows, validation = NULL, ...) {
-  quick_nsgp(case[[1]], data, family = case[[2]], validation = validation, control = quick_control(3), ...)
+  quick_nsgp(
+    case[[1]], data, family = case[[2]], validation = validation, control = quick_control(3), ...
+  )
 }
 
 refused <- function(code, pattern) expect_error(code, pattern, class = "legible_error_argument")
@@ -37,7 +39,9 @@ outcome_methods <- list(
     expect_true(all(front(fit)$validation_loss >= front(fit)$train_loss))
   },
   print = function(fit, name) {
-    expect_output(print(fit), paste0("unseen\\s+rows.*against\\s+[0-9.%]+\\s+for\\s+", fit$baseline$name))
+    expect_output(
+      print(fit), paste0("unseen\\s+rows.*against\\s+[0-9.%]+\\s+for\\s+", fit$baseline$name)
+    )
     expect_output(print(summary(fit)), "Std. Error")
     expect_match(formula_latex(fit), "=")
     expect_match(toLatex(fit), "tabular", all = FALSE)
@@ -51,7 +55,11 @@ outcome_methods <- list(
     expect_equal(glance(fit)$AIC, AIC(fit))
     both <- anova(fit, which = c(1, fit$choice$row))
     expect_equal(both$Deviance[2], deviance(fit, which = 1) - deviance(fit))
-    if (name == "multinomial") refused(anova(fit), "each class") else expect_true(all(anova(fit)$Deviance[-1] > 0))
+    if (name == "multinomial") {
+      refused(anova(fit), "each class")
+    } else {
+      expect_true(all(anova(fit)$Deviance[-1] > 0))
+    }
   },
   intervals = function(fit, name) {
     ends <- matrix(predict(fit, rows[1:9, ], interval = "confidence"), ncol = 3)
@@ -82,6 +90,9 @@ outcome_methods <- list(
   },
   exports = function(fit, name) {
     expect_equal(as.function(fit)(rows), predict(fit, rows))
+    if (name == "ordinal") {
+      expect_equal(as.function(fit, type = "prob")(rows), predict(fit, rows, type = "prob"))
+    }
     skip_if_not_installed("RSQLite")
     skip_if_not_installed("dbplyr")
     con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
@@ -92,9 +103,19 @@ outcome_methods <- list(
     expect_equal(unlist(found, use.names = FALSE), c(predict(fit, rows)))
   },
   plots = function(fit, name) {
-    for (type in c("front", "history", "observed", "effects", "variables")) draws(autoplot(fit, type))
-    if (name == "multinomial") refused(autoplot(fit, "residuals"), "each class") else draws(autoplot(fit, "residuals"))
-    if (name == "cox") draws(autoplot(fit, "survival")) else refused(autoplot(fit, "survival"), "times")
+    for (type in c("front", "history", "observed", "effects", "variables")) {
+      draws(autoplot(fit, type))
+    }
+    if (name == "multinomial") {
+      refused(autoplot(fit, "residuals"), "each class")
+    } else {
+      draws(autoplot(fit, "residuals"))
+    }
+    if (name == "cox") {
+      draws(autoplot(fit, "survival"))
+    } else {
+      refused(autoplot(fit, "survival"), "times")
+    }
   },
   assess = function(fit, name) {
     report <- assess(fit, outcome_data(300, seed = 2))
@@ -108,7 +129,9 @@ outcome_methods <- list(
   },
   again = function(fit, name) {
     withr::local_seed(1)
-    expect_lte(min(evolve(fit, 2, threads = 1)$candidates$description), min(fit$candidates$description))
+    expect_lte(
+      min(evolve(fit, 2, threads = 1)$candidates$description), min(fit$candidates$description)
+    )
     expect_false("b" %in% all.vars(formula(update(fit, . ~ . - b, threads = 1))))
     shares <- stability(fit, 2, threads = 1)$variables
     expect_equal(shares$share[shares$variable == "a"], 1)
@@ -133,7 +156,9 @@ outcome_methods <- list(
       return(refused(fit_outcome(case, constraints = falling), "constraints"))
     }
     expect_warning(shaped <- fit_outcome(case, constraints = falling), "plainly not decreasing")
-    expect_true(all(predict(shaped, transform(rows, a = 2.5)) <= predict(shaped, transform(rows, a = 1.5))))
+    expect_true(
+      all(predict(shaped, transform(rows, a = 2.5)) <= predict(shaped, transform(rows, a = 1.5)))
+    )
   }
 )
 

@@ -12,7 +12,8 @@ invariance_data <- function(n = 120) {
   cbind(data,
     amount = mean + stats::rnorm(n, sd = 0.2), count = stats::rpois(n, exp(mean / 2)),
     wins = stats::rbinom(n, data$trials, stats::plogis(mean - 6)),
-    class = stats::runif(n) < stats::plogis(2 * (mean - 6)), time = stats::rexp(n, exp(mean / 2 - 3)),
+    class = stats::runif(n) < stats::plogis(2 * (mean - 6)),
+    time = stats::rexp(n, exp(mean / 2 - 3)),
     grade = ordered(findInterval(mean + stats::rlogis(n), c(5, 7)))
   )
 }
@@ -78,7 +79,8 @@ test_that("a given formula's score, errors and intervals do not depend on the sp
       before <- if (is.null(before$weights)) plain else answer(before, case)
       # Copies of an event are ties to Efron's approximation, as they are in coxph().
       expect_equal(answer(pairs[[name]]$after, case), before,
-        tolerance = if (family == "cox" && name == "copies") 0.05 else 2e-3, label = paste(family, name)
+        tolerance = if (family == "cox" && name == "copies") 0.05 else 2e-3,
+        label = paste(family, name)
       )
     }
   }

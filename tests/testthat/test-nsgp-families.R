@@ -53,7 +53,7 @@ test_that("perfect separation gives finite constants and a warning", {
 test_that("outcomes and families that do not go together are refused", {
   data <- data.frame(x = 1:6, y = c(-1, 0, 2, 3, 5, 8))
   expect_snapshot(error = TRUE, {
-    nsgp(Species ~ ., iris)
+    nsgp(Species ~ ., iris, family = binomial())
     nsgp(y ~ x, data, family = poisson())
     nsgp(abs(y) ~ x, data, family = Gamma())
     nsgp(y ~ x, data, family = binomial())
