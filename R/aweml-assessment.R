@@ -4,7 +4,7 @@
 # their `errors` and `spreads`, and each feature's `importance`. `y` holds all outcomes. The result
 # has:
 #   error       the mean squared error
-#   importance  for each feature, the rise in that error when its contribution is taken away
+#   importance  for each feature, its part of the fall in that error from the baseline's
 #   scores      in regression, quantiles of an error over the sum of its row's spread and `floor`
 #   places      their probabilities
 #   least       0 if no outcome is negative
@@ -38,7 +38,7 @@ new_assessment <- function(fit, held, y) {
 # Precision weights make it -1/2, as in lm(). It is nearer 0 if the weights are a survey's, or if
 # the spreads already follow them. This is a regression with a normal prior around -1/2.
 weight_power <- function(scores, weights, prior_precision = 30) {
-  sizes <- log(abs(scores) + 0.01 * mean(abs(scores)) + 1e-300)
+  sizes <- log(abs(scores) + 0.001 * mean(abs(scores)) + 1e-300)
   centred <- log(weights) - mean(log(weights))
   power <- (sum(centred * sizes) - prior_precision / 2) / (sum(centred^2) + prior_precision)
   min(max(power, -0.5), 0)
@@ -143,12 +143,12 @@ aweml_misses <- function(predicted, y) {
 held_errors <- function(fit, x, y, weights, run, call) {
   predicted <- aweml_predictions(fit, x, run, call)
   misses <- aweml_misses(predicted, y)
-  rises <- vapply(seq_len(ncol(misses)), function(k) {
+  gains <- vapply(seq_len(ncol(misses)), function(k) {
     moved <- contribution_matrix(fit, x, k, run, call)
-    colSums(weights * moved * (2 * misses[, k] + moved)) / sum(weights)
+    colSums(weights * moved * (2 * misses[, k] + rowSums(moved))) / sum(weights)
   }, numeric(length(fit$features)))
   list(
     weights = weights, squares = rowSums(misses^2), errors = misses[, 1], spreads = predicted$sd,
-    importance = rowSums(matrix(rises, ncol = ncol(misses)))
+    importance = rowSums(matrix(gains, ncol = ncol(misses)))
   )
 }

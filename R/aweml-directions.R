@@ -83,10 +83,14 @@ search_directions <- function(fit, search) {
   if (identical(search$class_order[1], 1L)) -directions else directions
 }
 
-# NULL if there are none. `dimension` is the class, from 0, whose share their divisions order.
+# NULL if there are none. `dimension` is the class, from 0, whose share their divisions order,
+# and `range` that of the outcome.
 new_partitions <- function(partitions, search, min_rows) {
   if (length(partitions$rule) > 0) {
-    c(partitions, list(dimension = (search$class_order[1] %||% 1L) - 1L, min_rows = min_rows))
+    c(partitions, list(
+      dimension = (search$class_order[1] %||% 1L) - 1L, min_rows = min_rows,
+      range = if (is.factor(search$y)) c(0, 1) else range(search$y)
+    ))
   }
 }
 

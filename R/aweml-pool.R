@@ -11,7 +11,6 @@ train_pool <- function(fit, rows, search, run, call) {
     awe_train_pool(search, search$cuts, fit$settings, run), call, fit$settings
   )
   fit$weighting <- trained$weighting
-  fit$weighting$tilts[search$class_order] <- trained$weighting$tilts
   fit["partitions"] <- list(new_partitions(trained$partitions, search, fit$settings$min_rows))
   fit <- with_counted_pool(fit, trained$pool, search, rows, run, call)
   held <- trained$assessment

@@ -16,7 +16,7 @@ train_rulebook <- function(fit, rows, search, run, call) {
   fit$settings$min_rows <- fit$control$min_rows %||% usual_rows
   search <- bin_for_pool(fit, search, run, call)
   path <- in_aweml_core(awe_train_rulebooks(search, search$cuts, fit$settings, run), call)
-  # Weights are exactly what is printed.
+  # A single rule's weight is exactly what is printed.
   as_printed <- function(weights) as.numeric(sprintf("%.3g", weights))
   squared <- path$scale^2
   fit$book <- list(
@@ -26,10 +26,7 @@ train_rulebook <- function(fit, rows, search, run, call) {
     optimism = pmax(1, path$held$absolute / pmax(path$train$absolute, 1e-6))
   )
   if (!is.null(fit$directions)) {
-    fit$book$partitions <- lapply(path$partitions, function(partitions) {
-      partitions$weight <- as_printed(partitions$weight)
-      new_partitions(partitions, search, fit$settings$min_rows)
-    })
+    fit$book$partitions <- lapply(path$partitions, new_partitions, search, fit$settings$min_rows)
   }
   fit <- with_rulebook_size(fit, supported_size(path$fitted_loss, path$held$loss))
   fit <- with_counted_pool(fit, path$pool, search, rows, run, call)
@@ -41,7 +38,7 @@ train_rulebook <- function(fit, rows, search, run, call) {
 # alone. The fitted loss is mostly against a teacher, so it hardly rewards overfitting.
 supported_size <- function(fitted, held) {
   losses <- 0.8 * fitted + 0.2 * held
-  which(losses <= min(losses) + 0.01 * (losses[1] - min(losses)))[1] - 1L
+  which(losses <= min(losses) + 0.004 * (losses[1] - min(losses)))[1] - 1L
 }
 
 # The rules' weights must then be renewed.

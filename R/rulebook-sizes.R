@@ -11,33 +11,30 @@
 #'
 #' @section How the rules are chosen:
 #' Rules are added one at a time, each to lower the error of that average the
-#' most. With classes, rows near a probability of 0 or 1 count for more, and the
-#' mean prediction is held at the rate. All weights are refitted at each step,
-#' and earlier rules are reconsidered in the light of later ones.
+#' most, and earlier rules and weights are reconsidered in the light of later
+#' ones. With classes, rows near a probability of 0 or 1 count for more, and the
+#' mean prediction is held at the rate.
 #'
-#' Among the rows that meet the rest of its rule, each condition must separate
-#' the outcomes more clearly than the best of those tried would in noise. So
-#' windows, and sets from many levels, need more evidence.
+#' No rule is there by chance. A feature must first separate the outcomes more
+#' clearly than the best of those tried would in noise. Each condition must then
+#' do so among the rows that meet the rest of its rule, where windows and sets
+#' from many levels need more evidence. On few or noisy rows the error is mostly
+#' measured against a larger model's predictions, which never enter a rule's mean.
 #'
 #' This gives a rulebook of every size up to `max_rules` (see [aweml_control()]).
-#' The smallest that has 99% of the gain is used, by the log loss for classes.
-#' `plot()` draws each size's error on held-out rows, `front()` lists them, and
-#' `resize_rulebook()` picks another size without fitting again.
+#' The smallest that is nearly as good as any is used. `plot()` draws each size's
+#' error on held-out rows, `front()` lists them, and `resize_rulebook()` picks
+#' another size without fitting again.
 #'
-#' Rules that are chosen so freely would fit the noise in a small sample. So the
-#' error is mostly or partly measured against a larger model's predictions, on
-#' rows that mix the values of similar training rows. Those rows never enter a
-#' rule's mean or count.
-#'
-#' Rules and weights are chosen on at most 12,000 distinct rows, so a level that
-#' is very rare in a larger table can be missed. Means and counts are those of
-#' all rows. [learn()] and [unlearn()] change the means and
-#' counts of every size, and leave the weights and the errors as they were.
+#' Rules are chosen on at most 12,000 distinct rows, so a level that is very rare
+#' in a larger table can be missed. Means and counts are those of all rows.
+#' [learn()] and [unlearn()] change them, and leave the errors as they were. A
+#' weight stays too, unless its rule bounds a feature that has a direction.
 #'
 #' @param fit,x A fit from `aweml(method = "rulebook")`.
 #' @param rules The number of rules besides the baseline: one of those that
-#'   `front(fit)` lists. Rules that share a weight under a direction come in
-#'   together, so there may be one fewer.
+#'   `front(fit)` lists. Rules that divide a feature with a direction come in
+#'   together, so there may be fewer.
 #' @param row.names,optional As in [as.data.frame()].
 #' @param ... Must be empty.
 #' @inheritParams aweml

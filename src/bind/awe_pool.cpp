@@ -133,7 +133,8 @@ SEXP awe_train_pool(SEXP rows, SEXP cuts, SEXP settings, SEXP run) {
   const Rcpp::List stored = Rcpp::List::create(
       Named("votes") = trained.votes, Named("late_votes") = trained.late_votes,
       Named("powers") = Rcpp::NumericVector(weighting.powers.begin(), weighting.powers.end()),
-      Named("tilts") = weighting.tilts, Named("min_rows") = weighting.min_rows);
+      Named("tilts") = Rcpp::NumericVector(static_cast<int>(sample.outcome().classes)),
+      Named("min_rows") = weighting.min_rows);
   return Rcpp::List::create(
       Named("pool") = write_pool(trained.pool), Named("weighting") = stored,
       Named("partitions") = write_partitions(trained.partitions),
@@ -192,12 +193,10 @@ SEXP awe_share_weights(SEXP pool, SEXP partitions, SEXP rows) {
   const int dimension =
       whole(partitions, "dimension", 0, static_cast<double>(read.outcome.dimensions() - 1));
   const double min_rows = number(partitions, "min_rows", kTiny, kHuge);
-  std::vector<double> weights(read.size(), 0.0);
-  for (const awe::MonotonePartition& partition : read_partitions(partitions, read)) {
-    for (const int rule : awe::monotone_leaves(partition, read, dimension, min_rows))
-      weights[rule] += partition.weight;
-  }
-  return Rcpp::wrap(weights);
+  const awe::Span<double> range = doubles(field(partitions, "range"));
+  awe::require(range.size() == 2 && all_within(range, -kHuge, kHuge), "a range is invalid");
+  return Rcpp::wrap(awe::leaf_weights(read_partitions(partitions, read), read, dimension, min_rows,
+                                      {range[0], range[1]}));
 }
 
 double awe_pool_checksum(SEXP pool) { return pool_checksum(pool); }

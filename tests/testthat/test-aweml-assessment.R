@@ -61,6 +61,14 @@ test_that("useless features have next to no importance", {
   }
 })
 
+test_that("columns that repeat one another share their importance", {
+  withr::local_seed(1)
+  signal <- rnorm(120)
+  x <- data.frame(real = signal + matrix(rnorm(1200), 120), noise = matrix(rnorm(2400), 120))
+  features <- tidy(aweml(x, signal + rnorm(120) > 0), by = "feature")
+  expect_gt(sum(features$importance[startsWith(features$feature, "real")]), 0.85)
+})
+
 test_that("a planted interaction is by far the strongest", {
   data <- transform(additive[1:800, ], y = y + 8 * (line - 0.5) * (noise - 0.5))
   pairs <- tidy(aweml(y ~ . - postcode, data), by = "interaction")

@@ -44,7 +44,7 @@ test_that("no probability is near 0 or 1, even if the classes are separate", {
   expect_gt(min(prob), 1e-5)
 })
 
-test_that("a rulebook names no useless column, and keeps the mean at the rate", {
+test_that("a useless factor gets no rule in a rulebook, and next to no weight otherwise", {
   skip_on_cran()
   withr::local_seed(1)
   data <- data.frame(x = rnorm(3000), state = sample(state.abb, 3000, TRUE), z = rnorm(3000))
@@ -52,6 +52,8 @@ test_that("a rulebook names no useless column, and keeps the mean at the rate", 
   book <- aweml(y ~ ., data, "rulebook")
   expect_no_match(as.data.frame(book)$rule, "state|z")
   expect_lt(abs(mean(predict(book, data, "prob")[, 2]) / mean(data$y) - 1), 0.03)
+  why <- explain(aweml(y ~ ., data), data[1:200, ], top = Inf)
+  expect_lt(sum(why$weight[grepl("state", why$rule)]) / 200, 0.02)
 })
 
 test_that("a true rule returns on resampled rows", {

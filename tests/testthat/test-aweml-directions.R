@@ -55,8 +55,17 @@ test_that("true directions keep most of the skill, and without them there are br
   new <- directed_data(3, 2000)
   free <- aweml(y ~ ., data)
   error <- function(fit) mean(residuals(fit, new)^2) / var(new$y)
-  expect_lt(error(fit_directed(data)), error(free) + 0.08)
+  expect_lt(error(fit_directed(data)), error(free) + 0.04)
   expect_gt(suppressWarnings(worst_breach(free)), 0.01)
+})
+
+test_that("no rule says that a complete column is known", {
+  for (method in c("bayes", "rulebook")) {
+    fit <- aweml(Fertility ~ ., swiss, method, decreasing = c("Education", "Examination"))
+    rules <- rule_table(fit, top = Inf)$rule
+    expect_match(rules, "Education", all = FALSE)
+    expect_no_match(rules, "is.na", fixed = TRUE)
+  }
 })
 
 test_that("a direction that cannot be guaranteed is refused", {

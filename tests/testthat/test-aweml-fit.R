@@ -146,7 +146,8 @@ test_that("Ctrl-C stops a fit and a prediction, and progress is reported", {
     if (length(shares) == 1) suspendInterrupts(tools::pskill(Sys.getpid(), tools::SIGINT))
   })
   stopped <- function(expr) tryCatch(is.null(expr), interrupt = function(signal) "stopped")
-  expect_equal(stopped(aweml_predictions(fit, iris[1:4], run)), "stopped")
+  # A second thread could finish so few rows before the first looks for an interrupt.
+  expect_equal(stopped(aweml_predictions(fit, iris[1:4], replace(run, "threads", 1L))), "stopped")
   shares <- numeric()
   training <- read_training(iris[1:4], iris$Species, NULL, NULL, rlang::quo(NULL), TRUE, FALSE)
   expect_equal(stopped(train_aweml(training, "bayes", aweml_control(), run, FALSE)), "stopped")

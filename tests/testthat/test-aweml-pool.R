@@ -82,6 +82,14 @@ test_that("hundreds of levels are grouped by their effect", {
   expect_output(print(explain(fit, data[1, , drop = FALSE])), "and \\d+ more}")
 })
 
+test_that("a small table's smooth interaction is followed", {
+  withr::local_seed(1)
+  x <- as.data.frame(matrix(runif(1200 * 3, -1, 1), ncol = 3))
+  y <- sin(2 * (x$V1 + x$V2 + x$V3))
+  fit <- aweml(x[1:200, ], y[1:200])
+  expect_lt(mean((predict(fit, x[-(1:200), ]) - y[-(1:200)])^2) / var(y), 0.16)
+})
+
 test_that("a rare event is predicted at its rate", {
   withr::local_seed(1)
   x <- as.data.frame(matrix(rnorm(15000 * 5), ncol = 5))

@@ -22,18 +22,13 @@ struct Design {
   Design(const Sample& sample, std::size_t used) : rows(used) {
     for (std::size_t j = 0; j < sample.features(); ++j) {
       std::vector<Bin>& column = columns.emplace_back(rows);
-      std::vector<double> counts(sample.bins(j) + 2, 0.5);
-      for (std::size_t i = 0; i < rows; ++i)
-        counts[column[i] = sample.row(i)[j]] += sample.weight(i);
-      const double total = std::accumulate(counts.begin() + 1, counts.end() - 1, 0.0);
-      scores.emplace_back(1, 0.0);
+      for (std::size_t i = 0; i < rows; ++i) column[i] = sample.row(i)[j];
+      const std::vector<double> counts = count_in_bins(sample, j, rows);
+      const double total = std::accumulate(counts.begin() + 1, counts.end(), 0.0);
+      scores.push_back(normal_scores(counts));
       steps.emplace_back(1, 0.0);
-      double below = 0.0;
-      for (int bin = 1; sample.numeric(j) && bin <= sample.bins(j); below += counts[bin++]) {
-        const double middle = below + counts[bin] / 2.0;
-        scores[j].push_back(std::log(middle / (total - middle)) / 1.7);
-        steps[j].push_back((counts[bin] + counts[bin + 1]) / (2.0 * total));
-      }
+      for (std::size_t bin = 2; bin < counts.size(); ++bin)
+        steps[j].push_back((counts[bin - 1] + counts[bin]) / (2.0 * total));
     }
   }
 };

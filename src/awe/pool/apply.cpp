@@ -33,7 +33,7 @@ class PoolFinder : public RuleFinder {
       Rule rule = number == 0 ? Rule() : rules_[parent];
       place_[number] = static_cast<int>(rules_.size());
       if (number > 0) {
-        narrow(rule, pool_.condition[number]);
+        if (!only_asks_known(number)) narrow(rule, pool_.condition[number]);
         links_.push_back({parent, place_[number], pool_.feature_of(number)});
       }
       rule.key = scramble(number);
@@ -43,7 +43,10 @@ class PoolFinder : public RuleFinder {
       total += rule.weight = pool_.weight[number];
       rules_.push_back(rule);
     }
-    for (Rule& rule : rules_) rule.weight /= total;
+    for (Rule& rule : rules_) {
+      rule.weight /= total;
+      if (rule.number > 0 && rule.depth == 0) narrow(rule, pool_.condition[rule.number]);
+    }
     std::reverse(links_.begin(), links_.end());
     limit_rules(rules_, most_, pool_.outcome);
     return rules_;
@@ -53,6 +56,16 @@ class PoolFinder : public RuleFinder {
 
  private:
   static constexpr int kEmpty = -1;
+
+  // Whether a step asks only that a feature be known, as it is in all the rows. A monotone
+  // partition needs such steps, which tell a reader nothing.
+  bool only_asks_known(int rule) const {
+    const Condition& condition = pool_.conditions[pool_.condition[rule]];
+    return condition.test == Test::kRange && condition.lower == -kInfinity &&
+           condition.upper == kInfinity &&
+           has_enough(pool_.outcome.count(pool_.stats_of(rule)),
+                      pool_.outcome.count(pool_.stats_of(pool_.parent[rule])));
+  }
 
   void narrow(Rule& rule, int condition) const {
     const int feature = pool_.conditions[condition].feature;

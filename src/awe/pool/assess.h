@@ -16,9 +16,14 @@ struct Assessment {
   std::vector<double> squares;
   std::vector<double> errors;
   std::vector<double> spreads;
-  // For each feature, the rise in mean squared error when its contribution is taken away. It is
+  // For each feature, its part of the fall in mean squared error from the baseline's. It is
   // shrunk, to nothing where it is within about 1.4 standard errors of that.
   std::vector<double> importance;
+
+  double mean_square() const;
+  // Turns a teacher's assessment into that of a model which misses it by a mean squared `gap`, and
+  // whose spreads have this mean.
+  void allow_for_student(double gap, double mean_spread);
 };
 
 // `predicted` holds each dimension of each held-out row's prediction.

@@ -99,7 +99,7 @@ class PartitionGrower {
       const bool has_rows = has_enough(std::min(below.count, all.count - below.count), min_rows_);
       if (bins_[cut].count > 0.0 && has_rows) cuts.emplace_back(cut, below);
     }
-    constexpr int kTries = 6;
+    constexpr int kTries = 2;
     const std::size_t low = directions_[feature] > 0 ? 0 : 1;
     for (int attempt = 0; attempt < kTries && !cuts.empty(); ++attempt) {
       const auto [cut, first] = random.pick(cuts);
@@ -184,9 +184,9 @@ std::map<int, RuleGroup> group_rules(const Pool& free, const std::vector<double>
       weights[unbounded[rule]] += free.weight[rule];
     } else if (shares[rule] > 0.0) {
       const double count = free.outcome.count(free.stats_of(rule));
-      // Partitions on all directed features fit best. Some stay on fewer, for rows that lack one.
+      // Partitions on all directed features fit best. Half stay on fewer, for rows that lack one.
       const int root =
-          rule % 4 == 0 ? unbounded[rule] : with_all_directed(unbounded[rule], settings, builder);
+          rule % 2 == 0 ? unbounded[rule] : with_all_directed(unbounded[rule], settings, builder);
       RuleGroup& group = groups[root];
       group.share += shares[rule];
       group.mass += free.weight[rule] * count;
@@ -203,10 +203,11 @@ struct GroupPlan {
   double weight = 0.0;
 };
 
-// The groups with the largest shares go first, while there is room for their rules.
+// The groups with the largest shares go first, while there is room for their rules. The pool's
+// counts are `scale` times too small.
 std::vector<GroupPlan> plan_groups(const std::map<int, RuleGroup>& groups, const Pool& pool,
-                                   double min_rows) {
-  constexpr double kMostLeaves = 12000;
+                                   double scale, double min_rows) {
+  constexpr double kMostLeaves = 9000;
   constexpr double kPartitionsInAll = 300;
   std::vector<std::pair<double, int>> ranked;
   ranked.reserve(groups.size());
@@ -217,11 +218,11 @@ std::vector<GroupPlan> plan_groups(const std::map<int, RuleGroup>& groups, const
   double leaves = 0.0;
   for (auto next = ranked.begin(); next != ranked.end() && leaves < kMostLeaves; ++next) {
     const RuleGroup& group = groups.at(next->second);
-    const double count = pool.outcome.count(pool.stats_of(next->second));
+    const double count = scale * pool.outcome.count(pool.stats_of(next->second));
     if (!has_enough(count, min_rows)) continue;
     const double partitions = std::ceil(kPartitionsInAll * group.share);
     const double usual_rows = std::exp(group.fineness / group.share);
-    const double least = std::max({min_rows, 0.2 * usual_rows, count / 200.0});
+    const double least = std::max({min_rows, 0.4 * usual_rows, count / 200.0});
     plans[next->second] = {static_cast<int>(partitions), least, group.mass / (count * partitions)};
     leaves += partitions * std::max(1.0, 0.3 * count / least);
   }
@@ -232,24 +233,37 @@ std::vector<GroupPlan> plan_groups(const std::map<int, RuleGroup>& groups, const
 
 DirectedPool impose_directions(const Pool& free, const Examples& examples, const Sample& sample,
                                std::size_t rows, const PoolSettings& settings, Job& job) {
-  PoolBuilder builder(free.outcome);
+  PoolBuilder unbounded(free.outcome);
   std::vector<double> weights;
-  const auto groups = group_rules(free, mean_shares(free, examples), settings, builder, weights);
-  Pool roots = builder.pool();
-  count_sample(roots, sample, rows, job);
-  const std::vector<GroupPlan> plans = plan_groups(groups, roots, settings.min_rows);
+  const auto groups = group_rules(free, mean_shares(free, examples), settings, unbounded, weights);
+  Pool& all = unbounded.pool();
+  // A plan needs only rough counts.
+  constexpr std::size_t kEnoughRows = 10000;
+  count_sample(all, sample, std::min(rows, kEnoughRows), job);
+  const double scale = free.outcome.count(free.stats_of(0)) / all.outcome.count(all.stats_of(0));
+  const std::vector<GroupPlan> plans = plan_groups(groups, all, scale, settings.min_rows);
+  weights.resize(all.size(), 0.0);
+  for (std::size_t rule = 0; rule < all.size(); ++rule)
+    all.weight.push_back(weights[rule] + plans[rule].partitions);
+  std::vector<int> places;
+  const Pool roots = without_unused(all, places);
+  PoolBuilder builder(free.outcome);
+  for (std::size_t rule = 1; rule < roots.size(); ++rule)
+    builder.add(roots.parent[rule], roots.conditions[roots.condition[rule]]);
   DirectedPool directed;
   PartitionGrower grower(sample, settings.directions, builder);
   visit_rows_of_rules(roots, sample, rows, job, [&](int root, Span<int> meeting) {
+    const GroupPlan& plan = plans[places[root]];
     Random random(root, 4);
-    for (int made = 0; made < plans[root].partitions; ++made) {
-      directed.partitions.push_back(grower.grow(root, meeting, plans[root].min_rows, random));
-      directed.partitions.back().weight = plans[root].weight;
+    for (int made = 0; made < plan.partitions; ++made) {
+      MonotonePartition partition = grower.grow(root, meeting, plan.min_rows, random);
+      partition.weight = plan.weight;
+      if (!partition.divisions.empty()) directed.partitions.push_back(std::move(partition));
     }
   });
   directed.pool = std::move(builder.pool());
-  weights.resize(directed.pool.size(), 0.0);
-  directed.pool.weight = std::move(weights);
+  for (const int place : places) directed.pool.weight.push_back(weights[place]);
+  directed.pool.weight.resize(directed.pool.size(), 0.0);
   count_sample(directed.pool, sample, rows, job);
   return directed;
 }

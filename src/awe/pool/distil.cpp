@@ -1,8 +1,11 @@
 #include "awe/pool/distil.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
+#include "awe/moments.h"
 #include "awe/pool/block_matcher.h"
 
 namespace legible::awe {
@@ -15,14 +18,15 @@ class GradientDescent {
       : outcome_(pool.outcome),
         dimensions_(pool.outcome.free_dimensions()),
         scale_(scale),
-        weights_of_(pool.size()),
+        terms_of_(pool.size()),
         means_(pool.size() * dimensions_, 0.0),
         predicted_(dimensions_),
-        pulls_(dimensions_) {
+        pulls_(dimensions_),
+        shifts_(dimensions_, 0.0) {
     for (std::size_t at = 0; at < shared.size(); ++at) {
       parameters_.push_back({shared[at].weight, kFirstSquares});
-      for (const int rule : shared[at].rules) {
-        weights_of_[rule].push_back(static_cast<int>(at));
+      for (const auto& [rule, factor] : shared[at].rules) {
+        terms_of_[rule].push_back({at, factor, &means_[rule * dimensions_]});
         const double* const stats = pool.stats_of(rule);
         for (std::size_t k = 0; k < dimensions_; ++k)
           means_[rule * dimensions_ + k] = outcome_.mean(stats, outcome_.count(stats), k);
@@ -32,46 +36,53 @@ class GradientDescent {
 
   double weight(std::size_t at) const { return parameters_[at].weight; }
 
-  // AdaGrad.
-  void step(Span<int> met, const double* target, double row_weight, double rate) {
+  // AdaGrad. Returns the squared miss before the step.
+  double step(Span<int> met, const double* target, double row_weight, double rate) {
     terms_.clear();
     std::fill(predicted_.begin(), predicted_.end(), 0.0);
     double total = 0.0;
     for (const int rule : met) {
-      for (const int at : weights_of_[rule]) {
-        const Term term = terms_.emplace_back(Term{&parameters_[at], &means_[rule * dimensions_]});
-        total += term.parameter->weight;
-        for (std::size_t k = 0; k < dimensions_; ++k)
-          predicted_[k] += term.parameter->weight * term.means[k];
+      for (Term term : terms_of_[rule]) {
+        total += term.weight *= parameters_[term.parameter].weight;
+        for (std::size_t k = 0; k < dimensions_; ++k) predicted_[k] += term.weight * term.means[k];
+        terms_.push_back(term);
       }
     }
     double centre = 0.0;
+    double squares = 0.0;
     for (std::size_t k = 0; k < dimensions_; ++k) {
       predicted_[k] /= total;
-      pulls_[k] = row_weight * (target[k] - predicted_[k]) / (variance(predicted_[k]) * total);
+      const double miss = target[k] - predicted_[k];
+      squares += miss * miss;
+      shifts_[k] += kShiftRate * rate * std::min(row_weight, 5.0) * miss / scale_;
+      pulls_[k] = row_weight * (miss / variance(predicted_[k]) + shifts_[k]) / total;
       centre += pulls_[k] * predicted_[k];
     }
     for (const Term& term : terms_) {
       double gradient = -centre;
       for (std::size_t k = 0; k < dimensions_; ++k) gradient += pulls_[k] * term.means[k];
-      gradient *= term.parameter->weight;
-      term.parameter->squares += gradient * gradient;
+      gradient *= term.weight;
+      Parameter& parameter = parameters_[term.parameter];
+      parameter.squares += gradient * gradient;
       // This quotient is close to the exponential of the step, and much quicker.
-      const double root = 2.0 * std::sqrt(term.parameter->squares);
-      term.parameter->weight *= (root + rate * gradient) / (root - rate * gradient);
+      const double root = 2.0 * std::sqrt(parameter.squares);
+      parameter.weight *= (root + rate * gradient) / (root - rate * gradient);
     }
+    return outcome_.classes == 2 ? 2.0 * squares : squares;
   }
 
  private:
   // Keeps the steps short for a rule that hardly matters.
-  static constexpr double kFirstSquares = 0.005;
+  static constexpr double kFirstSquares = 0.001;
+  static constexpr double kShiftRate = 0.005;
 
   struct Parameter {
     double weight;
     double squares;  // Of its gradients so far.
   };
   struct Term {
-    Parameter* parameter;
+    std::size_t parameter;
+    double weight;  // In `terms_of_`, its factor on the parameter.
     const double* means;
   };
 
@@ -84,12 +95,13 @@ class GradientDescent {
   Outcome outcome_;
   std::size_t dimensions_;
   double scale_;
-  std::vector<std::vector<int>> weights_of_;
+  std::vector<std::vector<Term>> terms_of_;
   std::vector<double> means_;
   std::vector<Parameter> parameters_;
   std::vector<Term> terms_;
   std::vector<double> predicted_;
   std::vector<double> pulls_;
+  std::vector<double> shifts_;  // Multipliers that hold the mean prediction at the mean target.
 };
 
 // The median over the examples of the total weight of their rules.
@@ -150,13 +162,31 @@ void Examples::match(const Pool& pool, Job& job) {
   });
 }
 
-void distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
-            Job& job) {
+double Examples::mean_spread(const Pool& pool) const {
+  constexpr std::size_t kEnough = 3000;
+  const std::size_t count = pool.outcome.regression() ? std::min(size(), kEnough) : 0;
+  double sum = 0.0;
+  for (std::size_t at = 0; at < count; ++at) {
+    std::array<double, kRegressionWidth> all{};
+    for (const int rule : met[at]) {
+      const double* const stats = pool.stats_of(rule);
+      const double weight = pool.weight[rule];
+      const std::array<double, kRegressionWidth> own = {weight, stats[kMean],
+                                                        weight * stats[kSquares] / stats[kCount]};
+      add_moments(all.data(), own.data());
+    }
+    sum += std::sqrt(all[kSquares] / all[kCount]) / static_cast<double>(count);
+  }
+  return sum;
+}
+
+double distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
+              Job& job) {
   constexpr int kPasses = 3;
-  constexpr double kRate = 0.8;
+  constexpr double kRate = 1.4;
   const Outcome outcome = pool.outcome;
   const double variance = outcome.squares(pool.stats_of(0)) / outcome.count(pool.stats_of(0));
-  if (!(variance > 1e-12)) return;
+  if (!(variance > 1e-12)) return 0.0;
   // About the variance of a row's outcome, in one dimension, under a good model.
   const double scale =
       variance / (outcome.regression() ? 10.0 : static_cast<double>(outcome.classes));
@@ -167,16 +197,20 @@ void distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight
                            : usual_total(pool, examples) / (outcome.count(pool.stats_of(0)) + 20.0);
   weights[0].weight = std::max(weights[0].weight, least);
   GradientDescent descent(pool, weights, scale);
+  double squares = 0.0;
   for (int pass = 0; pass < kPasses; ++pass) {
     job.stop_if_asked();
     const double rate = kRate * (1.0 - pass / static_cast<double>(kPasses));
+    squares = 0.0;
     for (std::size_t at = 0; at < examples.size(); ++at) {
-      descent.step(examples.met[at], &examples.targets[at * outcome.dimensions()],
-                   examples.weights[at], rate);
+      squares += examples.weights[at] * descent.step(examples.met[at],
+                                                     &examples.targets[at * outcome.dimensions()],
+                                                     examples.weights[at], rate);
     }
   }
   for (std::size_t at = 0; at < weights.size(); ++at) weights[at].weight = descent.weight(at);
   weights[0].weight = std::max(weights[0].weight, least);
+  return squares / std::accumulate(examples.weights.begin(), examples.weights.end(), 0.0);
 }
 
 }  // namespace legible::awe

@@ -2,6 +2,7 @@
 #define LEGIBLE_AWE_POOL_DISTIL_H
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "awe/pool/teacher.h"
@@ -22,19 +23,22 @@ struct Examples {
   std::size_t size() const { return weights.size(); }
   Span<Bin> row(std::size_t index) const { return {bins.data() + index * features, features}; }
   void match(const Pool& pool, Job& job);
+  // In regression, the mean standard deviation of the outcomes behind the pool's predictions.
+  double mean_spread(const Pool& pool) const;
 };
 
 // One weight, and the rules that share it.
 struct SharedWeight {
-  std::vector<int> rules;
+  std::vector<std::pair<int, double>> rules;  // Each with its factor on the weight.
   double weight;
 };
 
 // Adjusts the weights so that the average of the rules comes near the examples' targets, by
 // stochastic gradient descent on their logarithms. The examples have been matched to the pool,
-// which holds these weights. The baseline's is the first.
-void distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
-            Job& job);
+// which holds these weights. The baseline's is the first. Returns the mean squared miss that is
+// left.
+double distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
+              Job& job);
 
 }  // namespace legible::awe
 

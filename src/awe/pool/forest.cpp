@@ -27,7 +27,7 @@ TreeSettings plan_trees(const Sample& sample, const PoolSettings& settings, cons
   TreeSettings plan;
   plan.conditions = settings.conditions;
   plan.feature_share = settings.feature_share;
-  plan.runners_up = forest.drawn_from > kManyRows ? 1 : 4;
+  plan.runners_up = forest.drawn_from > kManyRows ? 1 : 2;
   plan.min_rows = std::max(0.6 * settings.min_rows, 0.0007 * rows);
   return plan;
 }

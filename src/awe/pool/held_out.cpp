@@ -25,9 +25,12 @@ void meet_rules(const Forest& forest, const Sample& sample, const Weighting& wei
   const Trees without = trees_without(forest, sample, held.row);
   std::vector<double> own(outcome.width());
   std::vector<double> parent(outcome.width());
+  // About a fifth of the rules have votes and count.
+  held.matches.reserve(met.size() / 4);
   for (const int rule : met) {
-    const auto votes = static_cast<double>((forest.finders[rule] & without).count());
-    if (votes == 0.0) continue;
+    const Trees voters = forest.finders[rule] & without;
+    if (voters.none()) continue;
+    const auto votes = static_cast<double>(voters.count());
     leave_out.stats_of(rule, own.data());
     leave_out.stats_of(pool.parent[rule], parent.data());
     const double count = outcome.count(own.data());

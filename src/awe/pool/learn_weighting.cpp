@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "awe/pool/solve.h"
+#include "awe/pool/cholesky.h"
 
 namespace legible::awe {
 
@@ -23,25 +23,18 @@ QuadraticModel linearise(const HeldOut& held, const Sample& sample, const Traits
   std::vector<double> weights;
   job.stop_if_asked();
   for (const HeldOut::Row& row : held.rows) {
-    weights.clear();
-    double total = 0.0;
-    for (const HeldOut::Match& match : row.matches) {
-      total += weights.emplace_back(match.votes * exp_of_powers(powers, match.traits));
-    }
+    share_out(row, powers, weights);
     const double row_weight = sample.weight(row.row);
     for (std::size_t k = 0; k < sample.outcome().free_dimensions(); ++k) {
       double mean = 0.0;
       for (std::size_t m = 0; m < weights.size(); ++m)
         mean += weights[m] * row.means[m * stride + k];
-      mean /= total;
       Traits slopes{};
       for (std::size_t m = 0; m < weights.size(); ++m) {
         const double pull = weights[m] * (row.means[m * stride + k] - mean);
         for (std::size_t t = 0; t < kTraits; ++t) slopes[t] += pull * row.matches[m].traits[t];
       }
-      for (double& slope : slopes) slope /= total;
-      const bool is_own = static_cast<std::size_t>(sample.place(row.row)) == k;
-      const double miss = (is_own ? sample.value(row.row) : 0.0) - mean;
+      const double miss = sample.target(row.row, k) - mean;
       current.error += row_weight * miss * miss;
       for (std::size_t t = 0; t < kTraits; ++t) {
         current.descent[t] += row_weight * miss * slopes[t];
@@ -80,7 +73,7 @@ Traits learn_powers(const HeldOut& held, const Sample& sample, Job& job) {
       model.curvature[t * kTraits + t] += prior;
       model.descent[t] -= prior * (powers[t] - usual[t]);
     }
-    const std::vector<double> move = solve_definite(model.curvature, model.descent);
+    const std::vector<double> move = Cholesky(model.curvature, kTraits).solve(model.descent);
     if (move.empty()) break;
     Traits tried = powers;
     for (std::size_t t = 0; t < kTraits; ++t) tried[t] += damping * move[t];
@@ -97,60 +90,11 @@ Traits learn_powers(const HeldOut& held, const Sample& sample, Job& job) {
   return powers;
 }
 
-std::vector<double> learn_tilts(const HeldOut& held, const Sample& sample,
-                                const TraitReader& reader, const Traits& powers) {
-  constexpr int kSteps = 6;
-  constexpr double kLongestStep = 1.0;
-  // Keeps a tilt small where it could hardly close the gap, as when all rules are pure.
-  constexpr double kRidge = 0.02;
-  const std::size_t classes = sample.outcome().classes;
-  std::vector<double> tilts(classes, 0.0);
-  for (int step = 0; step < kSteps && classes > 0 && !held.rows.empty(); ++step) {
-    std::vector<double> means(classes, 0.0);
-    std::vector<double> slopes(classes, 0.0);
-    std::vector<double> shares;
-    double rows = 0.0;
-    for (const HeldOut::Row& row : held.rows) {
-      share_out(row, reader, {powers, tilts, 0.0}, shares);
-      const double weight = sample.weight(row.row);
-      rows += weight;
-      for (std::size_t k = 0; k < classes; ++k) {
-        double mean = 0.0;
-        double excess = 0.0;
-        double both = 0.0;
-        for (std::size_t m = 0; m < shares.size(); ++m) {
-          const double value = row.means[m * classes + k];
-          const double own = shares[m] * reader.excess(value, k);
-          mean += shares[m] * value;
-          excess += own;
-          both += own * value;
-        }
-        means[k] += weight * mean;
-        slopes[k] += weight * (both - mean * excess);
-      }
-    }
-    for (std::size_t k = 0; k < classes; ++k) {
-      const double rate = reader.rate(k);
-      if (rate == 0.0) continue;
-      // All classes move at once, and the commoner a class, the more the others move it.
-      const double ridge = kRidge * rate;
-      const double move = (1.0 - rate) * (rate - means[k] / rows - 0.1 * ridge * tilts[k]) /
-                          (slopes[k] / rows + ridge);
-      tilts[k] += std::clamp(move, -kLongestStep, kLongestStep);
-    }
-  }
-  return tilts;
-}
-
-void share_out(const HeldOut::Row& row, const TraitReader& reader, const Weighting& weighting,
-               std::vector<double>& shares) {
+void share_out(const HeldOut::Row& row, const Traits& powers, std::vector<double>& shares) {
   shares.clear();
   double total = 0.0;
-  for (const HeldOut::Match& match : row.matches) {
-    const double* const means = &row.means[shares.size() * weighting.tilts.size()];
-    total += shares.emplace_back(match.votes * exp_of_powers(weighting.powers, match.traits) *
-                                 tilt_factor(reader, weighting.tilts, means, 1.0));
-  }
+  for (const HeldOut::Match& match : row.matches)
+    total += shares.emplace_back(match.votes * exp_of_powers(powers, match.traits));
   for (double& share : shares) share /= total;
 }
 

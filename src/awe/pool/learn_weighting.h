@@ -9,13 +9,8 @@ namespace legible::awe {
 // values when rows are few.
 Traits learn_powers(const HeldOut& held, const Sample& sample, Job& job);
 
-// Tilts under which each class's mean probability is its rate.
-std::vector<double> learn_tilts(const HeldOut& held, const Sample& sample,
-                                const TraitReader& reader, const Traits& powers);
-
 // Each match's share of the row's weight.
-void share_out(const HeldOut::Row& row, const TraitReader& reader, const Weighting& weighting,
-               std::vector<double>& shares);
+void share_out(const HeldOut::Row& row, const Traits& powers, std::vector<double>& shares);
 
 }  // namespace legible::awe
 

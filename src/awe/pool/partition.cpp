@@ -7,6 +7,10 @@
 
 namespace legible::awe {
 
+bool has_any(const Directions& directions) {
+  return std::any_of(directions.begin(), directions.end(), [](int sign) { return sign != 0; });
+}
+
 bool bounds_directed(const Condition& condition, const Directions& directions) {
   return directions[condition.feature] != 0 &&
          (std::isfinite(condition.lower) || std::isfinite(condition.upper));
@@ -53,6 +57,35 @@ void MonotoneLeaves::add(const MonotonePartition::Division& division, double low
   if (made) nodes_[division.node].is_leaf = false;
 }
 
+OutcomeRange outcome_range(const Sample& sample) {
+  if (!sample.outcome().regression()) return {};
+  OutcomeRange range{kInfinity, -kInfinity};
+  for (std::size_t row = 0; row < sample.rows(); ++row)
+    range = {std::min(range.least, sample.value(row)), std::max(range.most, sample.value(row))};
+  return range;
+}
+
+double leaf_factor(double mean, OutcomeRange range) {
+  // Widens the range, so that no factor is infinite.
+  constexpr double kMargin = 0.02;
+  const double width = range.most - range.least;
+  const double place = width > 0.0 ? (mean - range.least) / width : 0.5;
+  return 0.25 / ((place + kMargin) * (1.0 - place + kMargin));
+}
+
+std::vector<double> leaf_factors(const Pool& pool, std::size_t dimension, OutcomeRange range) {
+  std::vector<double> means;
+  for (std::size_t rule = 0; rule < pool.size(); ++rule) {
+    const double count = pool.outcome.count(pool.stats_of(rule));
+    const double mean =
+        count > 0.0 ? pool.outcome.mean(pool.stats_of(rule), count, dimension) : range.least;
+    range = {std::min(range.least, mean), std::max(range.most, mean)};
+    means.push_back(mean);
+  }
+  for (double& mean : means) mean = leaf_factor(mean, range);
+  return means;
+}
+
 std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool& pool,
                                  std::size_t dimension, double min_rows) {
   const auto count = [&](int rule) { return pool.outcome.count(pool.stats_of(rule)); };
@@ -73,6 +106,17 @@ std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool&
     if (leaves.is_leaf(node)) rules.push_back(nodes[node]);
   }
   return rules;
+}
+
+std::vector<double> leaf_weights(const std::vector<MonotonePartition>& partitions, const Pool& pool,
+                                 std::size_t dimension, double min_rows, OutcomeRange range) {
+  const std::vector<double> factors = leaf_factors(pool, dimension, range);
+  std::vector<double> weights(pool.size(), 0.0);
+  for (const MonotonePartition& partition : partitions) {
+    for (const int rule : monotone_leaves(partition, pool, dimension, min_rows))
+      weights[rule] += partition.weight * factors[rule];
+  }
+  return weights;
 }
 
 }  // namespace legible::awe

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "awe/pool/pool.h"
+#include "awe/pool/sample.h"
 
 namespace legible::awe {
 
@@ -13,12 +14,16 @@ namespace legible::awe {
 // fall, and otherwise 0.
 using Directions = std::vector<int>;
 
+bool has_any(const Directions& directions);
+
 // Whether a condition bounds a feature that has a direction.
 bool bounds_directed(const Condition& condition, const Directions& directions);
 
-// Rules that divide the rows of one rule along directed features, and share one weight. Moving
-// along such a feature swaps one of them for another and changes no other rule, so the whole
-// average is monotone if their means are in order.
+// Rules that divide the rows of one rule along directed features. Moving along such a feature swaps
+// one of them for another and changes no other rule. They share one weight, times a factor of
+// 1 / ((mean - least) * (most - mean)), so that extreme means count for more. As a mean rises,
+// weight * (mean - least) then rises and weight * (most - mean) falls. So any average within that
+// range is monotone if their means are in order.
 //
 // They are the leaves of a tree. Its root is node 0, and division d makes nodes 2d + 1 and 2d + 2.
 struct MonotonePartition {
@@ -65,10 +70,26 @@ class MonotoneLeaves {
   std::vector<Node> nodes_;
 };
 
+// The least and the greatest outcome.
+struct OutcomeRange {
+  double least = 0.0;
+  double most = 1.0;
+};
+OutcomeRange outcome_range(const Sample& sample);
+
+// What a leaf with this mean multiplies its partition's weight by.
+double leaf_factor(double mean, OutcomeRange range);
+// The same for each rule of a pool. The range is first widened to hold all their means.
+std::vector<double> leaf_factors(const Pool& pool, std::size_t dimension, OutcomeRange range);
+
 // The rules that hold a partition's weight under the pool's present statistics. A division is left
 // unmade if it has too few rows, or would put the means of `dimension` out of order.
 std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool& pool,
                                  std::size_t dimension, double min_rows);
+
+// The weight that each rule has from these partitions.
+std::vector<double> leaf_weights(const std::vector<MonotonePartition>& partitions, const Pool& pool,
+                                 std::size_t dimension, double min_rows, OutcomeRange range);
 
 }  // namespace legible::awe
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -105,12 +104,6 @@ double fit_odds(RareBin& bin, const Sample& sample, double usual_error, Predicti
   return gain;
 }
 
-double held_out_error(const Assessment& assessment) {
-  const std::vector<double>& weights = assessment.weights;
-  return std::inner_product(weights.begin(), weights.end(), assessment.squares.begin(), 0.0) /
-         std::accumulate(weights.begin(), weights.end(), 0.0);
-}
-
 // The rule of this one condition, which is added if the pool lacks it.
 std::size_t rule_of(const Condition& condition, Pool& pool) {
   const std::uint64_t key = key_of(condition);
@@ -132,12 +125,13 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
   for (const RareBin& bin : bins) rules.push_back(rule_of(bin.condition, pool));
   trained.votes.resize(pool.size(), 0.0);
   count_sample(pool, sample, sample.rows(), job);
-  std::vector<double> before = weigh_rules(pool, trained.votes, trained.weighting);
+  const std::vector<double> before = weigh_rules(pool, trained.votes, trained.weighting);
   const std::vector<double> ones(pool.size(), 1.0);
   const std::vector<double> per_vote = weigh_rules(pool, ones, trained.weighting);
-  for (const MonotonePartition& partition : trained.partitions) {
-    before[partition.rule] += partition.weight * per_vote[partition.rule];
-  }
+  std::vector<MonotonePartition> partitions = trained.partitions;
+  for (MonotonePartition& partition : partitions) partition.weight *= per_vote[partition.rule];
+  const std::vector<double> as_leaf =
+      leaf_weights(partitions, pool, 0, trained.weighting.min_rows, outcome_range(sample));
   const Matcher matcher(pool);
   Matcher::Scratch scratch;
   for (std::size_t at = 0; at < bins.size(); ++at) {
@@ -145,7 +139,7 @@ void give_votes(const std::vector<RareBin>& bins, Trained& trained, const Sample
     double others = 0.0;
     for (const std::size_t row : bins[at].rows) {
       for (const int rule : matcher.match(sample.row(row), scratch)) {
-        others += before[rule] * sample.weight(row) / bins[at].count;
+        others += (before[rule] + as_leaf[rule]) * sample.weight(row) / bins[at].count;
       }
     }
     const std::size_t rule = rules[at];
@@ -160,7 +154,7 @@ void add_rare_rules(Trained& trained, const Sample& sample, const Directions& di
                     Job& job) {
   // A rare level may be a single cluster, whose rows would pass for separate evidence.
   if (trained.assessment.weights.empty() || sample.clustered()) return;
-  const double usual_error = held_out_error(trained.assessment);
+  const double usual_error = trained.assessment.mean_square();
   Predictions predictions(trained.pool, sample);
   std::vector<RareBin> missed;
   for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {

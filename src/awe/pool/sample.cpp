@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -125,6 +126,24 @@ Sample::Draw Sample::draw(std::size_t row, std::size_t stream, double share) con
       drawn += random.chance(share) ? 1 : 0;
   }
   return {(drawn + (first ? 1.0 : 0.0)) * copy_weight(row), first};
+}
+
+std::vector<double> count_in_bins(const Sample& sample, std::size_t feature, std::size_t rows) {
+  std::vector<double> counts(sample.bins(feature) + 1, 0.5);
+  for (std::size_t row = 0; row < rows; ++row)
+    counts[sample.row(row)[feature]] += sample.weight(row);
+  return counts;
+}
+
+std::vector<double> normal_scores(const std::vector<double>& counts) {
+  const double total = std::accumulate(counts.begin() + 1, counts.end(), 0.0);
+  std::vector<double> scores = {0.0};
+  double below = 0.0;
+  for (std::size_t bin = 1; bin < counts.size(); below += counts[bin++]) {
+    const double middle = below + counts[bin] / 2.0;
+    scores.push_back(std::log(middle / (total - middle)) / 1.7);
+  }
+  return scores;
 }
 
 }  // namespace legible::awe

@@ -95,6 +95,12 @@ class Sample {
   double scale_ = 1.0;
 };
 
+// The weight of the sample's first `rows` in each bin of a feature, with half a row more in each.
+std::vector<double> count_in_bins(const Sample& sample, std::size_t feature, std::size_t rows);
+
+// Roughly the normal score of each bin of a number, from those counts. That of the missing is 0.
+std::vector<double> normal_scores(const std::vector<double>& counts);
+
 }  // namespace legible::awe
 
 #endif

@@ -13,7 +13,10 @@ constexpr double kSplitTie = 1e-9;
 }  // namespace
 
 Splitter::Splitter(const Sample& sample, double min_rows)
-    : sample_(sample), min_rows_(min_rows), width_(sample.outcome().dimensions() + 1) {
+    : sample_(sample),
+      min_rows_(min_rows),
+      width_(sample.outcome().dimensions() + 1),
+      doubted_(sample.features(), 0) {
   int most = 0;
   for (std::size_t j = 0; j < sample.features(); ++j) most = std::max(most, sample.bins(j));
   sums_.resize((most + 1) * width_);
@@ -40,6 +43,30 @@ void Splitter::fill(Span<DrawnRow> rows, int feature) {
     if (slot(bin)[0] == 0.0) continue;
     filled_.push_back(bin);
     for (std::size_t k = 0; k < width_; ++k) present_[k] += slot(bin)[k];
+  }
+}
+
+void Splitter::clear() {
+  std::fill_n(slot(kMissing), width_, 0.0);
+  for (const int bin : filled_) std::fill_n(slot(bin), width_, 0.0);
+}
+
+// How far the filled levels differ beyond chance, in standard deviations of chi-squared.
+double Splitter::level_evidence(double variance) {
+  double between = -explained(present_.data());
+  for (const int bin : filled_) between += explained(slot(bin));
+  const double freedom = std::max(1.0, static_cast<double>(filled_.size()) - 1.0);
+  return (between / variance - freedom) / std::sqrt(2.0 * freedom);
+}
+
+void Splitter::screen_factors(Span<DrawnRow> rows, double variance) {
+  constexpr int kManyLevels = 6;
+  constexpr double kLeastOverall = 2.0;
+  for (int feature = 0; feature < static_cast<int>(sample_.features()); ++feature) {
+    if (sample_.numeric(feature) || sample_.bins(feature) < kManyLevels) continue;
+    fill(rows, feature);
+    doubted_[feature] = static_cast<char>(level_evidence(variance) < kLeastOverall);
+    clear();
   }
 }
 
@@ -114,6 +141,11 @@ Split Splitter::best_split(Span<DrawnRow> rows, int feature, double variance, do
   // Sorting levels by their outcome finds a gain in noise, of about this much for each.
   constexpr double kLevelCost = 0.64;
   if (grouped) gain -= kLevelCost * variance * static_cast<double>(filled_.size() - 2);
+  constexpr double kLeastIfDoubted = 4.0;
+  if (doubted_[feature] != 0 && level_evidence(variance) < kLeastIfDoubted) {
+    gain = 0.0;
+    boundary = 0;
+  }
 
   const double* const missing = slot(kMissing);
   const bool has_missing = has_enough(missing[0], min_rows_) && has_enough(present_[0], min_rows_);
@@ -129,8 +161,7 @@ Split Splitter::best_split(Span<DrawnRow> rows, int feature, double variance, do
   split.has_missing = has_missing;
   split.complete = missing[0] == 0.0;
   if (boundary > 0 || has_missing) describe(feature, boundary, split);
-  std::fill_n(slot(kMissing), width_, 0.0);
-  for (const int bin : filled_) std::fill_n(slot(bin), width_, 0.0);
+  clear();
   return split;
 }
 

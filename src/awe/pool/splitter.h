@@ -36,6 +36,9 @@ class Splitter {
  public:
   Splitter(const Sample& sample, double min_rows);
 
+  // If the many levels of a factor do not differ on these rows, its splits need strong evidence.
+  void screen_factors(Span<DrawnRow> rows, double variance);
+
   // The feature's best split among about `tries` cuts. It names no feature if none leaves enough
   // rows. `variance` is that of the rows' outcomes.
   Split best_split(Span<DrawnRow> rows, int feature, double variance, double tries, Random& random);
@@ -44,15 +47,18 @@ class Splitter {
   double* slot(int bin) { return &sums_[bin * width_]; }
   double explained(const double* sums) const;
   void fill(Span<DrawnRow> rows, int feature);
+  double level_evidence(double variance);
+  void clear();
   void order_levels(Random& random);
   std::pair<double, std::size_t> best_boundary(double tries, Random& random);
   void describe(int feature, std::size_t boundary, Split& split) const;
 
   const Sample& sample_;
   double min_rows_;
-  std::size_t width_;         // A count, then a sum for each dimension of the outcome.
-  std::vector<double> sums_;  // For each bin. Zero between calls.
-  std::vector<int> filled_;   // The bins that hold rows, apart from the missing.
+  std::size_t width_;          // A count, then a sum for each dimension of the outcome.
+  std::vector<double> sums_;   // For each bin. Zero between calls.
+  std::vector<int> filled_;    // The bins that hold rows, apart from the missing.
+  std::vector<char> doubted_;  // For each feature.
   std::vector<double> present_;
   std::vector<double> left_;
   std::vector<double> right_;

@@ -47,19 +47,22 @@ bool overlaps(const std::vector<char>& marked, std::size_t count, const std::vec
   const auto other = static_cast<double>(count);
   const double needed = share * (own + other) / (1.0 + share) * (1.0 - 1e-9);
   if (std::min(own, other) < needed) return false;
-  auto spare = static_cast<int>(own - needed);
-  for (const int row : rows) {
-    spare -= 1 - marked[row];
-    if (spare < 0) return false;
+  const auto spare = static_cast<std::size_t>(own - needed);
+  std::size_t misses = 0;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    misses += 1 - marked[rows[at]];
+    // The rows are in random order, so many early misses settle it.
+    if (misses > std::min(spare, 3 + at / 3)) return false;
   }
   return true;
 }
 
-// For each row, the rules that have it among their first few, by their number of rows. Rows are in
-// random order, so a rule is all but sure to hold one of the first few of a near copy.
+// Rows are in random order, so near copies are all but sure to share one of their first few.
+constexpr std::size_t kProbes = 3;
+
+// For each row, the rules that have it among their first few, by their number of rows.
 std::vector<std::vector<std::pair<double, int>>> index_by_first_rows(
     const Cover& cover, const std::vector<int>& rules) {
-  constexpr std::size_t kProbes = 3;
   std::vector<std::vector<std::pair<double, int>>> index(cover.rows);
   for (const int rule : rules) {
     const std::vector<int>& rows = cover.rows_of[rule];
@@ -85,7 +88,7 @@ std::vector<int> by_preference(const Pool& pool) {
 
 // Returns the rule that each was merged into, which may be itself.
 std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
-  constexpr double kOverlap = 0.75;
+  constexpr double kOverlap = 0.85;
   std::vector<int> merged_into(pool.size());
   std::iota(merged_into.begin(), merged_into.end(), 0);
   const std::vector<int> order = by_preference(pool);
@@ -101,7 +104,7 @@ std::vector<int> merge_near_copies(Pool& pool, const Cover& cover, Job& job) {
     const auto size = static_cast<double>(rows.size());
     const std::pair<double, int> smallest = {size * kOverlap - 0.01, 0};
     for (const int row : rows) marked[row] = 1;
-    for (const int row : rows) {
+    for (const int row : Span<int>(rows.data(), std::min(2 * kProbes, rows.size()))) {
       auto entry = std::lower_bound(index[row].begin(), index[row].end(), smallest);
       for (; entry != index[row].end() && entry->first < size / kOverlap + 0.01; ++entry) {
         const int rule = entry->second;

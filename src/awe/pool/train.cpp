@@ -44,39 +44,43 @@ void forget_dropped_rules(const Pool& pool, std::vector<char> kept, HeldOut& hel
 }
 
 // Fits the weights of the pool and of its partitions to the examples, and turns them into votes.
-// The pool's weights then include those of the partitions.
-void fit_votes(Trained& trained, Examples& examples, bool is_new_pool, Job& job) {
+// The pool's weights then include those of the partitions. Returns the mean squared miss.
+double fit_votes(Trained& trained, OutcomeRange range, Examples& examples, Job& job) {
   Pool& pool = trained.pool;
   std::vector<SharedWeight> shared;
   for (std::size_t rule = 0; rule < pool.size(); ++rule) {
-    if (pool.weight[rule] > 0.0) shared.push_back({{static_cast<int>(rule)}, pool.weight[rule]});
+    if (pool.weight[rule] > 0.0)
+      shared.push_back({{{static_cast<int>(rule), 1.0}}, pool.weight[rule]});
   }
   const std::size_t singles = shared.size();
+  const std::vector<double> factors = leaf_factors(pool, 0, range);
   for (const MonotonePartition& partition : trained.partitions) {
-    shared.push_back(
-        {monotone_leaves(partition, pool, 0, trained.weighting.min_rows), partition.weight});
+    shared.push_back({{}, partition.weight});
+    for (const int rule : monotone_leaves(partition, pool, 0, trained.weighting.min_rows))
+      shared.back().rules.emplace_back(rule, factors[rule]);
   }
   const auto share_weights = [&] {
     pool.weight.assign(pool.size(), 0.0);
     for (const SharedWeight& one : shared) {
-      for (const int rule : one.rules) pool.weight[rule] += one.weight;
+      for (const auto& [rule, factor] : one.rules) pool.weight[rule] += factor * one.weight;
     }
   };
   share_weights();
-  if (is_new_pool) examples.match(pool, job);
-  distil(pool, examples, shared, job);
+  if (examples.met.empty()) examples.match(pool, job);
+  const double gap = distil(pool, examples, shared, job);
   share_weights();
   const std::vector<double> per_vote =
       weigh_rules(pool, std::vector<double>(pool.size(), 1.0), trained.weighting);
   trained.votes.assign(pool.size(), 0.0);
   for (std::size_t at = 0; at < singles; ++at) {
-    const int rule = shared[at].rules[0];
+    const int rule = shared[at].rules[0].first;
     trained.votes[rule] = shared[at].weight / per_vote[rule];
   }
   for (std::size_t at = singles; at < shared.size(); ++at) {
     MonotonePartition& partition = trained.partitions[at - singles];
     partition.weight = shared[at].weight / per_vote[partition.rule];
   }
+  return gap;
 }
 
 }  // namespace
@@ -93,18 +97,12 @@ Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job)
   HeldOut held = hold_out(forest, sample, weighting, job);
   weighting.powers = learn_powers(held, sample, job);
 
-  std::vector<double> votes = count_votes(forest, reader, weighting.powers);
+  const std::vector<double> votes = count_votes(forest, reader, weighting.powers);
   // As if a quarter of the trees had found it.
   trained.late_votes = 0.25 * votes[0] / kBaselineVote;
-  const std::vector<double> own = weigh_rules(pool, votes, weighting);
-  pool.weight = own;
-  forget_dropped_rules(pool, thin_rules(pool, sample, kMostRules, job), held);
-  weighting.tilts = learn_tilts(held, sample, reader, weighting.powers);
-  for (std::size_t rule = 0; rule < pool.size(); ++rule) {
-    votes[rule] *= pool.weight[rule] > 0.0 ? pool.weight[rule] / own[rule] : 0.0;
-  }
   pool.weight = weigh_rules(pool, votes, weighting);
-  const Teacher teacher(sample, pool, held, weighting, job);
+  forget_dropped_rules(pool, thin_rules(pool, sample, kMostRules, job), held);
+  const Teacher teacher(sample, pool, held, weighting, 1.0, job);
   trained.assessment = assess(held, teacher.held_out(), pool, sample, weighting, job);
 
   job.set_stage(0.8, 1.0);
@@ -112,15 +110,15 @@ Trained train_pool(const Sample& sample, const PoolSettings& settings, Job& job)
   Examples examples(sample, teacher, std::min(kMostExamples, 40 * sample.rows()), job);
   trained.pool = teacher.pool();
   const Directions& directions = settings.directions;
-  const bool is_directed =
-      std::any_of(directions.begin(), directions.end(), [](int sign) { return sign != 0; });
-  if (is_directed) {
+  if (has_any(directions)) {
     DirectedPool directed =
         impose_directions(teacher.pool(), examples, sample, held.counted, settings, job);
     trained.pool = std::move(directed.pool);
     trained.partitions = std::move(directed.partitions);
+    examples.met.clear();
   }
-  fit_votes(trained, examples, is_directed, job);
+  const double gap = fit_votes(trained, outcome_range(sample), examples, job);
+  trained.assessment.allow_for_student(gap, examples.mean_spread(trained.pool));
   add_rare_rules(trained, sample, directions, job);
   return trained;
 }
@@ -135,7 +133,7 @@ Teacher train_teacher(const Sample& sample, double effort, Job& job) {
   weighting.powers = learn_powers(held, sample, job);
   forest.pool.weight =
       weigh_rules(forest.pool, count_votes(forest, reader, weighting.powers), weighting);
-  return {sample, forest.pool, held, weighting, job};
+  return {sample, forest.pool, held, weighting, effort, job};
 }
 
 }  // namespace legible::awe

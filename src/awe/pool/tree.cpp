@@ -22,6 +22,7 @@ class TreeGrower {
   }
 
   std::vector<Branch> grow(std::vector<DrawnRow>& rows) {
+    splitter_.screen_factors(rows, moments(rows).second);
     divide(0, rows.data(), rows.data() + rows.size(), {}, 0);
     return std::move(branches_);
   }

@@ -14,7 +14,7 @@ struct TreeSettings {
   int steps = 24;              // The most divisions on the way to it.
   double min_rows = 5.0;
   double feature_share = 0.5;
-  std::size_t runners_up = 4;  // Further splits of a node that give rules.
+  std::size_t runners_up = 2;  // Further splits of a node that give rules.
   double cut_tries = 0.5;      // For each feature, times the root of the number of rows.
 };
 

@@ -61,22 +61,10 @@ Traits TraitReader::read(const double* stats, double evidence, const Provenance&
   return traits;
 }
 
-double TraitReader::excess(double share, std::size_t k) const {
-  return share > 0.0 ? share / (share + means_[k]) : 0.0;
-}
-
 double exp_of_powers(const Traits& powers, const Traits& traits) {
   constexpr double kFarthest = 200.0;
   const double sum = std::inner_product(powers.begin(), powers.end(), traits.begin(), 0.0);
   return std::exp(std::clamp(sum, -kFarthest, kFarthest));
-}
-
-double tilt_factor(const TraitReader& reader, const std::vector<double>& tilts,
-                   const double* counts, double total) {
-  double sum = 0.0;
-  for (std::size_t k = 0; k < tilts.size(); ++k)
-    sum += tilts[k] * reader.excess(counts[k] / total, k);
-  return std::exp(sum);
 }
 
 std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, const Weighting& weighting) {
@@ -88,8 +76,12 @@ std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, const Weig
     if (rule > 0 && (votes[rule] == 0.0 || !has_enough(count, weighting.min_rows))) continue;
     const double evidence = reader.evidence(stats, pool.stats_of(pool.parent[rule]));
     const Traits traits = reader.read(stats, evidence);
-    weights[rule] = votes[rule] * exp_of_powers(weighting.powers, traits) *
-                    tilt_factor(reader, weighting.tilts, stats, count);
+    double tilt = 0.0;
+    for (std::size_t k = 0; k < weighting.tilts.size(); ++k) {
+      const double share = stats[k] / count;
+      if (share > 0.0) tilt += weighting.tilts[k] * (share / (share + reader.rate(k)));
+    }
+    weights[rule] = votes[rule] * exp_of_powers(weighting.powers, traits) * std::exp(tilt);
   }
   return weights;
 }

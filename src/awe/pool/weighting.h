@@ -28,8 +28,8 @@ using Traits = std::array<double, kTraits>;
 constexpr std::size_t kCountedTraits = kRunnerUp;
 using Provenance = std::array<double, kTraits - kCountedTraits>;
 
-// A rule's weight is its votes times exp(powers . traits), and times a factor for its mix of
-// classes, which calibrates their rates.
+// A rule's weight is its votes times exp(powers . traits). Fits of format 2 also have `tilts`,
+// which give a factor for a rule's mix of classes.
 struct Weighting {
   Traits powers{};
   std::vector<double> tilts;  // For each class.
@@ -44,8 +44,6 @@ class TraitReader {
   // The chi-squared statistic, for each dimension, of a rule against the rest of its parent.
   double evidence(const double* stats, const double* parent) const;
   Traits read(const double* stats, double evidence, const Provenance& provenance = {}) const;
-  // How far class k's share lies above its rate, on a scale that suits rare classes.
-  double excess(double share, std::size_t k) const;
   double rate(std::size_t k) const { return means_[k]; }
 
  private:
@@ -60,8 +58,6 @@ class TraitReader {
 std::vector<double> weigh_rules(const Pool& pool, Span<double> votes, const Weighting& weighting);
 
 double exp_of_powers(const Traits& powers, const Traits& traits);
-double tilt_factor(const TraitReader& reader, const std::vector<double>& tilts,
-                   const double* counts, double total);
 
 }  // namespace legible::awe
 

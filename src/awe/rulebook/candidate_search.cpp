@@ -40,6 +40,7 @@ CandidateSearch::CandidateSearch(const Rulebook& book, const SignificanceTest& t
       test_(test),
       dimensions_(training_.dimensions()),
       width_(1 + dimensions_ + Weights().size() * (dimensions_ + 2)),
+      range_(outcome_range(training_.sample())),
       terms_(training_.rows() * width_) {}
 
 void CandidateSearch::prepare(const Weights& weights) {
@@ -288,47 +289,51 @@ Entries CandidateSearch::best_division(PartitionPlan plan, int feature,
   const std::vector<Conditions> nodes = plan.nodes(directions);
   std::optional<MonotoneLeaves> leaves = ordered_leaves(plan, nodes);
   if (!leaves) return {};
-  // For each trial weight: the gain of the present leaves, and the best division with its own.
-  Weights gains{};
-  Weights added = {-kInfinity, -kInfinity, -kInfinity};
-  std::array<MonotonePartition::Division, 3> best{};
+  const auto is_same = [&](const auto& division) { return division.feature == feature; };
+  // A leaf that did not bound the feature would have to say that it is known.
+  const bool divides_all = std::none_of(plan.divisions.begin(), plan.divisions.end(), is_same);
+  struct Choice {
+    double gain = -kInfinity;
+    MonotonePartition::Division division{};
+    double low = 0.0;
+    double high = 0.0;
+  } best;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (!leaves->is_leaf(node)) continue;
     fill(start_from(nodes[node]), feature);
     accumulate_bins();
     const std::vector<double> whole = sums_between(0, order_.size());
-    for (std::size_t t = 0; t < gains.size(); ++t) gains[t] += gain_at(whole.data(), t);
     for (std::size_t at = 1; at < order_.size(); ++at) {
       std::vector<double> low = sums_between(0, at);
       std::vector<double> high = sums_between(at, order_.size());
       if (direction < 0) std::swap(low, high);
-      const MonotonePartition::Division division{
-          static_cast<int>(node), feature, range_between(feature, 0, at).upper * direction, 0, 0};
-      if (!has_enough(std::min(low[0], high[0]), test_.min_rows()) ||
-          !(test_.statistic(low.data(), whole.data(), base_squares_) > kLeastDivisionEvidence) ||
-          !leaves->allows(division, low[1] / low[0], high[1] / high[0])) {
-        continue;
-      }
-      for (std::size_t t = 0; t < gains.size(); ++t) {
-        const double gain =
-            gain_at(low.data(), t) + gain_at(high.data(), t) - gain_at(whole.data(), t);
-        if (!(gain > added[t] + kGainTie * book_.variance())) continue;
-        added[t] = gain;
-        best[t] = division;
+      if (!has_enough(std::min(low[0], high[0]), test_.min_rows())) continue;
+      const Choice choice{
+          gain_at(low.data(), 1) + gain_at(high.data(), 1) - gain_at(whole.data(), 1),
+          {static_cast<int>(node), feature, range_between(feature, 0, at).upper * direction, 0, 0},
+          low[1] / low[0],
+          high[1] / high[0]};
+      if (!(choice.gain > best.gain + kGainTie * book_.variance())) continue;
+      const double own = test_.statistic(low.data(), whole.data(), base_squares_);
+      if ((divides_all || own > kLeastDivisionEvidence) &&
+          leaves->allows(choice.division, choice.low, choice.high)) {
+        best = choice;
       }
     }
+    if (!divides_all) continue;
+    if (!std::isfinite(best.gain)) return {};
+    leaves->add(best.division, best.low, best.high, true);
+    plan.divisions.push_back(std::exchange(best, {}).division);
   }
-  for (std::size_t t = 0; t < gains.size(); ++t) gains[t] += added[t] - penalties_[t];
-  const auto trial =
-      static_cast<std::size_t>(std::max_element(gains.begin(), gains.end()) - gains.begin());
-  if (!std::isfinite(gains[trial])) return {};
-  plan.divisions.push_back(best[trial]);
+  if (!divides_all && !std::isfinite(best.gain)) return {};
+  if (!divides_all) plan.divisions.push_back(best.division);
   std::vector<Conditions> divided = plan.nodes(directions);
   for (const MonotonePartition::Division& division : plan.divisions) divided[division.node].clear();
   Entries entries;
   for (Conditions& conditions : divided) {
     if (conditions.empty()) continue;
-    entries.push_back(book_.make_entry(std::move(conditions), weights_[trial]));
+    entries.push_back(book_.make_entry(std::move(conditions), weights_[1]));
+    entries.back().factor = leaf_factor(entries.back().mean[0], range_);
     entries.back().shares_weight = entries.size() > 1;
   }
   entries[0].plan = std::move(plan);

@@ -36,8 +36,8 @@ class CandidateSearch {
   // directions, if any are given.
   Candidate refine(Candidate rule, std::size_t most_conditions, const Directions& avoided = {});
 
-  // The leaves of a partition with its best further division on a directed feature, at the best
-  // weight. There are none if no division keeps the means in order.
+  // The leaves of a partition with its best further division on a directed feature, at the middle
+  // weight. A new feature divides every leaf. There are none if the means cannot stay in order.
   Entries best_division(PartitionPlan plan, int feature, const Directions& directions);
 
  private:
@@ -70,6 +70,7 @@ class CandidateSearch {
   // A row's terms: its weight, its outcome, and for each trial weight the parts of the gain that
   // are constant, linear and quadratic in the rule's mean.
   std::size_t width_;
+  OutcomeRange range_;
   Weights weights_{};
   Weights penalties_{};
   std::vector<double> terms_;

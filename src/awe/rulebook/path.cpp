@@ -17,8 +17,8 @@ void predict_row(const RuleSet& rule_set, Span<Bin> bins, Outcome outcome,
   double total = 0.0;
   for (const Entry& entry : rule_set) {
     if (!meets_all(entry.conditions, bins)) continue;
-    total += entry.weight;
-    for (std::size_t k = 0; k < means.size(); ++k) means[k] += entry.weight * entry.mean[k];
+    total += entry.full_weight();
+    for (std::size_t k = 0; k < means.size(); ++k) means[k] += entry.full_weight() * entry.mean[k];
   }
   for (double& mean : means) mean /= total;
   if (outcome.classes == 2) means.push_back(1.0 - means[0]);

@@ -5,14 +5,14 @@
 #include <numeric>
 #include <utility>
 
-#include "awe/pool/solve.h"
+#include "awe/pool/cholesky.h"
 
 namespace legible::awe {
 
 namespace {
 
 constexpr double kWeightPenalty = 1.0;
-constexpr double kConditionPenalty = 1.0;
+constexpr double kNoisePenalty = 5.0;
 constexpr double kLevelPenalty = 0.5;
 constexpr double kBaselineLogWeight = -1.5;
 constexpr double kFarthestLogWeight = 7.0;
@@ -29,7 +29,7 @@ std::vector<Conditions> PartitionPlan::nodes(const Directions& directions) const
   std::vector<Conditions> all = {root};
   for (const MonotonePartition::Division& division : divisions) {
     const int direction = directions[division.feature];
-    for (const bool is_above : {direction<0, direction> 0}) {
+    for (const bool is_above : {direction == -1, direction == 1}) {
       all.push_back(Conditions(all[division.node]));
       for (Condition& condition : all.back()) {
         if (condition.feature != division.feature) continue;
@@ -88,7 +88,9 @@ double Rulebook::weight_penalty(double weight) const {
 double Rulebook::condition_penalty(const Condition& condition) const {
   const auto levels = static_cast<double>(std::max<std::size_t>(condition.values.size(), 1));
   const bool two_ends = std::isfinite(condition.lower) && std::isfinite(condition.upper);
-  return variance_ * (kConditionPenalty * (two_ends ? 2.0 : 1.0) + kLevelPenalty * (levels - 1.0));
+  // Only real rows have noise for a condition to fit.
+  const double unit = variance_ * (1.0 + kNoisePenalty * training_.real_share());
+  return unit * ((two_ends ? 2.0 : 1.0) + kLevelPenalty * (levels - 1.0));
 }
 
 double Rulebook::gain(const Entries& added) const {
@@ -99,18 +101,20 @@ double Rulebook::gain(const Entries& added) const {
       double before = 0.0;
       double after = 0.0;
       for (std::size_t k = 0; k < dimensions_; ++k) {
-        const double miss = misses(i)[k] + entry.weight * (training_.target(i)[k] - entry.mean[k]);
+        const double miss =
+            misses(i)[k] + entry.full_weight() * (training_.target(i)[k] - entry.mean[k]);
         before += misses(i)[k] * misses(i)[k];
         after += miss * miss;
       }
-      const double total = totals_[i] + entry.weight;
+      const double total = totals_[i] + entry.full_weight();
       gain += loss_weights_[i] * (before / (totals_[i] * totals_[i]) - after / (total * total));
     }
   }
   return gain / static_cast<double>(added.size());
 }
 
-void Rulebook::tally(const Entry& entry, double weight) {
+void Rulebook::tally(const Entry& entry, double sign) {
+  const double weight = sign * entry.full_weight();
   for (const int i : entry.rows) {
     totals_[i] += weight;
     for (std::size_t k = 0; k < dimensions_; ++k) {
@@ -121,7 +125,7 @@ void Rulebook::tally(const Entry& entry, double weight) {
 
 void Rulebook::add(Entries added) {
   for (Entry& entry : added) {
-    tally(entry, entry.weight);
+    tally(entry, 1.0);
     entries_.push_back(std::move(entry));
   }
 }
@@ -129,7 +133,7 @@ void Rulebook::add(Entries added) {
 Entries Rulebook::remove_first() {
   Entries removed;
   do {
-    tally(entries_[1], -entries_[1].weight);
+    tally(entries_[1], -1.0);
     removed.push_back(std::move(entries_[1]));
     entries_.erase(entries_.begin() + 1);
   } while (entries_.size() > 1 && entries_[1].shares_weight);
@@ -160,7 +164,7 @@ void Rulebook::reweigh_rows() {
 double Rulebook::retally() {
   totals_.assign(training_.rows(), 0.0);
   misses_.assign(training_.rows() * dimensions_, 0.0);
-  for (const Entry& entry : entries_) tally(entry, entry.weight);
+  for (const Entry& entry : entries_) tally(entry, 1.0);
   bias_.assign(dimensions_, 0.0);
   double error = 0.0;
   for (std::size_t i = 0; i < training_.rows(); ++i) {
@@ -213,7 +217,8 @@ std::vector<double> Rulebook::newton_step() const {
       for (std::size_t a = 0; a < count; ++a) {
         const Entry& entry = entries_[met[a]];
         const std::size_t own = place[met[a]];
-        slopes[a] = entry.weight * per_total * (training_.target(i)[k] - entry.mean[k] - miss);
+        slopes[a] =
+            entry.full_weight() * per_total * (training_.target(i)[k] - entry.mean[k] - miss);
         const double weighted = loss_weights_[i] * slopes[a];
         descent[own] -= weighted * miss;
         bias_slopes[k * size + own] += training_.count(i) * slopes[a];
@@ -233,7 +238,7 @@ std::vector<double> Rulebook::newton_step() const {
         curvature[r * size + b] += weighted * bias_slopes[k * size + b];
     }
   }
-  std::vector<double> move = solve_definite(std::move(curvature), std::move(descent));
+  std::vector<double> move = Cholesky(std::move(curvature), size).solve(std::move(descent));
   for (std::size_t r = 0; r < move.size(); ++r) move[r] = move[place[r]];
   return move;
 }

@@ -24,8 +24,11 @@ struct Entry {
   std::vector<int> rows;  // Places among the training's rows.
   std::vector<double> mean;
   double weight = 1.0;
+  double factor = 1.0;         // On the weight, for a leaf of a partition.
   bool shares_weight = false;  // With the entry before, as a further leaf of its partition.
   PartitionPlan plan{};        // Held by the first leaf.
+
+  double full_weight() const { return weight * factor; }
 };
 
 // One rule, or the leaves of a partition.
@@ -65,7 +68,7 @@ class Rulebook {
   void calibrate_mean();
 
  private:
-  void tally(const Entry& entry, double weight);
+  void tally(const Entry& entry, double sign);
   double retally();
   void reweigh_rows();
   double prior_penalty() const;

@@ -25,7 +25,6 @@ std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& setti
   plan.steps = static_cast<int>(settings.conditions) + 1;
   plan.min_rows = settings.min_rows;
   plan.feature_share = 0.3;
-  plan.runners_up = 2;
   const Sample& sample = book.training().sample();
   PoolBuilder builder(sample.outcome());
   for (std::size_t tree = 0; tree < kTrees; ++tree) {
@@ -54,8 +53,7 @@ class RuleSelector {
         book_(training),
         test_(training.sample(), settings.min_rows),
         search_(book_, test_),
-        is_directed_(std::any_of(settings.directions.begin(), settings.directions.end(),
-                                 [](int sign) { return sign != 0; })) {}
+        is_directed_(has_any(settings.directions)) {}
 
   std::vector<RuleSet> select() {
     std::vector<RuleSet> rule_sets = {rule_set()};
@@ -84,8 +82,13 @@ class RuleSelector {
     calibrated.calibrate_mean();
     RuleSet entries;
     for (const Entry& entry : calibrated.entries()) {
-      entries.push_back(
-          {entry.conditions, {}, entry.mean, entry.weight, entry.shares_weight, entry.plan});
+      entries.push_back({entry.conditions,
+                         {},
+                         entry.mean,
+                         entry.weight,
+                         entry.factor,
+                         entry.shares_weight,
+                         entry.plan});
     }
     return entries;
   }
@@ -125,8 +128,9 @@ class RuleSelector {
     }
   }
 
-  // Divides one more leaf of a partition, which may be new, along a feature.
+  // Divides a partition, which may be new, along a feature if that has a direction.
   void consider_division(PartitionPlan plan, int feature, Best& best) {
+    if (settings_.directions[feature] == 0) return;
     const auto is_same = [&](const Condition& condition) { return condition.feature == feature; };
     const auto own = std::find_if(plan.root.begin(), plan.root.end(), is_same);
     if (own == plan.root.end()) {
@@ -134,19 +138,13 @@ class RuleSelector {
     } else if (own->test == Test::kMissing) {
       return;
     }
-    const std::size_t size = book_.entries().size() + plan.divisions.size() + 1;
-    if (plan.root.size() > settings_.conditions || size > settings_.rules) return;
-    consider(search_.best_division(std::move(plan), feature, settings_.directions), best);
+    if (plan.root.size() > settings_.conditions) return;
+    Entries leaves = search_.best_division(std::move(plan), feature, settings_.directions);
+    if (book_.entries().size() - 1 + leaves.size() <= settings_.rules)
+      consider(std::move(leaves), best);
   }
 
-  void consider_divisions(const PartitionPlan& plan, Best& best) {
-    for (std::size_t feature = 0; feature < settings_.directions.size(); ++feature) {
-      if (settings_.directions[feature] != 0)
-        consider_division(plan, static_cast<int>(feature), best);
-    }
-  }
-
-  // Gives a further leaf to the partition that gains most by one, if that beats `needed`.
+  // Divides the partition that gains most for each further leaf, if that beats `needed`.
   bool grow_partition(double needed) {
     Best best{{}, needed};
     std::size_t best_turn = 0;
@@ -157,12 +155,17 @@ class RuleSelector {
       left -= old.size();
       if (old.size() > 1) {
         search_.prepare({old[0].weight / 2.5, old[0].weight, old[0].weight * 2.5});
-        Best grown{{}, -kInfinity};
-        consider_divisions(old[0].plan, grown);
-        const double gain = grown.gain * (size + 1.0) - book_.gain(old) * size;
-        if (gain > best.gain + 1e-6 * book_.variance()) {
-          best = {std::move(grown.entries), gain};
-          best_turn = turns;
+        const double before = book_.gain(old) * size;
+        for (int feature = 0; feature < static_cast<int>(settings_.directions.size()); ++feature) {
+          Best grown{{}, -kInfinity};
+          consider_division(old[0].plan, feature, grown);
+          if (grown.entries.empty()) continue;
+          const auto leaves = static_cast<double>(grown.entries.size());
+          const double gain = (grown.gain * leaves - before) / (leaves - size);
+          if (gain > best.gain + 1e-6 * book_.variance()) {
+            best = {std::move(grown.entries), gain};
+            best_turn = turns;
+          }
         }
       }
       book_.add(std::move(old));
@@ -203,10 +206,9 @@ class RuleSelector {
     return {usual / 8.0, usual * 0.8, usual * 8.0};
   }
 
-  bool add_rule(bool rescore_all) {
+  void search_rules(bool rescore_all, Best& best) {
     search_.prepare(usual_weights());
     rank_seeds(rescore_all);
-    Best best;
     const std::size_t tried = is_directed_ ? 4 : 2;
     // The best seeds may lead only to rules that the book has, or that fail the test.
     constexpr std::size_t kMostTried = 12;
@@ -220,9 +222,16 @@ class RuleSelector {
       consider(search_.refine(seed, settings_.conditions), best);
     }
     consider(search_.refine({}, settings_.conditions, settings_.directions), best);
-    consider_divisions({}, best);
+  }
+
+  bool add_rule(bool rescore_all) {
+    Best best;
+    search_rules(rescore_all, best);
+    for (int feature = 0; feature < static_cast<int>(settings_.directions.size()); ++feature)
+      consider_division({}, feature, best);
     if (is_directed_ && grow_partition(best.gain)) return true;
     if (best.entries.empty()) return !rescore_all && add_rule(true);
+    test_.accept(best.entries[0].conditions);
     book_.add(std::move(best.entries));
     return true;
   }

@@ -23,8 +23,7 @@ using RuleSet = std::vector<Entry>;
 // The rulebook of each size, from the baseline alone up to the most, or to where no rule gains.
 // Rules are added one at a time. All weights are refitted each time, and now and then each rule is
 // reconsidered in the light of the others. A directed feature enters only through monotone
-// partitions, and
-// the sizes that one skips repeat the size before.
+// partitions, and the sizes that one skips repeat the size before.
 std::vector<RuleSet> select_rules(const TrainingSet& training, const RulebookSettings& settings,
                                   Job& job);
 

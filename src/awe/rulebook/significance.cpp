@@ -21,16 +21,30 @@ SignificanceTest::SignificanceTest(const Sample& sample, double min_rows)
     : sample_(sample),
       min_rows_(min_rows),
       dimensions_(sample.outcome().free_dimensions()),
-      log_contexts_(sample.features(), 0.0) {
-  const double conditions = kMostDistinctCuts * static_cast<double>(sample.features());
-  for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature) {
-    if (!matters_alone(feature)) log_contexts_[feature] = std::log(conditions * conditions / 2.0);
-  }
+      proven_(sample.features(), 0) {
+  // Benjamini and Hochberg's rule: the more features clearly matter, the less the next one needs.
+  constexpr double kRoom = 4.0;
+  std::vector<double> evidence;
+  for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature)
+    evidence.push_back(evidence_alone(feature));
+  std::vector<double> ranked = evidence;
+  std::sort(ranked.rbegin(), ranked.rend());
+  const auto needed = [&](std::size_t rank) {
+    return kRoom + 2.0 * std::log(static_cast<double>(ranked.size()) / static_cast<double>(rank));
+  };
+  std::size_t rank = ranked.size();
+  while (rank > 1 && !(ranked[rank - 1] > needed(rank))) --rank;
+  for (std::size_t j = 0; j < evidence.size(); ++j)
+    proven_[j] = static_cast<char>(evidence[j] > needed(rank));
 }
 
-// Whether one of its levels, one of its cuts or its being missing passes with room to spare.
-bool SignificanceTest::matters_alone(int feature) const {
-  constexpr double kRoom = 3.0;
+void SignificanceTest::accept(const Conditions& conditions) {
+  for (const Condition& condition : conditions) proven_[condition.feature] = 1;
+}
+
+// The best statistic of one of its levels, one of its cuts, its being missing or a trend over its
+// bins, less what the number of tries accounts for.
+double SignificanceTest::evidence_alone(int feature) const {
   const std::size_t width = 1 + dimensions_;
   std::vector<double> sums((sample_.bins(feature) + 1) * width, 0.0);
   std::vector<double> all(width, 0.0);
@@ -41,15 +55,27 @@ bool SignificanceTest::matters_alone(int feature) const {
     squares += sample_.weight(row) * sample_.value(row) * sample_.value(row);
   }
   const bool numeric = sample_.numeric(feature);
-  const double needed =
-      kRoom + threshold(numeric ? Condition{feature, Test::kRange, 1.0, kInfinity, {}}
-                                : Condition{feature, Test::kAmong, -kInfinity, kInfinity, {1.0}});
+  double best = 0.0;
   for (std::size_t at = 0; at < sums.size(); at += width) {
     for (std::size_t k = 0; numeric && at > width && k < width; ++k)
       sums[at + k] += sums[at + k - width];
-    if (statistic(&sums[at], all.data(), squares) > needed) return true;
+    best = std::max(best, statistic(&sums[at], all.data(), squares));
   }
-  return false;
+  const double tries = sample_.bins(feature) - 1.0;
+  best -= 2.0 * std::log(std::max(1.0, numeric ? std::min(tries, 2.0 * kMostDistinctCuts) : tries));
+  return numeric ? std::max(best, trend(feature)) : best;
+}
+
+// The robust score statistic of a line through the bins, for the dimension where it is largest.
+double SignificanceTest::trend(int feature) const {
+  std::vector<int> rows;
+  std::vector<double> bins;
+  for (std::size_t row = 0; row < sample_.rows(); ++row) {
+    if (sample_.row(row)[feature] == kMissing) continue;
+    rows.push_back(static_cast<int>(row));
+    bins.push_back(sample_.row(row)[feature]);
+  }
+  return robust_statistic(rows, bins) - 2.0 * std::log(static_cast<double>(dimensions_));
 }
 
 void SignificanceTest::add_row(std::size_t row, double* sums) const {
@@ -58,23 +84,28 @@ void SignificanceTest::add_row(std::size_t row, double* sums) const {
   if (place < dimensions_) sums[1 + place] += sample_.weight(row) * sample_.value(row);
 }
 
-double SignificanceTest::threshold(const Condition& condition) const {
+// Of the number of conditions of this form on its feature.
+double SignificanceTest::log_tries(const Condition& condition) const {
   const auto bins = static_cast<double>(sample_.bins(condition.feature));
-  double log_tries =
-      std::log(static_cast<double>(sample_.features())) + log_contexts_[condition.feature];
   if (condition.test == Test::kAmong) {
     const auto listed = static_cast<double>(condition.values.size());
-    for (std::size_t at = 0; at < condition.values.size() && bins > 2.0; ++at) {
-      log_tries += std::log((bins - static_cast<double>(at)) / (listed - static_cast<double>(at)));
-    }
-  } else if (std::isfinite(condition.lower) && std::isfinite(condition.upper)) {
-    log_tries += std::log(bins);
-  } else if (std::isfinite(condition.lower) || std::isfinite(condition.upper)) {
-    log_tries += std::log(std::min(bins - 1.0, kMostDistinctCuts));
+    double sum = 0.0;
+    for (std::size_t at = 0; at < condition.values.size() && bins > 2.0; ++at)
+      sum += std::log((bins - static_cast<double>(at)) / (listed - static_cast<double>(at)));
+    return sum;
   }
-  // The largest of n such statistics in noise is about 2 log(n) - 2. The floor allows for the
-  // many rules that a condition is tried in.
-  return std::max(7.5, 2.0 * log_tries - 2.0);
+  const bool has_lower = std::isfinite(condition.lower);
+  const bool has_upper = std::isfinite(condition.upper);
+  if (has_lower && has_upper) return std::log(bins * bins / 2.0);
+  return has_lower || has_upper ? std::log(std::clamp(bins - 1.0, 1.0, kMostDistinctCuts)) : 0.0;
+}
+
+double SignificanceTest::threshold(const Condition& condition) const {
+  const auto features = static_cast<double>(sample_.features());
+  // Contexts overlap, so they count as fewer than all pairs of conditions.
+  const double contexts = std::pow(kMostDistinctCuts * features, 1.4) / 2.0;
+  const double unproven = proven_[condition.feature] != 0 ? 0.0 : std::log(features * contexts);
+  return std::max(2.0, 2.0 * (log_tries(condition) + unproven) - 2.0);
 }
 
 double SignificanceTest::statistic(const double* some, const double* all, double squares) const {
@@ -97,50 +128,60 @@ double SignificanceTest::statistic(const double* some, const double* all, double
     if (both > 1e-9 * all[0]) freedom += 1.0;
   }
   // Each further class adds about this much to the best statistic in noise.
-  constexpr double kPerClass = 2.0;
+  constexpr double kPerClass = 2.5;
   return 2.0 * sum - kPerClass * std::max(freedom - 1.0, 0.0);
 }
 
-bool SignificanceTest::separates(const std::vector<int>& inside, const std::vector<int>& outside,
-                                 double threshold) const {
-  const std::array<const std::vector<int>*, 2> sides = {&inside, &outside};
-  std::vector<double> some;
+// The score statistic for the outcome's slope in the rows' `values`, in the dimension where it is
+// largest. Its variance comes from the rows, or from their clusters.
+double SignificanceTest::robust_statistic(Span<int> rows, Span<double> values) const {
   std::vector<double> all(1 + dimensions_, 0.0);
-  double squares = 0.0;
-  for (const std::vector<int>* side : sides) {
-    some = all;
-    for (const int row : *side) {
-      add_row(row, all.data());
-      squares += sample_.weight(row) * sample_.value(row) * sample_.value(row);
-    }
+  double sum = 0.0;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    add_row(rows[at], all.data());
+    sum += sample_.weight(rows[at]) * values[at];
   }
-  if (!has_enough(some[0], min_rows_) || !(statistic(some.data(), all.data(), squares) > threshold))
-    return false;
-  // The robust statistic cannot exceed the number of rows or events that it rests on, so it is
-  // asked for less.
-  constexpr double kRobustShare = 0.6;
-  std::vector<double> by_cluster;
+  double best = 0.0;
   for (std::size_t k = 0; k < dimensions_; ++k) {
-    by_cluster.assign(sample_.cluster_count(), 0.0);
+    std::vector<double> by_cluster(sample_.cluster_count(), 0.0);
     double score = 0.0;
-    double variance = 0.0;
-    for (const std::vector<int>* side : sides) {
-      const double centred = (side == &inside ? 1.0 : 0.0) - some[0] / all[0];
-      for (const int row : *side) {
-        const double term =
-            sample_.weight(row) * centred * (sample_.target(row, k) - all[1 + k] / all[0]);
-        score += term;
-        if (sample_.clustered()) {
-          by_cluster[sample_.cluster(row)] += term;
-        } else {
-          variance += term * term / sample_.copies(row);
-        }
+    double variance = 1e-9;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const int row = rows[at];
+      const double term = sample_.weight(row) * (values[at] - sum / all[0]) *
+                          (sample_.target(row, k) - all[1 + k] / all[0]);
+      score += term;
+      if (sample_.clustered()) {
+        by_cluster[sample_.cluster(row)] += term;
+      } else {
+        variance += term * term / sample_.copies(row);
       }
     }
     for (const double total : by_cluster) variance += total * total;
-    if (score * score > kRobustShare * threshold * variance * (1.0 + 1e-9)) return true;
+    best = std::max(best, score * score / variance);
   }
-  return false;
+  return best;
+}
+
+bool SignificanceTest::separates(const std::vector<int>& inside, std::vector<int> rows,
+                                 double threshold) const {
+  std::vector<double> is_inside(rows.size(), 0.0);
+  rows.insert(rows.end(), inside.begin(), inside.end());
+  is_inside.resize(rows.size(), 1.0);
+  std::vector<double> some(1 + dimensions_, 0.0);
+  std::vector<double> all = some;
+  double squares = 0.0;
+  for (const int row : inside) add_row(row, some.data());
+  for (const int row : rows) {
+    add_row(row, all.data());
+    squares += sample_.weight(row) * sample_.value(row) * sample_.value(row);
+  }
+  // The robust statistic cannot exceed the number of rows or events that it rests on, so it is
+  // asked for less.
+  constexpr double kRobustShare = 0.6;
+  return has_enough(some[0], min_rows_) &&
+         statistic(some.data(), all.data(), squares) > threshold &&
+         robust_statistic(rows, is_inside) > kRobustShare * threshold;
 }
 
 bool SignificanceTest::passes(const Conditions& conditions) const {
@@ -156,6 +197,7 @@ bool SignificanceTest::passes(const Conditions& conditions) const {
   }
   // The rows that fail each part alone, and last those that fail none.
   std::vector<std::vector<int>> rows(parts.size() + 1);
+  std::vector<int> others;
   for (std::size_t row = 0; row < sample_.rows(); ++row) {
     std::size_t failed = parts.size();
     int failures = 0;
@@ -165,11 +207,17 @@ bool SignificanceTest::passes(const Conditions& conditions) const {
       ++failures;
     }
     if (failures < 2) rows[failed].push_back(static_cast<int>(row));
+    if (failures > 0) others.push_back(static_cast<int>(row));
   }
   for (std::size_t at = 0; at < parts.size(); ++at) {
     if (!separates(rows.back(), rows[at], thresholds[at])) return false;
   }
-  return true;
+  // Conditions that barely pass do not make a rule. One of them, or the whole, must be clear.
+  constexpr double kClear = 7.5;
+  const auto is_clear = [&](const std::vector<int>& outside) {
+    return separates(rows.back(), outside, kClear);
+  };
+  return std::any_of(rows.begin(), rows.end() - 1, is_clear) || is_clear(others);
 }
 
 }  // namespace legible::awe

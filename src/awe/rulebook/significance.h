@@ -11,11 +11,12 @@ namespace legible::awe {
 // Conditions on bins, each on another feature.
 using Conditions = std::vector<Condition>;
 
-// Tests conditions against chance. Among the rows that meet the rest of its rule, a condition must
-// separate the outcomes more clearly than the best of all that were tried would in noise. That
-// best chi-squared statistic is about twice the logarithm of their number, so windows and sets of
-// many levels need more. Each end of a window is tested on its own. A feature that shows no effect
-// alone is found only by trying it within many pairs of conditions, which count as further tries.
+// Tests rules against chance. The best of n chi-squared statistics in noise is about 2 log(n) - 2.
+//
+// A feature must first prove itself: alone, among all the features, or else in a rule, among all
+// the contexts that it was tried in. After that, each of its conditions need only beat the others
+// on that feature, among the rows that meet the rest of its rule. So windows and sets of many
+// levels need more than a single cut. Each end of a window is tested on its own.
 class SignificanceTest {
  public:
   // A rule needs `min_rows`.
@@ -32,16 +33,22 @@ class SignificanceTest {
   // outliers, unequal weights and clusters.
   bool passes(const Conditions& conditions) const;
 
+  // Notes that the features of a rule that passed have proved themselves.
+  void accept(const Conditions& conditions);
+
  private:
   void add_row(std::size_t row, double* sums) const;
-  bool matters_alone(int feature) const;
-  bool separates(const std::vector<int>& inside, const std::vector<int>& outside,
-                 double threshold) const;
+  double log_tries(const Condition& condition) const;
+  double evidence_alone(int feature) const;
+  double trend(int feature) const;
+  double robust_statistic(Span<int> rows, Span<double> values) const;
+  // Whether the rows `inside` differ from the other `rows`.
+  bool separates(const std::vector<int>& inside, std::vector<int> rows, double threshold) const;
 
   const Sample& sample_;
   double min_rows_;
   std::size_t dimensions_;
-  std::vector<double> log_contexts_;  // For each feature, of the rules that it was tried in.
+  std::vector<char> proven_;  // For each feature.
 };
 
 }  // namespace legible::awe

@@ -10,19 +10,21 @@ namespace legible::awe {
 
 TrainingSet::TrainingSet(Sample sample, double effort, Job& job)
     : sample_(std::move(sample)), dimensions_(sample_.outcome().free_dimensions()) {
-  // The more real rows, the less of the loss is on synthetic ones.
-  constexpr double kEvenRows = 6000;
-  const double share = 0.97 / (1.0 + sample_.total() * sample_.total() / (kEvenRows * kEvenRows));
+  const Teacher teacher = train_teacher(sample_, 0.6 * effort, job);
+  // The more real rows, and the less noise in them, the less of the loss is on synthetic ones.
+  constexpr double kEvenRows = 12000;
+  const double share =
+      0.97 / (1.0 + std::pow(sample_.total() / teacher.unexplained() / kEvenRows, 2));
+  real_share_ = 1.0 - share;
   const std::size_t real = sample_.rows();
   const double wanted = effort * std::clamp(30.0 * static_cast<double>(real), 600.0, 5000.0);
-  const Examples examples(sample_, train_teacher(sample_, 0.6 * effort, job),
-                          static_cast<std::size_t>(wanted), job);
+  const Examples examples(sample_, teacher, static_cast<std::size_t>(wanted), job);
   loss_weights_.resize(real + examples.size());
   columns_.resize(rows() * sample_.features());
   targets_.reserve(rows() * dimensions_);
   for (std::size_t row = 0; row < real; ++row) {
     set_row(row, sample_.row(row));
-    loss_weights_[row] = (1.0 - share) * sample_.weight(row);
+    loss_weights_[row] = real_share_ * sample_.weight(row);
     for (std::size_t k = 0; k < dimensions_; ++k) targets_.push_back(sample_.target(row, k));
   }
   add_synthetic_rows(examples, share);

@@ -26,6 +26,8 @@ class TrainingSet {
   // The weight of a row in a rule's mean, and in the error.
   double count(std::size_t row) const { return row < sample_.rows() ? sample_.weight(row) : 0.0; }
   double loss_weight(std::size_t row) const { return loss_weights_[row]; }
+  // The real rows' share of the loss.
+  double real_share() const { return real_share_; }
   std::size_t dimensions() const { return dimensions_; }
   const double* target(std::size_t row) const { return &targets_[row * dimensions_]; }
 
@@ -35,6 +37,7 @@ class TrainingSet {
 
   Sample sample_;
   std::size_t dimensions_;
+  double real_share_ = 0.0;
   std::vector<Bin> columns_;
   std::vector<double> loss_weights_;
   std::vector<double> targets_;
