@@ -1,9 +1,8 @@
-# What true directions cost, and whether any pair of rows breaches them. Each pair mixes the values
-# of random rows, and then moves one directed column. Needs modeldata.
-#   Rscript inst/bench/aweml-directions.R [pairs]
+# What true directions cost, and whether any pair of rows breaches them. A row mixes the values of
+# random rows, and ten values of one directed column make 45 pairs of it. Needs modeldata.
+#   Rscript inst/bench/aweml-directions.R
 library(legible)
 source("inst/bench/aweml-tabular.R")
-pairs <- as.numeric(c(commandArgs(trailingOnly = TRUE), 1e6)[1])
 
 split_rows <- function(x, y) {
   test <- protocol_folds(nrow(x)) >= 7
@@ -24,18 +23,22 @@ cases <- list(
   auto_mpg = list(read_tabular("auto_mpg", "regression"), decreasing = c("weight", "horsepower"))
 )
 
-count_breaches <- function(fit, data, signs) {
-  value <- function(rows) {
-    predicted <- cbind(predict_tabular(fit, replace(data, "new_x", list(rows))))
-    predicted[, ncol(predicted)]
+# The number of pairs that differ in a directed column, and of breaches among them.
+count_pairs <- function(fit, data, signs, wanted = 1e6) {
+  ends <- utils::combn(10, 2)
+  found <- c(pairs = 0, breaches = 0)
+  while (found[["pairs"]] < wanted) {
+    for (name in names(signs)) {
+      rows <- as.data.frame(lapply(data$x, function(one) rep(sample(one, 1000, TRUE), each = 10)))
+      rows[[name]] <- sample(data$x[[name]], nrow(rows), replace = TRUE)
+      predicted <- cbind(predict_tabular(fit, list(y = data$y, new_x = rows)))
+      change <- function(values) matrix(values, 10)[ends[2, ], ] - matrix(values, 10)[ends[1, ], ]
+      step <- signs[[name]] * sign(change(as.double(rows[[name]])))
+      move <- step * change(predicted[, ncol(predicted)])
+      found <- found + c(sum(step != 0, na.rm = TRUE), sum(move < -1e-12, na.rm = TRUE))
+    }
   }
-  sum(vapply(names(signs), function(name) {
-    draw <- function(column) sample(column, pairs / length(signs), replace = TRUE)
-    rows <- as.data.frame(lapply(data$x, draw))
-    moved <- replace(rows, name, list(draw(data$x[[name]])))
-    step <- sign(as.double(moved[[name]]) - as.double(rows[[name]]))
-    sum(signs[[name]] * step * (value(moved) - value(rows)) < -1e-12, na.rm = TRUE)
-  }, 0))
+  as.list(found)
 }
 
 write_result(do.call(rbind, Map(function(name, case) {
@@ -48,8 +51,8 @@ write_result(do.call(rbind, Map(function(name, case) {
     })
     skills <- vapply(fits, function(fit) round(skill(data, predict_tabular(fit, data)), 4), 0)
     data.frame(
-      dataset = name, method, free = skills[1], directed = skills[2], pairs = as.integer(pairs),
-      breaches = count_breaches(fits[[2]], data, signs)
+      dataset = name, method, free = skills[1], directed = skills[2],
+      count_pairs(fits[[2]], data, signs)
     )
   }))
 }, names(cases), cases)), "directions")

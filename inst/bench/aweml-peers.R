@@ -7,25 +7,6 @@ source("inst/bench/aweml-protocol.R")
 # the logistic model 10,000.
 at_most <- function(n, most) if (n > most) sort(sample.int(n, most)) else seq_len(n)
 
-# Gaps are filled with the training median or most frequent level.
-fill_gaps <- function(x, training) {
-  x[] <- Map(function(values, known) {
-    usual <- if (is.factor(known)) names(which.max(table(known))) else median(known, na.rm = TRUE)
-    replace(values, is.na(values), usual)
-  }, x, training)
-  x
-}
-
-# Indicators for factors, and training z-scores for numbers.
-as_design <- function(x, training) {
-  do.call(cbind, Map(function(values, known) {
-    if (is.factor(known)) {
-      return(diag(nlevels(known))[values, , drop = FALSE])
-    }
-    (values - mean(known, na.rm = TRUE)) / max(sd(known, na.rm = TRUE), 1e-8)
-  }, fill_gaps(x, training), training))
-}
-
 # `classify(x, y, new_x, setting)` returns classes. Rows are dealt to the inner folds by class.
 tuned <- function(prepare, settings, classify, most) {
   function(x, y, new_x) {

@@ -67,7 +67,27 @@ run_benchmark <- function(groups, models, only = unlist(benchmark_sets)) {
   do.call(rbind, rows)
 }
 
+# Gaps are filled with the training median or most frequent level.
+fill_gaps <- function(x, training) {
+  x[] <- Map(function(values, known) {
+    usual <- if (is.factor(known)) names(which.max(table(known))) else median(known, na.rm = TRUE)
+    replace(values, is.na(values), usual)
+  }, x, training)
+  x
+}
+
+# Indicators for factors, and training z-scores for numbers.
+as_design <- function(x, training) {
+  do.call(cbind, Map(function(values, known) {
+    if (is.factor(known)) {
+      return(diag(nlevels(known))[values, , drop = FALSE])
+    }
+    (values - mean(known, na.rm = TRUE)) / max(sd(known, na.rm = TRUE), 1e-8)
+  }, fill_gaps(x, training), training))
+}
+
+result_path <- function(name) file.path("inst", "extdata", paste0("aweml-", name, ".csv"))
+
 write_result <- function(table, name) {
-  path <- file.path("inst", "extdata", paste0("aweml-", name, ".csv"))
-  utils::write.csv(table, path, row.names = FALSE, quote = FALSE, na = "")
+  utils::write.csv(table, result_path(name), row.names = FALSE, quote = FALSE, na = "")
 }

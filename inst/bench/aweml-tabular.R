@@ -46,10 +46,11 @@ calibration_slope <- function(data, predicted) {
 
 # For two classes, how the printed `rules` fare on the test rows. `flattery` is how much further
 # from the baseline their training means lie than the test rows' do, and `bias` the same for their
-# expected values. An interval `covers` if the test rows agree with it, and `holds` if it holds
-# their mean, which is itself noisy.
+# expected values. Those `miss` the test rows' means by so much on average, where exact values would
+# miss them by `chance`. An interval `covers` if the test rows agree with it, and `holds` if it holds
+# their mean.
 rule_values <- function(fit, rules, data) {
-  found <- c(flattery = NA, bias = NA, miss = NA, covers = NA, holds = NA) + 0
+  found <- c(flattery = NA, bias = NA, miss = NA, chance = NA, covers = NA, holds = NA) + 0
   if (nlevels(data$y) == 2) {
     rules <- rules[rules$rule != "(baseline)" & !is.na(rules$n), ]
     rows <- cbind(data$new_x, .event = data$new_y == levels(data$y)[2])
@@ -63,6 +64,7 @@ rule_values <- function(fit, rules, data) {
     above <- sqrt((rules$upper - rules$expected)^2 + scatter(rules$expected))
     found[] <- colMeans(cbind(
       side * (rules$value - seen), side * (rules$expected - seen), abs(rules$expected - seen),
+      mapply(function(n, p) sum(stats::dbinom(0:n, n, p) * abs(0:n / n - p)), n, rules$expected),
       seen >= rules$expected - below & seen <= rules$expected + above,
       seen >= rules$lower & seen <= rules$upper
     ))
