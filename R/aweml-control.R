@@ -1,31 +1,22 @@
 #' Settings for AWE-ML
 #'
-#' The default model learns its weighting from the data, so it seldom needs a setting. Four are
-#' worth knowing:
-#' * `depth`, for shorter rules.
-#' * `min_rows`, for rules that rest on more rows.
-#' * `max_rules`, for shorter explanations, or for the size of a rulebook.
-#' * `max_ratios`, for rules on single columns only (0), or for ratios in a rulebook.
+#' Most fits need no setting. These four change how a model reads:
 #'
-#' A setting left at `NULL` is chosen when the model is fitted. One that the method would ignore
-#' gives a warning.
+#' | setting | use | default | in a rulebook |
+#' | --- | --- | --- | --- |
+#' | `max_rules` | shorter explanations, or a shorter rulebook | no limit | 40 |
+#' | `depth` | shorter rules | 8 | 3 |
+#' | `min_rows` | rules that rest on more rows | 5 | one in 150 of the rows, from 5 to 25 |
+#' | `max_ratios` | 0 keeps each condition to one column | 20 | 0 |
 #'
-#' @section Automatic settings:
-#' | setting | `"bayes"` | `"rulebook"` |
-#' | --- | --- | --- |
-#' | `max_rules` | no limit | 40 |
-#' | `depth` | 8 | 3 |
-#' | `min_rows` | 5 | one in 150 of the rows, from 5 to 25 |
-#' | `max_ratios` | 20 | 0 |
-#' | `nbins` | 64 | 32 |
-#' | `feature_share` | 0.25, or 0.35 in regression | |
+#' `nbins`, `feature_share`, `max_features` and `max_memory` seldom matter, and all the other
+#' settings belong to the slides' graph. One that the method would ignore gives a warning.
 #'
 #' @section The slides' graph:
 #' The literal and heuristic methods weigh one graph of rules with fixed constants, as the slides
 #' do. So does `"bayes"` with `graphs = 1`, or with any setting that only a graph has: `binning`,
 #' `full_depth`, `features_per_node`, `kappa`, `gamma`, `surprise`, `multiclass` or `imbalance`.
-#' The print names the engine in use. A graph has many more rules, and no conditions on missing
-#' values or on sets of levels.
+#' A graph has many more rules, and no conditions on missing values or on sets of levels.
 #'
 #' | setting | default for a graph |
 #' | --- | --- |
@@ -36,28 +27,25 @@
 #' | `kappa`, `gamma` | 10 and 0.2 |
 #' | `multiclass` | joint |
 #'
-#' @param max_rules For a rulebook, the most rules in all, besides the baseline. Otherwise the most
-#'   rules behind one prediction, the baseline included. The model then keeps the heaviest rule and
-#'   those that best represent the others, each of which hands its weight to the kept rule nearest
-#'   in value.
+#' @param max_rules For a rulebook, the most rules besides the baseline. Otherwise the most rules
+#'   behind one prediction, the baseline included. Each rule that is left out hands its weight to the
+#'   kept rule nearest in value.
+#' @param depth The most conditions in a rule, up to 12 (the slides' TreeDepth).
+#' @param min_rows The fewest training rows that a rule needs. Copies count once, and unequal
+#'   weights for less.
+#' @param max_ratios The most ratios of two features that rules can use. Both must be positive, with
+#'   more than 10 distinct values, and their ratio must explain clearly more than they do separately.
+#' @param nbins The most bins for a numeric feature: by default 64, or 32 in a rulebook.
+#' @param feature_share The share of the features that the default model's trees try at each split,
+#'   on average: by default 0.25, or 0.35 in regression.
+#' @param max_features With more features than this, only those best on their own are used.
 #' @param graphs `1` asks for the slides' graph.
-#' @param nbins The most bins for a numeric feature.
 #' @param binning `"supervised"` cuts where the outcome changes most; `"quantile"` makes bins of
 #'   about equal size.
-#' @param depth The most conditions in a rule, up to 12 (the slides' TreeDepth).
 #' @param full_depth Rules with fewer conditions than this are extended by every feature (the
 #'   slides' FullyConnectedDepth).
 #' @param features_per_node Longer rules are extended by this many of the best features (the
 #'   slides' FeaturesPerNode).
-#' @param feature_share The share of the features that the default model's trees try at each split.
-#'   Some trees try half as many, and the others half as many again.
-#' @param max_features With more features than this, only those best on their own are used.
-#' @param max_ratios The most ratios of two features that rules can use besides the features. Both
-#'   must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-#'   explains a tenth more of the outcome than the two do separately, and if that is more than
-#'   chance would give.
-#' @param min_rows The fewest training rows that a rule needs. Copies count once, and unequal
-#'   weights for less.
 #' @param kappa The strength, in rows, of the prior on a rule's variance. The literal
 #'   method's default is 0.1.
 #' @param gamma The scale of the prior on a rule's mean. Larger values favour shorter rules.

@@ -51,46 +51,38 @@ A fit of class \code{aweml}. It is plain data, so \code{\link[=saveRDS]{saveRDS(
 \description{
 Averaged Weights for Explainable Machine Learning (AWE-ML) predicts with a weighted average of
 training-set means. Each mean is taken over the rows that meet a rule, such as
-\verb{2.45 < Petal.Length <= 4.75 & Sepal.Width > 3}. The weights are worked out for each new row,
-and they are its explanation.
+\verb{2.45 < Petal.Length <= 4.75 & Sepal.Width > 3}, so the rules and their weights are the
+explanation. \code{aweml(y ~ ., data)} needs no tuning, and takes factors and missing values as they
+are. For a whole model on one page, add \code{method = "rulebook"}.
 }
 \details{
-Rules are grown one condition at a time. A condition is a range, a value such as \code{cars == 2}, a
-set or a range of levels, or \code{is.na(x)} where missingness tells something. A missing value meets
-no other condition, so nothing is imputed. Since a prediction is an average of training outcomes,
-it never leaves their range.
-
-Where the ratio of two measurements tells more than the two do separately, rules can use it, as
-in \code{weight / height > 0.45}. \code{aweml_control(max_ratios = 0)} keeps rules to single columns.
+A condition is a range, a value, a set of levels or \code{is.na(x)}. A missing value meets no other
+condition, so nothing is imputed. Rules can also use the ratio of two measurements, where that
+tells more than the two do separately. A prediction never leaves the range of the training
+outcomes.
 }
 \section{Methods}{
 
 \itemize{
-\item \code{"bayes"} pools the rules of many randomised trees. It drops those that differ from their
-parent no more than chance would, and merges those that cover nearly the same rows. A rule's
-weight follows from its precision, its size and how far it lies from the baseline, as learnt
-from rows that are left out of the rules. Each weight is then adjusted so that separate smooth
-effects add up, and so that probabilities are calibrated. A level or flag that is too rare for
-the trees gets a rule of its own where its rows clearly differ. \code{\link[=aweml_control]{aweml_control()}} can ask for
-the slides' graph and fixed weighting instead.
-\item \code{"rulebook"} is a whole model in at most 40 rules, each with one fixed weight. See \link{rulebook}.
-\item \code{"literal"} is the Bayesian model as the slides write it: weights are precisions alone, and
-each rule passes up its posterior precision.
-\item \code{"heuristic"} is the authors' older model, for classification only.
+\item \code{"bayes"}, the default, is the most accurate. It pools the rules of many randomised trees, and
+weighs them so that smooth effects add up and probabilities are calibrated.
+\item \code{"rulebook"} has at most 40 rules, and can be exported as an R function or as SQL. See
+\link{rulebook}.
+\item \code{"literal"} is the Bayesian model as the slides write it, and \code{"heuristic"} is their authors'
+older model, for classification only. See \code{\link[=aweml_control]{aweml_control()}}.
 }
 
 The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
-units change only how a cut between two training rows is rounded, unless they move its zero,
-on which ratios depend.
+units change only how a cut is rounded, unless they move its zero, on which ratios depend.
 }
 
 \section{Directions}{
 
 \code{increasing} and \code{decreasing} hold for every possible row, also after \code{\link[=learn]{learn()}}, \code{\link[=unlearn]{unlearn()}} and
-\code{\link[=resize_rulebook]{resize_rulebook()}}. Such a feature enters only through sets of rules that divide its range,
-share one weight, and have their means in order. If streaming puts two means out of order, the
-rule that spans both takes their place. A missing value has no place in the order. Directions
-apply to a number or two classes, and not to the slides' graph.
+\code{\link[=resize_rulebook]{resize_rulebook()}}. Such a feature enters only through sets of rules that divide its range, and
+whose means are in order. If streaming puts two means out of order, the rule that spans both takes
+their place. A row that lacks the feature uses no rule of such a set. Directions apply to a number
+or two classes, in the first two methods.
 }
 
 \examples{

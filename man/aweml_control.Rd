@@ -30,14 +30,13 @@ aweml_control(
 )
 }
 \arguments{
-\item{max_rules}{For a rulebook, the most rules in all, besides the baseline. Otherwise the most
-rules behind one prediction, the baseline included. The model then keeps the heaviest rule and
-those that best represent the others, each of which hands its weight to the kept rule nearest
-in value.}
+\item{max_rules}{For a rulebook, the most rules besides the baseline. Otherwise the most rules
+behind one prediction, the baseline included. Each rule that is left out hands its weight to the
+kept rule nearest in value.}
 
 \item{graphs}{\code{1} asks for the slides' graph.}
 
-\item{nbins}{The most bins for a numeric feature.}
+\item{nbins}{The most bins for a numeric feature: by default 64, or 32 in a rulebook.}
 
 \item{binning}{\code{"supervised"} cuts where the outcome changes most; \code{"quantile"} makes bins of
 about equal size.}
@@ -50,15 +49,13 @@ slides' FullyConnectedDepth).}
 \item{features_per_node}{Longer rules are extended by this many of the best features (the
 slides' FeaturesPerNode).}
 
-\item{feature_share}{The share of the features that the default model's trees try at each split.
-Some trees try half as many, and the others half as many again.}
+\item{feature_share}{The share of the features that the default model's trees try at each split,
+on average: by default 0.25, or 0.35 in regression.}
 
 \item{max_features}{With more features than this, only those best on their own are used.}
 
-\item{max_ratios}{The most ratios of two features that rules can use besides the features. Both
-must be positive in training, with more than 10 distinct values. A ratio is taken only if it
-explains a tenth more of the outcome than the two do separately, and if that is more than
-chance would give.}
+\item{max_ratios}{The most ratios of two features that rules can use. Both must be positive, with
+more than 10 distinct values, and their ratio must explain clearly more than they do separately.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Copies count once, and unequal
 weights for less.}
@@ -98,38 +95,27 @@ this.}
 A list of class \code{aweml_control}.
 }
 \description{
-The default model learns its weighting from the data, so it seldom needs a setting. Four are
-worth knowing:
-\itemize{
-\item \code{depth}, for shorter rules.
-\item \code{min_rows}, for rules that rest on more rows.
-\item \code{max_rules}, for shorter explanations, or for the size of a rulebook.
-\item \code{max_ratios}, for rules on single columns only (0), or for ratios in a rulebook.
-}
+Most fits need no setting. These four change how a model reads:
 }
 \details{
-A setting left at \code{NULL} is chosen when the model is fitted. One that the method would ignore
-gives a warning.
-}
-\section{Automatic settings}{
-\tabular{lll}{
-   setting \tab \code{"bayes"} \tab \code{"rulebook"} \cr
-   \code{max_rules} \tab no limit \tab 40 \cr
-   \code{depth} \tab 8 \tab 3 \cr
-   \code{min_rows} \tab 5 \tab one in 150 of the rows, from 5 to 25 \cr
-   \code{max_ratios} \tab 20 \tab 0 \cr
-   \code{nbins} \tab 64 \tab 32 \cr
-   \code{feature_share} \tab 0.25, or 0.35 in regression \tab  \cr
-}
+\tabular{llll}{
+   setting \tab use \tab default \tab in a rulebook \cr
+   \code{max_rules} \tab shorter explanations, or a shorter rulebook \tab no limit \tab 40 \cr
+   \code{depth} \tab shorter rules \tab 8 \tab 3 \cr
+   \code{min_rows} \tab rules that rest on more rows \tab 5 \tab one in 150 of the rows, from 5 to 25 \cr
+   \code{max_ratios} \tab 0 keeps each condition to one column \tab 20 \tab 0 \cr
 }
 
+
+\code{nbins}, \code{feature_share}, \code{max_features} and \code{max_memory} seldom matter, and all the other
+settings belong to the slides' graph. One that the method would ignore gives a warning.
+}
 \section{The slides' graph}{
 
 The literal and heuristic methods weigh one graph of rules with fixed constants, as the slides
 do. So does \code{"bayes"} with \code{graphs = 1}, or with any setting that only a graph has: \code{binning},
 \code{full_depth}, \code{features_per_node}, \code{kappa}, \code{gamma}, \code{surprise}, \code{multiclass} or \code{imbalance}.
-The print names the engine in use. A graph has many more rules, and no conditions on missing
-values or on sets of levels.\tabular{ll}{
+A graph has many more rules, and no conditions on missing values or on sets of levels.\tabular{ll}{
    setting \tab default for a graph \cr
    \code{nbins} \tab 4, or 8 in regression \cr
    \code{binning} \tab supervised, or quantile in regression \cr
