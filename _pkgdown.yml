@@ -37,6 +37,7 @@ reference:
       - evolve
       - update.nsgp
       - nsgp_control
+      - legible_choice
       - legible_input
       - legible_weights
   - title: Use what you know

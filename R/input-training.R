@@ -23,6 +23,8 @@
 #' Values that SPSS declares missing are missing. A labelled column inside a term such as
 #' `as.numeric(x)` is a number, and so is an outcome of [nsgp()] with more than two labels.
 #'
+#' A formula can tell apart the 500 commonest levels of a factor, as in `(cyl == "6")`.
+#'
 #' Columns may have any name, and those of an unnamed matrix are called `x1`, `x2` and so on. New
 #' data is matched by name. Names beyond ASCII work best in a UTF-8 locale; one that R cannot use in
 #' the current locale is an error.
@@ -57,7 +59,7 @@
 #' | case | `nsgp()` | `aweml()` |
 #' | --- | --- | --- |
 #' | missing outcome | row dropped, with a count | the same |
-#' | missing predictor, fitting | row dropped, with a count | kept; meets no condition |
+#' | missing predictor, fitting | see [legible_choice] | kept; a rule may ask if it is missing |
 #' | missing predictor, predicting | `NA` if the formula uses it | predicted from the rest |
 #' | unseen level | `NA` if the formula uses it, and a warning | counts as missing, and a warning |
 #'

@@ -1,4 +1,4 @@
-# Choosing one formula. ?nsgp states the rules. A candidate's `reading` is one of:
+# Choosing one formula. ?legible_choice states the rules. A candidate's `reading` is one of:
 #   plain    a sum whose terms can each be taken in at once
 #   nested   any other formula
 #   tangled  one with a level or a threshold inside its arithmetic

@@ -68,7 +68,8 @@
 #'   apply when validation rows make the choice.
 #' @param islands The number of populations, from 1 to 1,024. See below.
 #' @param form Which formulas may be chosen: `"auto"` for a sum of plain terms unless the data holds
-#'   a law, `"additive"` for such sums only, or `"free"` for any formula. See [nsgp()].
+#'   a law, `"additive"` for such sums only, or `"free"` for any formula. See
+#'   [legible_choice].
 #' @return A list of class `nsgp_control`, for the `control` argument of [nsgp()].
 #' @examples
 #' quick <- nsgp_control(generations = 30, operators = c("+", "-", "*", "/"))

@@ -17,9 +17,9 @@
 #' @return A data frame, simplest first, with the columns `formula`, `core`, `size`, `n_ops`,
 #'   `n_nonarith`, `n_nested`, `phi`, `train_mse`, `validation_mse`, `chosen`, `train_loss` and
 #'   `validation_loss`. Mean squared errors are in the outcome's units, and a loss is the mean
-#'   that the fit's family minimises (see [legible_families]). [nsgp()] says how the validation
-#'   errors are estimated. They are `NA` with `validation = 0`, and `Inf` for a formula that is
-#'   undefined on a validation row.
+#'   that the fit's family minimises (see [legible_families]). [legible_choice] says how the
+#'   validation errors are estimated. They are `NA` with `validation = 0`, and `Inf` for a formula
+#'   that is undefined on a validation row.
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(dist ~ speed, cars, control = nsgp_control(generations = 30))

@@ -17,9 +17,9 @@ members that also form a front by validation error.}
 A data frame, simplest first, with the columns \code{formula}, \code{core}, \code{size}, \code{n_ops},
 \code{n_nonarith}, \code{n_nested}, \code{phi}, \code{train_mse}, \code{validation_mse}, \code{chosen}, \code{train_loss} and
 \code{validation_loss}. Mean squared errors are in the outcome's units, and a loss is the mean
-that the fit's family minimises (see \link{legible_families}). \code{\link[=nsgp]{nsgp()}} says how the validation
-errors are estimated. They are \code{NA} with \code{validation = 0}, and \code{Inf} for a formula that is
-undefined on a validation row.
+that the fit's family minimises (see \link{legible_families}). \link{legible_choice} says how the
+validation errors are estimated. They are \code{NA} with \code{validation = 0}, and \code{Inf} for a formula
+that is undefined on a validation row.
 }
 \description{
 Lists the most accurate formula at each value of the objective, the most accurate at each size,

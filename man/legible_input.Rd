@@ -29,6 +29,8 @@ An outcome may be a duration but not a date, and is predicted as a number.
 Values that SPSS declares missing are missing. A labelled column inside a term such as
 \code{as.numeric(x)} is a number, and so is an outcome of \code{\link[=nsgp]{nsgp()}} with more than two labels.
 
+A formula can tell apart the 500 commonest levels of a factor, as in \code{(cyl == "6")}.
+
 Columns may have any name, and those of an unnamed matrix are called \code{x1}, \code{x2} and so on. New
 data is matched by name. Names beyond ASCII work best in a UTF-8 locale; one that R cannot use in
 the current locale is an error.
@@ -68,7 +70,7 @@ See \link{legible_weights} for \code{weights}, repeated rows and \code{cluster}.
 \tabular{lll}{
    case \tab \code{nsgp()} \tab \code{aweml()} \cr
    missing outcome \tab row dropped, with a count \tab the same \cr
-   missing predictor, fitting \tab row dropped, with a count \tab kept; meets no condition \cr
+   missing predictor, fitting \tab see \link{legible_choice} \tab kept; a rule may ask if it is missing \cr
    missing predictor, predicting \tab \code{NA} if the formula uses it \tab predicted from the rest \cr
    unseen level \tab \code{NA} if the formula uses it, and a warning \tab counts as missing, and a warning \cr
 }

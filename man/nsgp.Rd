@@ -2,7 +2,7 @@
 % Please edit documentation in R/nsgp.R
 \name{nsgp}
 \alias{nsgp}
-\title{Find a front of formulas}
+\title{Find a formula}
 \usage{
 nsgp(
   x = NULL,
@@ -71,87 +71,39 @@ A fit of class \code{nsgp}. It is plain data, which \code{\link[=saveRDS]{saveRD
 data frame with the best training error after each generation.
 }
 \description{
-Searches by genetic programming for formulas that trade error against interpretability, and
-chooses one of them. What you read is the model: evaluating a formula's text on the data gives
-its predictions.
+Searches for formulas that trade error against how easily people read them, and stars one. Where
+the data holds a law, the star is that law. Otherwise it is a sum of plain terms, which can be
+read one at a time. What you read is the model: a formula's text evaluates to its predictions.
 }
-\section{The chosen formula}{
-
-By default every row is used both to fit and to choose. Most tables hold no law, and for those
-the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp()}. In a plain term,
-\itemize{
-\item variables occur at most three times, or it is a product of powers;
-\item no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
-\item a set of levels or a threshold only multiplies the rest.
-}
-
-Any other formula is chosen only as a law: if it leaves at most 60\% of the best plain formula's
-loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15\%
-of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
-level may be inside its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
-
-Among those, the chosen formula gives the shortest description of the data. A description is a
-message that spells out the formula and then the outcome's misses from it, and its length is
-measured in nats. It adds up:
-\itemize{
-\item the misses, by the family's likelihood. Beyond 1000 rows, \code{n} rows count as \code{sqrt(1000 * n)},
-so that a gain too small to matter cannot pay for a long formula;
-\item each term and operator, with more for products and for rare and nested operators;
-\item the hardest term, by the \code{objective}, since people read a sum one term at a time;
-\item each variable, with more when there are many to choose from;
-\item each fitted constant, by the precision that it needs;
-\item leaning on single rows, and straying from the outcome's range just outside the data.
+\details{
+Most data needs only \code{nsgp(y ~ ., data)}. Factors, dates and missing values can stay as they are,
+and the type of the outcome picks the family: a number, classes, or a survival time.\tabular{lll}{
+   if \tab give \tab see \cr
+   a subject has several rows \tab \code{cluster} \tab \link{legible_weights} \cr
+   some rows are more precise, or stand for several \tab \code{weights} \tab \link{legible_weights} \cr
+   the outcome is a count, or has wild values \tab \code{family} \tab \link{legible_families} \cr
+   you know part of the formula \tab \code{template} \tab \link{legible_templates} \cr
+   groups share a curve, but not its constants \tab \code{group} \tab \link{legible_templates} \cr
+   the curve must rise, be bounded or keep its units \tab \code{constraints} \tab \code{\link[=nsgp_constraints]{nsgp_constraints()}} \cr
 }
 
-Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
-terms and intercepts that the data does not support are dropped, and an exponent becomes a
-simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-heavy-tailed prior. It is kept, and the print says so, if one would be four times as large
-without it, or 35\% larger in a sum of five terms or more.
+
+\link{legible_choice} has the rules by which the star is chosen, and \link{legible_input} the data that is
+accepted.
 }
+\section{Repeating and stopping a search}{
 
-\section{Missing values}{
+\code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads. Processors with other vector
+instructions round differently, and so may find other formulas;
+\code{options(legible.kernels = "baseline")} or \code{"avx2"} limits the instructions that are used.
 
-The chosen formula is fitted to every row that has its variables. If one of them is missing in
-over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
-\code{ifelse(is.na(x), 12, x)}, and may add a term \code{is.na(x)}. Other formulas of the front do the same
-for the predictors that the chosen one lacks. With a \code{template}, \code{group}, \code{constraints} or
-\code{start}, and in \code{\link[=nsgp_paper]{nsgp_paper()}}, rows that lack any predictor are dropped.
-}
-
-\section{Error on unseen rows}{
-
-By default \code{validation_mse} and \code{validation_loss} are estimates: the leave-one-out error of the
-formula, linearised in its constants, times \code{exp(s / n)}. Here \code{s} is the price in nats of its
-terms, operators and variables, less that of one term, which stands for the search's freedom to
-fit noise.
-
-If you give \code{validation} a share or a data frame, they are measured on those rows instead.
-Nothing is fitted to them, and the chosen formula is the simplest whose validation error is
-within one standard error of the lowest. A share of 0, or one that would hold out or leave fewer
-than 5 rows, holds out none and gives no validation error. \code{\link[=nsgp_paper]{nsgp_paper()}} holds out a fifth by
-default.
-}
-
-\section{Long runs}{
-
-\code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads. \code{max_time} and Ctrl-C both stop
-the search and keep the front so far, which \code{\link[=evolve]{evolve()}} can continue.
-}
-
-\section{Variables}{
-
-A factor or text column gives an indicator, such as \code{(cyl == "6")}, for each of its 500 commonest
-levels. \link{legible_input} describes the data that is accepted.
-
-The search runs on the widest vector instructions that the processor has. Processors that differ
-in them round differently, and so find different fronts; \code{options(legible.kernels = "baseline")}
-or \code{"avx2"} limits the choice.
+Ctrl-C, or \code{max_time} in \code{\link[=nsgp_control]{nsgp_control()}}, stops the search and keeps the formulas so far.
+\code{\link[=evolve]{evolve()}} goes on from there.
 }
 
 \examples{
 set.seed(1)
-fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 50))
+fit <- nsgp(Volume ~ Girth + Height, trees)
 fit
 predict(fit, data.frame(Girth = 12, Height = 80))
 }
@@ -160,5 +112,6 @@ Virgolin, M., De Lorenzo, A., Medvet, E. and Randone, F. (2020). Learning a form
 of interpretability to learn interpretable formulas. \doi{10.1007/978-3-030-58115-2_6}
 }
 \seealso{
-\code{\link[=front]{front()}}, \code{\link[=predict.nsgp]{predict.nsgp()}}, \code{\link[=evolve]{evolve()}}
+\code{\link[=summary.nsgp]{summary.nsgp()}} for error bars, \code{\link[=predict.nsgp]{predict.nsgp()}}, \code{\link[=front]{front()}} for the other formulas,
+\code{\link[=assess]{assess()}}, and \code{vignette("legible")}.
 }

@@ -70,7 +70,8 @@ apply when validation rows make the choice.}
 \item{islands}{The number of populations, from 1 to 1,024. See below.}
 
 \item{form}{Which formulas may be chosen: \code{"auto"} for a sum of plain terms unless the data holds
-a law, \code{"additive"} for such sums only, or \code{"free"} for any formula. See \code{\link[=nsgp]{nsgp()}}.}
+a law, \code{"additive"} for such sums only, or \code{"free"} for any formula. See
+\link{legible_choice}.}
 
 \item{demote_duplicates}{\code{TRUE} to rank a formula last if another has the same error and
 complexity. The paper does not; the default search always does.}

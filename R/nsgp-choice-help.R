@@ -1,0 +1,58 @@
+#' How a formula is chosen
+#'
+#' The rules by which [nsgp()] stars one formula, treats missing values, and estimates the error on
+#' unseen rows.
+#'
+#' @section Plain formulas and laws:
+#' By default every row is used both to fit and to choose. Most tables hold no law, and for those
+#' the answer is a sum of up to 25 *plain* terms, perhaps inside one `exp()`. In a plain term,
+#'
+#' * variables occur at most three times, or it is a product of powers;
+#' * no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
+#' * a set of levels or a threshold only multiplies the rest.
+#'
+#' Any other formula is chosen only as a law: if it leaves at most 60% of the best plain formula's
+#' loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15%
+#' of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
+#' level may be inside its arithmetic. `form` in [nsgp_control()] changes these rules.
+#'
+#' @section Description length:
+#' Among those, the chosen formula gives the shortest description of the data. A description is a
+#' message that spells out the formula and then the outcome's misses from it, and its length is
+#' measured in nats. It adds up:
+#'
+#' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`,
+#'   so that a gain too small to matter cannot pay for a long formula;
+#' * each term and operator, with more for products and for rare and nested operators;
+#' * the hardest term, by the `objective`, since people read a sum one term at a time;
+#' * each variable, with more when there are many to choose from;
+#' * each fitted constant, by the precision that it needs;
+#' * leaning on single rows, and straying from the outcome's range just outside the data.
+#'
+#' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
+#' terms and intercepts that the data does not support are dropped, and an exponent becomes a
+#' simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
+#' heavy-tailed prior. It is kept, and the print says so, if one would be four times as large
+#' without it, or 35% larger in a sum of five terms or more.
+#'
+#' @section Missing values:
+#' The chosen formula is fitted to every row that has its variables. If one of them is missing in
+#' over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
+#' `ifelse(is.na(x), 12, x)`, and may add a term `is.na(x)`. Other formulas of the front do the same
+#' for the predictors that the chosen one lacks. With a `template`, `group`, `constraints` or
+#' `start`, and in [nsgp_paper()], rows that lack any predictor are dropped.
+#'
+#' @section Error on unseen rows:
+#' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the
+#' formula, linearised in its constants, times `exp(s / n)`. Here `s` is the price in nats of its
+#' terms, operators and variables, less that of one term, which stands for the search's freedom to
+#' fit noise.
+#'
+#' If you give `validation` a share or a data frame, they are measured on those rows instead.
+#' Nothing is fitted to them, and the chosen formula is the simplest whose validation error is
+#' within one standard error of the lowest. A share of 0, or one that would hold out or leave fewer
+#' than 5 rows, holds out none and gives no validation error. [nsgp_paper()] holds out a fifth by
+#' default.
+#'
+#' @name legible_choice
+NULL
