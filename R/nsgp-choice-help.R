@@ -38,9 +38,10 @@
 #' @section Missing values:
 #' The chosen formula is fitted to every row that has its variables. If one of them is missing in
 #' over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
-#' `ifelse(is.na(x), 12, x)`, and may add a term `is.na(x)`. Other formulas of the front do the same
-#' for the predictors that the chosen one lacks. With a `template`, `group`, `constraints` or
-#' `start`, and in [nsgp_paper()], rows that lack any predictor are dropped.
+#' `ifelse(is.na(x), 12, x)`, and may add a term `is.na(x)`. They go if its squared error on them
+#' is four times that on the rest, as for a law. Other formulas of the front fill the gaps of the
+#' predictors that the chosen one lacks. With a `template`, `group`, `constraints` or `start`, and
+#' in [nsgp_paper()], rows that lack any predictor are dropped.
 #'
 #' @section Error on unseen rows:
 #' By default `validation_mse` and `validation_loss` are estimates: the leave-one-out error of the

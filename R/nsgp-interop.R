@@ -115,9 +115,11 @@ recover_data.nsgp <- function(object, data = NULL, ...) {
     if (term$type == "factor") written_term(term) else add_up(lapply(term$columns, as.name))
   })
   terms <- stats::terms(rlang::new_formula(NULL, add_up(parts) %||% 1, asNamespace("stats")))
-  rows <- emmeans::recover_data(call("nsgp", formula(fit)), terms, NULL, data = rows, ...)
-  rows[["(weights)"]] <- if (is.null(data)) weights(fit)
-  rows
+  complete <- emmeans::recover_data(call("nsgp", formula(fit)), terms, NULL, data = rows, ...)
+  # emmeans drops the rows with a gap, which a formula may keep.
+  kept <- match(rownames(complete), rownames(rows))
+  complete[["(weights)"]] <- if (is.null(data)) weights(fit)[kept]
+  complete
 }
 
 # The first column is the formula's value, with a coefficient of 1 that has no error. The others are

@@ -49,9 +49,10 @@ without it, or 35\% larger in a sum of five terms or more.
 
 The chosen formula is fitted to every row that has its variables. If one of them is missing in
 over a tenth of the rows, those rows stay too: the formula puts a usual value in the gaps, as in
-\code{ifelse(is.na(x), 12, x)}, and may add a term \code{is.na(x)}. Other formulas of the front do the same
-for the predictors that the chosen one lacks. With a \code{template}, \code{group}, \code{constraints} or
-\code{start}, and in \code{\link[=nsgp_paper]{nsgp_paper()}}, rows that lack any predictor are dropped.
+\code{ifelse(is.na(x), 12, x)}, and may add a term \code{is.na(x)}. They go if its squared error on them
+is four times that on the rest, as for a law. Other formulas of the front fill the gaps of the
+predictors that the chosen one lacks. With a \code{template}, \code{group}, \code{constraints} or \code{start}, and
+in \code{\link[=nsgp_paper]{nsgp_paper()}}, rows that lack any predictor are dropped.
 }
 
 \section{Error on unseen rows}{

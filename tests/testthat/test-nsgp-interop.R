@@ -85,3 +85,16 @@ test_that("modelsummary tabulates the constants as it does for nls()", {
   expect_equal(sum(shared), 7)
   expect_equal(table$fit[shared], table$peer[shared])
 })
+
+test_that("emmeans takes a weighted fit whose formula keeps rows with a gap", {
+  skip_if_not_installed("emmeans")
+  withr::local_seed(1)
+  rows <- data.frame(x = runif(120), g = gl(2, 1, 120, c("a", "b")), w = runif(120, 0.5, 2))
+  rows$y <- 3 * rows$x + (rows$g == "b") + rnorm(120, 0, 0.8)
+  rows$x[1:30] <- NA
+  fit <- nsgp(y ~ x + g, rows, weights = w, control = nsgp_control(generations = 5))
+  expect_equal(nobs(fit), 120)
+  means <- summary(emmeans::emmeans(fit, ~g, at = list(x = 0.5)))
+  expect_equal(means$emmean, predict(fit, data.frame(x = 0.5, g = c("a", "b"))))
+  expect_equal(emmeans::ref_grid(fit)@grid$.wgt., as.vector(rowsum(rows$w[-1:-30], rows$g[-1:-30])))
+})
