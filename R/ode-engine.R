@@ -73,7 +73,8 @@ new_system <- function(found, setup, form) {
     path = by_state(found$path), variances = found$variances,
     information = information[unknowns, unknowns, , drop = FALSE],
     description = found$description, misses = found$misses, error = found$error,
-    is_exact = found$is_exact, stays_positive = found$stays_positive,
+    correlation = found$correlation, is_exact = found$is_exact,
+    stays_positive = found$stays_positive,
     forecast = forecast_errors(by_state(found$forecast), setup$rows)
   )
 }

@@ -30,7 +30,7 @@ print.nsgp_ode <- function(x, n = NULL, ...) {
   behind <- vapply(x$systems, `[[`, 0, "description") - system$description
   is_close <- undecided_systems(x, behind)
   listed <- if (is.null(n)) {
-    which(seq_along(behind) <= 3 | (is_close & seq_along(behind) <= 5))
+    which(seq_along(behind) <= 3 | is_close)
   } else {
     utils::head(seq_along(behind), check_number(n, min = 1, finite = FALSE))
   }
@@ -40,7 +40,8 @@ print.nsgp_ode <- function(x, n = NULL, ...) {
     wrap_sentences(c(
       paste(describe_series(x, system, found$uncertainty), collapse = " "),
       describe_forecast(x, system), describe_free(x, system, found$estimates),
-      describe_signs(x, system), describe_decision(x, system, which(is_close))
+      describe_signs(x, system), describe_decision(x, system, which(is_close)),
+      describe_turns(x, system)
     )),
     if (length(listed) > 1) c("", format_systems(x, listed, behind))
   )
@@ -145,10 +146,10 @@ describe_series <- function(fit, system, uncertainty) {
         format_count(length(fit$first_rows) - n_series)
       )
     },
-    if (fit$correlation > 0) {
+    if (system$correlation > 0) {
       sprintf(
-        "Consecutive residuals have a correlation of %.2f, which the errors allow for.",
-        min(fit$correlation, 0.99)
+        "Consecutive residuals have a correlation of %.2f, %s.",
+        min(system$correlation, 0.99), "so the paths miss something; the errors allow for that"
       )
     }
   )
@@ -193,7 +194,10 @@ describe_signs <- function(fit, system) {
 most_telling_error <- 0.5
 
 describe_decision <- function(fit, system, close) {
-  if (fit$has_holes && system$error > most_telling_error) {
+  is_vague <- fit$has_holes && system$error > most_telling_error
+  if (is_vague && system$correlation > 0) {
+    "The paths explain little of the series. The rest may be random drift, or have other causes."
+  } else if (is_vague) {
     paste(
       "The paths explain little of the series, as near an equilibrium, so it cannot tell rival",
       "systems apart. A series that starts further from rest would."
@@ -205,6 +209,27 @@ describe_decision <- function(fit, system, close) {
     )
   } else if (fit$has_holes) {
     "It gives the shortest description of the data among the systems that were tried."
+  }
+}
+
+# Half of the series must have a turn that is large beside their range.
+describe_turns <- function(fit, system) {
+  if (nrow(fit$states) > 1 || length(fit$inputs) > 0 || system$correlation == 0) {
+    return(NULL)
+  }
+  turns <- tapply(fit$rows$measured, fit$rows$series, function(values) {
+    values <- values[!is.na(values)]
+    if (length(values) < 5) {
+      return(NA)
+    }
+    smooth <- stats::runmed(values, 2 * (length(values) %/% 40) + 3, endrule = "keep")
+    min(max(cummax(smooth) - smooth), max(smooth - cummin(smooth))) > diff(range(values)) / 3
+  })
+  if (isTRUE(mean(turns, na.rm = TRUE) >= 0.5)) {
+    paste(
+      "The series rises and falls, which one state cannot do alone. That takes another state,",
+      "an input, or a template with an unmeasured state."
+    )
   }
 }
 

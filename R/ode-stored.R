@@ -8,8 +8,7 @@ new_nsgp_ode <- function(setup, form, result) {
   setup$states$floor <- result$floors
   findings <- list(
     systems = lapply(result$systems, new_system, setup, form), first_rows = result$first_rows,
-    correlation = result$correlation, ambiguous = setup$limits$name[result$ambiguous],
-    ending = result$ending
+    ambiguous = setup$limits$name[result$ambiguous], ending = result$ending
   )
   structure(c(list(format_version = ode_format_version), setup, findings), class = "nsgp_ode")
 }
@@ -39,7 +38,6 @@ ode_part_checks <- list(
   },
   group = function(x, fit) max(fit$rows$series) == max(length(x$levels), 1),
   first_rows = function(x, fit) x[1] == 1 && all(x %in% seq_along(fit$rows$time)),
-  correlation = function(x, fit) x >= 0 && x < 1,
   systems = function(x, fit) length(x) > 0 && all(vapply(x, is_system, NA, fit))
 )
 
@@ -54,6 +52,7 @@ is_system <- function(system, fit) {
     is.finite(system$constants), nrow(system$constants) == max(fit$rows$series),
     lengths(system[c("differs", "is_named")]) == ncol(system$constants),
     identical(dim(system$path), dim(fit$rows$measured)), is_number(system$description),
+    is_number(system$correlation), system$correlation >= 0, system$correlation < 1,
     identical(dim(system$information), c(side, side, length(fit$first_rows))),
     lengths(system[c("variances", "stays_positive")]) == nrow(fit$states)
   )

@@ -51,7 +51,7 @@ system_uncertainty <- function(fit, system) {
   measurements <- sum(!is.na(fit$rows$measured))
   fitted <- sum(vapply(c(pieces, series, list(shared)), function(level) ncol(level$root), 0))
   df <- max(measurements - fitted, 1)
-  inflation <- sqrt(measurements / df * (1 + fit$correlation) / (1 - fit$correlation))
+  inflation <- sqrt(measurements / df * (1 + system$correlation) / (1 - system$correlation))
   series_root <- function(one) extend_root(series[[one]], differs, shared$root)
   list(
     df = df, sigma = sqrt(system$variances * measurements / df), n_fitted = fitted,

@@ -1,4 +1,5 @@
 // Written by tools/objects.R.
+#include "ode/behaviour.cpp"
 #include "ode/description.cpp"
 #include "ode/edits.cpp"
 #include "ode/evolved.cpp"

@@ -87,7 +87,8 @@ Rcpp::List write_system(const ode::Reported& system) {
       Named("variances") = system.fit.variances, Named("information") = system.information,
       Named("description") = system.length, Named("misses") = system.misses,
       Named("error") = system.fit.error, Named("is_exact") = system.fit.is_exact(),
-      Named("forecast") = system.forecast, Named("stays_positive") = system.stays_positive);
+      Named("correlation") = system.correlation, Named("forecast") = system.forecast,
+      Named("stays_positive") = system.stays_positive);
 }
 
 }  // namespace
@@ -111,15 +112,15 @@ Rcpp::List cpp_ode(const Rcpp::List& series, const Rcpp::List& form, const Rcpp:
   const bool was_stopped = cancellation.reason() != legible::StopReason::kNone;
   const double left = was_stopped ? 0.0 : std::max(seconds - cancellation.elapsed_seconds(), 0.0);
   legible::Cancellation deadline(legible::r_host(R_NilValue), left + kSecondsToPolish);
-  const ode::Report report = ode::report_systems(task, findings, workers, deadline);
   Rcpp::List systems;
-  for (const ode::Reported& system : report.systems) systems.push_back(write_system(system));
+  for (const ode::Reported& system : ode::report_systems(task, findings, workers, deadline))
+    systems.push_back(write_system(system));
   const bool was_interrupted = cancellation.reason() == legible::StopReason::kInterrupt ||
                                deadline.reason() == legible::StopReason::kInterrupt;
   using Rcpp::Named;
   return Rcpp::List::create(
-      Named("systems") = systems, Named("correlation") = report.correlation,
-      Named("floors") = findings.noise.floors, Named("ambiguous") = findings.ambiguous,
+      Named("systems") = systems, Named("floors") = findings.noise.floors,
+      Named("ambiguous") = findings.ambiguous,
       Named("first_rows") = legible::column_of(
           findings.pieces,
           [](const ode::Piece& piece) { return static_cast<int>(piece.first) + 1; }),

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_ODE_DESCRIPTION_H
 #define LEGIBLE_ODE_DESCRIPTION_H
 
+#include <algorithm>
 #include <vector>
 
 #include "fit/score.h"
@@ -18,22 +19,18 @@ class Description {
   double of_misses(double error) const { return score_.likelihood().nats(error); }
   double of_term(const Tree& shape) const;
   double of_further_use() const { return problem_.spec.prices.term; }
-  double of_number(double error) const { return score_.of_number(0.2, error); }
+  // A number costs more if the paths depend on it finely, as when terms nearly cancel.
+  double of_number(double error, double importance = 0.0) const {
+    return score_.of_number(std::max(importance, 0.2), error);
+  }
   // The whole message, if the system had this error on these pieces.
   double length(const Fit& fit, double error, const Pieces& pieces) const;
-  // What its behaviour beyond the data adds: for blowing up soon after, and for letting a positive
-  // state become negative. It is infinite if the user forbade that.
-  double of_behaviour(const Fit& fit) const;
 
  private:
   const Data& data_;
-  const Form& form_;
   Problem problem_;
   Score score_;
 };
-
-// Whether the state's rate is never negative where the state is 0, at probes far around the data.
-bool stays_positive(const Data& data, const Form& form, const System& system, std::size_t state);
 
 }  // namespace legible::ode
 

@@ -166,7 +166,7 @@ bool Integrator::solve(const double* times, std::size_t count, double* out) {
   const double most_steps = static_cast<double>(spare_steps_ + kStepsPerTime * count) *
                             std::pow(kLoosestTolerance / tolerance_, 0.2);
   for (int steps = 0; done < count; ++steps) {
-    if (steps > most_steps || wanted < least_step) return false;
+    if (steps > most_steps || ++steps_ > allowed_steps_ || wanted < least_step) return false;
     const double after = std::min(time_ + wanted, next_stop(end));
     const double step = after - time_;
     const double error = attempt(step);

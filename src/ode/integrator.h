@@ -24,6 +24,12 @@ class Integrator {
   // In about nanoseconds.
   double work() const { return work_; }
   void set_tolerance(double tolerance) { tolerance_ = tolerance; }
+  // A further limit, on the steps of all the solutions from here on.
+  void allow_steps(double steps) {
+    steps_ = 0.0;
+    allowed_steps_ = steps;
+  }
+  double steps() const { return steps_; }
 
   // The solution at the start of a piece. A state whose initial value the form gives ignores
   // `states` at the start of a series.
@@ -48,6 +54,8 @@ class Integrator {
   std::size_t spare_steps_;
   double tolerance_ = kLoosestTolerance;
   double work_ = 0.0;
+  double steps_ = 0.0;
+  double allowed_steps_ = HUGE_VAL;
   double time_ = 0.0;
   std::size_t row_ = 0;  // The last that is not after `time_`, where inputs are read.
   std::size_t last_row_ = 0;

@@ -11,6 +11,7 @@ namespace legible::ode {
 namespace {
 
 constexpr std::size_t kCellsAtOnce = 256;
+constexpr double kRatioForLogarithm = 20.0;
 // More rows are added together with random signs, which keeps their products on average.
 constexpr std::size_t kMostRegressionRows = 2000;
 
@@ -106,7 +107,7 @@ class Linearisation::Terms {
       evaluator_.backward(std::vector<std::uint8_t>(tree.size(), 1), ones.data());
       for (std::size_t node = 0; node < tree.size(); ++node) {
         if (is_free(tree[node]))
-          write({evaluator_.slope(node).values}, evaluator_.slope(node).factor);
+          write({evaluator_.slope(node).values}, evaluator_.slope(node).factor * tree[node].value);
       }
     }
   }
@@ -132,7 +133,15 @@ Linearisation::Linearisation(const Context& at, const Fit& fit, const Pieces& pi
       cells_before_(at.data.rows()),
       points_(at.form.columns),
       couplings_(at.data.states * at.data.states) {
-  for (std::size_t state = 0; state < at.data.states; ++state) own_.push_back(state);
+  for (std::size_t state = 0; state < at.data.states; ++state) {
+    own_.push_back(state);
+    const std::vector<double>& values = at.data.filled[state];
+    const auto [low, high] = std::minmax_element(values.begin(), values.end());
+    bool is_logged = about == About::kData && *low > 0 && *high > kRatioForLogarithm * *low;
+    for (std::size_t cell = state; cell < fit.path.size(); cell += at.data.states)
+      is_logged = is_logged && fit.path[cell] > 0;
+    is_logged_.push_back(is_logged);
+  }
   std::size_t column = at.data.states;
   for_each_number(fit.system, [&](const Number& number, Role /*role*/) {
     if (number.differs()) own_.push_back(column);
@@ -202,21 +211,23 @@ void Linearisation::linearise_cells(const std::vector<double>& middles,
                                           : data.between(column, row, middles[cell]);
         }
         rates.evaluate(on_path.data());
-        // The path plus its interpolated residual is the best interpolant of the data to hand.
-        const double share =
-            (middles[cell] - data.times[row]) / (data.times[row + 1] - data.times[row]);
+        // The path and its residuals give the best interpolant of the data to hand.
         for (std::size_t state = 0; state < states && about_ == About::kData; ++state) {
-          point[state] += data.between(state, row, middles[cell]) -
-                          (1 - share) * fit_.path[row * states + state] -
-                          share * fit_.path[(row + 1) * states + state];
+          const double residual = residual_between(piece, row, state, middles[cell]);
+          point[state] =
+              is_logged_[state] ? point[state] * std::exp(residual) : point[state] + residual;
         }
         rates.evaluate(at_point.data());
         for (std::size_t column = 0; column < data.columns(); ++column)
           points_[column].push_back(point[column]);
         const double* gradient = rates.differentiate();
         for (std::size_t state = 0; state < states; ++state, gradient += variables) {
-          std::copy_n(gradient + data.columns(), causes_ - 1, &causes[state * causes_]);
-          causes[(state + 1) * causes_ - 1] = on_path[state] - at_point[state];
+          const double unit = is_logged_[state] ? point[state] : 1.0;
+          for (std::size_t cause = 0; cause + 1 < causes_; ++cause)
+            causes[state * causes_ + cause] = gradient[data.columns() + cause] / unit;
+          causes[(state + 1) * causes_ - 1] =
+              on_path[state] / (is_logged_[state] ? paths[cell * states + state] : 1.0) -
+              at_point[state] / unit;
           if (about_ == About::kPaths) std::copy_n(gradient, states, &slopes[state * states]);
         }
         for (std::size_t pair = 0; pair < slopes.size(); ++pair)
@@ -246,7 +257,33 @@ void Linearisation::advance(std::size_t cell, std::vector<double>& changes,
 }
 
 double Linearisation::root_weight(std::size_t cell) const {
-  return at_.noise.root_weights[cell] / std::sqrt(fit_.variances[cell % at_.data.states]);
+  const std::size_t state = cell % at_.data.states;
+  return at_.noise.root_weights[cell] / std::sqrt(fit_.variances[state]) *
+         (is_logged_[state] ? at_.data.filled[state][cell / at_.data.states] : 1.0);
+}
+
+double Linearisation::miss(double value, std::size_t cell) const {
+  return is_logged_[cell % at_.data.states] ? std::log(value / fit_.path[cell])
+                                            : value - fit_.path[cell];
+}
+
+// By a cubic whose slope at each end is that of the line through its neighbours.
+double Linearisation::residual_between(const Piece& piece, std::size_t row, std::size_t state,
+                                       double time) const {
+  const Data& data = at_.data;
+  const auto at = [&](std::size_t one) {
+    return miss(data.filled[state][one], one * data.states + state);
+  };
+  const double width = data.times[row + 1] - data.times[row];
+  const double rise = at(row + 1) - at(row);
+  const auto excess = [&](std::size_t before, std::size_t after) {
+    return width * (at(after) - at(before)) / (data.times[after] - data.times[before]) - rise;
+  };
+  const double share = (time - data.times[row]) / width;
+  return at(row) + share * rise +
+         share * (1 - share) *
+             ((1 - share) * excess(std::max(row, piece.first + 1) - 1, row + 1) -
+              share * excess(row, std::min(row + 2, piece.end - 1)));
 }
 
 void Linearisation::find_responses() {
@@ -278,7 +315,7 @@ void Linearisation::find_responses() {
         if (root == 0.0) continue;
         double* const out = &responses_[place * side_];
         kernels_.add_scaled(out, root, &changes[place % states * side_], side_);
-        out[residual] += root * (data.measured[place] - fit_.path[place]);
+        out[residual] += root * miss(data.measured[place], place);
       }
     }
     orthonormalise_own(piece);
@@ -327,7 +364,7 @@ Regression Linearisation::regression(std::size_t hole, const std::vector<std::si
   out.kernels = &kernels_;
   out.target = out.held = held.size();
   for (const Shape& shape : shapes) {
-    out.blocks.push_back({out.target, shape.width, 0.0, 0, false});
+    out.blocks.push_back({out.target, shape.width, 0.0, 0, kNoDegree});
     out.target += shape.width;
   }
   const std::size_t stride = out.stride = padded(out.target + 1);

@@ -51,6 +51,9 @@ class Linearisation {
   // Takes a row of `width` changes for each state across one cell, without any forcing.
   void advance(std::size_t cell, std::vector<double>& changes, std::vector<double>& spare) const;
   double root_weight(std::size_t cell) const;
+  double miss(double value, std::size_t cell) const;
+  double residual_between(const Piece& piece, std::size_t row, std::size_t state,
+                          double time) const;
 
   const Context& at_;
   const Fit& fit_;
@@ -62,6 +65,8 @@ class Linearisation {
   std::size_t causes_;  // The numbers, the holes, and the rate itself.
   std::size_t side_;    // The initial states, the numbers and the residual, padded.
   std::vector<std::size_t> own_;
+  // About the data, a state that spans decades is integrated as its logarithm, which is smoother.
+  std::vector<bool> is_logged_;
   // The time between two rows is cut into cells, within which everything is held at its middle.
   std::vector<std::size_t> cells_before_;  // For each row.
   std::vector<double> widths_;

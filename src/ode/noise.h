@@ -8,6 +8,9 @@
 
 namespace legible::ode {
 
+// A smaller share of a state's variance is put down to rounding, ours or the data's.
+constexpr double kExactShare = 1e-12;
+
 enum class NoiseKind : std::uint8_t { kAuto, kConstant, kRelative };
 
 // How the measurements scatter about a path. All systems are compared under the same weights.
@@ -26,8 +29,16 @@ Noise neutral_noise(const Data& data, const std::vector<NoiseKind>& kinds);
 Noise likeliest_noise(const Data& data, const std::vector<NoiseKind>& kinds,
                       const std::vector<double>& path);
 
-// The correlation of each residual with the next of its state, or 0 if chance could explain it.
-double serial_correlation(const Data& data, const Noise& noise, const std::vector<double>& path);
+// Each state's residuals as a first-order autoregression, where that is worth its price.
+// Correlations are pooled over the states, and are 0 if chance could explain them.
+struct Autoregression {
+  double correlation = 0.0;  // Of each residual with the next.
+  double error_share = 1.0;  // The error of the innovations, price included, over the residuals'.
+  double leftover = 0.0;     // The correlation of each innovation with the next.
+};
+
+Autoregression autoregression_of(const Data& data, const Noise& noise,
+                                 const std::vector<double>& path);
 
 }  // namespace legible::ode
 

@@ -1,6 +1,8 @@
 #include "ode/proposals.h"
 
 #include <algorithm>
+#include <numeric>
+#include <unordered_set>
 #include <utility>
 
 #include "ode/edits.h"
@@ -9,24 +11,35 @@ namespace legible::ode {
 
 namespace {
 
-constexpr std::size_t kSubsetsOfHole = 14;
+// Over a longer relative step, a curve is too far from its tangent to start a fit from.
+constexpr double kLongestStep = 0.3;
+constexpr std::size_t kCurvesOfSize = 4;
+constexpr int kRoundsOfCurves = 2;
 
 struct Replacement {
   System moved;  // With its held numbers where the regression put them.
   std::vector<Term> terms;
+  bool is_polynomial;
   double error_ratio = 1.0;
 };
 
-// A step from a linearisation is trusted this far.
+// A relative step from a linearisation is trusted this far.
 double stepped_inner(double value, double step) {
-  return std::isfinite(step / value) ? value * std::clamp(1 + step / value, 0.4, 2.5) : value;
+  return std::isfinite(step) ? value * std::clamp(1 + step, 0.4, 2.5) : value;
 }
 
-bool is_monomial(const Tree& tree) {
-  return std::all_of(tree.begin(), tree.end(), [](const Node& node) {
-    return !is_free(node) && (is_leaf(node.op) || node.op == Op::kMultiply ||
-                              node.op == Op::kSquare || node.op == Op::kPower);
-  });
+int degree_of(const Tree& tree, std::size_t root) {
+  const Node& node = tree[root];
+  if (is_leaf(node.op)) return is_free(node) ? kNoDegree : node.op == Op::kVariable ? 1 : 0;
+  const int left = degree_of(tree, left_of(tree, root));
+  const Node& last = tree[root - 1];
+  const bool is_whole_power = node.op == Op::kPower && last.op == Op::kConstant && last.fixed &&
+                              last.value >= 1 && last.value == std::round(last.value);
+  const double degree = node.op == Op::kMultiply ? left + degree_of(tree, root - 1)
+                        : node.op == Op::kSquare ? 2 * left
+                        : is_whole_power         ? last.value * left
+                                                 : kNoDegree;
+  return static_cast<int>(std::min<double>(degree, kNoDegree));
 }
 
 bool is_used_in(const Term& term, std::size_t hole) {
@@ -77,18 +90,38 @@ class HoleRegression {
     }
   }
 
+  // Inner numbers move only to first order, so the best curves are offered again where they went.
   std::vector<Replacement> solve(const Linearisation& linearisation, double measurements,
-                                 double& work) const {
+                                 double& work) {
+    for (int round = 0; round < kRoundsOfCurves; ++round) {
+      const std::vector<Replacement> found =
+          regress(linearisation, measurements, kCurvesOfSize, HUGE_VAL, work);
+      keep_plain_shapes();
+      std::unordered_set<std::uint64_t> seen;
+      for (const Replacement& replacement : found) {
+        for (const Term& term : replacement.terms) {
+          const Tree tree = term.tree();
+          if (!term.inner.empty() && seen.insert(exact_hash(tree)).second) offer(tree, false);
+        }
+      }
+    }
+    return regress(linearisation, measurements, 1, kLongestStep, work);
+  }
+
+ private:
+  std::vector<Replacement> regress(const Linearisation& linearisation, double measurements,
+                                   std::size_t per_size, double longest_step, double& work) const {
     Regression regression = linearisation.regression(hole_, held_, removed_, shapes_, work);
     const double count = regression.evidence;
     regression.evidence *= description_.rows() / measurements;
     for (std::size_t block = 0; block < shapes_.size(); ++block) {
+      const Tree& tree = shapes_[block].tree;
       regression.blocks[block].price = prices_[block];
-      regression.blocks[block].is_monomial = is_monomial(shapes_[block].tree);
-      regression.blocks[block].structure = structure_of(shapes_[block].tree);
+      regression.blocks[block].degree = degree_of(tree, tree.size() - 1);
+      regression.blocks[block].structure = structure_of(tree);
     }
     std::vector<Replacement> replacements;
-    for (const Subset& subset : best_subsets(regression, present_, kSubsetsOfHole, work)) {
+    for (const Subset& subset : best_subsets(regression, present_, per_size, longest_step, work)) {
       // The present residuals have a variance of 1.
       replacements.push_back(replacement_for(subset));
       replacements.back().error_ratio = std::pow(
@@ -97,7 +130,18 @@ class HoleRegression {
     return replacements;
   }
 
- private:
+  // The system's own, and those without inner numbers.
+  void keep_plain_shapes() {
+    std::size_t kept = shared_.size();
+    for (std::size_t block = kept; block < shapes_.size(); ++block) {
+      if (shapes_[block].width > 1) continue;
+      std::swap(shapes_[kept], shapes_[block]);
+      prices_[kept++] = prices_[block];
+    }
+    shapes_.resize(kept);
+    prices_.resize(kept);
+  }
+
   // Whether a term of another hole reads only columns that this one may.
   static bool is_allowed(const Tree& shape, const std::vector<Tree>& library) {
     return std::all_of(shape.begin(), shape.end(), [&](const Node& node) {
@@ -116,13 +160,14 @@ class HoleRegression {
   }
 
   Replacement replacement_for(const Subset& subset) const {
-    Replacement out{fit_.system, {}};
+    Replacement out{fit_.system, {}, subset.is_polynomial};
     const double* next = subset.coefficients.data();
     std::size_t index = 0;
     for_each_number(out.moved, [&](Number& number, Role role) {
       if (!std::binary_search(held_.begin(), held_.end(), index++)) return;
       const double step = *next++;
-      number.value = role == Role::kInner ? stepped_inner(number.value, step) : number.value + step;
+      number.value = role == Role::kInner ? stepped_inner(number.value, step / number.value)
+                                          : number.value + step;
     });
     for (const std::size_t block : subset.blocks) {
       const Term* const shared = block < shared_.size() ? shared_[block] : nullptr;
@@ -148,25 +193,38 @@ class HoleRegression {
   std::vector<std::size_t> present_;
 };
 
-// About the data the holes do not interact, so all are replaced at once: each choice for one hole
-// beside the best for the others, and the best within each limit on the number of terms.
-std::vector<Proposal> combine_holes(const std::vector<std::vector<Replacement>>& found,
-                                    const System& system) {
-  const auto with_best = [&](System changed, std::size_t most_terms) {
-    for (std::size_t hole = 0; hole < found.size(); ++hole) {
-      const auto best = std::find_if(found[hole].begin(), found[hole].end(), [&](const auto& one) {
-        return one.terms.size() <= most_terms;
-      });
-      if (best != found[hole].end()) replace_terms(changed, hole, best->terms);
-    }
-    return changed;
-  };
-  std::vector<Proposal> proposals;
-  for (std::size_t most_terms = 1; most_terms <= 5; ++most_terms)
-    proposals.push_back({with_best(system, most_terms)});
+using Replacements = std::vector<std::vector<Replacement>>;  // For each hole, best first.
+
+System with_best(const Replacements& found, System system, std::size_t most_terms = SIZE_MAX,
+                 bool allows_curves = true) {
   for (std::size_t hole = 0; hole < found.size(); ++hole) {
-    for (const Replacement& one : found[hole]) {
-      proposals.push_back({with_best(one.moved, SIZE_MAX)});
+    const auto is_short = [&](const Replacement& one) {
+      return one.terms.size() <= most_terms && (allows_curves || one.is_polynomial);
+    };
+    const auto best = std::find_if(found[hole].begin(), found[hole].end(), is_short);
+    if (best != found[hole].end()) replace_terms(system, hole, best->terms);
+  }
+  return system;
+}
+
+// About the data the holes do not interact, so each choice for one comes with the best for the
+// others. About the paths it comes alone, and its error is known.
+std::vector<Proposal> assemble(const Replacements& found, const Fit& fit, About about) {
+  const bool is_alone = about == About::kPaths;
+  std::vector<Proposal> proposals{{with_best(found, fit.system)}};
+  for (std::size_t most_terms = 1; most_terms <= 4 && !is_alone; ++most_terms) {
+    for (const bool allows_curves : {false, true})
+      proposals.push_back({with_best(found, fit.system, most_terms, allows_curves)});
+  }
+  std::size_t most = 0;
+  for (const std::vector<Replacement>& own : found) most = std::max(most, own.size());
+  // The holes take turns, since there may be time for only the first proposals.
+  for (std::size_t rank = 0; rank < most; ++rank) {
+    for (std::size_t hole = 0; hole < found.size(); ++hole) {
+      if (rank >= found[hole].size()) continue;
+      const Replacement& one = found[hole][rank];
+      proposals.push_back(is_alone ? Proposal{one.moved, fit.error * one.error_ratio}
+                                   : Proposal{with_best(found, one.moved)});
       replace_terms(proposals.back().system, hole, one.terms);
     }
   }
@@ -185,22 +243,14 @@ std::vector<Proposal> propose_terms(const Context& at, const Fit& fit, const Pie
   const Linearisation linearisation(at, untied, pieces, about, instruction_set);
   work += linearisation.work();
   if (!linearisation.exists()) return {};
-  std::vector<std::vector<Replacement>> found(libraries.size());
+  Replacements found(libraries.size());
   std::vector<double> works(libraries.size());
   workers.for_each(libraries.size(), at.cancellation, [&](std::size_t hole, std::size_t) {
     found[hole] = HoleRegression(untied, hole, libraries[hole], description)
                       .solve(linearisation, at.data.measurements, works[hole]);
   });
-  std::vector<Proposal> proposals;
-  if (about == About::kData) proposals = combine_holes(found, untied.system);
-  for (std::size_t hole = 0; hole < found.size(); ++hole) {
-    work += works[hole];
-    for (std::size_t one = 0; one < found[hole].size() && about == About::kPaths; ++one) {
-      const Replacement& replacement = found[hole][one];
-      proposals.push_back({replacement.moved, fit.error * replacement.error_ratio});
-      replace_terms(proposals.back().system, hole, replacement.terms);
-    }
-  }
+  work = std::accumulate(works.begin(), works.end(), work);
+  std::vector<Proposal> proposals = assemble(found, untied, about);
   // The fit's ties stay where they still can, and any new ones are tried as well.
   for (std::size_t index = proposals.size(); index-- > 0;) {
     for (const Term& term : fit.system.terms) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fit/rounding.h"
+#include "ode/behaviour.h"
 #include "ode/description.h"
 
 namespace legible::ode {
@@ -12,8 +13,6 @@ namespace {
 
 constexpr std::size_t kMostReported = 6;
 constexpr int kStepsOfPolish = 30;
-// However smooth the residuals, this share of them counts in the choice.
-constexpr double kLeastEvidence = 0.1;
 
 void round_numbers(Shooter& shooter, Fit& fit, const Pieces& pieces) {
   Fit rounded = fit;
@@ -101,23 +100,20 @@ void finish(const Context& at, const Pieces& pieces, Reported& out) {
 
 }  // namespace
 
-Report report_systems(const Task& task, Findings& findings, Workers& workers,
-                      Cancellation& cancellation) {
-  Report report;
-  if (findings.fits.empty()) return report;
+std::vector<Reported> report_systems(const Task& task, Findings& findings, Workers& workers,
+                                     Cancellation& cancellation) {
   const Context at{task.data, task.form, findings.noise, cancellation};
-  const Fit& best = findings.fits.front();
-  if (!best.is_exact()) report.correlation = serial_correlation(task.data, at.noise, best.path);
-  const Description description(
-      task.data, task.form, task.spec,
-      std::max(kLeastEvidence, (1 - report.correlation) / (1 + report.correlation)));
-  std::vector<Reported>& systems = report.systems;
+  const Description description(task.data, task.form, task.spec, findings.evidence);
+  std::vector<Reported> systems;
   for (Fit& fit : findings.fits) systems.emplace_back().fit = std::move(fit);
   const auto rank = [&] {
     for (Reported& one : systems) {
-      one.misses = description.of_misses(one.fit.error);
-      one.length = description.length(one.fit, one.fit.error, findings.pieces) +
-                   description.of_behaviour(one.fit);
+      const Autoregression serial = autoregression_of(task.data, at.noise, one.fit.path);
+      const double error = one.fit.error * serial.error_share;
+      one.correlation = one.fit.is_exact() ? 0.0 : serial.correlation;
+      one.misses = description.of_misses(error);
+      one.length = description.length(one.fit, error, findings.pieces) +
+                   price_of_behaviour(task.data, task.form, one.fit);
     }
     std::stable_sort(systems.begin(), systems.end(),
                      [](const Reported& a, const Reported& b) { return a.length < b.length; });
@@ -134,7 +130,7 @@ Report report_systems(const Task& task, Findings& findings, Workers& workers,
     return one.rates.empty() || one.length == kUnfit;
   };
   systems.erase(std::remove_if(systems.begin(), systems.end(), is_lost), systems.end());
-  return report;
+  return systems;
 }
 
 }  // namespace legible::ode

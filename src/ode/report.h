@@ -15,21 +15,18 @@ struct Reported {
   std::vector<bool> differs;
   std::vector<double> information;  // As Shooter::information().
   double length = kUnfit;
-  double misses = 0.0;  // The part of the length that is for the residuals.
+  double misses = 0.0;       // The part of the length that is for the residuals.
+  double correlation = 0.0;  // Of consecutive residuals.
   // The last fifth of each series, from a fit to the rest. It is NaN before that, and infinite if
   // the system blew up.
   std::vector<double> forecast;
   std::vector<bool> stays_positive;
 };
 
-struct Report {
-  std::vector<Reported> systems;  // Shortest description first.
-  double correlation = 0.0;       // Of consecutive residuals, which the lengths allow for.
-};
-
-// Polishes the best system and its nearest rivals. If it fits exactly, its numbers are rounded.
-Report report_systems(const Task& task, Findings& findings, Workers& workers,
-                      Cancellation& cancellation);
+// Polishes the best system and its nearest rivals, and returns them shortest description first.
+// If it fits exactly, its numbers are rounded.
+std::vector<Reported> report_systems(const Task& task, Findings& findings, Workers& workers,
+                                     Cancellation& cancellation);
 
 }  // namespace legible::ode
 

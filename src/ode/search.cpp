@@ -1,10 +1,12 @@
 #include "ode/search.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "ode/behaviour.h"
 #include "ode/edits.h"
 #include "ode/evolved.h"
 #include "ode/library.h"
@@ -15,20 +17,21 @@ namespace legible::ode {
 namespace {
 
 // The budget, in about nanoseconds, for each generation that the user allows.
-constexpr double kWorkPerMeasurement = 4000.0;
-constexpr double kLeastMeasurements = 300.0;
+constexpr double kWorkPerMeasurement = 6000.0;
+constexpr double kLeastMeasurementsOfState = 400.0;
 constexpr std::size_t kPoolSize = 24;
 constexpr std::size_t kCarried = 10;
 constexpr std::size_t kBatch = 6;
-constexpr double kShareOfOneChange = 0.08;
+constexpr double kShareOfOneChange = 0.02;
 constexpr int kStepsOfFit = 20;
 constexpr int kStepsOfWarmUp = 6;
 // In nats behind the best: a system is worth fitting, and worth changing.
 constexpr double kWorthFitting = 12.0;
 constexpr double kWorthChanging = 10.0;
-// Restarts within a series must divide the error by this much, and leave pieces this many rows.
+// However smooth the innovations, this share of them counts in the choice.
+constexpr double kLeastEvidence = 0.1;
+// Restarts within a series must divide the error by this much.
 constexpr double kGainOfRestarts = 4.0;
-constexpr std::size_t kLeastRowsBetweenRestarts = 7;
 
 struct Entry {
   Fit fit;
@@ -43,7 +46,19 @@ struct Level {
   std::unordered_set<std::uint64_t> expanded;
 
   double least() const { return pool.empty() ? kUnfit : pool.front().length; }
+  // Also drops repeats, and those that are too far down.
+  void sort();
 };
+
+void Level::sort() {
+  std::stable_sort(pool.begin(), pool.end(),
+                   [](const Entry& a, const Entry& b) { return a.length < b.length; });
+  std::unordered_set<std::uint64_t> seen;
+  const auto is_surplus = [&](const Entry& entry) {
+    return !seen.insert(entry.structure).second || seen.size() > kPoolSize;
+  };
+  pool.erase(std::remove_if(pool.begin(), pool.end(), is_surplus), pool.end());
+}
 
 class Search {
  public:
@@ -52,11 +67,12 @@ class Search {
         workers_(workers),
         noise_(neutral_noise(task.data, task.noise)),
         at_{task.data, task.form, noise_, cancellation},
-        description_(task.data, task.form, task.spec),
+        description_(std::in_place, task.data, task.form, task.spec),
         pieces_(shooting_levels(task.data)),
         levels_(pieces_.size()),
         budget_(kWorkPerMeasurement * static_cast<double>(task.settings.generations) *
-                std::max(kLeastMeasurements, task.data.measurements)) {
+                std::max(kLeastMeasurementsOfState * static_cast<double>(task.data.states),
+                         task.data.measurements)) {
     for (const Form::Hole& hole : task.form.holes)
       libraries_.push_back(term_library(task.data, hole, task.spec.rules));
   }
@@ -74,44 +90,66 @@ class Search {
   void renew_noise(std::size_t level);
   void evolve(std::size_t level);
   std::size_t best_level() const;
+  double allow_correlation();
+  double error_share(const Fit& fit) const {
+    return allows_correlation_ ? autoregression_of(at_.data, noise_, fit.path).error_share : 1.0;
+  }
+  double scored_error(const Fit& fit) const { return fit.error * error_share(fit); }
+  double hoped_error(double error, double of_parent, double share) const;
   bool misfits(const Fit& fit) const {
-    return !fit.is_exact() && serial_correlation(at_.data, noise_, fit.path) > 0;
+    return !fit.is_exact() && autoregression_of(at_.data, noise_, fit.path).correlation > 0;
   }
 
   const Task& task_;
   Workers& workers_;
   Noise noise_;
   Context at_;
-  Description description_;
+  std::optional<Description> description_;
+  bool allows_correlation_ = false;
   std::vector<Pieces> pieces_;
   std::vector<Level> levels_;
   Libraries libraries_;
-  std::vector<Fit> optima_;  // Of the template.
+  std::vector<Fit> optima_;    // Of the template.
+  std::vector<Fit> unfilled_;  // The best of them, as a search starts from it, if there is one.
   double budget_;
   double work_ = 0.0;
 };
+
+// The least that the innovations' error can be for a system with this `error`, going by its
+// parent's error and error share. Its further misses may all be smooth, and in one state.
+double Search::hoped_error(double error, double of_parent, double share) const {
+  if (!allows_correlation_ || error < of_parent) return share * error;
+  const auto states = static_cast<double>(at_.data.states);
+  const double smooth = 1 - std::pow(of_parent / error, states);
+  return share * of_parent * std::pow(1 + share * smooth, 1 / states);
+}
 
 // A fit is given up once it cannot come within `bound`. One that starts far from the data is first
 // fitted on shorter pieces, whose error is a lower limit too.
 Entry Search::fitted(std::size_t level, Fit fit, double bound, double& work) const {
   const Pieces& pieces = pieces_[level];
   Shooter shooter(at_, fit.system);
+  fit.importances.clear();
+  const double of_parent = fit.error;
+  const double share = error_share(fit);
   const auto is_hopeless = [&](double error) {
-    return description_.length(fit, error, pieces) > bound;
+    return description_->length(fit, hoped_error(error, of_parent, share), pieces) > bound;
   };
   bool is_sound = true;
   if (level > 0) {
     Fit direct = fit;
     const bool is_near = shooter.measure(direct, pieces) && direct.error < 3 * fit.error + 0.02;
-    for (std::size_t shorter = 0; shorter < level && !is_near && is_sound; ++shorter)
+    for (std::size_t shorter = 0; shorter < level && !is_near && is_sound; ++shorter) {
       is_sound = shooter.improve(fit, pieces_[shorter], kStepsOfWarmUp, is_hopeless);
+      fit.importances.clear();
+    }
   }
   is_sound = is_sound && shooter.improve(fit, pieces, kStepsOfFit, is_hopeless);
   work = shooter.work();
   if (!is_sound) return {};
-  double length = description_.length(fit, fit.error, pieces);
+  double length = description_->length(fit, scored_error(fit), pieces);
   if (length > bound) return {};
-  length += description_.of_behaviour(fit);
+  length += price_of_behaviour(at_.data, at_.form, fit);
   const std::uint64_t structure = fit.system.structure();
   return {std::move(fit), length, structure};
 }
@@ -133,24 +171,19 @@ void Search::fit_batch(std::size_t level, std::vector<Fit> fits, double bound) {
     work_ += works[index];
     if (entries[index].length < kUnfit) pool.push_back(std::move(entries[index]));
   }
-  std::stable_sort(pool.begin(), pool.end(),
-                   [](const Entry& a, const Entry& b) { return a.length < b.length; });
-  std::unordered_set<std::uint64_t> seen;
-  const auto is_surplus = [&](const Entry& entry) {
-    return !seen.insert(entry.structure).second || seen.size() > kPoolSize;
-  };
-  pool.erase(std::remove_if(pool.begin(), pool.end(), is_surplus), pool.end());
+  levels_[level].sort();
   at_.cancellation.set_progress(std::min(work_ / budget_, 0.95));
 }
 
 void Search::try_proposals(std::size_t level, const Fit& parent, std::vector<Proposal> proposals) {
   Level& own = levels_[level];
   std::vector<std::pair<double, std::size_t>> order;
+  const double share = error_share(parent);
   Fit start{{}, {}, parent.error, parent.variances, parent.spreads};
   for (std::size_t index = 0; index < proposals.size(); ++index) {
     start.system = proposals[index].system;
-    const double error = proposals[index].error;
-    order.emplace_back(error > 0 ? description_.length(start, error, pieces_[level]) : -HUGE_VAL,
+    const double error = hoped_error(proposals[index].error, parent.error, share);
+    order.emplace_back(error > 0 ? description_->length(start, error, pieces_[level]) : -HUGE_VAL,
                        index);
   }
   std::sort(order.begin(), order.end());
@@ -178,14 +211,21 @@ void Search::try_proposals(std::size_t level, const Fit& parent, std::vector<Pro
 }
 
 void Search::expand(std::size_t level, const Fit& parent, bool about_data) {
-  const auto regress = [&](About about) {
+  const auto regress = [&](const Pieces& windows, About about) {
     try_proposals(level, parent,
-                  propose_terms(at_, parent, pieces_[level], about, description_, libraries_,
+                  propose_terms(at_, parent, windows, about, *description_, libraries_,
                                 task_.spec.instruction_set, workers_, work_));
   };
-  if (about_data) regress(About::kData);
-  regress(About::kPaths);
-  try_proposals(level, parent, propose_edits(at_, parent, libraries_));
+  const double before = levels_[level].least();
+  if (about_data) {
+    regress(pieces_[level], About::kData);
+    const Pieces unbroken = cut_at_gaps(at_.data, pieces_[level]);
+    if (level == 0 && unbroken.size() > pieces_[level].size()) regress(unbroken, About::kData);
+  }
+  // Once it has been left behind, a system is not worth more changes.
+  const auto is_current = [&] { return levels_[level].least() > before - 2 * kWorthChanging; };
+  if (is_current()) regress(pieces_[level], About::kPaths);
+  if (is_current()) try_proposals(level, parent, propose_edits(at_, parent, libraries_));
 }
 
 // Changes the best systems until the first `breadth` have all been changed, or this share of the
@@ -203,7 +243,8 @@ void Search::explore(std::size_t level, double share, std::size_t breadth) {
     }
     own.expanded.insert(own.pool[rank].structure);
     const Fit parent = own.pool[rank].fit;
-    expand(level, parent, rank == 0 && (own.expanded.size() == 1 || misfits(parent)));
+    expand(level, parent,
+           rank == 0 && !allows_correlation_ && (own.expanded.size() == 1 || misfits(parent)));
   }
 }
 
@@ -231,10 +272,10 @@ void Search::begin(std::size_t level) {
   }
   // Without holes the optima are in the order of preference, which the pool does not know.
   if (libraries_.empty()) levels_[level].pool.clear();
-  const Fit first = fit;
-  fit_batch(level, {std::move(fit)}, kUnfit);
+  unfilled_ = {fit};
+  fit_batch(level, unfilled_, kUnfit);
   // It may break the user's rules, and its changes need not.
-  if (levels_[level].pool.empty() && !libraries_.empty()) expand(level, first, true);
+  if (levels_[level].pool.empty() && !libraries_.empty()) expand(level, fit, true);
 }
 
 // Takes the weights from the best system so far, and scores everything again.
@@ -279,30 +320,59 @@ std::size_t Search::best_level() const {
   for (std::size_t level = best; level-- > 0;) {
     const std::vector<Entry>& pool = levels_[level].pool;
     if (pool.empty()) continue;
-    const bool may_restart =
-        whole.empty() || (kGainOfRestarts * pool.front().fit.error < whole.front().fit.error &&
-                          pieces_[level].size() * kLeastRowsBetweenRestarts <= at_.data.rows());
+    const bool may_restart = whole.empty() || kGainOfRestarts * scored_error(pool.front().fit) <
+                                                  scored_error(whole.front().fit);
     if (may_restart && levels_[level].least() < levels_[best].least()) best = level;
   }
   return best;
+}
+
+// A flexible system can follow any slow drift, so the choice is made on what is new in each
+// residual. That score is too forgiving to guide the search from its start. Returns the share of
+// the measurements that count as independent.
+double Search::allow_correlation() {
+  const std::vector<Entry>& pool = levels_[best_level()].pool;
+  if (pool.empty()) return 1.0;
+  const Fit& leader = pool.front().fit;
+  const double leftover =
+      leader.is_exact() ? 0.0 : autoregression_of(at_.data, noise_, leader.path).leftover;
+  const double evidence = std::max(kLeastEvidence, (1 - leftover) / (1 + leftover));
+  description_.emplace(task_.data, task_.form, task_.spec, evidence);
+  allows_correlation_ = true;
+  for (std::size_t level = 0; level < levels_.size(); ++level) {
+    Level& own = levels_[level];
+    for (Entry& entry : own.pool) {
+      entry.length = description_->length(entry.fit, scored_error(entry.fit), pieces_[level]) +
+                     price_of_behaviour(at_.data, at_.form, entry.fit);
+    }
+    own.expanded.clear();
+    own.tries.clear();
+    own.sort();
+  }
+  return evidence;
 }
 
 Findings Search::run() {
   const std::size_t last = levels_.size() - 1;
   for (std::size_t level = 0; level <= last; ++level) {
     begin(level);
-    explore(level, level == 0 || level == last ? 0.25 : 0.1 / static_cast<double>(last), 2);
+    explore(level, level == 0 ? 0.4 : level == last ? 0.15 : 0.1 / static_cast<double>(last), 2);
     if (level == 0 || level == last) renew_noise(level == 0 ? 0 : best_level());
   }
-  explore(best_level(), 0.2, 4);
+  explore(best_level(), 0.15, 4);
   evolve(best_level());
-  explore(best_level(), 0.2, 4);
+  explore(best_level(), 0.15, 4);
   // A system that was found with restarts may do without them.
   for (std::size_t level = best_level(); level < last; ++level) refit(level, level + 1);
   renew_noise(best_level());
+  const double evidence = allow_correlation();
+  for (const double share : {0.08, 0.02}) {
+    if (!libraries_.empty()) fit_batch(last, unfilled_, kUnfit);
+    explore(best_level(), share, 2);
+    renew_noise(best_level());
+  }
   const std::size_t level = best_level();
-  explore(level, 0.05, 1);
-  Findings findings{{}, pieces_[level], noise_, {}};
+  Findings findings{{}, pieces_[level], noise_, {}, evidence};
   for (Entry& entry : levels_[level].pool) findings.fits.push_back(std::move(entry.fit));
   if (libraries_.empty() && !optima_.empty())
     findings.ambiguous = ambiguous_constants(at_.data, optima_);

@@ -24,6 +24,7 @@ struct Findings {
   Pieces pieces;
   Noise noise;
   std::vector<bool> ambiguous;  // As in ambiguous_constants().
+  double evidence;              // The share of the measurements that count as independent.
 };
 
 // A best-first search over systems, on ever longer pieces of the series.

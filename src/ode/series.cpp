@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kLeastPieceRows = 5;
 constexpr std::size_t kLeastPieces = 6;
+constexpr double kWideGap = 1.4;
 
 // How often a column passes from well below its mean to well above it, or back.
 std::size_t count_swings(const std::vector<double>& column, const Piece& series) {
@@ -75,6 +76,21 @@ std::vector<Pieces> shooting_levels(const Data& data) {
     }
   }
   return levels;
+}
+
+Pieces cut_at_gaps(const Data& data, const Pieces& pieces) {
+  Pieces cut;
+  for (const Piece& piece : pieces) {
+    const Piece& series = data.series[piece.series];
+    const double usual = data.duration(series) / static_cast<double>(series.end - series.first);
+    cut.push_back(piece);
+    for (std::size_t row = piece.first + 1; row < piece.end; ++row) {
+      if (data.times[row] - data.times[row - 1] <= kWideGap * usual) continue;
+      cut.back().end = row;
+      cut.push_back({piece.series, row, piece.end});
+    }
+  }
+  return cut;
 }
 
 Table as_table(const std::vector<std::vector<double>>& columns,

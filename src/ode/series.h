@@ -48,6 +48,9 @@ struct Data {
 // Ways to cut the series for multiple shooting, from short pieces to whole series.
 std::vector<Pieces> shooting_levels(const Data& data);
 
+// Cuts pieces where rows are unusually far apart, as interpolation may be far off there.
+Pieces cut_at_gaps(const Data& data, const Pieces& pieces);
+
 // The engine's view of some columns, with every row at weight 1.
 Table as_table(const std::vector<std::vector<double>>& columns, const std::vector<double>& outcome);
 

@@ -14,6 +14,7 @@ namespace {
 constexpr double kLeastFall = 0.02;
 constexpr double kLeastPreciseFall = 1e-8;
 constexpr double kLeastDamping = 1e-13;
+constexpr std::size_t kFewSteps = 80;  // Of the integrator, for one piece.
 
 // Within a factor of 5, so that it keeps its sign.
 double near_in_ratio(double from, double to) {
@@ -33,10 +34,11 @@ Shooter::Shooter(const Context& at, const System& system)
   });
 }
 
-bool Shooter::evaluate(Point& point, double expected_error) {
+bool Shooter::evaluate(Point& point, double expected_error, double allowed_steps) {
   const Data& data = at_.data;
   const std::size_t size = integrator_.size();
   integrator_.set_tolerance(tolerance_for(is_precise_ ? 0.0 : expected_error));
+  integrator_.allow_steps(allowed_steps);
   point.solutions.resize(data.rows() * size);
   point.error = kUnfit;
   std::vector<double> squares(data.states);
@@ -60,6 +62,7 @@ bool Shooter::evaluate(Point& point, double expected_error) {
       }
     }
   }
+  point.steps = integrator_.steps();
   observations_ = std::accumulate(counts.begin(), counts.end(), 0.0);
   point.variances.assign(data.states, 1.0);
   double logs = 0.0;
@@ -124,6 +127,30 @@ void Shooter::reduce_piece(std::size_t piece, double damping) {
   }
 }
 
+// A number that presses against its limit stays there. For one that keeps its sign, that is where
+// it is too near 0 to matter.
+void Shooter::hold_at_limit(std::size_t number) {
+  const bool is_named = number < at_.form.named.size();
+  if (!is_named && !keeps_sign_[number]) return;
+  const std::size_t series = at_.data.series.size();
+  const bool differs = std::count(own_.begin(), own_.end(), number) > 0;
+  double total_pull = 0.0;
+  double total_square = 0.0;
+  for (std::size_t one = 0; one < series; ++one) {
+    total_pull += equations_.pull(one, number);
+    total_square += equations_.products(one, number)[number];
+  }
+  for (std::size_t one = 0; one < series; ++one) {
+    const double value = present_.numbers[one * numbers_ + number];
+    const double pull = differs ? equations_.pull(one, number) : total_pull;
+    const double square = differs ? equations_.products(one, number)[number] : total_square;
+    const bool is_held = is_named ? value == (pull < 0 ? at_.form.named[number].limits.low
+                                                       : at_.form.named[number].limits.high)
+                                  : pull * value < 0 && value * value * square < kLeastFall;
+    if (is_held) equations_.ignore(one, number);
+  }
+}
+
 // Puts the damped step in `trial_`, and returns the fall in chi-square that it promises.
 double Shooter::propose(double damping) {
   const std::size_t series = at_.data.series.size();
@@ -131,18 +158,7 @@ double Shooter::propose(double damping) {
   fall_ = 0.0;
   equations_.reset(series, numbers_);
   for (std::size_t piece = 0; piece < pieces_->size(); ++piece) reduce_piece(piece, damping);
-  // A constant that presses against its limit stays there.
-  for (std::size_t number = 0; number < at_.form.named.size(); ++number) {
-    const Interval limits = at_.form.named[number].limits;
-    const bool differs = std::count(own_.begin(), own_.end(), number) > 0;
-    double total = 0.0;
-    for (std::size_t one = 0; one < series; ++one) total += equations_.pull(one, number);
-    for (std::size_t one = 0; one < series; ++one) {
-      const double pull = differs ? equations_.pull(one, number) : total;
-      if (present_.numbers[one * numbers_ + number] == (pull < 0 ? limits.low : limits.high))
-        equations_.ignore(one, number);
-    }
-  }
+  for (std::size_t number = 0; number < numbers_; ++number) hold_at_limit(number);
   std::vector<double> steps;
   fall_ += equations_.solve(own_, shared_, std::vector<double>(numbers_, damping), steps);
   move_numbers(steps);
@@ -201,7 +217,8 @@ bool Shooter::improve(Fit& fit, const Pieces& pieces, int steps, const Verdict& 
     const double* const row = &fit.path[piece.first * data.states];
     present_.initial.insert(present_.initial.end(), row, row + data.states);
   }
-  if (!evaluate(present_, fit.error)) return false;
+  const auto few_steps = static_cast<double>(kFewSteps * pieces.size() + 2 * data.rows());
+  if (!evaluate(present_, fit.error, refuses_stiff_starts_ ? few_steps : HUGE_VAL)) return false;
   const double least_fall = is_precise_ ? kLeastPreciseFall : kLeastFall;
   double damping = 1e-7;
   int stalls = 0;
@@ -217,7 +234,9 @@ bool Shooter::improve(Fit& fit, const Pieces& pieces, int steps, const Verdict& 
     }
     const double promised = propose(damping);
     const double expected = present_.error * std::max(1e-3, 1 - promised / observations_);
-    has_moved = evaluate(trial_, expected) && trial_.error < present_.error;
+    // A step that makes the system much stiffer is too long.
+    has_moved = evaluate(trial_, expected, 4 * present_.steps + few_steps / 2) &&
+                trial_.error < present_.error;
     damping = has_moved ? std::max(damping / 10, kLeastDamping) : std::max(damping * 30, 1e-9);
     if (!has_moved) continue;
     const double gain = observations_ * std::log(present_.error / trial_.error);
@@ -225,7 +244,7 @@ bool Shooter::improve(Fit& fit, const Pieces& pieces, int steps, const Verdict& 
     std::swap(present_, trial_);
   }
   store(fit);
-  if (!own_.empty()) fit.spreads = spreads();
+  if (steps > 0) store_precisions(fit);
   return true;
 }
 
@@ -244,25 +263,34 @@ void Shooter::store(Fit& fit) const {
   }
   fit.error = present_.error;
   fit.variances = present_.variances;
-  fit.spreads.clear();
 }
 
-std::vector<std::vector<double>> Shooter::spreads() {
+// Each is given the earlier unknowns, so that their product is the determinant of the information.
+void Shooter::store_precisions(Fit& fit) {
   add_products();
   propose(kLeastDamping);
+  const double unit = present_.error / observations_;
+  fit.importances.clear();
+  for (std::size_t piece = 0; piece < pieces_->size(); ++piece) {
+    for (std::size_t state = 0; state < at_.data.states; ++state) {
+      const double pivot = reduced_[(piece * side_ + state) * side_ + state];
+      fit.importances.push_back(unit * pivot * std::pow(at_.data.scales[state], 2));
+    }
+  }
+  for (std::size_t shared = 0; shared < shared_.size(); ++shared) {
+    fit.importances.push_back(unit * equations_.shared_pivot(own_.size(), shared) *
+                              std::pow(present_.numbers[shared_[shared]], 2));
+  }
   const Table rows = as_table({}, std::vector<double>(at_.data.series.size()));
-  std::vector<std::vector<double>> all(own_.size());
+  fit.spreads.assign(own_.size(), {});
   for (std::size_t own = 0; own < own_.size(); ++own) {
     std::vector<double> values;
     for (const WeightedRow& row : rows.rows)
       values.push_back(present_.numbers[row.index * numbers_ + own_[own]]);
     const double sd = summarise({values.data()}, rows.rows).sd;
-    for (const WeightedRow& row : rows.rows) {
-      all[own].push_back(sd * sd * equations_.pivot(row.index, own) * present_.error /
-                         observations_);
-    }
+    for (const WeightedRow& row : rows.rows)
+      fit.spreads[own].push_back(unit * sd * sd * equations_.pivot(row.index, own));
   }
-  return all;
 }
 
 std::vector<double> Shooter::information() {

@@ -13,9 +13,6 @@
 
 namespace legible::ode {
 
-// A smaller share of a state's variance is put down to rounding, ours or the data's.
-constexpr double kExactShare = 1e-12;
-
 // An integration need only be as accurate as the residuals call for.
 inline double tolerance_for(double error) {
   return std::clamp(1e-3 * std::sqrt(error), kTightestTolerance, kLoosestTolerance);
@@ -36,8 +33,9 @@ struct Fit {
   // The geometric mean, over measurements, of the share of their state's variance that is left.
   double error = kUnfit;
   std::vector<double> variances = {};  // Of each state's weighted residuals.
-  // As Measurements::group_spreads.
+  // As in Measurements. The importances are of the shared numbers and the pieces' initial states.
   std::vector<std::vector<double>> spreads = {};
+  std::vector<double> importances = {};
 
   bool is_exact() const { return error < 10 * kExactShare; }
 };
@@ -58,6 +56,8 @@ class Shooter {
   bool improve(Fit& fit, const Pieces& pieces, int steps, const Verdict& is_hopeless = nullptr);
 
   void make_precise() { is_precise_ = true; }
+  // Makes it give up on a start that takes many steps.
+  void refuse_stiff_starts() { refuses_stiff_starts_ = true; }
   // After either: for each piece, the information on its initial state and the numbers.
   std::vector<double> information();
   double work() const { return work_ + integrator_.work(); }
@@ -69,16 +69,18 @@ class Shooter {
     std::vector<double> solutions;
     std::vector<double> variances;
     double error = kUnfit;
+    double steps = 0.0;
   };
 
-  bool evaluate(Point& point, double expected_error);
+  bool evaluate(Point& point, double expected_error, double allowed_steps);
   void add_products();
   double propose(double damping);
   void reduce_piece(std::size_t piece, double damping);
+  void hold_at_limit(std::size_t number);
   void move_numbers(const std::vector<double>& steps);
   void move_initial_states();
   void store(Fit& fit) const;
-  std::vector<std::vector<double>> spreads();
+  void store_precisions(Fit& fit);
 
   const Context& at_;
   Integrator integrator_;
@@ -88,6 +90,7 @@ class Shooter {
   std::vector<std::size_t> shared_;
   std::vector<bool> keeps_sign_;
   bool is_precise_ = false;
+  bool refuses_stiff_starts_ = false;
   const Pieces* pieces_ = nullptr;
   double observations_ = 0.0;
   Point present_;

@@ -85,10 +85,11 @@ double oddness(const Context& at, const Fit& fit) {
 
 // Fits each, and keeps the best `count` that could be integrated, in order.
 void fit_each(const Context& at, const Pieces& pieces, std::vector<Fit>& fits, int steps,
-              std::size_t count, Workers& workers) {
+              std::size_t count, bool are_blind, Workers& workers) {
   workers.for_each(fits.size(), at.cancellation, [&](std::size_t index, std::size_t /*worker*/) {
-    if (!Shooter(at, fits[index].system).improve(fits[index], pieces, steps))
-      fits[index].error = kUnfit;
+    Shooter shooter(at, fits[index].system);
+    if (are_blind) shooter.refuse_stiff_starts();
+    if (!shooter.improve(fits[index], pieces, steps)) fits[index].error = kUnfit;
   });
   std::stable_sort(fits.begin(), fits.end(),
                    [](const Fit& a, const Fit& b) { return a.error < b.error; });
@@ -134,7 +135,7 @@ std::vector<Fit> fit_template(const Context& at, const Pieces& pieces, std::vect
           if (is_new || unknown == batch || random.chance(0.3)) redraw(at, fit, unknown, random);
         }
       }
-      fit_each(at, pieces, draws, 0, 4 + 3 * drawn, workers);
+      fit_each(at, pieces, draws, 0, 4 + 3 * drawn, round == 0, workers);
     }
     // Two rates in a chain can often change places.
     for (std::size_t one = 0; round == 1 && !known.empty() && one < at.form.named.size(); ++one) {
@@ -144,7 +145,7 @@ std::vector<Fit> fit_template(const Context& at, const Pieces& pieces, std::vect
       }
     }
     known.insert(known.end(), draws.begin(), draws.end());
-    fit_each(at, pieces, known, kStepsToOptimum, SIZE_MAX, workers);
+    fit_each(at, pieces, known, kStepsToOptimum, SIZE_MAX, false, workers);
     known = distinct_optima(std::move(known));
     if (known.empty()) continue;
     if (drawn == 0 || data.measurements * std::log(least / known.front().error) < 0.1) break;

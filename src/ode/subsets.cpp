@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <deque>
+#include <map>
+#include <numeric>
 #include <tuple>
 #include <unordered_set>
 #include <utility>
@@ -18,7 +20,10 @@ namespace {
 constexpr std::size_t kBeamWidth = 20;
 constexpr std::size_t kRefiningWidth = 4;
 constexpr int kMostRefinements = 3;
+constexpr std::size_t kBestSubsets = 12;
+constexpr std::size_t kMostSolved = 40;
 constexpr std::size_t kMostTerms = 8;
+constexpr std::size_t kMostPruned = 60;
 constexpr double kLeastNovelShare = 1e-11;
 
 // A subset, with what is left of every column once the subset's are projected out.
@@ -27,7 +32,6 @@ struct Branch {
   double price = 0.0;
   std::uint64_t structure = 0;
   std::size_t columns = 0;
-  bool is_polynomial = true;
   std::vector<const double*> factor;  // Rows of the Cholesky factor, across all columns.
   std::vector<double> pulls;          // Products with the target.
   // Each column's products with itself and the next ones of its block.
@@ -39,6 +43,18 @@ struct Extension {
   std::size_t branch;
   std::size_t block;
 };
+
+// The sweep operator, which takes a column into a regression, or out of it again.
+void sweep(std::vector<std::vector<double>>& matrix, std::size_t pivot) {
+  const std::vector<double> own = matrix[pivot];
+  for (std::size_t row = 0; row < own.size(); ++row) {
+    for (std::size_t column = 0; column < own.size(); ++column)
+      matrix[row][column] -= own[row] * own[column] / own[pivot];
+  }
+  for (std::size_t other = 0; other < own.size(); ++other)
+    matrix[pivot][other] = matrix[other][pivot] = own[other] / std::abs(own[pivot]);
+  matrix[pivot][pivot] = -1 / own[pivot];
+}
 
 class Beam {
  public:
@@ -61,7 +77,8 @@ class Beam {
 
   // Every subset that entered the beam, and that no earlier search returned.
   std::vector<Subset> search(const std::vector<std::size_t>& present, std::size_t width);
-  void solve(Subset& subset);
+  std::vector<std::size_t> pruned_polynomial(int degree);
+  bool solve(Subset& subset, double longest_step);
   double work() const { return work_; }
 
  private:
@@ -155,7 +172,7 @@ Branch Beam::extended(Branch branch, std::size_t block) {
   branch.price += added.price;
   branch.structure += scramble(added.structure);
   branch.columns += added.width;
-  branch.is_polynomial = branch.is_polynomial && added.is_monomial;
+  branch.subset.is_polynomial = branch.subset.is_polynomial && added.degree < kNoDegree;
   branch.subset.nats = nats(branch.subset.squares, branch.price);
   return branch;
 }
@@ -200,7 +217,7 @@ std::vector<Branch> Beam::next_beam(const std::vector<Branch>& beam, std::size_t
   };
   take_best();
   const auto has_curve = [&](const Extension& one) {
-    return !beam[one.branch].is_polynomial || !blocks[one.block].is_monomial;
+    return !beam[one.branch].subset.is_polynomial || blocks[one.block].degree >= kNoDegree;
   };
   extensions.erase(std::remove_if(extensions.begin(), extensions.end(), has_curve),
                    extensions.end());
@@ -237,51 +254,146 @@ std::vector<Subset> Beam::search(const std::vector<std::size_t>& present, std::s
   return found;
 }
 
-void Beam::solve(Subset& subset) {
-  std::vector<std::size_t> columns;
-  for (std::size_t held = 0; held < regression_.held; ++held) columns.push_back(held);
+// Backward elimination from all the monomials up to a degree. It finds terms that nearly cancel,
+// of which none helps until the others are there.
+std::vector<std::size_t> Beam::pruned_polynomial(int degree) {
+  std::vector<std::size_t> blocks;
+  std::vector<std::size_t> columns(regression_.held);
+  std::iota(columns.begin(), columns.end(), 0);
+  for (int own = 0; own <= degree; ++own) {
+    for (std::size_t block = 0; block < regression_.blocks.size(); ++block) {
+      if (regression_.blocks[block].degree != own) continue;
+      blocks.push_back(block);
+      columns.push_back(regression_.blocks[block].first);
+    }
+  }
+  if (blocks.size() > kMostPruned || 2 * columns.size() > regression_.rows) return {};
+  const std::size_t target = columns.size();
+  columns.push_back(regression_.target);
+  std::vector<std::vector<double>> matrix(columns.size());
+  for (std::size_t row = 0; row <= target; ++row) {
+    for (const std::size_t column : columns) matrix[row].push_back(gram_row(columns[row])[column]);
+  }
+  std::vector<std::size_t> kept;
+  for (std::size_t place = 0; place < target; ++place) {
+    if (!(matrix[place][place] > kLeastNovelShare * squares_[columns[place]])) continue;
+    sweep(matrix, place);
+    if (place >= regression_.held) kept.push_back(place);
+  }
+  work_ += 4 * std::pow(static_cast<double>(target), 3);
+  const auto nats_without = [&](std::size_t place) {
+    const double rise = matrix[place][target] * matrix[place][target] / -matrix[place][place];
+    return nats(matrix[target][target] + rise,
+                -regression_.blocks[blocks[place - regression_.held]].price);
+  };
+  while (!kept.empty()) {
+    const auto weakest = std::min_element(kept.begin(), kept.end(), [&](auto a, auto b) {
+      return nats_without(a) < nats_without(b);
+    });
+    if (kept.size() <= kMostTerms && nats_without(*weakest) > nats(matrix[target][target], 0.0))
+      break;
+    sweep(matrix, *weakest);
+    kept.erase(weakest);
+  }
+  for (std::size_t& place : kept) place = blocks[place - regression_.held];
+  return kept;
+}
+
+bool Beam::solve(Subset& subset, double longest_step) {
+  std::vector<std::size_t> columns(regression_.held);
+  std::iota(columns.begin(), columns.end(), 0);
+  double price = 0.0;
   for (const std::size_t block : subset.blocks) {
+    price += regression_.blocks[block].price;
     for (std::size_t column = 0; column < regression_.blocks[block].width; ++column)
       columns.push_back(regression_.blocks[block].first + column);
   }
   const std::size_t unknowns = columns.size();
   columns.push_back(regression_.target);
   NormalEquations equations;
-  equations.reset(unknowns, unknowns);
-  for (std::size_t index = 0; index <= unknowns; ++index) {
-    for (std::size_t other = 0; other <= index; ++other)
-      equations.products(index)[other] = gram_row(columns[index])[columns[other]];
+  std::vector<std::size_t> left_out;
+  while (true) {
+    equations.reset(unknowns, unknowns);
+    for (std::size_t index = 0; index <= unknowns; ++index) {
+      for (std::size_t other = 0; other <= index; ++other)
+        equations.products(index)[other] = gram_row(columns[index])[columns[other]];
+    }
+    for (const std::size_t slope : left_out) equations.ignore(slope);
+    if (!equations.factorise(1e-13, 0.0)) return false;
+    subset.coefficients = equations.solve(unknowns);
+    std::pair longest{longest_step, unknowns};
+    std::size_t first = regression_.held;
+    for (const std::size_t block : subset.blocks) {
+      const std::size_t end = first + regression_.blocks[block].width;
+      for (std::size_t slope = first + 1; slope < end; ++slope) {
+        const double step = std::abs(subset.coefficients[slope] / subset.coefficients[first]);
+        if (step > longest.first) longest = {step, slope};
+      }
+      first = end;
+    }
+    if (longest.second == unknowns) break;
+    left_out.push_back(longest.second);
   }
-  if (equations.factorise(1e-13, 0.0)) subset.coefficients = equations.solve(unknowns);
+  if (left_out.empty()) return true;
+  subset.squares = equations.remaining(unknowns);
+  subset.nats = nats(subset.squares, price);
+  return std::isfinite(subset.nats);
+}
+
+void sort_by_nats(std::vector<Subset>& subsets) {
+  std::stable_sort(subsets.begin(), subsets.end(),
+                   [](const Subset& a, const Subset& b) { return a.nats < b.nats; });
+}
+
+// The first `count` that are more than a better one with terms added, and the first of each kind.
+std::vector<Subset> varied(std::vector<Subset> sorted, const Regression& regression,
+                           std::size_t count, std::size_t per_size) {
+  std::vector<Subset> kept;
+  std::map<std::pair<std::size_t, bool>, std::size_t> of_kind;
+  for (Subset& subset : sorted) {
+    const auto is_in_it = [&](std::size_t block) {
+      return std::any_of(subset.blocks.begin(), subset.blocks.end(), [&](std::size_t own) {
+        return regression.blocks[own].structure == regression.blocks[block].structure;
+      });
+    };
+    const auto is_part = [&](const Subset& better) {
+      return std::all_of(better.blocks.begin(), better.blocks.end(), is_in_it);
+    };
+    const bool is_early = ++of_kind[{subset.blocks.size(), subset.is_polynomial}] <=
+                          (subset.is_polynomial ? 1 : per_size);
+    if (is_early || (kept.size() < count && std::none_of(kept.begin(), kept.end(), is_part)))
+      kept.push_back(std::move(subset));
+  }
+  return kept;
 }
 
 }  // namespace
 
 std::vector<Subset> best_subsets(const Regression& regression,
-                                 const std::vector<std::size_t>& present, std::size_t count,
-                                 double& work) {
+                                 const std::vector<std::size_t>& present, std::size_t per_size,
+                                 double longest_step, double& work) {
   Beam beam(regression);
   std::vector<Subset> found;
   std::vector<std::size_t> start = present;
+  for (const int degree : {2, 3}) {
+    for (Subset& subset : beam.search(beam.pruned_polynomial(degree), 0))
+      found.push_back(std::move(subset));
+  }
   // A narrower search goes on from each new best subset.
   for (int round = 0; round <= kMostRefinements; ++round) {
     for (Subset& subset : beam.search(start, round == 0 ? kBeamWidth : kRefiningWidth))
       found.push_back(std::move(subset));
-    std::stable_sort(found.begin(), found.end(),
-                     [](const Subset& a, const Subset& b) { return a.nats < b.nats; });
+    sort_by_nats(found);
     if (found.empty() || found.front().blocks == start) break;
     start = found.front().blocks;
   }
-  std::vector<Subset> best;
-  std::unordered_set<std::size_t> sizes;
-  for (Subset& subset : found) {
-    if (!sizes.insert(subset.blocks.size()).second && best.size() >= count) continue;
-    beam.solve(subset);
-    if (subset.coefficients.size() >= regression.held + subset.blocks.size())
-      best.push_back(std::move(subset));
+  std::vector<Subset> solved;
+  for (Subset& subset : varied(std::move(found), regression, kMostSolved, 3 * per_size)) {
+    if (beam.solve(subset, longest_step)) solved.push_back(std::move(subset));
   }
+  sort_by_nats(solved);
   work += beam.work();
-  return best;
+  return varied(std::move(solved), regression, kBestSubsets, per_size);
 }
 
 }  // namespace legible::ode

@@ -9,15 +9,17 @@
 namespace legible::ode {
 
 constexpr std::size_t kWidestBlock = 4;
+constexpr int kNoDegree = 1000;
 
-// A linear regression whose columns come in blocks: a term, and its slopes by its inner numbers.
+// A linear regression whose columns come in blocks: a term, and its slopes by the logarithms of its
+// inner numbers.
 struct Regression {
   struct Block {
     std::size_t first;
     std::size_t width;
     double price;
     std::uint64_t structure;  // A subset has one block of each at most.
-    bool is_monomial;
+    int degree;               // Of a product of whole powers. Otherwise it is kNoDegree.
   };
 
   const Kernels<double>* kernels = nullptr;
@@ -35,14 +37,16 @@ struct Subset {
   std::vector<std::size_t> blocks;
   double squares = 0.0;
   double nats = 0.0;
+  bool is_polynomial = true;
   std::vector<double> coefficients = {};  // Of the held columns, and then of the blocks'.
 };
 
-// The subsets with the shortest descriptions, and the best of each size, by a beam search that also
-// grows `present` and each subset that lacks one block of it. The shortest is first.
+// The subsets with the shortest descriptions, and the best of each size with and without curves, by
+// a beam search that also grows `present` and each subset that lacks one block of it. The shortest
+// is first. A slope stays out if it would move its number by more than the share `longest_step`.
 std::vector<Subset> best_subsets(const Regression& regression,
-                                 const std::vector<std::size_t>& present, std::size_t count,
-                                 double& work);
+                                 const std::vector<std::size_t>& present, std::size_t per_size,
+                                 double longest_step, double& work);
 
 }  // namespace legible::ode
 

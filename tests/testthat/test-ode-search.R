@@ -150,3 +150,40 @@ test_that("max_time and Ctrl-C keep the best so far", {
   )
   expect_identical(ending, "interrupt")
 })
+
+test_that("noise and random walks get no law", {
+  set.seed(15)
+  walks <- replicate(3, cumsum(stats::rnorm(60)))
+  series <- cbind(stats::rnorm(60), walks[, 1:2], exp(walks[, 3] / 5))
+  for (column in 1:4) {
+    fit <- nsgp_ode(x ~ 1, data.frame(t = 1:60, x = series[, column]), time = "t", threads = 1)
+    expect_lte(length(coef(fit)), 1)
+    expect_identical(grepl("have a correlation", printed_text(fit)), column > 1)
+  }
+})
+
+test_that("replicates are not taken for correlated residuals", {
+  set.seed(16)
+  data <- logistic_growth(times = seq(0, 24, by = 3))[rep(1:9, 10), ]
+  data$x <- data$x + stats::rnorm(90)
+  fit <- nsgp_ode(x ~ 1, data, time = "t", template = logistic_template, noise = "constant")
+  solved <- stats::nls(
+    x ~ K / (1 + (K / first - 1) * exp(-r * t)), data, list(r = 0.4, K = 50, first = 2)
+  )
+  expect_equal(vcov(fit), vcov(solved)[1:2, 1:2], tolerance = 1e-3)
+})
+
+test_that("terms that nearly cancel are found together", {
+  skip_on_cran()
+  set.seed(17)
+  law <- quote(c(a * (2 - a - 1.5 * b), b * (1.5 - 0.8 * a - b)))
+  data <- simulate_system(law, c(a = 4, b = 3), seq(0, 12, by = 0.1))
+  fit <- nsgp_ode(cbind(a, b) ~ 1, data, time = "t", threads = 1)
+  expect_equal(sort(unname(coef(fit))), c(0.8, 1, 1, 1.5, 1.5, 2), tolerance = 1e-6)
+})
+
+test_that("a peak in one state is said to need more", {
+  set.seed(18)
+  fit <- nsgp_ode(conc ~ 1, Theoph[Theoph$Subject %in% 1:4, ], "Time", "Subject", threads = 1)
+  expect_match(printed_text(fit), "rises and falls")
+})
