@@ -45,9 +45,8 @@ gamma_spec <- function(family) {
   )
 }
 
-# The gamma deviance of the outcome's size. Below a hundredth of the outcome it goes on as a
-# parabola, and the spread stops shrinking.
-relative_spec <- function(family, least = 0.01) {
+# The gamma deviance of the outcome's size.
+relative_spec <- function(family) {
   shared <- c("is_proportional", "scatter", "range", "spread", "log_lik")
   c(gamma_spec(family)[shared], list(
     words = "relative error", keeps_sign = TRUE, censored = "censored_relative",
@@ -55,12 +54,7 @@ relative_spec <- function(family, least = 0.01) {
       remedy <- "With zeros, try {.fn poisson} or {.fn gaussian}."
       list(wrong = y == 0, what = "zero(s)", remedy = remedy)
     },
-    fitted_spread = function(rows) rows$y * pmax(rows$predicted / rows$y, least),
-    losses = function(y, predicted, weights) {
-      ratios <- 1 / pmax(predicted / y, least)
-      shortfalls <- pmax(1 - predicted / y / least, 0)
-      2 * (ratios - 1 - log(ratios)) + shortfalls * (shortfalls + 2 * (1 / least - 1))
-    }
+    fitted_spread = function(rows) 1 / engine_values(family, rows$y, rows$predicted, "root_weight")
   ))
 }
 

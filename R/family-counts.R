@@ -53,9 +53,7 @@ negbin_spec <- function(family) {
   spec$glm[c("family", "variance", "aic")] <- list(
     sprintf("Negative Binomial(%.4g)", theta), variance, function(...) NA_real_
   )
-  spec$glm$dev.resids <- function(y, mu, wt) {
-    2 * wt * (y * log(y / mu + (y == 0)) - (y + theta) * log1p((y - mu) / (mu + theta)))
-  }
+  spec$glm$dev.resids <- function(y, mu, wt) wt * engine_values(family, y, mu)
   utils::modifyList(spec, list(
     words = sprintf("negative binomial (theta = %.3g)", theta), n_scales = 1L - family$is_given,
     spread = function(predicted) sqrt(pmax(variance(predicted), .Machine$double.eps)),

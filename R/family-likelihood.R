@@ -36,16 +36,6 @@ check_has_mean <- function(family, what, instead = NULL, call = caller_env()) {
   }
 }
 
-# The engine's loss (see src/fit/loss.h) at the `predicted` value of each row.
-engine_loss <- function(family, y, predicted, weights = NULL, response = NULL) {
-  table <- list(
-    columns = list(), outcome = as.double(y), offset = NULL, response = response,
-    rows = seq_along(y), weights = as.double(weights %||% rep(1, length(y)))
-  )
-  settings <- list(intercept = TRUE, dispersion = "free", trials = 1, counted_rows = 0)
-  cpp_loss(c(unclass(family), settings), table, rep_len(as.double(predicted), length(y)))
-}
-
 # The rows of a part, as model_rows() has them before any model.
 part_rows <- function(part, fit) {
   n <- length(part$rows)
@@ -213,6 +203,8 @@ working_basis <- function(rows, slopes, family) {
 # the `values` of its constants, and `predictor(x, offset)` for other rows.
 linear_likelihood <- function(rows, x, offset, family) {
   own <- family_spec(family)$linear(x, rows)
+  # What the family works out once about the rows stays with them.
+  rows <- with_predictor(rows, own$predictor(x, own$start, offset), family)
   at <- function(values) with_predictor(rows, own$predictor(x, values, offset), family)
   fitted <- maximise_likelihood(own$start, at, own$slopes, family, enough = 1e-3)
   replace(fitted, "predictor", list(function(x, offset) own$predictor(x, fitted$values, offset)))
@@ -258,7 +250,7 @@ likelihood_baseline <- function(setup, rows) {
   }
   if (is.finite(unseen$error) && own$error > 1e-3 * spec$is_counted) {
     found <- list(name = spec$linear_name, loss = unseen$error)
-    c(found, spec$rank_measure(own, unseen$error, if (!is.null(designs$validation)) unseen))
+    c(found, spec$rank_measure(own, unseen$error, unseen))
   }
 }
 

@@ -2,12 +2,12 @@
 
 quantile_spec <- function(family) {
   p <- family$quantile
-  losses <- function(y, predicted, weights) (y - predicted) * (p - (y < predicted))
+  losses <- function(y, predicted) engine_values(family, y, predicted)
   list(
     words = sprintf("the %s quantile", format(p)), preposition = "for", measure = "mean check loss",
     loss_names = c("Mean check loss", "loss"), error = identity, is_additive = TRUE,
     scatter = function(found) sprintf("Mean check loss %.4g", found$sigma),
-    reported = sqrt, losses = losses,
+    reported = sqrt,
     deviances = function(y, predicted, found) 2 * losses(y, predicted) / found$sigma,
     scores = function(rows) p - (rows$y < rows$predicted),
     step_weights = function(rows) {

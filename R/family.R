@@ -98,7 +98,12 @@ family_spec <- function(family) {
     glm = NULL, # The same family for glm().
     spread = function(predicted) rep(1, length(predicted)), # Of one trial, without the dispersion.
     fitted_spread = function(rows) spec$spread(rows$predicted),
-    losses = function(y, predicted, weights) spec$glm$dev.resids(y, predicted, rep(1, length(y))),
+    losses = function(y, predicted, weights) {
+      if (is.null(spec$glm)) {
+        return(engine_values(family, y, predicted))
+      }
+      spec$glm$dev.resids(y, predicted, rep(1, length(y)))
+    },
     mean_loss = function(loss, residuals, weights) loss, # From the mean of the `losses`.
     loss_slope = function(loss) 1 / loss, # Of the log of `mean_loss`.
     reported = identity, # From the engine's loss, which is on the scale of a variance.
@@ -226,6 +231,28 @@ format_error <- function(loss, family) {
     return(vapply(signif(error, 3), format, ""))
   }
   ifelse(error > 9.99, ">999%", paste0(vapply(signif(100 * error, 3), format, ""), "%"))
+}
+
+# The engine's loss (see src/fit/loss.h) at the `predicted` value of each row.
+engine_loss <- function(family, y, predicted, weights = NULL, response = NULL) {
+  table <- list(
+    columns = list(), outcome = as.double(y), offset = NULL, response = response,
+    rows = seq_along(y), weights = as.double(weights %||% rep(1, length(y)))
+  )
+  settings <- list(intercept = TRUE, dispersion = "free", trials = 1, counted_rows = 0)
+  cpp_loss(c(unclass(family), settings), table, rep_len(as.double(predicted), length(y)))
+}
+
+# One `part` of that, for a loss whose rows stand alone. A row may lack its outcome or prediction.
+engine_values <- function(family, y, predicted, part = "loss") {
+  values <- abs(y - predicted)
+  known <- which(is.finite(values))
+  if (length(known) > 0) {
+    family$link <- "identity"
+    pick <- function(own) rep_len(own, length(values))[known]
+    values[known] <- engine_loss(family, pick(y), pick(predicted))[[part]]
+  }
+  values
 }
 
 row_losses <- function(family, observed, predicted, weights) {
