@@ -14,7 +14,7 @@ navbar:
 articles:
   - title: Formulas
     navbar: Formulas
-    contents: [legible, prior-knowledge, uncertainty, dynamics]
+    contents: [legible, prior-knowledge, uncertainty, survival, dynamics]
   - title: Classes and rules
     navbar: Classes and rules
     contents: [classify, aweml, rulebook]
@@ -43,6 +43,8 @@ reference:
   - title: Use what you know
     desc: Part of the formula, groups, shapes, units, and the kind of noise.
     contents: [legible_templates, nsgp_constraints, quantile_loss]
+  - title: Survival times, detection limits and many classes
+    contents: [legible_outcomes, hazard_ratios]
   - title: Put error bars on a formula
     contents: [summary.nsgp, confint.nsgp, coef.nsgp, stability, tidy.nsgp, solve_for]
   - title: Use a formula as any R model

@@ -3,7 +3,7 @@
 # The `predicted` values of a constant and, if the rows can bear it, of a linear model with this
 # `name`. `family` is that of a formula, or NULL.
 simple_predictions <- function(training, new, family) {
-  if (!is.null(training$response)) {
+  if (has_own_likelihood(family)) {
     return(simple_likelihoods(training, new, family))
   }
   y <- outcome_matrix(training)

@@ -1,11 +1,13 @@
 # Measurements of which some are known only to lie between limits, with normal errors in the value
 # or in its logarithm, as in survival::survreg(). family_spec() and family-likelihood.R describe the
-# fields. The engine counts a censored row's chance as a density over `theta`.
+# fields. The engine counts a censored row's chance as a density over `theta`, which only
+# multiplies every formula's loss by one number. `loss_scale` takes that out again.
 
 censored_spec <- function(family, is_relative = FALSE) {
   likelihood_spec(
     words = sprintf("censored values of %s error", if (is_relative) "relative" else "constant"),
     preposition = "as", measure = "error", loss_names = c("Censored loss", "loss"),
+    search = search_censored, reported = function(loss) loss * (family$loss_scale %||% 1),
     loss_slope = function(loss) 1, outcome = "limits", refuses = "group",
     is_proportional = is_relative, range = c(if (is_relative) 0 else -Inf, Inf),
     spread = if (is_relative) identity else function(predicted) rep(1, length(predicted)),
@@ -32,6 +34,22 @@ censored_spec <- function(family, is_relative = FALSE) {
 }
 
 censored_relative_spec <- function(family) censored_spec(family, is_relative = TRUE)
+
+# As call_engine(), with the `family` under which the best formula's loss is its variance.
+search_censored <- function(setup, rows, run, state) {
+  result <- call_engine(setup, rows, run, state)
+  if (is.null(state) && any(result$candidates$start == 0)) {
+    found <- new_candidates(result$candidates, setup, rows)
+    best <- model_rows(
+      setup, member_model(setup, found[order(found$description)[1], ]), rows$training
+    )
+    scale <- as_reported_loss(best$own^2, setup$family) / best$error
+    if (isTRUE(scale > 0 && scale < Inf)) {
+      result$family <- replace(setup$family, "loss_scale", scale)
+    }
+  }
+  result
+}
 
 # Surv(ozone, seen, type = "left") measures ozone.
 measured_name <- function(outcome) {
@@ -62,7 +80,7 @@ censored_working <- function(rows, family, is_relative) {
     slope = found$root_weight * found$residual / (scale^2 * unit),
     curvature = (found$root_weight / (scale * unit))^2,
     own = if (is_relative) scale else scale * unit,
-    error = if (is_relative) found$error else found$error * unit^2
+    error = as_reported_loss(if (is_relative) found$error else found$error * unit^2, family)
   )
 }
 

@@ -56,6 +56,10 @@ format_ratios <- function(fit) {
     "95% interval" = paste(write(table$conf.low), "to", write(table$conf.high))
   )))
   words <- encodeString(paste0(table$column, ": ", table$comparison))
+  indent <- nchar(numbers[1]) + 4
+  words <- vapply(strwrap(words, max(30, cli::console_width() - indent), simplify = FALSE),
+    paste, "", collapse = paste0("\n", strrep(" ", indent))
+  )
   if (nrow(table) > 0) {
     c(
       "", paste(numbers, c("for", words), sep = "  "),
@@ -74,35 +78,56 @@ column_ratios <- function(fit, rows, found) {
   tables <- lapply(names(typical), function(column) {
     together <- unlist(Filter(function(own) column %in% own, summands))
     partners <- typical[setdiff(intersect(names(typical), together), column)]
-    do.call(rbind, lapply(partner_settings(partners), function(setting) {
-      usual <- lapply(rows$columns, `[`, 1)
-      usual[names(setting)] <- setting
-      at <- function(values) {
-        columns <- replace(lapply(usual, rep, length(values)), column, list(values))
-        model_slopes(rows$model, columns, length(values))
-      }
-      pairs <- comparisons(rows$columns[[column]], rows$weights, typical[[column]], function(x) {
-        at(x)$value
-      })
-      if (length(pairs$words) == 0) {
-        return(NULL)
-      }
-      ends <- lapply(pairs[c("from", "to")], at)
-      where <- sprintf(", at %s = %s", names(setting), vapply(setting, value_words, ""))
-      data.frame(
-        column = column, comparison = paste0(pairs$words, paste(where, collapse = "")),
-        log = ends$to$value - ends$from$value,
-        error = row_norms(
-          root_moves(rows$model, NULL, ends$to$slopes - ends$from$slopes, found$root)
-        )
-      )
-    }))
+    settings <- partner_settings(partners)
+    tables <- lapply(settings, setting_ratios, column, typical[[column]], rows, found)
+    with_settings(tables, settings)
   })
   empty <- data.frame(
     column = character(), comparison = character(), log = double(), error = double()
   )
   ratios <- do.call(rbind, c(list(empty), tables))
   take_rows(ratios, which(is.finite(ratios$log)))
+}
+
+# One table, whose comparisons name their `settings`. Those that give the same ratios share rows.
+with_settings <- function(tables, settings) {
+  key_of <- function(own) paste(own$comparison, sprintf("%.9g", own$log), collapse = "")
+  keys <- vapply(tables, key_of, "")
+  do.call(rbind, lapply(unname(split(seq_along(keys), match(keys, keys))), function(alike) {
+    table <- tables[[alike[1]]]
+    words_of <- function(name) vapply(settings[alike], function(own) value_words(own[[name]]), "")
+    values <- vapply(names(settings[[1]]), function(name) toString(unique(words_of(name))), "")
+    if (length(values) > 0 && !is.null(table)) {
+      where <- paste(names(values), "=", values, collapse = " and ")
+      table$comparison <- paste0(table$comparison, ", at ", where)
+    }
+    table
+  }))
+}
+
+# Those of one column, where the columns that it is multiplied by have this `setting`.
+setting_ratios <- function(setting, column, typical, rows, found) {
+  usual <- lapply(rows$columns, `[`, 1)
+  usual[names(setting)] <- setting
+  at <- function(values) {
+    columns <- replace(lapply(usual, rep, length(values)), column, list(values))
+    model_slopes(rows$model, columns, length(values))
+  }
+  # A gap that is only filled in has no effect of its own.
+  is_gap <- exact_code(call("is.na", as.name(column)))
+  unfilled <- gsub(paste0("ifelse(", is_gap), "", exact_code(rows$model$expr), fixed = TRUE)
+  pairs <- comparisons(
+    rows$columns[[column]], rows$weights, typical, function(x) at(x)$value,
+    grepl(is_gap, unfilled, fixed = TRUE)
+  )
+  if (length(pairs$words) > 0) {
+    ends <- lapply(pairs[c("from", "to")], at)
+    moves <- root_moves(rows$model, NULL, ends$to$slopes - ends$from$slopes, found$root)
+    data.frame(
+      column = column, comparison = pairs$words, log = ends$to$value - ends$from$value,
+      error = row_norms(moves)
+    )
+  }
 }
 
 # Values for the columns that share a term with another: each level of one small category, and the
@@ -123,14 +148,14 @@ value_words <- function(values) {
 }
 
 # Pairs of a column's values, `from` and `to`, and their `words`. `effect` is the formula along it.
-comparisons <- function(values, weights, typical, effect) {
+comparisons <- function(values, weights, typical, effect, has_gap_term) {
   if (typical$is_category) {
     return(level_comparisons(typical$values, effect(typical$values)))
   }
   known <- which(!is.na(values))
   pairs <- number_comparison(values[known], weights[known], effect)
   gap <- values[is.na(values)][1]
-  if (anyNA(values) && isTRUE(effect(gap) != effect(typical$values))) {
+  if (has_gap_term && anyNA(values) && isTRUE(effect(gap) != effect(typical$values))) {
     words <- paste("missing against", value_words(typical$values))
     pairs <- list(
       from = c(pairs$from, typical$values), to = c(pairs$to, gap), words = c(pairs$words, words)
@@ -151,11 +176,13 @@ level_comparisons <- function(levels, effects) {
 }
 
 number_comparison <- function(values, weights, effect) {
-  seen <- sort(unique(values))
+  ranked <- order(values)
+  is_last <- c(diff(as.double(values[ranked])) != 0, TRUE)
+  seen <- values[ranked][is_last]
   changes <- diff(effect(seen))
   moves <- which(abs(changes) > 1e-9 * max(abs(changes)))
   is_even <- function(rates) diff(range(rates)) <= 1e-6 * max(abs(rates))
-  shares <- cumsum(sum_by(weights, match(values, seen))) / sum(weights)
+  shares <- cumsum(weights[ranked])[is_last] / sum(weights)
   quantile <- function(p) seen[pmin(findInterval(p, shares, left.open = TRUE) + 1, length(seen))]
   pair <- function(ends, words) list(from = ends[1], to = ends[2], words = words)
   # Closer values would lose the digits of their difference.

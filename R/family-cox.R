@@ -35,10 +35,11 @@ cox_times <- function(response) {
   })
 }
 
-# The `outcome` and the `response` as src/fit/risk_sets.h reads them. `ties` is how many tied events
-# each row stands for.
+# The `outcome` and the `response` as src/fit/risk_sets.h reads them, and the `tied` times.
+# `ties` is how many tied events each row stands for.
 number_event_times <- function(response, ties) {
-  times <- unclass(cox_times(response))
+  tied <- cox_times(response)
+  times <- unclass(tied)
   events <- times[, "status"] == 1
   exit <- times[, ncol(times) - 1]
   entry <- if (ncol(times) == 3) times[, 1] else -Inf
@@ -48,7 +49,8 @@ number_event_times <- function(response, ties) {
   slots <- sort(unique((first + findInterval(exit, seen))[events]))
   number <- function(times) as.double(findInterval(first + findInterval(times, seen), slots))
   exit <- number(exit)
-  list(outcome = exit + 0.5 * !events, response = list(number(entry), exit, ties * events))
+  response <- list(number(entry), exit, ties * events)
+  list(outcome = exit + 0.5 * !events, response = response, tied = tied)
 }
 
 # In Efron's approximation a plain weight is one event, as in coxph(), and a frequency weight many.
@@ -61,7 +63,7 @@ cox_columns <- function(part) {
   ties <- replace(0 * part$y, part$rows, event_ties(part))
   columns <- number_event_times(part$response, part$y)
   alike <- row_numbers(c(part$x, columns$response, Filter(length, part["offset"])), length(ties))
-  columns$response[[3]] <- sum_by(ties, alike)[alike] * part$y
+  columns$response[[3]] <- part$y * if (anyDuplicated(alike)) sum_by(ties, alike)[alike] else ties
   columns
 }
 
@@ -83,18 +85,24 @@ cox_deviance_residuals <- function(rows) {
 
 most_tied_rows <- 1e6
 
-# coxph() with the columns `x` beside the formula, from which it takes no step unless it `refits`.
-# Its `origin` is the row behind each of its own, as an event with a frequency weight is repeated.
-cox_model <- function(rows, x, refits = FALSE) {
+# The rows for coxph(), with the columns `x`. Each has its `origin`, as an event with a frequency
+# weight is repeated.
+cox_frame <- function(rows, x) {
   ties <- pmax(event_ties(rows$part) * rows$y, 1)
   copies <- ceiling(ties * min(1, most_tied_rows / sum(ties[ties > 1])))
   origin <- rep(seq_along(copies), copies)
-  level <- stats::weighted.mean(rows$eta, rows$weights)
-  frame <- new_table(list(
-    times = cox_times(rows$response)[origin], x = x[origin, , drop = FALSE],
-    stratum = rows$response$stratum[origin], eta = rows$eta[origin] - level,
-    weight = (rows$weights / copies)[origin]
+  new_table(list(
+    times = (rows[["times"]]$tied %||% cox_times(rows$response))[origin], origin = origin,
+    x = x[origin, , drop = FALSE], stratum = rows$response$stratum[origin],
+    eta = rows$eta[origin] - cox_level(rows), weight = (rows$weights / copies)[origin]
   ), length(origin))
+}
+
+cox_level <- function(rows) stats::weighted.mean(rows$eta, rows$weights)
+
+# coxph() with the columns `x` beside the formula, from which it takes no step unless it `refits`.
+cox_model <- function(rows, x, refits = FALSE) {
+  frame <- cox_frame(rows, x)
   form <- stats::reformulate(
     c("x", "offset(eta)", if (has_strata(rows)) "strata(stratum)"), "times"
   )
@@ -103,7 +111,7 @@ cox_model <- function(rows, x, refits = FALSE) {
     weights = weight, robust = FALSE, model = TRUE, x = TRUE, # nolint: object_usage_linter.
     control = survival::coxph.control(iter.max = if (refits) 10 else 0, timefix = FALSE)
   ))
-  model[c("origin", "level")] <- list(origin, level)
+  model[c("origin", "level")] <- list(frame$origin, cox_level(rows))
   model
 }
 
@@ -113,12 +121,20 @@ cox_information <- function(rows, slopes) {
   if (ncol(slopes) == 0) {
     return(list(covariance = diag(0), scores = function() slopes))
   }
-  model <- cox_model(rows, centred_slopes(slopes, rows$weights))
+  slopes <- centred_slopes(slopes, rows$weights)
   scores <- function() {
+    model <- cox_model(rows, slopes)
     own <- as.matrix(stats::residuals(model, type = "score", weighted = FALSE))
     rowsum(own, model$origin) / tabulate(model$origin)
   }
-  list(covariance = model$var, scores = scores)
+  frame <- cox_frame(rows, slopes)
+  # These skip the concordance, which takes most of coxph()'s time.
+  fitter <- if (ncol(frame$times) == 3) survival::agreg.fit else survival::coxph.fit
+  found <- suppressWarnings(fitter(
+    frame$x, frame$times, match(frame$stratum, frame$stratum), frame$eta, double(ncol(slopes)),
+    survival::coxph.control(iter.max = 0), frame$weight, "efron", NULL, resid = FALSE
+  ))
+  list(covariance = found$var, scores = scores)
 }
 
 summarise_cox <- function(fit, rows, found) {
@@ -153,7 +169,10 @@ plain_drift <- c(p = 1e-3, size = 0.01)
 # The formula's own columns are tried, and the other predictors too, since hazards that cross give a
 # column no average effect.
 check_proportional <- function(fit, rows) {
-  if (nrow(fit$variables) > 100) fit$variables <- used_variables(fit)
+  if (nrow(fit$variables) > 100) {
+    used <- terms_used(fit, select_member(fit, NULL)$formula)[[1]]
+    fit$variables <- fit$variables[fit$variables$term %in% used, ]
+  }
   fit$blueprint$intercept <- FALSE
   design <- design_of(without_copies(rows$part), fit, 5000)
   rows <- model_rows(fit, rows$model, design$part)
@@ -182,10 +201,6 @@ check_proportional <- function(fit, rows) {
       i = "Put such a column in {.fn strata}, or split the follow-up with {.fn survSplit}."
     ), "not_proportional")
   }
-}
-
-used_variables <- function(fit) {
-  fit$variables[fit$variables$term %in% terms_used(fit, select_member(fit, NULL)$formula)[[1]], ]
 }
 
 describe_events <- function(fit) {

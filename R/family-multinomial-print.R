@@ -83,7 +83,29 @@ class_rival_labels <- function(fit, listed) {
       sprintf("%s, with %d constants", counted(length(others), "term"), count)
     }
   }, terms, listed$n_constants))
+  is_twin <- labels %in% labels[duplicated(labels)] & !endsWith(labels, "constants")
+  labels[is_twin] <- sprintf("%s, in %d constants", labels, listed$n_constants)[is_twin]
   replace(with_written_factors(labels, fit$blueprint$predictors), listed$chosen, "the table above")
+}
+
+# For each of the `members`, its terms without their constants.
+class_term_labels <- function(fit, members) {
+  terms <- lapply(members$constants, function(own) setdiff(own$term, ""))
+  labels <- with_written_factors(
+    vapply(terms, paste, "", collapse = " + "), fit$blueprint$predictors
+  )
+  ifelse(
+    lengths(terms) > 0, labels,
+    if (is.null(fit[["template"]])) "the classes' shares" else "the template"
+  )
+}
+
+# The softmax, and then each class's score. `typeset(texts)` gives the LaTeX of formulas.
+class_latex <- function(fit, expr, typeset) {
+  scores <- typeset(vapply(unname(class_formulas(expr)), exact_code, ""))
+  classes <- vapply(fit$blueprint$outcome$levels, escape_latex, "")
+  scores <- sprintf("s_{\\textrm{%s}} = %s", classes, scores)
+  paste(c("\\frac{e^{s_k}}{\\sum_j e^{s_j}}", scores), collapse = ",\\quad\\allowbreak ")
 }
 
 # The member with one formula as its `predictor`: the classes' own times these `weights`.

@@ -111,8 +111,15 @@ multinomial_linear <- function(x, rows) {
   )
 }
 
+# A model that gives a class less than this log of a chance has all but separated it. Its error on
+# unseen rows then depends on where the fit happens to stop.
+separating_log_chance <- -30
+
 # As left_out_predictor(). A row has one leverage, the total over its classes.
 multinomial_left_out <- function(rows, x, family) {
+  if (min(log_softmax(rows$eta)) < separating_log_chance) {
+    return(NA * rows$eta)
+  }
   slopes <- multinomial_linear(x, rows)$slopes(rows)
   of <- attr(slopes, "of")
   found <- multinomial_information(rows, slopes)

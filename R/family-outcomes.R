@@ -15,6 +15,9 @@
 #' evidence is counted in events. A formula's loss is `exp(-chisq / events)`, for its
 #' likelihood-ratio `chisq`: 1 for a constant, and less the more it explains.
 #'
+#' A plain column needs less evidence than it does for other outcomes if there are few events, since
+#' most columns beside a survival time matter a little.
+#'
 #' `predict()` gives the formula's value. Its interval and `se.fit` are for the difference from the
 #' average training row. `type = "survival"` gives a matrix with a column for each of `times`, and
 #' for one time also an interval. `type = "median"` is `NA` where survival stays above a half.
@@ -30,12 +33,15 @@
 #' A value below its limit is given as that limit, as in `Surv(value, detected, type = "left")`.
 #' Errors are normal in the value, or for `"relative"` in its logarithm, and `sigma()` is their
 #' standard deviation. Right-censored values may have these families too. A censored row's residual
-#' is its expected one. The printed error is the standard deviation that has the same likelihood,
-#' counting a censored row's chance as a density over the outcome's standard deviation.
+#' is its expected one. The training error of the best formula is that standard deviation. Any other
+#' error is larger by as much as its likelihood is lower.
 #'
 #' @section Many classes:
 #' `predict()` has `type = "class"` and `"prob"`. With an interval, `"prob"` gives an array of rows,
 #' classes and ends. Each class needs two rows.
+#'
+#' [as.function.nsgp()] and [to_sql()] give the chances with `type = "prob"`. The print leaves out
+#' `multinom()` if that separates a class, as it then has no definite error.
 #'
 #' For ordered classes, the chance of a class or a lower one is `plogis(cut - score)`, and
 #' `predict()` gives the score by default.

@@ -41,7 +41,7 @@ formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
   if (inherits(x, "nsgp")) {
     x <- open_nsgp(x)
     members <- select_members(x, which)
-    outcome <- outcome_latex(x$blueprint$outcome)
+    outcome <- predicted_latex(x)
     latex <- members_latex(x, members, digits, if (!is.null(names)) check_flag(names))
     return(structure(paste(outcome, "=", latex), class = "Latex"))
   }
@@ -58,6 +58,17 @@ formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
   structure(latex, class = "Latex")
 }
 
+predicted_latex <- function(fit, call = caller_env()) {
+  outcome <- fit$blueprint$outcome
+  if (has_class_formulas(fit$family)) {
+    sprintf("\\Pr(%s = k)", typeset_formulas(outcome$code, NULL, columns = TRUE, call))
+  } else if (has_own_likelihood(fit$family)) {
+    sprintf("\\textrm{%s}", escape_latex(predicted_name(fit)))
+  } else {
+    outcome_latex(outcome, call)
+  }
+}
+
 # The formula for a class gives its probability.
 outcome_latex <- function(outcome, call = caller_env()) {
   expr <- parse_code(outcome$code)
@@ -70,17 +81,21 @@ outcome_latex <- function(outcome, call = caller_env()) {
 }
 
 members_latex <- function(fit, members, digits, names, call = caller_env()) {
+  typeset <- function(text, digits) {
+    each <- function(formulas) typeset_formulas(formulas, digits, TRUE, call)
+    if (has_class_formulas(fit$family)) class_latex(fit, parse_code(text), each) else each(text)
+  }
   vapply(seq_len(nrow(members)), function(row) {
     member <- members[row, ]
     model <- member_model(fit, member)
     is_named <- model$constants$role != "fixed" & (names %||% (model$constants$kind == "named"))
     if (!any(is_named) && is.null(model$group) && is.null(fit[["template"]])) {
       text <- if (is.null(digits)) member$label else member$formula
-      return(typeset_formulas(text, digits, TRUE, call))
+      return(typeset(text, digits))
     }
     expr <- hold_constants(model, !is_named & !is_by_group(model$constants))$expr
     text <- with_group_subscripts(exact_code(with_plain_signs(expr)), model)
-    typeset_formulas(with_inverse_link(text, fit$family), digits %||% 4, TRUE, call)
+    typeset(with_inverse_link(text, fit$family), digits %||% 4)
   }, "")
 }
 

@@ -26,7 +26,8 @@ search_with_family <- function(setup, rows, run, earlier) {
   search <- function(generations, state) {
     run$control$generations <- min(run$control$generations, generations)
     engine <- family_spec(setup$family)$search %||% call_engine
-    c(engine(setup, rows, run, state), list(family = setup$family))
+    result <- engine(setup, rows, run, state)
+    replace(result, "family", list(result[["family"]] %||% setup$family))
   }
   if (is.null(family_spec(setup$family)$estimate) || !is.null(earlier)) {
     return(search(Inf, earlier))

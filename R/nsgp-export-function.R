@@ -12,10 +12,12 @@
 #'
 #' @param x A fit from [nsgp()].
 #' @param which One row number of `front(x)`. By default, the chosen formula.
-#' @param type `"response"` for the prediction, or `"reasons"` for those of [reasons()].
+#' @param type `"response"` for the prediction, `"reasons"` for those of [reasons()], or `"prob"`
+#'   for the chance of each of three or more classes.
 #' @inheritParams reasons
 #' @param ... Must be empty.
-#' @return A function that returns a numeric vector, or a data frame of reasons.
+#' @return A function that returns a numeric vector, a matrix of chances, or a data frame of
+#' reasons.
 #' @seealso [formula_latex()], [nls_formula()], [coef.nsgp()]
 #' @examples
 #' set.seed(1)

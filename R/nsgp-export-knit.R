@@ -18,6 +18,10 @@ knit_print.nsgp <- function(x, n = 10, inline = FALSE, ...) { # nolint: object_n
     text <- if (in_latex) sprintf("$%s$", formula_latex(x)) else escape_markup(equation)
     return(knitr::asis_output(text))
   }
+  # Cut points, hazard ratios and a table of classes have no place in a table of the front.
+  if (has_own_likelihood(x$family)) {
+    return(print(x, n = if (!is_default) n))
+  }
   note <- sprintf(
     "%d of the %d formulas on the front. A star marks the chosen one.", length(rows), nrow(members)
   )

@@ -2,7 +2,8 @@
 #'
 #' `toLatex()` writes the front as a LaTeX table, with its formulas typeset by [formula_latex()].
 #' In R Markdown, Quarto and other knitr documents, printing a fit gives a table in the document's
-#' own format; call `print()` on it to get the console's text instead.
+#' own format; call `print()` on it to get the console's text instead. The fits of
+#' [legible_outcomes] always give that text.
 #'
 #' @param object,x A fit from [nsgp()].
 #' @param which Row numbers of `front(object)`. By default, all of them.

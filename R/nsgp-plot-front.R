@@ -11,6 +11,7 @@ plot_nsgp_front <- function(fit, labelled) {
   points <- front_points(members, axis, fit)
   labelled <- labelled %||% rows_by_interest(fit, members)
   labels <- points[labelled, ]
+  if (has_class_formulas(fit$family)) members$label <- class_term_labels(fit, members)
   labels$label <- paste0(labelled, ": ", members$label[labelled])
 
   nsgp_canvas(points, ggplot2::aes(.data$objective, .data$error)) +

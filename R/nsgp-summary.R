@@ -74,6 +74,10 @@ describe_constants <- function(fit, member, estimates) {
   if (nrow(estimates) == 0) {
     return(sprintf("Formula %d has no fitted constants.", member$row))
   }
+  if (has_class_formulas(fit$family)) {
+    estimates$name <- format(encodeString(estimates$term))
+    return(c(sprintf("The constants of formula %d:", member$row), shared_constant_lines(estimates)))
+  }
   equation <- paste(predicted_name(fit), "=", model_text(fit, member))
   lines <- wrap_formula(equation, max(30, cli::console_width() - 4))
   differs <- !is.na(estimates[["group"]] %||% NA)

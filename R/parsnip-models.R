@@ -15,7 +15,7 @@
 #' regression, `"pred_int"`; see [predict.nsgp()]. `parsnip::extract_fit_engine()` gives the fit
 #' itself, whose outcome parsnip names `..y` unless it was given a model formula.
 #'
-#' @param mode `"regression"` or `"classification"`. `symbolic_reg()` takes only two classes.
+#' @param mode `"regression"` or `"classification"`.
 #' @param engine `"legible"`, the only engine.
 #' @param max_size,generations,population See [nsgp_control()]. Here and below, `NULL` is the
 #'   fitter's default.

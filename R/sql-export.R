@@ -33,7 +33,8 @@
 #' @param which For a formula, one row number of `front(fit)`. The default is
 #'   the chosen formula.
 #' @param type By default, the prediction. For a rulebook that classifies, `"class"` (the default)
-#'   or `"prob"`. `"reasons"` gives those of [reasons()].
+#'   or `"prob"`, which a formula of three or more classes also has. `"reasons"` gives those of
+#'   [reasons()].
 #' @inheritParams reasons
 #' @return Text of class `sql`. For `type = "prob"`, a named list with one for each class, and for
 #'   `"reasons"` one for each of `reason_1`, `reason_2` and so on.

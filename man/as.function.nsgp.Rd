@@ -18,7 +18,8 @@
 
 \item{which}{One row number of \code{front(x)}. By default, the chosen formula.}
 
-\item{type}{\code{"response"} for the prediction, or \code{"reasons"} for those of \code{\link[=reasons]{reasons()}}.}
+\item{type}{\code{"response"} for the prediction, \code{"reasons"} for those of \code{\link[=reasons]{reasons()}}, or \code{"prob"}
+for the chance of each of three or more classes.}
 
 \item{top}{The most reasons for a row.}
 
@@ -28,7 +29,8 @@ the second of two. For a number it is \code{"high"} (the default) or \code{"low"
 \item{...}{Must be empty.}
 }
 \value{
-A function that returns a numeric vector, or a data frame of reasons.
+A function that returns a numeric vector, a matrix of chances, or a data frame of
+reasons.
 }
 \description{
 Gives a formula as a function in base R, at full precision. It holds no data and does not need

@@ -33,6 +33,8 @@ evenly spaced rows (partial dependence). The curve is drawn finely enough to sho
 waves, within its 95\% confidence band. Points are up to 2,000 rows, each at the curve plus its
 residual; with one column, they are the data, and a paler band is the 95\% prediction interval.
 \item \code{"variables"}: which variables each formula of the front uses.
+\item \code{"survival"}: for censored times, the predicted and the Kaplan-Meier curves of three groups of
+risk. It is also their \code{"observed"}.
 \item \code{"groups"}: for a fit with a \code{group}, a panel for each of up to 24 groups. If one number varies
 within groups, it shows the rows with their own curve and the typical one, and otherwise the
 outcome against its prediction. Pick groups by giving their rows as \code{data}.

@@ -22,6 +22,9 @@ Ties are Efron's. \code{strata()} in the model formula gives each stratum its ow
 evidence is counted in events. A formula's loss is \code{exp(-chisq / events)}, for its
 likelihood-ratio \code{chisq}: 1 for a constant, and less the more it explains.
 
+A plain column needs less evidence than it does for other outcomes if there are few events, since
+most columns beside a survival time matter a little.
+
 \code{predict()} gives the formula's value. Its interval and \code{se.fit} are for the difference from the
 average training row. \code{type = "survival"} gives a matrix with a column for each of \code{times}, and
 for one time also an interval. \code{type = "median"} is \code{NA} where survival stays above a half.
@@ -39,14 +42,17 @@ measures it. A warning names any column whose effect plainly changes with time, 
 A value below its limit is given as that limit, as in \code{Surv(value, detected, type = "left")}.
 Errors are normal in the value, or for \code{"relative"} in its logarithm, and \code{sigma()} is their
 standard deviation. Right-censored values may have these families too. A censored row's residual
-is its expected one. The printed error is the standard deviation that has the same likelihood,
-counting a censored row's chance as a density over the outcome's standard deviation.
+is its expected one. The training error of the best formula is that standard deviation. Any other
+error is larger by as much as its likelihood is lower.
 }
 
 \section{Many classes}{
 
 \code{predict()} has \code{type = "class"} and \code{"prob"}. With an interval, \code{"prob"} gives an array of rows,
 classes and ends. Each class needs two rows.
+
+\code{\link[=as.function.nsgp]{as.function.nsgp()}} and \code{\link[=to_sql]{to_sql()}} give the chances with \code{type = "prob"}. The print leaves out
+\code{multinom()} if that separates a class, as it then has no definite error.
 
 For ordered classes, the chance of a class or a lower one is \code{plogis(cut - score)}, and
 \code{predict()} gives the score by default.

@@ -50,7 +50,7 @@ averaged_rules(
 )
 }
 \arguments{
-\item{mode}{\code{"regression"} or \code{"classification"}. \code{symbolic_reg()} takes only two classes.}
+\item{mode}{\code{"regression"} or \code{"classification"}.}
 
 \item{engine}{\code{"legible"}, the only engine.}
 

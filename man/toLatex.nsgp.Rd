@@ -34,7 +34,8 @@ formula. \code{knit_print()} gives text that knitr includes as it is.
 \description{
 \code{toLatex()} writes the front as a LaTeX table, with its formulas typeset by \code{\link[=formula_latex]{formula_latex()}}.
 In R Markdown, Quarto and other knitr documents, printing a fit gives a table in the document's
-own format; call \code{print()} on it to get the console's text instead.
+own format; call \code{print()} on it to get the console's text instead. The fits of
+\link{legible_outcomes} always give that text.
 }
 \examples{
 set.seed(1)

@@ -17,7 +17,8 @@ follows a column's own collation.}
 the chosen formula.}
 
 \item{type}{By default, the prediction. For a rulebook that classifies, \code{"class"} (the default)
-or \code{"prob"}. \code{"reasons"} gives those of \code{\link[=reasons]{reasons()}}.}
+or \code{"prob"}, which a formula of three or more classes also has. \code{"reasons"} gives those of
+\code{\link[=reasons]{reasons()}}.}
 
 \item{top}{The most reasons for a row.}
 

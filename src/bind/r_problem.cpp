@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "fit/family_prices.h"
+
 namespace legible {
 
 namespace {
@@ -98,6 +100,7 @@ Specification specification_from_r(const Rcpp::List& list) {
   spec.rules.max_size = static_cast<int>(count_in(list, "max_size", 1, 1000));
   spec.rules.operators = read_operators(list["operators"]);
   spec.observations = number_in(list, "observations", 0, 1e300);
+  spec.prices = prices_for(spec.family, spec.observations);
   spec.rules.avoid_poles = spec.scaling.margins = Rcpp::as<bool>(list["avoid_poles"]);
   spec.scaling.standardize = Rcpp::as<bool>(list["standardize"]);
   spec.seed = static_cast<std::uint64_t>(number_in(list, "seed", 0, 0x1p53));

@@ -42,3 +42,10 @@ test_that("measurements that cannot be fitted are refused with the cause", {
   expect_error(fit(Surv(amount, seen, type = "left") ~ a, family = "cox"), "gaussian")
   expect_error(fit(Surv(entry, time, status) ~ a, family = gaussian()), "cox")
 })
+
+test_that("the printed error is the noise's, however many values are below the limit", {
+  data <- withr::with_seed(1, data.frame(x = 1:200, y = 1:200 + rnorm(200, sd = 0.1)))
+  fit <- given_formula(survival::Surv(pmax(y, 120), y > 120, type = "left") ~ x, data)
+  expect_equal(sqrt(chosen_member(fit)$train_loss), sigma(fit), tolerance = 0.01)
+  expect_equal(sqrt(chosen_member(fit)$validation_loss), 0.1, tolerance = 0.2)
+})

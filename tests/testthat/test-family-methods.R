@@ -43,7 +43,11 @@ outcome_methods <- list(
       print(fit), paste0("unseen\\s+rows.*against\\s+[0-9.%]+\\s+for\\s+", fit$baseline$name)
     )
     expect_output(print(summary(fit)), "Std. Error")
-    expect_match(formula_latex(fit), "=")
+    side <- c(
+      cox = "log relative hazard}", censored = "{amount}", relative = "{value}",
+      ordinal = "score for grade}", multinomial = "{kind} = k)"
+    )[[name]]
+    expect_match(formula_latex(fit), paste(side, "="), fixed = TRUE)
     expect_match(toLatex(fit), "tabular", all = FALSE)
   },
   inference = function(fit, name) {
@@ -122,7 +126,7 @@ outcome_methods <- list(
     table <- tidy(report)
     expect_lt(table$upper[1], table$constant[1])
     expect_equal(table$estimate[table$metric == "calibration_slope"], 1, tolerance = 0.3)
-    expect_output(print(report), "300 new rows")
+    expect_output(print(report), paste0("300 new rows.*", sub("[(].*", "", fit$baseline$name)))
     draws(autoplot(report))
     folds <- tidy(withr::with_seed(1, assess(fit, folds = 2, threads = 1)))
     expect_lt(folds$estimate[1], folds$constant[1])
@@ -138,7 +142,7 @@ outcome_methods <- list(
   },
   kept = function(fit, name) {
     bare <- fit_outcome(outcome_cases[[name]], keep_data = FALSE)
-    type <- switch(name, cox = "median", ordinal = , multinomial = "prob", "response")
+    type <- list(cox = "median", ordinal = "prob", multinomial = "prob")[[name]] %||% "response"
     expect_equal(predict(bare, rows, type = type), predict(fit, rows, type = type))
     expect_equal(vcov(bare, which = 1, data = rows), vcov(fit, which = 1))
     refused(vcov(bare, which = 1, data = transform(rows, a = rev(a))), "rows that the fit")
@@ -150,7 +154,7 @@ outcome_methods <- list(
     gappy <- suppressMessages(fit_outcome(case, transform(rows, b = replace(b, 1:40, NA))))
     expect_equal(nobs(gappy), nrow(rows))
     holed <- fit_outcome(case, template = ~ hole(a) + d * (g == "q"))
-    expect_lt(chosen_member(holed)$train_loss, 1.1 * chosen_member(fit)$train_loss)
+    expect_lt(select_member(holed, NULL)$error, 1.1 * select_member(fit, NULL)$error)
     falling <- nsgp_constraints(decreasing = "a")
     if (name == "multinomial") {
       return(refused(fit_outcome(case, constraints = falling), "constraints"))

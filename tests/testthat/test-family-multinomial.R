@@ -48,8 +48,22 @@ test_that("separated classes get finite constants, and noise a constant", {
   fit <- quick_nsgp(Species ~ ., iris, validation = NULL)
   expect_gt(mean(predict(fit, type = "class") == iris$Species), 0.95)
   expect_gt(min(predict(fit)[iris$Species == "versicolor", ]), 1e-15)
+  expect_no_match(paste(capture.output(fit), collapse = ""), "multinom")
   noise <- quick_nsgp(gl(3, 1, 150) ~ a + b + site, rows, validation = NULL)
   expect_equal(predict(noise, rows[1, ]), matrix(1 / 3, 1, 3, dimnames = list(NULL, 1:3)))
+})
+
+test_that("the simple model of the print and of assess() is multinom()", {
+  fit <- given_formula(kind ~ a + b, rows)
+  loss <- function(training, test) {
+    chances <- predict(nnet::multinom(kind ~ a + b, training, trace = FALSE), test, "probs")
+    -log(rbind(chances)[cbind(seq_len(nrow(test)), test$kind)])
+  }
+  new <- outcome_data(seed = 2)
+  expect_equal(tidy(assess(fit, new))$linear[1], mean(loss(rows, new)), tolerance = 1e-3)
+  skip_on_cran()
+  left_out <- vapply(seq_len(nrow(rows)), function(row) loss(rows[-row, ], rows[row, ]), 0)
+  expect_equal(fit$baseline$loss, 2 * mean(left_out), tolerance = 0.01)
 })
 
 test_that("classes may have any names, in any order", {

@@ -1,4 +1,4 @@
-# assess() for a censored outcome, whose measures come from its family's likelihood.
+# assess() for a family with a likelihood of its own: the simple model, and censored outcomes.
 
 # The time at which predicted risks are compared with observed ones: about the median event's.
 risk_horizon <- function(response) {
@@ -8,26 +8,37 @@ risk_horizon <- function(response) {
 
 # Rows as a family's likelihood takes them. `rows` has their `y`, `response` and `evidence`.
 as_likelihood_rows <- function(rows, eta = NULL) {
-  part <- c(rows, list(rows = seq_len(nrow(rows$response)), weights = rows$evidence$weights))
-  part$y <- as.vector(part$y)
-  c(part_rows(part, NULL), list(eta = eta, fold = rows$fold, horizon = rows$horizon))
+  part <- c(rows, list(rows = seq_len(NROW(rows$y)), weights = rows$evidence$weights))
+  levels <- if (is.factor(part$y)) observed_levels(part$y)
+  part$y <- if (is.null(levels)) as.vector(part$y) else match(part$y, levels) - 1
+  utils::modifyList(
+    part_rows(part, NULL),
+    list(levels = levels, eta = eta, fold = rows$fold, horizon = rows$horizon)
+  )
 }
 
 # As simple_predictions(), with the family's own linear model.
 simple_likelihoods <- function(training, new, family) {
   design <- simple_design(training$x[names(new$x)], new$x, training$evidence$weights)
   count <- ncol(design$training)
-  sampled <- evenly_spaced(seq_along(training$y), min(2e4, 5e7 / count^2))
+  spec <- family_spec(family)
+  constants <- count * spec$n_formulas(list(levels = levels(training$y)))
+  sampled <- evenly_spaced(seq_along(training$y), min(2e4, 5e7 / constants^2))
   training <- rows_with_weights(
     training, training$evidence$weights * seq_along(training$y) %in% sampled
   )
   predict_with <- function(columns) {
     x <- design$training[sampled, columns, drop = FALSE]
     own <- linear_likelihood(as_likelihood_rows(training), x, training$offset %||% 0, family)
-    own$predictor(design$new[, columns, drop = FALSE], new$offset %||% 0)
+    eta <- own$predictor(design$new[, columns, drop = FALSE], new$offset %||% 0)
+    if (is.null(spec$chances)) {
+      return(eta)
+    }
+    structure(spec$chances(eta, own)$values, dimnames = list(NULL, own$levels))
   }
-  models <- c(if (count > 1 && count < length(sampled)) list(linear = seq_len(count)), constant = 1)
-  list(predicted = lapply(models, predict_with), name = family_spec(family)$linear_name)
+  has_line <- count > 1 && constants < length(sampled)
+  models <- c(if (has_line) list(linear = seq_len(count)), constant = 1)
+  list(predicted = lapply(models, predict_with), name = spec$linear_name)
 }
 
 likelihood_measure <- function(rows, family) {

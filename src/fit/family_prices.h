@@ -1,0 +1,34 @@
+#ifndef LEGIBLE_FIT_FAMILY_PRICES_H
+#define LEGIBLE_FIT_FAMILY_PRICES_H
+
+#include <algorithm>
+#include <cmath>
+
+#include "fit/family.h"
+#include "fit/prices.h"
+
+namespace legible {
+
+// Censored times hold no law, and most columns beside them were recorded because they matter. Among
+// a hundred events even an effect that ranks patients well is barely significant, so a plain column
+// costs little there. The more events, the less an effect of doubtful significance can matter, and
+// the more a column costs. A curve or a product never gets cheaper.
+inline Prices prices_for(const Family& family, double observations) {
+  constexpr double kAnySum = 1.2;
+  constexpr double kMostRebate = 1.4;
+  constexpr double kFewEvents = 120.0;
+  Prices prices;
+  if (!family.traits.has_own_level || family.link != Link::kLog) return prices;
+  const double rebate =
+      std::clamp(kMostRebate - std::log(observations / kFewEvents), 0.0, kMostRebate);
+  for (double* price : {&prices.product, &prices.curve, &prices.hinge, &prices.step}) {
+    *price += std::max(rebate - prices.rebate, 0.0);
+  }
+  prices.any_sum = kAnySum;
+  prices.rebate = rebate;
+  return prices;
+}
+
+}  // namespace legible
+
+#endif
