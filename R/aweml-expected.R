@@ -16,10 +16,12 @@ expected_values <- function(fit, rules, column) {
   }
   own <- moments(rules)
   expected <- own$mean
+  # A rulebook's search for its few rules is far more thorough than a random tree's.
+  selection <- if (fit$engine == "rulebook") 6 else 3
   at <- rules
   while (any(at > 1)) {
     parents <- fit$pool$parent[at] + 1L
-    expected <- expected - chance_part(moments(at), moments(parents))
+    expected <- expected - chance_part(moments(at), moments(parents), selection)
     at <- parents
   }
   if (is_number) {
@@ -30,12 +32,13 @@ expected_values <- function(fit, rules, column) {
   share_interval(own, expected)
 }
 
-# The part of the change from a `parent` to its `child` that selection accounts for, by James and
-# Stein's rule with the noise doubled, since each condition is the best of many.
-chance_part <- function(child, parent) {
+# The part of the change from a `parent` to its `child` that selection accounts for. Each condition
+# is the best of many, which multiplies its noise by the `selection`.
+chance_part <- function(child, parent, selection) {
   change <- child$mean - parent$mean
-  noise <- parent$variance * pmax(1 / child$n - 1 / parent$n, 0)
-  part <- change * pmin(2 * noise / change^2, 1)
+  variance <- 0.7 * child$variance + 0.3 * parent$variance
+  noise <- selection * variance * pmax(1 / child$n - 1 / parent$n, 0)
+  part <- change * noise / (change^2 + noise)
   replace(part, !is.finite(part), 0)
 }
 
