@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "awe/moments.h"
 #include "awe/pool/block_matcher.h"
@@ -130,7 +129,9 @@ Examples::Examples(const Sample& sample, const Teacher& teacher, std::size_t wan
   for (std::size_t at = 0; at < count; ++at) {
     const std::size_t source = at % sample.rows();
     weights.push_back(sample.weight(source) / usual);
-    if (random.chance(kRealShare)) {
+    const bool is_real = random.chance(kRealShare);
+    typicality.push_back(is_real ? 1.0 / kRealShare : 1.0);
+    if (is_real) {
       std::copy_n(sample.row(source).begin(), features, bins.data() + at * features);
     } else {
       mix_row(sample, source, random, bins.data() + at * features);
@@ -164,9 +165,10 @@ void Examples::match(const Pool& pool, Job& job) {
 
 double Examples::mean_spread(const Pool& pool) const {
   constexpr std::size_t kEnough = 3000;
-  const std::size_t count = pool.outcome.regression() ? std::min(size(), kEnough) : 0;
+  if (!pool.outcome.regression()) return 0.0;
   double sum = 0.0;
-  for (std::size_t at = 0; at < count; ++at) {
+  double count = 0.0;
+  for (std::size_t at = 0; at < std::min(size(), kEnough); ++at) {
     std::array<double, kRegressionWidth> all{};
     for (const int rule : met[at]) {
       const double* const stats = pool.stats_of(rule);
@@ -175,9 +177,10 @@ double Examples::mean_spread(const Pool& pool) const {
                                                         weight * stats[kSquares] / stats[kCount]};
       add_moments(all.data(), own.data());
     }
-    sum += std::sqrt(all[kSquares] / all[kCount]) / static_cast<double>(count);
+    sum += typicality[at] * std::sqrt(all[kSquares] / all[kCount]);
+    count += typicality[at];
   }
-  return sum;
+  return sum / count;
 }
 
 double distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
@@ -198,19 +201,22 @@ double distil(const Pool& pool, const Examples& examples, std::vector<SharedWeig
   weights[0].weight = std::max(weights[0].weight, least);
   GradientDescent descent(pool, weights, scale);
   double squares = 0.0;
+  double total = 0.0;
   for (int pass = 0; pass < kPasses; ++pass) {
     job.stop_if_asked();
     const double rate = kRate * (1.0 - pass / static_cast<double>(kPasses));
-    squares = 0.0;
     for (std::size_t at = 0; at < examples.size(); ++at) {
-      squares += examples.weights[at] * descent.step(examples.met[at],
-                                                     &examples.targets[at * outcome.dimensions()],
-                                                     examples.weights[at], rate);
+      const double weight = examples.weights[at];
+      const double square = descent.step(
+          examples.met[at], &examples.targets[at * outcome.dimensions()], weight, rate);
+      if (pass < kPasses - 1) continue;
+      squares += examples.typicality[at] * weight * square;
+      total += examples.typicality[at] * weight;
     }
   }
   for (std::size_t at = 0; at < weights.size(); ++at) weights[at].weight = descent.weight(at);
   weights[0].weight = std::max(weights[0].weight, least);
-  return squares / std::accumulate(examples.weights.begin(), examples.weights.end(), 0.0);
+  return squares / total;
 }
 
 }  // namespace legible::awe

@@ -15,6 +15,9 @@ struct Examples {
   std::vector<Bin> bins;
   std::vector<double> targets;  // For each row, of each dimension.
   std::vector<double> weights;
+  // How far each stands for new rows. A model fits those worse than real rows, and better than
+  // synthetic ones, so the two kinds count about equally in all.
+  std::vector<double> typicality;
   std::vector<std::vector<int>> met;  // The rules that each meets, of the pool last matched.
 
   // They are matched to the teacher's pool. With many classes there are fewer than `wanted`.
@@ -23,7 +26,8 @@ struct Examples {
   std::size_t size() const { return weights.size(); }
   Span<Bin> row(std::size_t index) const { return {bins.data() + index * features, features}; }
   void match(const Pool& pool, Job& job);
-  // In regression, the mean standard deviation of the outcomes behind the pool's predictions.
+  // In regression, the mean standard deviation of the outcomes behind the pool's predictions for
+  // typical rows.
   double mean_spread(const Pool& pool) const;
 };
 
@@ -36,7 +40,7 @@ struct SharedWeight {
 // Adjusts the weights so that the average of the rules comes near the examples' targets, by
 // stochastic gradient descent on their logarithms. The examples have been matched to the pool,
 // which holds these weights. The baseline's is the first. Returns the mean squared miss that is
-// left.
+// left, on typical rows.
 double distil(const Pool& pool, const Examples& examples, std::vector<SharedWeight>& weights,
               Job& job);
 
