@@ -53,7 +53,7 @@ test_that("a useless factor gets no rule in a rulebook, and next to no weight ot
   expect_no_match(as.data.frame(book)$rule, "state|z")
   expect_lt(abs(mean(predict(book, data, "prob")[, 2]) / mean(data$y) - 1), 0.03)
   why <- explain(aweml(y ~ ., data), data[1:200, ], top = Inf)
-  expect_lt(sum(why$weight[grepl("state", why$rule)]) / 200, 0.02)
+  expect_lt(sum(why$weight[grepl("state", why$rule)]) / 200, 0.01)
 })
 
 test_that("a true rule returns on resampled rows", {

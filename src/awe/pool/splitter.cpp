@@ -51,12 +51,19 @@ void Splitter::clear() {
   for (const int bin : filled_) std::fill_n(slot(bin), width_, 0.0);
 }
 
-// How far the filled levels differ beyond chance, in standard deviations of chi-squared.
+// How far the filled levels differ beyond chance, in standard deviations of chi-squared. Few events
+// in each level make those larger, as Haldane showed.
 double Splitter::level_evidence(double variance) {
   double between = -explained(present_.data());
-  for (const int bin : filled_) between += explained(slot(bin));
+  const double kurtosis =
+      sample_.outcome().regression() ? 0.0 : std::max(2.0 / variance - 6.0, 0.0);
+  double widening = 0.0;
+  for (const int bin : filled_) {
+    between += explained(slot(bin));
+    widening += kurtosis / std::max(slot(bin)[0], 1.0);
+  }
   const double freedom = std::max(1.0, static_cast<double>(filled_.size()) - 1.0);
-  return (between / variance - freedom) / std::sqrt(2.0 * freedom);
+  return (between / variance - freedom) / std::sqrt(2.0 * freedom + widening);
 }
 
 void Splitter::screen_factors(Span<DrawnRow> rows, double variance) {
