@@ -38,7 +38,8 @@ train_rulebook <- function(fit, rows, search, run, call) {
 # alone. The fitted loss is mostly against a teacher, so it hardly rewards overfitting.
 supported_size <- function(fitted, held) {
   losses <- 0.8 * fitted + 0.2 * held
-  which(losses <= min(losses) + 0.004 * (losses[1] - min(losses)))[1] - 1L
+  least <- min(losses)
+  which(losses <= least + min(0.004 * (losses[1] - least), 0.01 * least))[1] - 1L
 }
 
 # The rules' weights must then be renewed.

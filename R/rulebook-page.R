@@ -79,7 +79,7 @@ rulebook_cells <- function(fit) {
   }
   format <- if (is.null(classes)) function(x) format_means(x, 3) else format_probability
   c(
-    list(weight = format_tick(table$weight)), values, expected_column(table, format),
+    list(weight = format_tick(signif(table$weight, 3))), values, expected_column(table, format),
     list(rows = format_rows(table$n), rule = table$rule)
   )
 }

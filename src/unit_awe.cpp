@@ -42,6 +42,7 @@
 #include "awe/ratios.cpp"
 #include "awe/rule_limit.cpp"
 #include "awe/rulebook/candidate_search.cpp"
+#include "awe/rulebook/partition_search.cpp"
 #include "awe/rulebook/path.cpp"
 #include "awe/rulebook/rulebook.cpp"
 #include "awe/rulebook/selector.cpp"

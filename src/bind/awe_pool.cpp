@@ -62,23 +62,26 @@ awe::Directions read_directions(SEXP rows, const awe::Sample& sample) {
   return copied(directions);
 }
 
-// Each partition has a `rule`, a `weight` and a `size`: its number of `divisions`, which are five
-// numbers each.
+// Each partition has a `rule`, a `weight`, an `emphasis` and a `size`: its number of `divisions`,
+// which are five numbers each.
 Rcpp::List write_partitions(const std::vector<awe::MonotonePartition>& partitions) {
   std::vector<int> rules;
   std::vector<int> sizes;
+  std::vector<int> emphases;
   std::vector<double> weights;
   std::vector<int> divisions;
   for (const awe::MonotonePartition& partition : partitions) {
     rules.push_back(partition.rule);
     weights.push_back(partition.weight);
+    emphases.push_back(static_cast<int>(partition.emphasis));
     sizes.push_back(static_cast<int>(partition.divisions.size()));
     for (const auto& one : partition.divisions) {
       divisions.insert(divisions.end(),
                        {one.node, one.feature, static_cast<int>(one.position), one.low, one.high});
     }
   }
-  return Rcpp::List::create(Named("rule") = rules, Named("weight") = weights, Named("size") = sizes,
+  return Rcpp::List::create(Named("rule") = rules, Named("weight") = weights,
+                            Named("emphasis") = emphases, Named("size") = sizes,
                             Named("divisions") = divisions);
 }
 
@@ -86,17 +89,19 @@ std::vector<awe::MonotonePartition> read_partitions(SEXP stored, const awe::Pool
   constexpr std::ptrdiff_t kWidth = 5;
   const awe::Span<int> rules = integers(field(stored, "rule"));
   const awe::Span<double> weights = doubles(field(stored, "weight"));
+  const awe::Span<int> emphases = integers(field(stored, "emphasis"));
   const awe::Span<int> sizes = integers(field(stored, "size"));
   const awe::Span<int> divisions = integers(field(stored, "divisions"));
   const int last = static_cast<int>(pool.size()) - 1;
   const char* const problem = "a monotone partition is invalid";
-  awe::require(
-      weights.size() == rules.size() && sizes.size() == rules.size() && all_within(rules, 0, last),
-      problem);
+  awe::require(weights.size() == rules.size() && sizes.size() == rules.size() &&
+                   all_within(rules, 0, last) && emphases.size() == rules.size() &&
+                   all_within(emphases, -1, 1),
+               problem);
   std::vector<awe::MonotonePartition> partitions;
   const int* next = divisions.begin();
   for (std::size_t at = 0; at < rules.size(); ++at) {
-    partitions.push_back({rules[at], weights[at], {}});
+    partitions.push_back({rules[at], weights[at], {}, static_cast<awe::Emphasis>(emphases[at])});
     for (int made = 0; made < sizes[at]; ++made, next += kWidth) {
       awe::require(divisions.end() - next >= kWidth && next[0] >= 0 && next[0] <= 2 * made &&
                        all_within<int>({next + 3, 2}, 0, last),

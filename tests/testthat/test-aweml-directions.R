@@ -59,6 +59,17 @@ test_that("true directions keep most of the skill, and without them there are br
   expect_gt(suppressWarnings(worst_breach(free)), 0.01)
 })
 
+test_that("a rulebook's directed columns reach into the rules on others", {
+  withr::local_seed(1)
+  x <- as.data.frame(matrix(runif(3000 * 4), ncol = 4))
+  y <- 3 * (x$V1 > 0.6) * (x$V2 > 0.5) + 2 * (x$V3 < 0.3) * (x$V4 > 0.5) + rnorm(3000, sd = 0.5)
+  book <- aweml(x[1:600, ], y[1:600], "rulebook", increasing = "V1", decreasing = "V3")
+  rules <- as.data.frame(book)$rule
+  expect_match(rules, "V1.*V2|V2.*V1", all = FALSE)
+  expect_match(rules, "V3.*V4|V4.*V3", all = FALSE)
+  expect_lt(mean((predict(book, x[-(1:600), ]) - y[-(1:600)])^2), 2 * 0.5^2)
+})
+
 test_that("no rule says that a complete column is known", {
   for (method in c("bayes", "rulebook")) {
     fit <- aweml(Fertility ~ ., swiss, method, decreasing = c("Education", "Examination"))

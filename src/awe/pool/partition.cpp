@@ -65,29 +65,28 @@ OutcomeRange outcome_range(const Sample& sample) {
   return range;
 }
 
-double leaf_factor(double mean, OutcomeRange range) {
+double leaf_factor(double mean, OutcomeRange range, Emphasis emphasis) {
   // Widens the range, so that no factor is infinite.
   constexpr double kMargin = 0.02;
   const double width = range.most - range.least;
   const double place = width > 0.0 ? (mean - range.least) / width : 0.5;
-  return 0.25 / ((place + kMargin) * (1.0 - place + kMargin));
+  return (emphasis == Emphasis::kHigh ? 1.0 : 0.5 / (place + kMargin)) *
+         (emphasis == Emphasis::kLow ? 1.0 : 0.5 / (1.0 - place + kMargin));
 }
 
-std::vector<double> leaf_factors(const Pool& pool, std::size_t dimension, OutcomeRange range) {
-  std::vector<double> means;
+OutcomeRange widened(OutcomeRange range, const Pool& pool, std::size_t dimension) {
   for (std::size_t rule = 0; rule < pool.size(); ++rule) {
     const double count = pool.outcome.count(pool.stats_of(rule));
-    const double mean =
-        count > 0.0 ? pool.outcome.mean(pool.stats_of(rule), count, dimension) : range.least;
+    if (!(count > 0.0)) continue;
+    const double mean = pool.outcome.mean(pool.stats_of(rule), count, dimension);
     range = {std::min(range.least, mean), std::max(range.most, mean)};
-    means.push_back(mean);
   }
-  for (double& mean : means) mean = leaf_factor(mean, range);
-  return means;
+  return range;
 }
 
-std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool& pool,
-                                 std::size_t dimension, double min_rows) {
+std::vector<std::pair<int, double>> monotone_leaves(const MonotonePartition& partition,
+                                                    const Pool& pool, std::size_t dimension,
+                                                    double min_rows, OutcomeRange range) {
   const auto count = [&](int rule) { return pool.outcome.count(pool.stats_of(rule)); };
   const auto mean = [&](int rule) {
     return pool.outcome.mean(pool.stats_of(rule), count(rule), dimension);
@@ -101,20 +100,22 @@ std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool&
     leaves.add(division, low, high, has_rows && leaves.allows(division, low, high));
     nodes.insert(nodes.end(), {division.low, division.high});
   }
-  std::vector<int> rules;
+  std::vector<std::pair<int, double>> rules;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    if (leaves.is_leaf(node)) rules.push_back(nodes[node]);
+    const int rule = nodes[node];
+    if (!leaves.is_leaf(node) || !(count(rule) > 0.0)) continue;
+    rules.emplace_back(rule, leaf_factor(mean(rule), range, partition.emphasis));
   }
   return rules;
 }
 
 std::vector<double> leaf_weights(const std::vector<MonotonePartition>& partitions, const Pool& pool,
                                  std::size_t dimension, double min_rows, OutcomeRange range) {
-  const std::vector<double> factors = leaf_factors(pool, dimension, range);
+  range = widened(range, pool, dimension);
   std::vector<double> weights(pool.size(), 0.0);
   for (const MonotonePartition& partition : partitions) {
-    for (const int rule : monotone_leaves(partition, pool, dimension, min_rows))
-      weights[rule] += partition.weight * factors[rule];
+    for (const auto& [rule, factor] : monotone_leaves(partition, pool, dimension, min_rows, range))
+      weights[rule] += partition.weight * factor;
   }
   return weights;
 }

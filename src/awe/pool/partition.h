@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "awe/pool/pool.h"
@@ -19,11 +21,15 @@ bool has_any(const Directions& directions);
 // Whether a condition bounds a feature that has a direction.
 bool bounds_directed(const Condition& condition, const Directions& directions);
 
+// Which leaves of a partition count for more. Their weights go with 1 / (mean - least), with
+// 1 / (most - mean), or with the product of the two.
+enum class Emphasis : std::int8_t { kLow = -1, kBoth = 0, kHigh = 1 };
+
 // Rules that divide the rows of one rule along directed features. Moving along such a feature swaps
-// one of them for another and changes no other rule. They share one weight, times a factor of
-// 1 / ((mean - least) * (most - mean)), so that extreme means count for more. As a mean rises,
-// weight * (mean - least) then rises and weight * (most - mean) falls. So any average within that
-// range is monotone if their means are in order.
+// one of them for another and changes no other rule. They share one weight, times the factor of
+// their emphasis. As a mean rises, weight * (mean - least) then never falls and
+// weight * (most - mean) never rises. So any average within that range is monotone if their means
+// are in order.
 //
 // They are the leaves of a tree. Its root is node 0, and division d makes nodes 2d + 1 and 2d + 2.
 struct MonotonePartition {
@@ -38,6 +44,7 @@ struct MonotonePartition {
   int rule = 0;
   double weight = 0.0;
   std::vector<Division> divisions;
+  Emphasis emphasis = Emphasis::kBoth;
 };
 
 // The leaves of a partition as it grows, with their means.
@@ -78,14 +85,16 @@ struct OutcomeRange {
 OutcomeRange outcome_range(const Sample& sample);
 
 // What a leaf with this mean multiplies its partition's weight by.
-double leaf_factor(double mean, OutcomeRange range);
-// The same for each rule of a pool. The range is first widened to hold all their means.
-std::vector<double> leaf_factors(const Pool& pool, std::size_t dimension, OutcomeRange range);
+double leaf_factor(double mean, OutcomeRange range, Emphasis emphasis);
+// A range that also holds the means of all the pool's rules.
+OutcomeRange widened(OutcomeRange range, const Pool& pool, std::size_t dimension);
 
-// The rules that hold a partition's weight under the pool's present statistics. A division is left
-// unmade if it has too few rows, or would put the means of `dimension` out of order.
-std::vector<int> monotone_leaves(const MonotonePartition& partition, const Pool& pool,
-                                 std::size_t dimension, double min_rows);
+// The rules that hold a partition's weight under the pool's present statistics, and their factors.
+// A division is left unmade if it has too few rows, or would put the means of `dimension` out of
+// order. The range has been widened.
+std::vector<std::pair<int, double>> monotone_leaves(const MonotonePartition& partition,
+                                                    const Pool& pool, std::size_t dimension,
+                                                    double min_rows, OutcomeRange range);
 
 // The weight that each rule has from these partitions.
 std::vector<double> leaf_weights(const std::vector<MonotonePartition>& partitions, const Pool& pool,

@@ -53,11 +53,10 @@ double fit_votes(Trained& trained, OutcomeRange range, Examples& examples, Job& 
       shared.push_back({{{static_cast<int>(rule), 1.0}}, pool.weight[rule]});
   }
   const std::size_t singles = shared.size();
-  const std::vector<double> factors = leaf_factors(pool, 0, range);
+  range = widened(range, pool, 0);
   for (const MonotonePartition& partition : trained.partitions) {
-    shared.push_back({{}, partition.weight});
-    for (const int rule : monotone_leaves(partition, pool, 0, trained.weighting.min_rows))
-      shared.back().rules.emplace_back(rule, factors[rule]);
+    shared.push_back(
+        {monotone_leaves(partition, pool, 0, trained.weighting.min_rows, range), partition.weight});
   }
   const auto share_weights = [&] {
     pool.weight.assign(pool.size(), 0.0);

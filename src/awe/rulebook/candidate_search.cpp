@@ -8,9 +8,6 @@ namespace legible::awe {
 
 namespace {
 
-// Gains closer than this, in variances, are ties, which rounding must not decide.
-constexpr double kGainTie = 1e-6;
-
 inline void add_terms(double* sums, const double* terms, std::size_t width) {
   for (std::size_t at = 0; at < width; ++at) sums[at] += terms[at];
 }
@@ -40,7 +37,6 @@ CandidateSearch::CandidateSearch(const Rulebook& book, const SignificanceTest& t
       test_(test),
       dimensions_(training_.dimensions()),
       width_(1 + dimensions_ + Weights().size() * (dimensions_ + 2)),
-      range_(outcome_range(training_.sample())),
       terms_(training_.rows() * width_) {}
 
 void CandidateSearch::prepare(const Weights& weights) {
@@ -176,9 +172,8 @@ void CandidateSearch::try_sets(int feature) {
   }
 }
 
-// Returns the rows that meet `base`, and notes their sums for the test.
-std::vector<int> CandidateSearch::start_from(const Conditions& base) {
-  std::vector<int> rows = book_.rows_meeting(base);
+// Notes the sums of the rows that are to be divided, for the test.
+void CandidateSearch::start_from(Span<int> rows) {
   base_sums_.assign(1 + dimensions_, 0.0);
   base_squares_ = 0.0;
   for (const int row : rows) {
@@ -186,7 +181,6 @@ std::vector<int> CandidateSearch::start_from(const Conditions& base) {
     add_terms(base_sums_.data(), terms(row), base_sums_.size());
     base_squares_ += terms(row)[1] * training_.target(row)[0];
   }
-  return rows;
 }
 
 void CandidateSearch::accumulate_bins() {
@@ -201,10 +195,10 @@ void CandidateSearch::accumulate_bins() {
 // Improves `best` with `base` itself, or with it and one more condition.
 void CandidateSearch::extend(const Conditions& base, const Directions& avoided, Candidate& best) {
   const Sample& sample = training_.sample();
-  const std::vector<int> rows = start_from(base);
+  const std::vector<int> rows = book_.rows_meeting(base);
+  start_from(rows);
   const Candidate plain = score(base, rows);
-  if (!base.empty() && plain.gain > best.gain + kGainTie * book_.variance() && test_.passes(base))
-    best = plain;
+  if (!base.empty() && book_.beats(plain.gain, best.gain) && test_.passes(base)) best = plain;
   const auto commonest =
       static_cast<std::size_t>(std::max_element(&sums_[1], &sums_[1] + dimensions_) - sums_.data());
   double penalty = 0.0;
@@ -228,7 +222,7 @@ void CandidateSearch::extend(const Conditions& base, const Directions& avoided, 
     accumulate_bins();
     if (!sample.numeric(feature)) {
       try_sets(feature);
-    } else if (avoided.empty() || avoided[feature] == 0) {
+    } else if (avoided[feature] == 0) {
       try_ranges(feature);
     }
     const auto describe = [&](std::size_t first, std::size_t /*last*/) {
@@ -262,82 +256,39 @@ std::vector<double> CandidateSearch::sums_between(std::size_t first, std::size_t
   return sums;
 }
 
-// Nothing if a node has too few rows, or if the means are out of order.
-std::optional<MonotoneLeaves> CandidateSearch::ordered_leaves(
-    const PartitionPlan& plan, const std::vector<Conditions>& nodes) const {
-  std::vector<double> means;
-  for (const Conditions& conditions : nodes) {
-    const Entry entry = book_.make_entry(conditions, 1.0);
-    double count = 0.0;
-    for (const int row : entry.rows) count += training_.count(row);
-    if (!has_enough(count, test_.min_rows())) return std::nullopt;
-    means.push_back(entry.mean[0]);
+std::vector<CandidateSearch::Cut> CandidateSearch::cuts(Span<int> rows, int feature,
+                                                        int direction) {
+  start_from(rows);
+  fill(rows, feature);
+  accumulate_bins();
+  const auto part = [&](const std::vector<double>& sums) {
+    return Part{sums[1] / sums[0],
+                {gain_at(sums.data(), 0), gain_at(sums.data(), 1), gain_at(sums.data(), 2)}};
+  };
+  const std::vector<double> whole = sums_between(0, order_.size());
+  std::vector<Cut> found;
+  for (std::size_t at = 1; at < order_.size(); ++at) {
+    std::vector<double> low = sums_between(0, at);
+    std::vector<double> high = sums_between(at, order_.size());
+    if (direction < 0) std::swap(low, high);
+    if (!has_enough(std::min(low[0], high[0]), test_.min_rows()) ||
+        low[1] / low[0] > high[1] / high[0] - 1e-9) {
+      continue;
+    }
+    found.push_back({range_between(feature, 0, at).upper * direction,
+                     test_.statistic(low.data(), whole.data(), base_squares_), part(low),
+                     part(high), part(whole)});
   }
-  MonotoneLeaves leaves(means[0]);
-  for (std::size_t d = 0; d < plan.divisions.size(); ++d) {
-    if (!leaves.allows(plan.divisions[d], means[2 * d + 1], means[2 * d + 2])) return std::nullopt;
-    leaves.add(plan.divisions[d], means[2 * d + 1], means[2 * d + 2], true);
-  }
-  return leaves;
+  return found;
 }
 
-Entries CandidateSearch::best_division(PartitionPlan plan, int feature,
-                                       const Directions& directions) {
-  // The feature and its direction were given, so a division needs less evidence than a condition.
-  constexpr double kLeastDivisionEvidence = 4.0;
-  const int direction = directions[feature];
-  const std::vector<Conditions> nodes = plan.nodes(directions);
-  std::optional<MonotoneLeaves> leaves = ordered_leaves(plan, nodes);
-  if (!leaves) return {};
-  const auto is_same = [&](const auto& division) { return division.feature == feature; };
-  // A leaf that did not bound the feature would have to say that it is known.
-  const bool divides_all = std::none_of(plan.divisions.begin(), plan.divisions.end(), is_same);
-  struct Choice {
-    double gain = -kInfinity;
-    MonotonePartition::Division division{};
-    double low = 0.0;
-    double high = 0.0;
-  } best;
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    if (!leaves->is_leaf(node)) continue;
-    fill(start_from(nodes[node]), feature);
-    accumulate_bins();
-    const std::vector<double> whole = sums_between(0, order_.size());
-    for (std::size_t at = 1; at < order_.size(); ++at) {
-      std::vector<double> low = sums_between(0, at);
-      std::vector<double> high = sums_between(at, order_.size());
-      if (direction < 0) std::swap(low, high);
-      if (!has_enough(std::min(low[0], high[0]), test_.min_rows())) continue;
-      const Choice choice{
-          gain_at(low.data(), 1) + gain_at(high.data(), 1) - gain_at(whole.data(), 1),
-          {static_cast<int>(node), feature, range_between(feature, 0, at).upper * direction, 0, 0},
-          low[1] / low[0],
-          high[1] / high[0]};
-      if (!(choice.gain > best.gain + kGainTie * book_.variance())) continue;
-      const double own = test_.statistic(low.data(), whole.data(), base_squares_);
-      if ((divides_all || own > kLeastDivisionEvidence) &&
-          leaves->allows(choice.division, choice.low, choice.high)) {
-        best = choice;
-      }
-    }
-    if (!divides_all) continue;
-    if (!std::isfinite(best.gain)) return {};
-    leaves->add(best.division, best.low, best.high, true);
-    plan.divisions.push_back(std::exchange(best, {}).division);
-  }
-  if (!divides_all && !std::isfinite(best.gain)) return {};
-  if (!divides_all) plan.divisions.push_back(best.division);
-  std::vector<Conditions> divided = plan.nodes(directions);
-  for (const MonotonePartition::Division& division : plan.divisions) divided[division.node].clear();
-  Entries entries;
-  for (Conditions& conditions : divided) {
-    if (conditions.empty()) continue;
-    entries.push_back(book_.make_entry(std::move(conditions), weights_[1]));
-    entries.back().factor = leaf_factor(entries.back().mean[0], range_);
-    entries.back().shares_weight = entries.size() > 1;
-  }
-  entries[0].plan = std::move(plan);
-  return entries;
+// A gain is about in proportion to a small weight, and levels off for a large one.
+double CandidateSearch::gain_of(const Part& part, double weight) const {
+  if (weight <= weights_[0]) return part.gains[0] * weight / weights_[0];
+  if (weight >= weights_[2]) return part.gains[2];
+  const std::size_t at = weight < weights_[1] ? 0 : 1;
+  const double way = std::log(weight / weights_[at]) / std::log(weights_[at + 1] / weights_[at]);
+  return part.gains[at] + way * (part.gains[at + 1] - part.gains[at]);
 }
 
 Candidate CandidateSearch::refine(Candidate rule, std::size_t most_conditions,

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "awe/pool/partition.h"
@@ -26,19 +25,35 @@ class CandidateSearch {
 
   CandidateSearch(const Rulebook& book, const SignificanceTest& test);
 
+  static Weights around(double weight) { return {weight / 2.5, weight, weight * 2.5}; }
+
   // Takes in the book's present state, for rules with one of these weights.
   void prepare(const Weights& weights);
+  const Weights& weights() const { return weights_; }
 
   Candidate score(const Conditions& conditions, Span<int> rows);
 
   // The best that comes of `rule` by changing, dropping or adding one condition at a time, among
-  // the rules that pass the test. It bounds none of the features that have one of these `avoided`
-  // directions, if any are given.
-  Candidate refine(Candidate rule, std::size_t most_conditions, const Directions& avoided = {});
+  // the rules that pass the test. It bounds none of the features that have `avoided` directions.
+  Candidate refine(Candidate rule, std::size_t most_conditions, const Directions& avoided);
 
-  // The leaves of a partition with its best further division on a directed feature, at the middle
-  // weight. A new feature divides every leaf. There are none if the means cannot stay in order.
-  Entries best_division(PartitionPlan plan, int feature, const Directions& directions);
+  // Some rows as a rule, with its gain at each trial weight, before penalties.
+  struct Part {
+    double mean;
+    Weights gains;
+  };
+  struct Cut {
+    double position;  // As in a partition's division.
+    double evidence;
+    Part low;
+    Part high;
+    Part whole;
+  };
+
+  // The cuts of these rows on a feature that leave enough of them on each side, in this direction.
+  std::vector<Cut> cuts(Span<int> rows, int feature, int direction);
+  // Interpolates between the trial weights.
+  double gain_of(const Part& part, double weight) const;
 
  private:
   struct Score {
@@ -51,11 +66,9 @@ class CandidateSearch {
   double gain_at(const double* sums, std::size_t trial) const;
   std::vector<double> sums_between(std::size_t first, std::size_t last) const;
   Condition range_between(int feature, std::size_t first, std::size_t last) const;
-  std::vector<int> start_from(const Conditions& base);
+  void start_from(Span<int> rows);
   void extend(const Conditions& base, const Directions& avoided, Candidate& best);
   void accumulate_bins();
-  std::optional<MonotoneLeaves> ordered_leaves(const PartitionPlan& plan,
-                                               const std::vector<Conditions>& nodes) const;
   void fill(Span<int> rows, int feature);
   void try_ranges(int feature);
   void try_sets(int feature);
@@ -70,7 +83,6 @@ class CandidateSearch {
   // A row's terms: its weight, its outcome, and for each trial weight the parts of the gain that
   // are constant, linear and quadratic in the rule's mean.
   std::size_t width_;
-  OutcomeRange range_;
   Weights weights_{};
   Weights penalties_{};
   std::vector<double> terms_;

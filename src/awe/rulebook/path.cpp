@@ -116,7 +116,7 @@ std::vector<Trial> plan_trials(const Sample& sample, Job& job) {
 // Adds the rules below a partition's `root`.
 MonotonePartition store_partition(const PartitionPlan& plan, int root, double weight,
                                   const Directions& directions, PoolBuilder& builder) {
-  MonotonePartition partition{root, weight, plan.divisions};
+  MonotonePartition partition{root, weight, plan.divisions, plan.emphasis};
   const std::vector<Conditions> nodes = plan.nodes(directions);
   std::vector<int> rules = {root};
   for (MonotonePartition::Division& division : partition.divisions) {

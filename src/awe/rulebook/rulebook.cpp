@@ -12,7 +12,7 @@ namespace legible::awe {
 namespace {
 
 constexpr double kWeightPenalty = 1.0;
-constexpr double kNoisePenalty = 5.0;
+constexpr double kNoisePenalty = 2.0;
 constexpr double kLevelPenalty = 0.5;
 constexpr double kBaselineLogWeight = -1.5;
 constexpr double kFarthestLogWeight = 7.0;
@@ -71,13 +71,12 @@ std::vector<int> Rulebook::rows_meeting(const Conditions& conditions) const {
 Entry Rulebook::make_entry(Conditions conditions, double weight) const {
   std::vector<int> meeting = rows_meeting(conditions);
   Entry entry{std::move(conditions), std::move(meeting), std::vector<double>(dimensions_), weight};
-  double count = 0.0;
   for (const int i : entry.rows) {
-    count += training_.count(i);
+    entry.count += training_.count(i);
     for (std::size_t k = 0; k < dimensions_; ++k)
       entry.mean[k] += training_.count(i) * training_.target(i)[k];
   }
-  for (double& mean : entry.mean) mean /= count;
+  for (double& mean : entry.mean) mean /= entry.count;
   return entry;
 }
 
@@ -88,8 +87,9 @@ double Rulebook::weight_penalty(double weight) const {
 double Rulebook::condition_penalty(const Condition& condition) const {
   const auto levels = static_cast<double>(std::max<std::size_t>(condition.values.size(), 1));
   const bool two_ends = std::isfinite(condition.lower) && std::isfinite(condition.upper);
-  // Only real rows have noise for a condition to fit.
-  const double unit = variance_ * (1.0 + kNoisePenalty * training_.real_share());
+  // Only real rows have noise for a condition to fit, and it fits about one dimension's.
+  const double freedom = std::max(1.0, static_cast<double>(dimensions_) - 1.0);
+  const double unit = variance_ * (1.0 + kNoisePenalty * training_.real_share() / freedom);
   return unit * ((two_ends ? 2.0 : 1.0) + kLevelPenalty * (levels - 1.0));
 }
 

@@ -10,10 +10,18 @@
 
 namespace legible::awe {
 
+struct RulebookSettings {
+  std::size_t rules = 40;
+  std::size_t conditions = 3;
+  double min_rows = 5.0;
+  Directions directions;
+};
+
 // A monotone partition on bins. Its `root` has an unbounded range for each feature that it divides.
 struct PartitionPlan {
   Conditions root;
   std::vector<MonotonePartition::Division> divisions;
+  Emphasis emphasis = Emphasis::kBoth;
 
   // The conditions of each node.
   std::vector<Conditions> nodes(const Directions& directions) const;
@@ -27,12 +35,24 @@ struct Entry {
   double factor = 1.0;         // On the weight, for a leaf of a partition.
   bool shares_weight = false;  // With the entry before, as a further leaf of its partition.
   PartitionPlan plan{};        // Held by the first leaf.
+  double count = 0.0;          // The weight of its real rows.
 
   double full_weight() const { return weight * factor; }
 };
 
 // One rule, or the leaves of a partition.
 using Entries = std::vector<Entry>;
+
+// Entries that might join a book, and what they would gain, each.
+struct Addition {
+  Entries entries;
+  double gain = -kInfinity;
+
+  double total_gain() const { return gain * static_cast<double>(entries.size()); }
+};
+
+// Gains closer than this, in variances, are ties, which rounding must not decide.
+constexpr double kGainTie = 1e-6;
 
 // A rulebook while it is fitted. Its first entry is the baseline.
 //
@@ -50,6 +70,7 @@ class Rulebook {
   const double* misses(std::size_t row) const { return &misses_[row * dimensions_]; }
   double loss_weight(std::size_t row) const { return loss_weights_[row]; }
   double variance() const { return variance_; }
+  bool beats(double gain, double other) const { return gain > other + kGainTie * variance_; }
 
   std::vector<int> rows_meeting(const Conditions& conditions) const;
   Entry make_entry(Conditions conditions, double weight) const;

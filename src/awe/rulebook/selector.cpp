@@ -2,18 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "awe/pool/builder.h"
-#include "awe/rulebook/candidate_search.h"
+#include "awe/rulebook/partition_search.h"
 
 namespace legible::awe {
 
 namespace {
 
+// A rule to start a search from, or the context of a partition on the feature that is `divided`.
 struct Seed {
   Conditions conditions;
   std::vector<int> rows;
+  int divided;
   double gain;
 };
 
@@ -32,15 +35,29 @@ std::vector<Seed> find_seeds(const Rulebook& book, const RulebookSettings& setti
   }
   const Pool& pool = builder.pool();
   std::vector<Seed> seeds;
+  std::set<std::pair<std::vector<int>, int>> seen;
+  const auto add = [&](const std::vector<int>& context, int divided) {
+    if ((context.empty() && divided < 0) || !seen.emplace(context, divided).second) return;
+    Conditions conditions;
+    for (const int condition : context) conditions.push_back(pool.conditions[condition]);
+    std::vector<int> rows = book.rows_meeting(conditions);
+    rows.shrink_to_fit();
+    seeds.push_back({std::move(conditions), std::move(rows), divided, 0.0});
+  };
+  const auto is_free = [&](int at) {
+    return !bounds_directed(pool.conditions[at], settings.directions);
+  };
   std::vector<int> listed;
   for (std::size_t rule = 1; rule < pool.size(); ++rule) {
     job.stop_if_asked();
     list_conditions(pool, static_cast<int>(rule), listed);
-    Conditions conditions;
-    for (const int condition : listed) conditions.push_back(pool.conditions[condition]);
-    std::vector<int> rows = book.rows_meeting(conditions);
-    rows.shrink_to_fit();
-    seeds.push_back({std::move(conditions), std::move(rows), 0.0});
+    const auto bounds = std::stable_partition(listed.begin(), listed.end(), is_free);
+    const std::vector<int> context(listed.begin(), bounds);
+    add(context, -1);
+    for (auto at = bounds; at != listed.end(); ++at) add(context, pool.conditions[*at].feature);
+  }
+  for (int feature = 0; feature < static_cast<int>(settings.directions.size()); ++feature) {
+    if (settings.directions[feature] != 0) add({}, feature);
   }
   return seeds;
 }
@@ -53,7 +70,7 @@ class RuleSelector {
         book_(training),
         test_(training.sample(), settings.min_rows),
         search_(book_, test_),
-        is_directed_(has_any(settings.directions)) {}
+        partitions_(book_, test_, search_, settings) {}
 
   std::vector<RuleSet> select() {
     std::vector<RuleSet> rule_sets = {rule_set()};
@@ -88,7 +105,8 @@ class RuleSelector {
                          entry.weight,
                          entry.factor,
                          entry.shares_weight,
-                         entry.plan});
+                         entry.plan,
+                         entry.count});
     }
     return entries;
   }
@@ -98,8 +116,11 @@ class RuleSelector {
     constexpr std::size_t kLikely = 80;
     const std::size_t count = all ? seeds_.size() : std::min(kLikely, seeds_.size());
     for (std::size_t at = 0; at < count; ++at) {
-      const double gain = search_.score(seeds_[at].conditions, seeds_[at].rows).gain;
-      seeds_[at].gain = std::round(1e6 * gain / book_.variance());
+      Seed& seed = seeds_[at];
+      const double gain = seed.divided < 0
+                              ? search_.score(seed.conditions, seed.rows).gain
+                              : partitions_.score(seed.conditions, seed.rows, seed.divided).gain;
+      seed.gain = std::round(1e6 * gain / book_.variance());
     }
     std::stable_sort(seeds_.begin(), seeds_.begin() + static_cast<std::ptrdiff_t>(count),
                      [](const Seed& a, const Seed& b) { return a.gain > b.gain; });
@@ -110,63 +131,43 @@ class RuleSelector {
     return std::any_of(book_.entries().begin(), book_.entries().end(), is_same);
   }
 
-  // The best addition so far, and what it gains for each of its rules.
-  struct Best {
-    Entries entries;
-    double gain = 0.0;
-  };
-
-  // Replaces `best` if the entries truly gain more, at their best weight.
-  void consider(Entries entries, Best& best) const {
+  // Replaces `best` if the entries are new, and truly gain more.
+  void consider(Addition found, Addition& best) const {
     const auto is_old = [&](const Entry& entry) { return is_in_book(entry); };
-    if (entries.empty() || std::any_of(entries.begin(), entries.end(), is_old)) return;
-    const double weight = entries[0].weight;
+    if (book_.beats(found.gain, best.gain) && has_room(found) &&
+        std::none_of(found.entries.begin(), found.entries.end(), is_old)) {
+      best = std::move(found);
+    }
+  }
+
+  void consider(const Candidate& candidate, Addition& best) const {
+    if (!std::isfinite(candidate.gain)) return;
+    Entries entries = {book_.make_entry(candidate.conditions, candidate.weight)};
     for (const double factor : {1.0, 0.4, 2.5}) {
-      for (Entry& entry : entries) entry.weight = weight * factor;
+      entries[0].weight = candidate.weight * factor;
       const double gain = book_.gain(entries);
-      if (gain > best.gain + 1e-6 * book_.variance()) best = {entries, gain};
+      if (book_.beats(gain, best.gain)) consider({entries, gain}, best);
     }
   }
 
-  // Divides a partition, which may be new, along a feature if that has a direction.
-  void consider_division(PartitionPlan plan, int feature, Best& best) {
-    if (settings_.directions[feature] == 0) return;
-    const auto is_same = [&](const Condition& condition) { return condition.feature == feature; };
-    const auto own = std::find_if(plan.root.begin(), plan.root.end(), is_same);
-    if (own == plan.root.end()) {
-      plan.root.push_back({feature, Test::kRange, -kInfinity, kInfinity, {}});
-    } else if (own->test == Test::kMissing) {
-      return;
-    }
-    if (plan.root.size() > settings_.conditions) return;
-    Entries leaves = search_.best_division(std::move(plan), feature, settings_.directions);
-    if (book_.entries().size() - 1 + leaves.size() <= settings_.rules)
-      consider(std::move(leaves), best);
+  bool has_room(const Addition& found) const {
+    return book_.entries().size() - 1 + found.entries.size() <= settings_.rules;
   }
 
-  // Divides the partition that gains most for each further leaf, if that beats `needed`.
-  bool grow_partition(double needed) {
-    Best best{{}, needed};
+  // Divides the rule or the partition that gains most for each further leaf, if that beats
+  // `needed`.
+  bool divide_further(double needed) {
+    Addition best{{}, needed};
     std::size_t best_turn = 0;
     std::size_t turns = 0;
     for (std::size_t left = book_.entries().size() - 1; left > 0; ++turns) {
+      job_.stop_if_asked();
       Entries old = book_.remove_first();
-      const auto size = static_cast<double>(old.size());
       left -= old.size();
-      if (old.size() > 1) {
-        search_.prepare({old[0].weight / 2.5, old[0].weight, old[0].weight * 2.5});
-        const double before = book_.gain(old) * size;
-        for (int feature = 0; feature < static_cast<int>(settings_.directions.size()); ++feature) {
-          Best grown{{}, -kInfinity};
-          consider_division(old[0].plan, feature, grown);
-          if (grown.entries.empty()) continue;
-          const auto leaves = static_cast<double>(grown.entries.size());
-          const double gain = (grown.gain * leaves - before) / (leaves - size);
-          if (gain > best.gain + 1e-6 * book_.variance()) {
-            best = {std::move(grown.entries), gain};
-            best_turn = turns;
-          }
-        }
+      const Addition grown = best_division(old);
+      if (book_.beats(grown.gain, best.gain)) {
+        best = grown;
+        best_turn = turns;
       }
       book_.add(std::move(old));
     }
@@ -177,25 +178,23 @@ class RuleSelector {
     return true;
   }
 
-  // A rule that bounds directed features cannot join. It suggests a partition on each of them,
-  // within its other conditions, and a rule that starts from those.
-  void consider(const Candidate& candidate, Best& best) {
-    if (!std::isfinite(candidate.gain)) return;
-    Conditions context;
-    std::vector<int> bounded;
-    for (const Condition& condition : candidate.conditions) {
-      if (bounds_directed(condition, settings_.directions)) {
-        bounded.push_back(condition.feature);
-      } else {
-        context.push_back(condition);
-      }
+  // Of entries that have been taken out of the book. Its gain is for each further leaf.
+  Addition best_division(const Entries& old) {
+    const bool is_single = old.size() == 1;
+    if (is_single && old[0].conditions.size() >= settings_.conditions) return {};
+    const PartitionPlan plan = is_single ? PartitionPlan{old[0].conditions, {}} : old[0].plan;
+    search_.prepare(CandidateSearch::around(old[0].weight));
+    const double before = book_.gain(old) * static_cast<double>(old.size());
+    Addition best;
+    for (int feature = 0; feature < static_cast<int>(settings_.directions.size()); ++feature) {
+      if (settings_.directions[feature] == 0) continue;
+      Addition grown = partitions_.divide(plan, feature, old[0].weight);
+      if (grown.entries.empty()) continue;
+      grown.gain =
+          (grown.total_gain() - before) / static_cast<double>(grown.entries.size() - old.size());
+      consider(std::move(grown), best);
     }
-    if (bounded.empty()) {
-      consider({book_.make_entry(context, candidate.weight)}, best);
-    } else if (!context.empty()) {
-      for (const int feature : bounded) consider_division({context, {}}, feature, best);
-      consider(search_.refine({context}, settings_.conditions, settings_.directions), best);
-    }
+    return best;
   }
 
   // Trial weights around those that rows have in all.
@@ -206,30 +205,46 @@ class RuleSelector {
     return {usual / 8.0, usual * 0.8, usual * 8.0};
   }
 
-  void search_rules(bool rescore_all, Best& best) {
-    search_.prepare(usual_weights());
-    rank_seeds(rescore_all);
-    const std::size_t tried = is_directed_ ? 4 : 2;
+  void search_rules(Addition& best) {
     // The best seeds may lead only to rules that the book has, or that fail the test.
     constexpr std::size_t kMostTried = 12;
-    for (std::size_t at = 0; at < std::min(kMostTried, seeds_.size()); ++at) {
-      if (at >= tried && !best.entries.empty()) break;
+    std::size_t tried = 0;
+    for (const Seed& seed : seeds_) {
+      if (tried >= (best.entries.empty() ? kMostTried : 2)) break;
+      if (seed.divided >= 0) continue;
+      ++tried;
       job_.stop_if_asked();
-      Candidate seed = search_.score(seeds_[at].conditions, seeds_[at].rows);
+      Candidate start = search_.score(seed.conditions, seed.rows);
       // A seed that fails the test may still lead to a rule that passes.
-      if (!test_.passes(seed.conditions)) seed.gain = -kInfinity;
-      consider(seed, best);
-      consider(search_.refine(seed, settings_.conditions), best);
+      if (!test_.passes(start.conditions)) start.gain = -kInfinity;
+      consider(start, best);
+      consider(search_.refine(start, settings_.conditions, settings_.directions), best);
     }
     consider(search_.refine({}, settings_.conditions, settings_.directions), best);
   }
 
+  void search_partitions(Addition& best) {
+    constexpr std::size_t kTried = 3;
+    std::size_t tried = 0;
+    for (const Seed& seed : seeds_) {
+      if (tried == kTried || !std::isfinite(seed.gain)) break;
+      if (seed.divided < 0) continue;
+      job_.stop_if_asked();
+      const auto start = partitions_.score(seed.conditions, seed.rows, seed.divided);
+      Addition found =
+          partitions_.divide({seed.conditions, {}, start.emphasis}, seed.divided, start.weight);
+      if (!found.entries.empty()) ++tried;
+      consider(std::move(found), best);
+    }
+  }
+
   bool add_rule(bool rescore_all) {
-    Best best;
-    search_rules(rescore_all, best);
-    for (int feature = 0; feature < static_cast<int>(settings_.directions.size()); ++feature)
-      consider_division({}, feature, best);
-    if (is_directed_ && grow_partition(best.gain)) return true;
+    Addition best{{}, 0.0};
+    search_.prepare(usual_weights());
+    rank_seeds(rescore_all);
+    search_rules(best);
+    search_partitions(best);
+    if (has_any(settings_.directions) && divide_further(best.gain)) return true;
     if (best.entries.empty()) return !rescore_all && add_rule(true);
     test_.accept(best.entries[0].conditions);
     book_.add(std::move(best.entries));
@@ -240,17 +255,16 @@ class RuleSelector {
   void review() {
     for (std::size_t left = book_.entries().size() - 1; left > 0;) {
       job_.stop_if_asked();
-      Best best{book_.remove_first()};
-      const std::size_t size = best.entries.size();
-      if (size == 1) {
-        best.gain = book_.gain(best.entries);
+      Addition best{book_.remove_first()};
+      best.gain = book_.gain(best.entries);
+      left -= best.entries.size();
+      if (best.entries.size() == 1) {
         const Entry old = best.entries[0];
-        search_.prepare({old.weight / 2.5, old.weight, old.weight * 2.5});
+        search_.prepare(CandidateSearch::around(old.weight));
         const Candidate start = search_.score(old.conditions, old.rows);
         consider(search_.refine(start, settings_.conditions, settings_.directions), best);
       }
       book_.add(std::move(best.entries));
-      left -= size;
     }
     book_.fit_weights(4);
   }
@@ -260,7 +274,7 @@ class RuleSelector {
   Rulebook book_;
   SignificanceTest test_;
   CandidateSearch search_;
-  bool is_directed_;
+  PartitionSearch partitions_;
   std::vector<Seed> seeds_;
 };
 

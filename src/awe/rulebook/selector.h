@@ -10,13 +10,6 @@
 
 namespace legible::awe {
 
-struct RulebookSettings {
-  std::size_t rules = 40;
-  std::size_t conditions = 3;
-  double min_rows = 5.0;
-  Directions directions;
-};
-
 // A rulebook of one size, whose entries no longer list their rows.
 using RuleSet = std::vector<Entry>;
 
