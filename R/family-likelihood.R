@@ -333,7 +333,7 @@ check_family_takes <- function(setup, run, call) {
     constraints = !is.null(constraints), offset = length(setup$blueprint$offsets) > 0,
     bounds = any(is.finite(constraints$bounds)), through = !is.null(constraints$through),
     units = !is.null(constraints$units) && !isFALSE(constraints$units),
-    "form = \"free\"" = setup$control$form == "free"
+    "0 +" = !setup$blueprint$intercept, "form = \"free\"" = setup$control$form == "free"
   )
   refuses <- if (!is.null(setup$family)) family_spec(setup$family)$refuses
   refused <- intersect(names(which(is_given)), refuses)

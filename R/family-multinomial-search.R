@@ -39,7 +39,8 @@ search_classes <- function(setup, rows, run, state) {
     class_generations
   }
   evolutions <- until_interrupted(seq_along(levels), function(k) evolve_class(k, part, 0.4))
-  result <- Reduce(continued, evolutions)
+  has_steps <- vapply(evolutions, function(own) length(own$history$error) > 0, NA)
+  result <- Reduce(continued, evolutions[has_steps]) %||% evolutions[[1]]
   evolved <- lapply(seq_along(levels), function(k) {
     (if (!setup$control$standardize) evolved_tokens(evolutions[k][[1]])) %||% no_tokens
   })

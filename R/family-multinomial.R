@@ -6,7 +6,7 @@ multinomial_spec <- function(family) {
   likelihood_spec(
     links = "softmax", words = "unordered classes", preposition = "as", measure = "mean deviance",
     error = identity, outcome = "classes", is_counted = TRUE, range = c(0, 1),
-    refuses = c("group", "start", "constraints", "offset", "form = \"free\""),
+    refuses = c("group", "start", "constraints", "offset", "0 +", "form = \"free\""),
     search = search_classes, n_formulas = function(outcome) length(outcome$levels) - 1,
     name = function(outcome) sprintf("P(%s)", outcome$name), linear_name = "multinom()",
     working = multinomial_working, information = multinomial_information,
@@ -175,8 +175,12 @@ mean_over_classes <- function(f, rows, ...) {
 class_chance_calls <- function(fit, member, call = caller_env()) {
   expr <- parse_code(member$formula)
   calls <- if (has_class_formulas(fit$family)) {
-    odds <- lapply(unname(class_formulas(expr)), function(own) bquote(exp(.(own))))
-    lapply(odds, function(own) bquote(.(own) / (.(add_up(odds)))))
+    scores <- unname(class_formulas(expr))
+    lapply(seq_along(scores), function(k) {
+      # The odds against the class stop short of overflow.
+      odds <- lapply(scores[-k], function(own) bquote(exp(pmin(.(own) - (.(scores[[k]])), 700))))
+      bquote(1 / (.(add_up(c(1, odds)))))
+    })
   } else {
     below <- lapply(unname(member_uncertainty(fit, member, call = call)$own), function(cut) {
       if (is.finite(cut)) bquote(plogis(.(cut) - (.(expr)))) else as.double(cut > 0)

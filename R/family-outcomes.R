@@ -46,10 +46,11 @@
 #' For ordered classes, the chance of a class or a lower one is `plogis(cut - score)`, and
 #' `predict()` gives the score by default.
 #'
-#' Otherwise each class has a sum of plain terms, and the chances are their softmax. A term is spelt
-#' out once, however many classes use it, so classes share terms where that is shorter. Numbers
-#' inside a term are held, and have no errors. By default, ten generations of evolution for each
-#' class suggest further terms; `generations` that you set are divided among the classes. A
+#' Otherwise each class has a sum of plain terms, and the chances are their softmax. The
+#' formula's bare text overflows at a score of 709, where `predict()` and the exports do not. A term
+#' is spelt out once, however many classes use it, so classes share terms where that is shorter.
+#' Numbers inside a term are held, and have no errors. By default, ten generations of evolution for
+#' each class suggest further terms; `generations` that you set are divided among the classes. A
 #' `template` is the log odds of each class against the first, with constants of its own.
 #' [explain()] gives each class's score, and prints that of the likeliest against the next.
 #'
@@ -63,7 +64,8 @@
 #' * For all of them: `group`, constants by level, [nls_formula()], `simulate()`, and measures of
 #'   single rows such as `hatvalues()`.
 #' * For times and classes: prediction intervals, `bounds`, `through` and `units`.
-#' * For unordered classes: `start`, offsets, any `constraints`, `form = "free"`, [solve_for()], and
+#' * For unordered classes: `start`, offsets, `0 +`, any `constraints`, `form = "free"`,
+#' [solve_for()], and
 #'   `anova()` of one formula.
 #'
 #' @seealso `vignette("survival")`

@@ -62,13 +62,18 @@ check_exported_formula_type <- function(type, fit, call = caller_env()) {
 }
 
 class_chance_lines <- function(fit, member, value, present, terms) {
-  usable <- join_calls(c(bquote(is.finite(rowSums(.(value)))), present), "&")
-  names <- bquote(list(NULL, .(vector_call(fit$blueprint$outcome$levels))))
-  chances <- lapply(unname(class_chance_calls(fit, member)), function(own) {
+  scores <- class_formulas(parse_code(member$formula))
+  columns <- lapply(unname(scores %||% class_chance_calls(fit, member)), function(own) {
     bquote(rep_len(as.numeric(.(own)), .(row_count_call(terms))))
   })
-  list(
-    call("<-", value, as.call(c(quote(cbind), chances))),
-    bquote(structure(replace(.(value), !.(call("(", usable)), NA), dimnames = .(names)))
+  usable <- join_calls(c(bquote(is.finite(rowSums(.(value)))), present), "&")
+  names <- bquote(list(NULL, .(vector_call(fit$blueprint$outcome$levels))))
+  c(
+    call("<-", value, as.call(c(quote(cbind), columns))),
+    bquote(.(value)[!.(call("(", usable)), ] <- NA),
+    if (!is.null(scores)) bquote(
+      .(value) <- proportions(exp(.(value) - apply(.(value), 1, max)), 1)
+    ),
+    bquote(structure(.(value), dimnames = .(names)))
   )
 }

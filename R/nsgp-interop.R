@@ -115,7 +115,9 @@ recover_data.nsgp <- function(object, data = NULL, ...) {
     if (term$type == "factor") written_term(term) else add_up(lapply(term$columns, as.name))
   })
   terms <- stats::terms(rlang::new_formula(NULL, add_up(parts) %||% 1, asNamespace("stats")))
-  complete <- emmeans::recover_data(call("nsgp", formula(fit)), terms, NULL, data = rows, ...)
+  # emmeans would take a call such as Surv() for a transformation of the outcome.
+  written <- if (has_own_likelihood(fit$family)) formula(fit)[-2] else formula(fit)
+  complete <- emmeans::recover_data(call("nsgp", written), terms, NULL, data = rows, ...)
   # emmeans drops the rows with a gap, which a formula may keep.
   kept <- match(rownames(complete), rownames(rows))
   complete[["(weights)"]] <- if (is.null(data)) weights(fit)[kept]
@@ -133,11 +135,13 @@ emm_basis.nsgp <- function(object, trms, xlev, grid, vcov. = NULL, ...) {
   columns <- formula_inputs(found$fit, found$member$formula, grid)$columns
   slopes <- parameter_slopes(model, columns, nrow(grid))[, !found$held, drop = FALSE]
   family <- stats_family(found$fit$family)
+  is_hazard <- family_spec(found$fit$family)$outcome == "times"
+  own_scale <- if (is_hazard) list(tran = "log", inv.lbl = "hazard") else list()
   list(
     X = cbind(model_values(model, columns, nrow(grid)), slopes), bhat = c(1, 0 * own$coefficients),
     V = rbind(0, cbind(0, own$vcov)), nbasis = matrix(NA_real_),
     dffun = function(k, dfargs) dfargs$df, dfargs = list(df = found$t_df),
-    misc = if (is.null(family)) list() else emmeans::.std.link.labels(family, list())
+    misc = if (is.null(family)) own_scale else emmeans::.std.link.labels(family, list())
   )
 }
 

@@ -90,11 +90,13 @@ formula_sql <- function(fit, which, type, reasons, con, call) {
     texts <- formula_reasons_sql(found, reasons$top, context)
     return(stats::setNames(lapply(texts, whole_sql, terms, context), reason_names(reasons$top)))
   }
+  scores <- unname(class_formulas(parse_code(member$formula)))
+  present <- c(presence_calls(terms, fit), if (!is.null(scores)) call("is.finite", add_up(scores)))
   write <- function(expr) {
     context <- sql_context(con, terms, fit$data, call)
     value <- sql_finite(expr, context)
     text <- if (is.null(value$value)) value$text else sql_double(value$text, context)
-    whole_sql(where_present(text, presence_calls(terms, fit), context), terms, context)
+    whole_sql(where_present(text, present, context), terms, context)
   }
   if (type == "prob") {
     lapply(class_chance_calls(fit, member, call), write)

@@ -57,10 +57,11 @@ classes and ends. Each class needs two rows.
 For ordered classes, the chance of a class or a lower one is \code{plogis(cut - score)}, and
 \code{predict()} gives the score by default.
 
-Otherwise each class has a sum of plain terms, and the chances are their softmax. A term is spelt
-out once, however many classes use it, so classes share terms where that is shorter. Numbers
-inside a term are held, and have no errors. By default, ten generations of evolution for each
-class suggest further terms; \code{generations} that you set are divided among the classes. A
+Otherwise each class has a sum of plain terms, and the chances are their softmax. The
+formula's bare text overflows at a score of 709, where \code{predict()} and the exports do not. A term
+is spelt out once, however many classes use it, so classes share terms where that is shorter.
+Numbers inside a term are held, and have no errors. By default, ten generations of evolution for
+each class suggest further terms; \code{generations} that you set are divided among the classes. A
 \code{template} is the log odds of each class against the first, with constants of its own.
 \code{\link[=explain]{explain()}} gives each class's score, and prints that of the likeliest against the next.
 }
@@ -79,7 +80,8 @@ as \link{legible_weights} says. The rows are never read as a series.
 \item For all of them: \code{group}, constants by level, \code{\link[=nls_formula]{nls_formula()}}, \code{simulate()}, and measures of
 single rows such as \code{hatvalues()}.
 \item For times and classes: prediction intervals, \code{bounds}, \code{through} and \code{units}.
-\item For unordered classes: \code{start}, offsets, any \code{constraints}, \code{form = "free"}, \code{\link[=solve_for]{solve_for()}}, and
+\item For unordered classes: \code{start}, offsets, \verb{0 +}, any \code{constraints}, \code{form = "free"},
+\code{\link[=solve_for]{solve_for()}}, and
 \code{anova()} of one formula.
 }
 }

@@ -119,6 +119,14 @@ test_that("the concordance of coxph() is not ruined by one wild row", {
   expect_equal(fit$baseline$concordance, fresh$concordance, tolerance = 0.07)
 })
 
+test_that("emmeans gives the hazard ratios", {
+  skip_if_not_installed("emmeans")
+  fit <- given_formula(Surv(time, status) ~ a + g, rows, template = ~ m * a + d * (g == "q"))
+  means <- emmeans::emmeans(fit, "g", type = "response")
+  ratio <- summary(emmeans::contrast(means, "trt.vs.ctrl"))$ratio[1]
+  expect_equal(ratio, hazard_ratios(fit)$estimate[2])
+})
+
 test_that("a status of 1 and 2 keeps its meaning on rows without an event", {
   rows$status <- rows$status + 1
   fit <- given_formula(Surv(time, status) ~ a + g, rows)

@@ -66,6 +66,27 @@ test_that("the simple model of the print and of assess() is multinom()", {
   expect_equal(fit$baseline$loss, 2 * mean(left_out), tolerance = 0.01)
 })
 
+test_that("the exports give predict()'s chances at any score", {
+  fit <- given_formula(kind ~ a, rows, template = ~ k + m * a + d * log(a))
+  far <- data.frame(a = c(1e4, 1e-300, 0, NA, 2))
+  chances <- suppressMessages(suppressWarnings(predict(fit, far)))
+  expect_equal(rowSums(chances), c(1, 1, NA, NA, 1))
+  expect_equal(as.function(fit)(far), chances)
+  skip_if_not_installed("RSQLite")
+  skip_if_not_installed("dbplyr")
+  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
+  RSQLite::initExtension(con)
+  DBI::dbWriteTable(con, "far", far)
+  query <- paste("SELECT", toString(unlist(to_sql(fit, con))), "FROM far")
+  expect_equal(as.matrix(DBI::dbGetQuery(con, query)), chances, ignore_attr = TRUE)
+})
+
+test_that("classes without a predictor get their shares", {
+  fit <- expect_silent(given_formula(kind ~ 1, rows))
+  expect_equal(predict(fit, rows[1, ])[1, ], c(proportions(table(rows$kind))), tolerance = 1e-6)
+  expect_error(given_formula(kind ~ 0 + a, rows), "`0 +` cannot", fixed = TRUE)
+})
+
 test_that("classes may have any names, in any order", {
   fit <- given_formula(kind ~ a + g, rows)
   odd <- c("deparse.level", "\"); stop(\"", "")
