@@ -1,6 +1,7 @@
 # family = "auto" for a numeric outcome: constant or relative error, whichever is the likelier.
 
 pilot_generations <- 25
+noise_trial_generations <- 5
 pilot_rows <- 1000
 # Constant error is the convention, so relative error must lead by this many nats.
 relative_hurdle <- 3
@@ -12,6 +13,7 @@ may_be_relative <- function(y) all(y != 0) && max(abs(y)) > 3 * min(abs(y))
 search_with_likeliest_family <- function(setup, rows, run) {
   search <- function(name, rows, run, state = NULL) {
     setup$family <- new_family(name, automatic = TRUE)
+    setup$evolves_only <- run$is_trial
     c(call_engine(setup, rows, run, state), list(family = setup$family))
   }
   # Such weights already say how the error varies.
@@ -21,10 +23,11 @@ search_with_likeliest_family <- function(setup, rows, run) {
   few <- rows
   if (length(rows$training$rows) > pilot_rows) few$training <- thin_part(rows$training, pilot_rows)
   pilot <- run
-  pilot$control$generations <- min(run$control$generations, pilot_generations)
+  pilot$control$generations <- min(run$control$generations, noise_trial_generations)
   pilot$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
   pilot$control$islands <- 1
   pilot$progress <- NULL
+  pilot$is_trial <- TRUE
   first <- search("gaussian", few, pilot)
   second <- if (first$ending != "interrupt") {
     pilot$control$max_time <- pilot$control$max_time + run$control$max_time / 10
@@ -45,6 +48,14 @@ search_with_likeliest_family <- function(setup, rows, run) {
 reconsider_family <- function(result, search, rows, run) {
   is_relative <- result$family$name == "relative"
   name <- if (is_relative) "gaussian" else "relative"
+  if (may_lack_small_term(result, rows)) {
+    other <- search(name, rows, without_budget(run), result)
+    if (is_exact_result(other, 1e-22)) {
+      return(result)
+    }
+    further <- search_further(result, other, search, rows, run)
+    return(if (is_exact_result(further, 1e-18)) further else result)
+  }
   if (is_exact_result(result) || length(without_copies(rows$training)$rows) > pilot_rows) {
     return(result)
   }
@@ -54,18 +65,26 @@ reconsider_family <- function(result, search, rows, run) {
   } else {
     relative_lead(result, other, rows$training)
   }
-  if (lead <= 0) {
-    return(result)
-  }
+  if (lead <= 0) result else search_further(result, other, search, rows, run)
+}
+
+# A formula that is exact for the largest outcomes can still be wrong for the smallest.
+may_lack_small_term <- function(result, rows) {
+  sizes <- range(abs(outcomes_of(rows)))
+  result$family$name == "gaussian" && is_exact_result(result, 1e-18) && sizes[2] > 1e4 * sizes[1]
+}
+
+# A short search under the `other` result's family.
+search_further <- function(result, other, search, rows, run) {
   run$control$generations <- ceiling(run$control$generations / 8)
   run$control$islands <- 1
-  further <- search(name, rows, run, other)
+  further <- search(other$family$name, rows, run, other)
   further$nodes_evaluated <- further$nodes_evaluated + result$nodes_evaluated
   further$history$evaluations <- further$history$evaluations + max(result$history$evaluations, 0)
   further
 }
 
-is_exact_result <- function(result) min(result$candidates$training$share, 1) < 1e-24
+is_exact_result <- function(result, share = 1e-24) min(result$candidates$training$share, 1) < share
 
 without_budget <- function(run) {
   run$control$generations <- 0
@@ -107,7 +126,7 @@ is_plainly_worse <- function(result, other, part) {
   squares <- function(found) {
     formula <- found$formula[which.min(found$description)]
     columns <- model_inputs(list(expr = parse_code(formula)), part$data, part$rows)
-    (observed - evaluate_text(formula, columns) / other$outcome_scale)^2
+    (observed - evaluate_text(formula, c(columns, when = when)) / other$outcome_scale)^2
   }
   excess <- squares(result$candidates) - squares(other$candidates)
   lost <- stats::weighted.mean(excess, part$weights)

@@ -68,6 +68,11 @@ engine_settings <- function(setup, run, rows) {
   settings$max_time <- max(left, min(control$max_time / 2, 0.3), 1e-6)
   settings$observations <- counted_observations(rows$training, setup$family)
   settings$settle <- control$settle && length(rows$validation$rows) == 0
+  settings$sample_rows <- search_method(control)$most_rows
+  settings$max_size_of_law <- if (is_given(control, "max_size")) 0 else 2 * control$max_size
+  settings$law_may_have_poles <- is.null(setup$constraints) && !has_structure(setup)
+  settings$law_may_invert_sines <- settings$law_may_have_poles && !is_given(control, "operators")
+  settings$seeks_law <- FALSE
   settings$own_objective <- !identical(setup$objective$phi, published_phi)
   settings["constraints"] <- list(setup$settled)
   settings$columns <- nrow(setup$variables)

@@ -7,12 +7,16 @@ most_sum_size <- 400
 # On this many rows, or where a sum leaves much noise, the evolution first gets a trial. It stops
 # there if the sums have won.
 rows_for_trial <- 400
-trial_generations <- 100
+trial_generations <- 40
+trial_rows <- 2048
 clear_lead_nats <- 10
 # A sum that leaves less of the variance than this may be imitating a law.
 least_noise_share <- 0.01
 
-has_sums <- function(setup) search_method(setup$control)$has_descriptions && !has_structure(setup)
+has_sums <- function(setup) {
+  search_method(setup$control)$has_descriptions && !has_structure(setup) &&
+    is.null(setup$evolves_only)
+}
 
 sum_limits <- function(control) {
   list(
@@ -31,7 +35,7 @@ search_with_sums <- function(search, tables, setup, rows, settings, given, state
   trial <- NULL
   is_noisy <- isTRUE(best_error(sums %||% state) > most_error_of_law)
   if (all(settings$settle, is_large | is_noisy, left > trial_generations, !is_cut(sums))) {
-    trial <- run$evolve(trial_generations, seeded(given, sums), 0.5)
+    trial <- run$evolve(trial_generations, seeded(given, sums), 0.5, sample_rows = trial_rows)
     if (is_final(trial, setup)) {
       return(join_sums(trial, sums, setup))
     }
@@ -40,12 +44,28 @@ search_with_sums <- function(search, tables, setup, rows, settings, given, state
       trial$ending <- sub("budget", "settled choice", trial$ending)
       return(join_sums(trial, sums, setup))
     }
-    given[c("survivors", "explorations")] <- trial[c("survivors", "explorations")]
+    given <- resumed(given, trial)
     left <- left - trial_generations
   }
-  result <- continued(trial, run$evolve(left * !is_cut(sums), seeded(given, sums), 0.8))
+  hides_law <- function(result, errors) {
+    settings$settle && may_hide_law(result, setup, rows$training, errors)
+  }
+  result <- evolve_until_noise(run, left * !is_cut(sums), seeded(given, sums), hides_law,
+    seeks_law = hides_law(trial %||% sums %||% state, 1)
+  )
+  result <- continued(trial, result)
   if (!is_final(result, setup) && !is_cut(sums)) sums <- better_sums(sums, run$sums(result, 1))
   join_sums(result, sums, setup)
+}
+
+# A choice that has settled is not final while its misses show structure.
+evolve_until_noise <- function(run, generations, given, hides_law, seeks_law) {
+  result <- run$evolve(generations, given, 0.8, seeks_law = seeks_law)
+  left <- generations - length(result$history$error) + 1
+  if (result$ending != "settled choice" || left <= 0 || !hides_law(result, 3)) {
+    return(result)
+  }
+  continued(result, run$evolve(left, resumed(given, result), 0.8, settle = FALSE, seeks_law = TRUE))
 }
 
 # The two searches, each of which takes a `share` of the time that is left.
@@ -56,8 +76,8 @@ timed_searches <- function(search, tables, setup, settings, progress) {
     replace(settings, "max_time", max(share * left, 1e-6))
   }
   list(
-    evolve = function(generations, given, share) {
-      settings$generations <- generations
+    evolve = function(generations, given, share, ...) {
+      settings <- utils::modifyList(settings, list(generations = generations, ...))
       search(tables, setup$variables, with_time(settings, share), given, progress)
     },
     sums = function(evolved, share) {
@@ -70,6 +90,10 @@ timed_searches <- function(search, tables, setup, settings, progress) {
 }
 
 is_cut <- function(sums) isTRUE(sums$interrupted)
+
+resumed <- function(given, result) {
+  replace(given, c("survivors", "explorations"), result[c("survivors", "explorations")])
+}
 
 seeded <- function(given, sums) {
   given$survivors <- join_tokens(list(given$survivors, sums$seeds %||% no_tokens))
@@ -108,9 +132,13 @@ sums_have_won <- function(sums, trial, setup, part) {
   (is_level || (is_ahead && error > least_noise_share)) && !may_hide_law(sums, setup, part)
 }
 
-# The misses of a sum that only imitates a law are alike in neighbouring rows. An outcome whose
-# values repeat is rounded or counted, and too coarse to be worth the wait.
-may_hide_law <- function(sums, setup, part) {
+# The misses of a formula that only imitates a law are alike in neighbouring rows, by so many
+# standard `errors`. An outcome whose values repeat is rounded or counted, and too coarse to be
+# worth the wait.
+may_hide_law <- function(result, setup, part, errors = 1) {
+  if (is.null(best_error(result))) {
+    return(FALSE)
+  }
   rows <- evenly_spaced(part$rows[order(part$y[part$rows])], 1000)
   observed <- part$y[rows]
   numbers <- Filter(is.double, lapply(part$x, `[`, rows))
@@ -118,7 +146,7 @@ may_hide_law <- function(sums, setup, part) {
   if (!length(numbers) %in% 1:12 || mean(duplicated(part$y[part$rows])) > 0.02) {
     return(FALSE)
   }
-  found <- sums$candidates
+  found <- result$candidates
   formula <- with_offsets(found$formula[which.min(found$description)], setup$blueprint)
   columns <- model_inputs(list(expr = parse_code(formula)), part$data, rows)
   misses <- rank(observed - inverse_link(evaluate_text(formula, columns), setup$family))
@@ -126,7 +154,7 @@ may_hide_law <- function(sums, setup, part) {
   distances <- sweep(-2 * tcrossprod(places), 2, rowSums(places^2), "+")
   diag(distances) <- Inf
   alike <- suppressWarnings(stats::cor(misses, misses[max.col(-distances, "first")]))
-  isTRUE(alike > 0.1 + 1 / sqrt(length(rows)))
+  isTRUE(alike > 0.1 + errors / sqrt(length(rows)))
 }
 
 continued <- function(before, after) {

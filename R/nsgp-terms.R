@@ -47,13 +47,14 @@ split_label <- function(label, fit) {
 }
 
 # Under a log link that the search chose, the terms are those inside `scale * exp()`.
-split_predictor <- function(expr, n_offsets) {
+split_predictor <- function(expr, n_offsets, constants = NULL) {
+  is_number <- function(factor) is.numeric(factor) || deparse1(factor) %in% constants
   terms <- signed_terms(expr)
   own <- seq_len(max(length(terms) - n_offsets, 1))
   parts <- list(terms = terms[own], signs = attr(terms, "signs")[own], offsets = terms[-own])
   factors <- product_factors(terms[[1]])
   is_scaled <- identical(names(factors), c("*", "*")) && rlang::is_call(factors[[2]], "exp")
-  if (is_scaled && all(length(own) == 1, !is.call(factors[[1]]), parts$signs > 0)) {
+  if (is_scaled && all(length(own) == 1, is_number(factors[[1]]), parts$signs > 0)) {
     terms <- signed_terms(factors[[2]][[2]])
     parts[c("terms", "signs", "scale")] <- list(c(terms), attr(terms, "signs"), factors[[1]])
   }
@@ -83,7 +84,7 @@ fold_terms <- function(fit, member) {
   model <- member_model(fit, member)
   values <- fitted_values_of(model$constants)
   shown <- split_label(member$label, fit)
-  parts <- split_predictor(model$expr, length(fit$blueprint$offsets))
+  parts <- split_predictor(model$expr, length(fit$blueprint$offsets), model$constants$name)
   factors <- lapply(parts$terms, product_factors)
   written <- lapply(shown$terms, product_factors)
   parts$names <- vapply(factors, function(own) deparse1(own[[1]]), "")

@@ -63,9 +63,10 @@ formula that fits exactly needs no margin, and its roots may be undefined betwee
 
 \item{cache}{\code{TRUE} to remember the errors of formulas seen before, in at most 16 MB.}
 
-\item{settle}{\code{TRUE} to stop once the chosen formula has not improved for a quarter of the
-generations, and at least 200, or once a sum has won. It does not
-apply when validation rows make the choice.}
+\item{settle}{\code{TRUE} to stop once a sum has won, or once the chosen formula has not improved for
+8 generations for each of its nodes (at least 48, and more with a larger budget). The search
+goes on if the misses of neighbouring rows are alike. It does not apply when validation rows
+make the choice.}
 
 \item{islands}{The number of populations, from 1 to 1,024. See below.}
 
@@ -98,9 +99,21 @@ stops early on an exact fit, a stall or a settled choice.
 Beside it, a stepwise search adds, drops and swaps plain terms: lines, powers, logarithms,
 decays, saturating curves, hinges, steps, special values, sets of levels, products and ratios of
 up to three of those, and the short terms that the evolution finds. For an outcome that is never
-negative it also tries the whole sum under \code{exp()}. On noisy data the evolution stops after 100
-generations if a sum has clearly won and leaves over 1\% of the variance.
+negative it also tries the whole sum under \code{exp()}. On large or noisy data the evolution first
+gets 40 generations on 2,048 rows. It stops there if a sum has clearly won, leaves over 1\% of the
+variance, and has misses that look like noise.
+
+A third search enumerates products of powers of short sums, such as a root of a sum or a ratio of
+two, and solves their exponents.
 }
+\section{Exact laws}{
+
+A formula that leaves only rounding, under 1e-22 of a constant's loss, is taken to be the law.
+Unless you give \code{max_size}, it may be twice as large. Without a template, groups or constraints,
+it may also have a pole between the rows and, unless you give \code{operators}, be the \code{asin()} or
+\code{acos()} of a product.
+}
+
 \section{Islands}{
 
 With \code{islands = 8}, eight populations search side by side, each with the whole budget. They run

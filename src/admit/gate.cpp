@@ -1,6 +1,7 @@
 #include "admit/gate.h"
 
 #include <algorithm>
+#include <set>
 
 #include "formula/conversion.h"
 
@@ -17,6 +18,28 @@ bool uses_all(const Rules& rules, const Tree& nodes) {
              std::find(columns.begin(), columns.end(), node.variable) != columns.end();
     });
   });
+}
+
+// A fitted constant can put a pole between the few values of a variable, and still fit exactly.
+bool has_real_poles(const Tree& nodes, const Dataset<float>& data) {
+  constexpr std::size_t kEnoughValues = 30;
+  const auto is_fitted = [](const Node& node) { return is_free(node) && node.value != 1.0; };
+  if (std::none_of(nodes.begin(), nodes.end(), is_fitted)) return true;
+  return std::all_of(nodes.begin(), nodes.end(), [&](const Node& node) {
+    if (node.op != Op::kVariable) return true;
+    const float* const values = data.columns[node.variable].data();
+    return std::set<float>(values, values + std::min(data.rows, 4 * kEnoughValues)).size() >=
+           kEnoughValues;
+  });
+}
+
+OpSet operators_of_law(const Rules& rules) {
+  OpSet operators = rules.operators;
+  if (rules.of_law.allows_inverse_sines) {
+    operators.add(Op::kAsin);
+    operators.add(Op::kAcos);
+  }
+  return operators;
 }
 
 Domain without_zero_ends(Domain domain) {
@@ -37,9 +60,11 @@ Objection check_printed(const Rules& rules, const Tree& formula, double miss) {
 Gate::Gate(const GateContext& context, const TargetScale& target_scale)
     : rules_(context.rules),
       scaling_(context.scaling),
+      rows_(context.rows),
       outcome_unit_(context.outcome_unit),
       target_scale_(target_scale),
       operators_(rules_.operators),
+      operators_of_law_(operators_of_law(rules_)),
       simplifier_(rules_.operators),
       converter_(rules_.operators),
       artefacts_(context.rows, context.probes),
@@ -69,11 +94,16 @@ int Gate::count_units(const TermSum& sum) {
   return count_inner_units(sum).value_or(0) + (in_intercept ? 1 : 0);
 }
 
+int Gate::max_size() const {
+  return is_law_ ? std::max(rules_.max_size, rules_.of_law.max_size) : rules_.max_size;
+}
+
 Objection Gate::check_as_written(const Tree& core) {
   features_ = counter_.count(core);
   if (trusts_forms_) return Objection::kNone;
-  if (features_.size > rules_.max_size) return Objection::kTooLarge;
-  return operators_.cover(core) ? Objection::kNone : Objection::kOperator;
+  if (features_.size > max_size()) return Objection::kTooLarge;
+  return (is_law_ ? operators_of_law_ : operators_).cover(core) ? Objection::kNone
+                                                                : Objection::kOperator;
 }
 
 Objection Gate::check_form(const TermSum& draft, TermSum& out) {
@@ -81,7 +111,7 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
   simplifier_.write(out);
   if (out.terms.empty()) return Objection::kConstant;
   // A part whose scale underflows would vanish from the core, and could grow unseen.
-  if (out.nodes.size() > 2 * static_cast<std::size_t>(rules_.max_size)) return Objection::kTooLarge;
+  if (out.nodes.size() > 2 * static_cast<std::size_t>(max_size())) return Objection::kTooLarge;
   if (is_rescaled(scaling_, out.nodes)) {
     search_to_core(scaling_, out, converted_);
     if (!converter_.read(converted_)) return Objection::kUndefined;
@@ -101,7 +131,7 @@ Objection Gate::check_form(const TermSum& draft, TermSum& out) {
 // Most formulas that intervals refuse do have a pole, so only one in four gets a closer look.
 bool Gate::is_worth_fitting() const {
   const bool as_if_exact = hash() % 8 == 0;
-  return !rules_.avoid_poles ||
+  return !rules_.avoid_poles || (is_law_ && rules_.of_law.allows_poles) ||
          simplifier_.is_bounded(
              as_if_exact ? scaling_.tight_search_domain() : scaling_.search_domain(),
              hash() % 4 == 0 ? kMostSplits : 0, as_if_exact);
@@ -117,7 +147,11 @@ Objection Gate::check_behaviour(const Domain& domain, const TermSum& on_search_s
       rules_.may_diverge_at_zero
           ? simplifier_.is_bounded(without_zero_ends(domain), kMostSplits, is_exact_)
           : simplifier_.is_bounded(domain, kMostSplits, is_exact_);
-  if (!is_bounded) return Objection::kPole;
+  if (!is_bounded) {
+    const bool is_real =
+        is_law_ && rules_.of_law.allows_poles && has_real_poles(on_search_scale.nodes, rows_);
+    return is_real ? Objection::kNone : Objection::kPole;
+  }
   return artefacts_.find(on_search_scale);
 }
 

@@ -35,7 +35,10 @@ class Gate {
   // Tells the checks that follow the formula's error, as a share of the null model's. One that fits
   // exactly is the law, so its ranges need no margin, and its roots need only be defined where the
   // law is.
-  void note_error(double error) { is_exact_ = error < 1e-9; }
+  void note_error(double error) {
+    is_exact_ = error < 1e-9;
+    is_law_ = error < 1e-22;
+  }
 
   // For formulas whose size and operators were judged in another spelling.
   void trust_forms() { trusts_forms_ = true; }
@@ -68,20 +71,24 @@ class Gate {
   std::uint64_t structure() const { return simplifier_.structure(); }
 
  private:
+  int max_size() const;
   std::optional<int> count_inner_units(const TermSum& sum);
   Objection check_behaviour(const Domain& domain, const TermSum& on_search_scale);
 
   const Rules& rules_;
   const Scaling& scaling_;
+  const Dataset<float>& rows_;
   double outcome_unit_;
   TargetScale target_scale_;
   OperatorLists operators_;
+  OperatorLists operators_of_law_;
   Simplifier simplifier_;
   Simplifier converter_;
   ArtefactCheck artefacts_;
   DimensionCheck dimensions_;
   std::optional<ShapeScreen> screen_;
   bool is_exact_ = false;
+  bool is_law_ = false;
   bool trusts_forms_ = false;
   int numbers_with_units_ = 0;
   FeatureCounter counter_;

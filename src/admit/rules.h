@@ -23,6 +23,12 @@ struct Rules {
   bool may_diverge_at_zero = false;
   // Interval arithmetic cannot follow a template's ifelse().
   bool is_piecewise = false;
+  // A formula that leaves only rounding is the law, and is allowed more.
+  struct {
+    int max_size = 0;
+    bool allows_poles = false;
+    bool allows_inverse_sines = false;
+  } of_law{};
 };
 
 // How what a search is fitting relates to the linear predictor.

@@ -33,11 +33,17 @@ constexpr std::array kEndings = {"budget",    "exact fit",         "stall",     
 constexpr std::array kObjections = {"",     "size",  "operator", "pole",  "undefined", "constant",
                                     "wave", "spike", "shape",    "units", "uses"};
 
-// The paper's algorithm sees every row, and every column as the user gave it.
+// The paper's algorithm sees every column as the user gave it.
 void choose_strategy(const Rcpp::List& settings, legible::Request& request) {
   const bool published = Rcpp::as<std::string>(settings["method"]) == "paper";
   request.make_strategy = published ? legible::make_paper_strategy : legible::make_tuned_strategy;
-  request.spec.samples_rows = request.spec.scaling.rescale = !published;
+  request.spec.scaling.rescale = !published;
+  request.spec.sample_rows = legible::count_in(settings, "sample_rows", 1, 1e10);
+  request.spec.rules.of_law.max_size =
+      static_cast<int>(legible::count_in(settings, "max_size_of_law", 0, 1000));
+  request.spec.rules.of_law.allows_poles = Rcpp::as<bool>(settings["law_may_have_poles"]);
+  request.spec.rules.of_law.allows_inverse_sines = Rcpp::as<bool>(settings["law_may_invert_sines"]);
+  request.settings.seeks_law = Rcpp::as<bool>(settings["seeks_law"]);
 }
 
 // A stored fit may have been edited.

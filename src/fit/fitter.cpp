@@ -259,7 +259,8 @@ typename Fitter<T>::Result Fitter<T>::fit_through_pins(TermSum& sum, const Effor
   }
   const bool is_pinned = pins_ != nullptr && !pins_->empty();
   if (is_pinned && std::isfinite(now.error)) now = return_to_pins(sum, effort.rows);
-  Effort step{effort.rows, std::min(effort.steps, 1), effort.tolerance, kUnfit, true};
+  Effort step{effort.rows,   std::min(effort.steps, 1), effort.tolerance, kUnfit, true,
+              effort.damping};
   const int rounds = effort.tolerance > 0 ? effort.steps + kRoundsBeyondSteps : 50 + effort.steps;
   for (int round = 0; round < rounds && std::isfinite(now.error); ++round) {
     before_ = sum;

@@ -8,13 +8,11 @@ namespace legible {
 
 namespace {
 
-constexpr std::size_t kMostSampleRows = 16384;
-
 Table draw_sample(Table& training, const Specification& spec) {
-  Table sample = merge_and_sample(training, kMostSampleRows, spec.seed);
+  Table sample = merge_and_sample(training, spec.sample_rows, spec.seed);
   if (sample.rows.size() == training.rows.size()) {
     training.rows = sample.rows;
-  } else if (!spec.samples_rows || summarise(sample.outcome, sample.rows).sd == 0.0) {
+  } else if (summarise(sample.outcome, sample.rows).sd == 0.0) {
     sample.rows = training.rows;
   } else {
     include_rare_rows(training, sample);

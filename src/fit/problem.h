@@ -24,7 +24,7 @@ struct Specification {
   std::size_t groups = 1;
   Template pattern;  // Its tree is empty unless there is a template, or groups.
   Scaling::Options scaling;
-  bool samples_rows = true;  // Whether the search may see only a sample of many rows.
+  std::size_t sample_rows = 16384;  // The most rows that the search sees.
   std::uint64_t seed = 0;
   InstructionSet instruction_set = InstructionSet::kAvx512;
 };

@@ -9,7 +9,6 @@ namespace legible {
 namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
-constexpr double kFirstDamping = 1e-4;
 constexpr double kDampingFall = 10.0;
 constexpr double kDampingRise = 30.0;
 constexpr double kDampingAfterFailure = 1e-3;
@@ -132,7 +131,7 @@ void Tuner<T>::take_step(TermSum& sum, Pass& pass) {
 template <typename T>
 typename Tuner<T>::Result Tuner<T>::tune(TermSum& sum, const Effort& effort) {
   find_constants(sum, effort.steps > 0, kNoFocus);
-  double damping = kFirstDamping;
+  double damping = effort.damping;
   Result best = solve(sum, effort.rows, effort.warm, damping);
   if (pass_.constants.empty()) return best;
   const std::size_t unknowns = 1 + sum.terms.size() + pass_.constants.size();

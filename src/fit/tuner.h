@@ -18,12 +18,15 @@ namespace legible {
 template <typename T>
 class Tuner {
  public:
+  static constexpr double kFirstDamping = 1e-4;
+
   struct Effort {
     std::size_t rows = 0;
     int steps = 0;
     double tolerance = 0.0;  // Stop when a step promises less than this share of the error.
     double useless_above = std::numeric_limits<double>::infinity();
     bool warm = false;  // The coefficients are already close, so solve for a correction.
+    double damping = kFirstDamping;
   };
 
   // Mean squared errors, infinite if the formula is not finite on every row.

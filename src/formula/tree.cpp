@@ -9,9 +9,15 @@ namespace legible {
 
 void splice(Tree& out, const Tree& tree, std::size_t root, const Tree& donor,
             std::size_t donor_root) {
-  out.assign(tree.data(), tree.data() + first_of(tree, root));
-  push_subtree(out, donor, donor_root);
-  for (std::size_t node = root + 1; node < tree.size(); ++node) push_node(out, tree[node]);
+  const std::size_t first = first_of(tree, root);
+  const int growth = donor[donor_root].length - tree[root].length;
+  out.resize(tree.size() + growth);
+  Node* next = std::copy_n(tree.data(), first, out.data());
+  next = std::copy_n(&donor[first_of(donor, donor_root)], donor[donor_root].length, next);
+  for (std::size_t node = root + 1; node < tree.size(); ++node, ++next) {
+    *next = tree[node];
+    next->length += first_of(tree, node) <= first ? growth : 0;
+  }
 }
 
 bool same_structure(const Tree& first, const Tree& second) {

@@ -62,12 +62,12 @@ void Population::choose_survivors() {
   std::vector<Standing>& contenders = selection_.contenders;
   last_front_.clear();
   if (contenders.size() >= places_) {
+    Standing* const cut = &contenders[places_ - 1];
     const auto [first, last] =
-        std::equal_range(contenders.begin(), contenders.end(), contenders[places_ - 1],
+        std::equal_range(contenders.data(), contenders.data() + contenders.size(), *cut,
                          [](const Standing& a, const Standing& b) { return a.rank < b.rank; });
     last_front_.assign(first, last);
-    std::nth_element(first, contenders.begin() + static_cast<std::ptrdiff_t>(places_ - 1), last,
-                     [&](const Standing& a, const Standing& b) { return survival_.prefers(a, b); });
+    survival_.cut_front(first, cut, last);
     contenders.resize(places_);
   } else if (survival_.keeps_demoted()) {
     for (const Standing& demoted : selection_.demoted) {

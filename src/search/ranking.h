@@ -20,11 +20,24 @@ struct Standing {
 class Ranker {
  public:
   // Sets rank and crowding, and orders the points by rank, then complexity. Equal points share a
-  // front.
+  // front, and keep their order.
   void rank(std::vector<Standing>& points);
 
  private:
-  std::vector<Standing> last_in_front_;
+  // Equal points, of which a converged population has many.
+  struct Cluster {
+    Standing first;
+    std::size_t count;
+    std::size_t place;  // Where its next point goes.
+  };
+
+  void find_clusters(const std::vector<Standing>& points);
+
+  std::vector<Cluster> clusters_;
+  std::vector<std::uint32_t> slots_;  // A hash table of the clusters, counted from 1.
+  std::vector<std::uint32_t> cluster_of_;
+  std::vector<Cluster*> sorted_;
+  std::vector<double> least_errors_;  // Of each front.
   std::vector<std::size_t> front_starts_;
   std::vector<Standing> grouped_;
 };

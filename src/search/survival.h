@@ -53,8 +53,10 @@ class Survival {
 
   virtual void before_ranking(SelectionPool& selection) const = 0;
   virtual void after_ranking(SelectionPool& /*selection*/) const {}
-  // The order in which the last front fills the last places.
-  virtual bool prefers(const Standing& a, const Standing& b) const { return is_preferred(a, b); }
+  // Puts those of the last front that get the last places before `cut`, as nth_element() does.
+  virtual void cut_front(Standing* first, Standing* cut, Standing* last) const {
+    std::nth_element(first, cut, last, is_preferred);
+  }
   // Whether the demoted fill places that the contenders leave empty.
   virtual bool keeps_demoted() const = 0;
 };

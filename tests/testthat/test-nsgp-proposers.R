@@ -34,6 +34,7 @@ moves <- list(
   move_operand = list("^a [*] b [+] [(]a [+] c[)]\\^1.4$", 9, 9),
   jolt_constant = list("^a [*] [(]b [+] c[)] [+] a\\^2[.][0-9]+$", 9, 9),
   follow_guide = list("[+] [0-9.]+ [*] c( [*] c|\\^2)$", 3, 30),
+  grow_product = list("[+] [0-9.]+ [*] c( [*] c|\\^2)$", 3, 40),
   reshape = list("^sqrt[(]b [+] c[)] [+] a\\^1.4$", 6, 16),
   apply_curve = list("b / [(]b [+] [0-9.]+[)]", 9, 24),
   change_exponent = list("^a [*] [(]b [+] c[)] [+] a\\^1.5$", 9, 11)
@@ -76,5 +77,5 @@ test_that("a wave is sought in every column", {
 test_that("a product of powers is found before the first generation", {
   data <- law_data(a^3 * b * c^4, low = -3, high = 3)
   expect_lt(without(character(), data) / stats::var(data$y), 1e-20)
-  expect_gt(without("monomial", data) / stats::var(data$y), 1e-6)
+  expect_gt(without(c("monomial", "products"), data) / stats::var(data$y), 1e-6)
 })

@@ -34,7 +34,8 @@ test_that("an exact fit ends the search early, and so does a stall", {
   exact <- summary(quick_nsgp(y ~ ., law_data(a * b), control = quick_control(5000)))
   expect_equal(exact$ending, "exact fit")
   expect_lt(exact$generations, 200)
-  stalled <- quick_nsgp(y ~ a, law_data(a, noise = 1), control = quick_control(5000, patience = 5))
+  control <- quick_control(5000, patience = 5, settle = FALSE)
+  stalled <- quick_nsgp(y ~ a, law_data(a, noise = 1), control = control)
   expect_equal(summary(stalled)$ending, "stall")
 })
 

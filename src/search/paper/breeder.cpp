@@ -73,21 +73,25 @@ Objection PaperBreeder::measure(Individual& one) {
   return objection;
 }
 
-// An error that is not in the cache stays NaN until finish().
-Breeder::CacheEntry PaperBreeder::look_up(Individual& one) {
-  const std::uint64_t hash = cache_.is_on() ? exact_hash(one.sum().nodes) : 0;
-  if (const std::optional<double> known = cache_.find(hash)) {
-    one.error = *known;
-    return {};
-  }
-  count_evaluation(one.sum().nodes.size());
+// The error stays NaN until finish().
+Breeder::CacheEntry PaperBreeder::defer(Individual& one) const {
   one.error = NAN;
-  return {hash, one.error};
+  return {cache_.is_on() ? exact_hash(one.sum().nodes) : 0, one.error};
 }
 
 // The whole batch visits one stretch of rows before the next, so that large data is fetched from
 // memory once for the batch, and not once for each formula.
 void PaperBreeder::finish(Individual* children, CacheEntry* entries, std::size_t count) {
+  // Looked up together, they wait for memory only once.
+  for (std::size_t child = 0; child < count; ++child) {
+    if (!std::isnan(children[child].error)) continue;
+    if (const std::optional<double> known = cache_.find(entries[child].hash)) {
+      children[child].error = *known;
+      entries[child] = {};
+    } else {
+      count_evaluation(children[child].sum().nodes.size());
+    }
+  }
   scalings_.assign(count, {});
   const std::size_t rows = padded(data_.rows);
   for (std::size_t first = 0; first < rows; first += kStretchRows) {
@@ -107,7 +111,7 @@ Breeder::CacheEntry PaperBreeder::create(Individual& out, std::size_t index, Ran
   for (std::size_t tries = 1;; ++tries) {
     out.sum().nodes.clear();
     grow(out.sum().nodes, depth, index % 2 == 0, random);
-    if (measure(out) != Objection::kTooLarge || depth == 1) return look_up(out);
+    if (measure(out) != Objection::kTooLarge || depth == 1) return defer(out);
     if (tries % kTriesPerDepth == 0) --depth;
   }
 }
@@ -125,7 +129,7 @@ Breeder::CacheEntry PaperBreeder::breed(Individual& out, const Population& paren
   }
   mutate_points(tree, random);
   if (tree.size() == 1 || measure(out) == Objection::kTooLarge) out = parent;
-  return look_up(out);
+  return defer(out);
 }
 
 Objection PaperBreeder::adopt(Individual& given, Random& /*random*/) {
@@ -134,7 +138,7 @@ Objection PaperBreeder::adopt(Individual& given, Random& /*random*/) {
     // Point mutation swaps a function for another, so there has to be one.
     if (node.op == Op::kNegate && operators_.unary.empty()) return Objection::kOperator;
   }
-  CacheEntry entry = look_up(given);
+  CacheEntry entry = defer(given);
   finish(&given, &entry, 1);
   return std::isfinite(given.error) ? Objection::kNone : Objection::kUndefined;
 }

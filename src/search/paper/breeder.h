@@ -27,7 +27,7 @@ class PaperBreeder final : public Breeder {
   void grow(Tree& tree, std::size_t depth, bool full, Random& random) const;
   void mutate_points(Tree& tree, Random& random) const;
   Objection measure(Individual& one);
-  CacheEntry look_up(Individual& one);
+  CacheEntry defer(Individual& one) const;
 
   Penalty penalty_;
   const Dataset<float>& data_;

@@ -23,9 +23,11 @@ class PaperSurvival final : public Survival {
   // The authors' code cuts a front that is in order of complexity, so equally crowded formulas
   // survive simplest first. Copies of the simplest take over, and the published results depend on
   // it.
-  bool prefers(const Standing& a, const Standing& b) const override {
-    const bool tied = a.rank == b.rank && a.crowding == b.crowding;
-    return tied && a.complexity != b.complexity ? a.complexity < b.complexity : is_preferred(a, b);
+  void cut_front(Standing* first, Standing* cut, Standing* last) const override {
+    std::nth_element(first, cut, last, [](const Standing& a, const Standing& b) {
+      if (a.crowding != b.crowding) return a.crowding > b.crowding;
+      return a.complexity != b.complexity ? a.complexity < b.complexity : a.id < b.id;
+    });
   }
   bool keeps_demoted() const override { return true; }
 

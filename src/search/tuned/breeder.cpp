@@ -16,14 +16,28 @@ constexpr int kMostCuts = 2;
 constexpr double kSecondMutationRate = 0.1;
 
 // Units, shapes and required variables apply to the whole formula, not to a part.
-Rules rules_for_holes(const Problem& problem) {
+Rules rules_for_holes(const Problem& problem, bool allows_poles) {
   const Template& pattern = problem.pattern;
-  if (problem.is_plain()) return problem.spec.rules;
-  return {pattern.max_size, pattern.operators, problem.spec.rules.avoid_poles, {}, {}, {}};
+  Rules rules = problem.spec.rules;
+  rules.avoid_poles = rules.avoid_poles && !allows_poles;
+  if (problem.is_plain()) return rules;
+  return {pattern.max_size, pattern.operators, rules.avoid_poles, {}, {}, {}};
 }
 
 bool reads(const Scaling& scaling, std::size_t view, const std::vector<std::size_t>& columns) {
   return std::count(columns.begin(), columns.end(), scaling.search_views()[view].column) > 0;
+}
+
+// Equal for formulas whose constants are so close that tuning takes them to the same place.
+std::uint64_t rough_hash(const Individual& one) {
+  constexpr unsigned kBitsIgnored = 50;  // This leaves four steps for each doubling.
+  std::uint64_t hash = one.structure;
+  for (const TermSum& hole : one.model.holes) {
+    for (const Node& node : hole.nodes) {
+      if (node.op == Op::kConstant) hash = hash_combine(hash, bits_of(node.value) >> kBitsIgnored);
+    }
+  }
+  return hash;
 }
 
 }  // namespace
@@ -32,19 +46,23 @@ TunedBreeder::TunedBreeder(const BreedingContext& at, const FitnessCache& cache)
     : at_(at),
       pattern_(at.problem.pattern),
       cache_(cache),
-      hole_rules_(rules_for_holes(at.problem)),
+      merges_near_repeats_(at.problem.spec.switches.is_on("near_repeats")),
+      hole_rules_(rules_for_holes(at.problem, at.allows_poles)),
       gate_({hole_rules_, at.problem.scaling, at.rows.sample, at.problem.probes,
              at.problem.final_target.view.scale},
             at.target.target_scale),
       pattern_features_(FeatureCounter().count(pattern_.tree)),
-      race_(at.problem.is_plain() ? make_sum_race(at.rows.sample, at.target, at.score, gate_)
+      race_(at.problem.is_plain() ? make_sum_race(at.rows, at.target, at.score, gate_)
                                   : make_template_race(at.problem, at.rows, at.score)) {
   const Problem& problem = at.problem;
   DimensionRepair* const repair = at_.repair && problem.is_plain() ? &*at_.repair : nullptr;
   for (const std::vector<std::size_t>& columns : pattern_.holes) {
     mutators_.push_back(std::make_unique<Mutator>(
         at.rows.first_group(), at.target, pattern_.operators, problem.spec.switches, repair));
-    if (problem.is_plain()) continue;
+    if (problem.is_plain()) {
+      mutators_.back()->allow_precision(at.rows.precise, at.target);
+      continue;
+    }
     std::vector<std::size_t> views;
     for (std::size_t view = 0; view < problem.scaling.search_views().size(); ++view) {
       if (reads(problem.scaling, view, columns)) views.push_back(view);
@@ -86,6 +104,7 @@ Objection TunedBreeder::simplify_draft(Individual& out) {
                     out.features.n_nonarith + own.n_nonarith,
                     std::max(out.features.n_nested, own.n_nested)};
   }
+  if (merges_near_repeats_) hash_ = rough_hash(out);
   for (const double value : draft_.named) hash_ = hash_combine(hash_, bits_of(value));
   out.complexity = at_.penalty.of(out.features);
   return Objection::kNone;
@@ -130,6 +149,7 @@ Breeder::CacheEntry TunedBreeder::create(Individual& out, std::size_t index, Ran
   draft_.holes.resize(pattern_.holes.size());
   draft_.named.resize(pattern_.named.size());
   for (int tries = 0; tries < kMostTries && !std::isfinite(out.error); ++tries) {
+    gate_.note_error(1.0);
     if (at_.repair) at_.repair->choose_method(random, random.chance(0.5) && pattern_.is_open());
     for (std::size_t hole = 0; hole < mutators_.size(); ++hole) {
       mutators_[hole]->create(draft_.holes[hole], random);
@@ -175,8 +195,11 @@ Breeder::CacheEntry TunedBreeder::breed(Individual& out, const Population& paren
     const Individual& parent = parents.select(random);
     const Filling& donor = parents.select(random).model;
     draft_ = parent.model;
+    gate_.note_error(parent.error);
     if (at_.repair)
       at_.repair->choose_method(random, parent.numbers_with_units == 0 && pattern_.is_open());
+    for (const auto& mutator : mutators_)
+      mutator->set_precise(at_.rows.exceeds_single || parent.error < kNearlyExact);
     const std::size_t hole = vary(donor, random);
     Objection objection = repair_draft(out, random);
     for (int cuts = 0; objection == Objection::kTooLarge && cuts < kMostCuts; ++cuts) {
@@ -188,7 +211,7 @@ Breeder::CacheEntry TunedBreeder::breed(Individual& out, const Population& paren
     const double limit =
         mutators_.empty() ? kUnfit : parents.admission_limit(out.complexity, out.structure);
     const std::optional<double> known = cache_.find(hash_);
-    const double exact = at_.problem.is_plain() ? kExactError : 0.0;
+    const double exact = at_.problem.is_plain() ? kErrorOfLaw : 0.0;
     if (limit <= exact || (known && *known >= limit) || !is_worth_fitting()) continue;
     return {hash_, race(out, Race::Origin::kBred, &parent, limit, random).error};
   }
@@ -197,8 +220,11 @@ Breeder::CacheEntry TunedBreeder::breed(Individual& out, const Population& paren
 
 Objection TunedBreeder::adopt(Individual& given, Random& random) {
   std::swap(draft_, given.model);
+  // Only fitting can tell whether it is a law, which may be larger.
+  gate_.note_error(0.0);
   const Objection objection = simplify_draft(given);
   if (objection != Objection::kNone) return objection;
+  gate_.note_error(1.0);
   const bool may_have_pole = !is_worth_fitting();
   const Race::Result result = race(given, Race::Origin::kGiven, nullptr, kUnfit, random);
   if (std::isfinite(given.error) || result.objection != Objection::kNone) return result.objection;

@@ -19,6 +19,7 @@ struct BreedingContext {
   const Score& score;
   const Target& target;
   Penalty penalty;
+  bool allows_poles;
   std::optional<DimensionRepair> repair;  // If the problem has units.
 };
 
@@ -46,6 +47,7 @@ class TunedBreeder final : public Breeder {
   BreedingContext at_;
   const Template& pattern_;
   const FitnessCache& cache_;
+  bool merges_near_repeats_;
   Rules hole_rules_;
   Gate gate_;  // For the holes.
   Features pattern_features_;

@@ -2,30 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 namespace legible {
 
 namespace {
 constexpr std::size_t kVariablesTried = 16;
 constexpr std::size_t kSubtreesTried = 12;
+constexpr int kMostGrowth = 6;
+constexpr double kLeastGrowth = 1.05;  // Of the gain, for each variable that joins.
 
 // Insertions that carry a product of variables take several times as long on each row.
-std::size_t rows_to_scan(const Parts& parts) { return parts.repair() == nullptr ? 1024 : 256; }
+// Without noise, few rows are enough.
+template <typename T>
+std::size_t rows_to_scan(const Parts& parts) {
+  return parts.repair() == nullptr && std::is_same_v<T, float> ? 1024 : 256;
+}
 }  // namespace
 
-Guide::Guide(const Dataset<float>& data, const Target& target, const Parts& parts)
+template <typename T>
+Guide<T>::Guide(const Dataset<T>& data, const Target& target, const Parts& parts)
     : data_(data),
       parts_(parts),
-      fitter_(data, target, rows_to_scan(parts)),
-      evaluator_(data, rows_to_scan(parts)) {
+      fitter_(data, target, rows_to_scan<T>(parts)),
+      evaluator_(data, rows_to_scan<T>(parts)) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }
 
 // The formula changes by c * h * multiplier * (the number returned).
-double Guide::prepare_multiplier(const TermSum& sum, Site site, std::size_t node) {
+template <typename T>
+double Guide<T>::prepare_multiplier(const TermSum& sum, Site site, std::size_t node) {
   const std::size_t rows = evaluator_.block_rows();
-  const float* base = tuner_->root_weights();
+  const T* base = tuner_->root_weights();
   double factor = 1.0;
   if (site == Site::kAddend || site == Site::kFactor) {
     const auto slope = tuner_->evaluator().slope(node);
@@ -35,7 +44,7 @@ double Guide::prepare_multiplier(const TermSum& sum, Site site, std::size_t node
     factor = slope.factor * term->coefficient;
   }
   if (site == Site::kNewProduct || site == Site::kFactor) {
-    kernels_of(data_).weigh(multiplier_.data(), tuner_->evaluator().values(node), 0.0F, base, rows);
+    kernels_of(data_).weigh(multiplier_.data(), tuner_->evaluator().values(node), T{0}, base, rows);
   } else {
     std::copy_n(base, rows, multiplier_.data());
   }
@@ -43,7 +52,8 @@ double Guide::prepare_multiplier(const TermSum& sum, Site site, std::size_t node
 }
 
 // What an insertion needs for its coefficient to be a pure number.
-Unit Guide::unit_at(const Tree& nodes, Site site, std::size_t node) const {
+template <typename T>
+Unit Guide<T>::unit_at(const Tree& nodes, Site site, std::size_t node) const {
   const DimensionRepair* const repair = parts_.repair();
   if (repair == nullptr || site == Site::kFactor) return {};
   if (site == Site::kNewTerm) return repair->outcome();
@@ -51,8 +61,9 @@ Unit Guide::unit_at(const Tree& nodes, Site site, std::size_t node) const {
   return site == Site::kAddend ? own : repair->outcome() / own;
 }
 
-void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
-                 Random& random) {
+template <typename T>
+void Guide<T>::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
+                    Random& random) {
   const std::size_t rows = evaluator_.block_rows();
   const std::size_t variables = std::min<std::size_t>(parts_.variables().size(), kVariablesTried);
   const std::size_t first_variable = random.below(parts_.variables().size());
@@ -75,7 +86,7 @@ void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit
     if (DimensionRepair* const repair = parts_.repair()) repair->conform(piece_, wanted, random);
     evaluator_.load(piece_);
     evaluator_.forward(0, rows);
-    kernels_of(data_).weigh(column_.data(), evaluator_.values(piece_.size() - 1), 0.0F,
+    kernels_of(data_).weigh(column_.data(), evaluator_.values(piece_.size() - 1), T{0},
                             multiplier_.data(), rows);
     const NormalEquations::Gain gain = tuner_->gain(column_.data());
     const double merit = gain.error / static_cast<double>(piece_.size() + 3);
@@ -87,8 +98,46 @@ void Guide::scan(const Tree& own, const Tree& donor, bool may_divide, const Unit
   }
 }
 
+template <typename T>
+void Guide<T>::grow(Random& random) {
+  const std::size_t rows = evaluator_.block_rows();
+  const std::vector<std::size_t>& variables = parts_.variables();
+  const std::size_t first = random.below(variables.size());
+  const auto absorb = [&](const Tree& factor) {
+    evaluator_.load(factor);
+    evaluator_.forward(0, rows);
+    kernels_of(data_).weigh(multiplier_.data(), evaluator_.values(factor.size() - 1), T{0},
+                            multiplier_.data(), rows);
+  };
+  absorb(best_.insertion);
+  for (int round = 0; round < kMostGrowth; ++round) {
+    const double needed = kLeastGrowth * best_.gain.error;
+    piece_.clear();
+    for (std::size_t tried = 0; tried < std::min(variables.size(), kVariablesTried); ++tried) {
+      const std::size_t variable = variables[(first + tried) % variables.size()];
+      for (const Op op : {Op::kMultiply, Op::kDivide}) {
+        if (!parts_.allows(op)) continue;
+        kernels_of(data_).apply[index_of(op)](column_.data(), {multiplier_.data()},
+                                              {data_.columns[variable].data()}, rows);
+        const NormalEquations::Gain gain = tuner_->gain(column_.data());
+        if (!(gain.error > std::max(needed, best_.gain.error))) continue;
+        best_.gain = gain;
+        piece_.assign(1, Node{1.0});
+        push_variable(piece_, variable);
+        push_op(piece_, op);
+      }
+    }
+    if (piece_.empty()) return;
+    absorb(piece_);
+    push_subtree(best_.insertion, piece_, piece_.size() - 1);
+    push_op(best_.insertion, Op::kMultiply);
+  }
+}
+
 // s * (1 + c * h), s / (1 - c * h) and s * exp(c * h) agree to first order.
-void Guide::insert_factor(const Tree& nodes, std::size_t node, double coefficient, Random& random) {
+template <typename T>
+void Guide<T>::insert_factor(const Tree& nodes, std::size_t node, double coefficient,
+                             Random& random) {
   const double draw = random.uniform();
   const bool exponential = draw < 0.2 && parts_.allows(Op::kExp);
   const bool divided = draw > 0.7 && parts_.allows(Op::kDivide);
@@ -105,7 +154,8 @@ void Guide::insert_factor(const Tree& nodes, std::size_t node, double coefficien
   push_op(piece_, divided ? Op::kDivide : Op::kMultiply);
 }
 
-bool Guide::extend(TermSum& sum, const Tree& donor, Random& random) {
+template <typename T>
+bool Guide<T>::extend(TermSum& sum, const Tree& donor, bool grows, Random& random) {
   const double draw = random.uniform();
   const Site site = draw < 0.15   ? Site::kNewTerm
                     : draw < 0.35 ? Site::kNewProduct
@@ -116,6 +166,7 @@ bool Guide::extend(TermSum& sum, const Tree& donor, Random& random) {
   if (!tuner_->linearise(sum, node)) return false;
   const double factor = prepare_multiplier(sum, site, node);
   scan(sum.nodes, donor, parts_.allows(Op::kDivide), unit_at(sum.nodes, site, node), random);
+  if (grows && best_.gain.error > 0 && parts_.repair() == nullptr) grow(random);
   const double coefficient = best_.gain.coefficient / factor;
   if (coefficient == 0.0 || !std::isfinite(coefficient)) return false;
 
@@ -141,5 +192,8 @@ bool Guide::extend(TermSum& sum, const Tree& donor, Random& random) {
   }
   return true;
 }
+
+template class Guide<float>;
+template class Guide<double>;
 
 }  // namespace legible

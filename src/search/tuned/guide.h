@@ -11,12 +11,15 @@ namespace legible {
 // Mutation guided by the residual. It linearises a formula around one node and then tries many
 // insertions there, each for the price of a few dot products, keeping the one that best explains
 // the residual.
+template <typename T>
 class Guide {
  public:
-  Guide(const Dataset<float>& data, const Target& target, const Parts& parts);
+  Guide(const Dataset<T>& data, const Target& target, const Parts& parts);
 
-  // Returns false if it found nothing to insert. The coefficients of `sum` must be fitted.
-  bool extend(TermSum& sum, const Tree& donor, Random& random);
+  // Returns false if it found nothing to insert. The coefficients of `sum` must be fitted. If
+  // it `grows`, the insertion is then multiplied and divided by variables for as long as that
+  // gains.
+  bool extend(TermSum& sum, const Tree& donor, bool grows, Random& random);
 
  private:
   // With s the subtree at the node, h the insertion and c its coefficient:
@@ -35,16 +38,17 @@ class Guide {
   double prepare_multiplier(const TermSum& sum, Site site, std::size_t node);
   void scan(const Tree& own, const Tree& donor, bool may_divide, const Unit& wanted,
             Random& random);
+  void grow(Random& random);
   Unit unit_at(const Tree& nodes, Site site, std::size_t node) const;
   void insert_factor(const Tree& nodes, std::size_t node, double coefficient, Random& random);
 
-  const Dataset<float>& data_;
+  const Dataset<T>& data_;
   const Parts& parts_;
-  Fitter<float> fitter_;
-  Tuner<float>* tuner_ = nullptr;  // Linearised at the formula in hand.
-  Evaluator<float> evaluator_;
-  AlignedBuffer<float> multiplier_;
-  AlignedBuffer<float> column_;
+  Fitter<T> fitter_;
+  Tuner<T>* tuner_ = nullptr;  // Linearised at the formula in hand.
+  Evaluator<T> evaluator_;
+  AlignedBuffer<T> multiplier_;
+  AlignedBuffer<T> column_;
   Choice best_;
   Tree piece_;
   Tree scratch_;

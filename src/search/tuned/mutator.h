@@ -2,6 +2,7 @@
 #define LEGIBLE_SEARCH_TUNED_MUTATOR_H
 
 #include <cstddef>
+#include <optional>
 
 #include "fit/switches.h"
 #include "formula/evaluator.h"
@@ -22,6 +23,12 @@ class Mutator {
     parts_.confine(variables);
     is_guided_ = is_whole;
   }
+
+  // What a nearly exact formula leaves over shows only in double precision.
+  void allow_precision(const Dataset<double>& data, const Target& target) {
+    precise_guide_.emplace(data, target, parts_);
+  }
+  void set_precise(bool is_precise) { is_precise_ = is_precise && precise_guide_; }
 
   void create(TermSum& sum, Random& random);
 
@@ -69,12 +76,14 @@ class Mutator {
   void move_operand(Context& at);
   void reshape(Context& at);
   void jolt_constant(Context& at);
-  void follow_guide(Context& at);
+  void follow_guide(Context& at) { guide(at, false); }
+  void grow_product(Context& at) { guide(at, true); }
   void apply_curve(Context& at);
   void change_exponent(Context& at);
   void push_curve(Random& random);
   void push_rate(double rate, double centre);
 
+  void guide(Context& at, bool grows);
   void combine_at(Context& at, std::size_t node);
   void wrap_at(Context& at, std::size_t node);
   void replace(Context& at, std::size_t node) { replace_subtree(at.sum, node, piece_, scratch_); }
@@ -85,7 +94,9 @@ class Mutator {
   std::vector<Move> moves_;
   double total_share_ = 0.0;
   Parts parts_;
-  Guide guide_;
+  Guide<float> guide_;
+  std::optional<Guide<double>> precise_guide_;
+  bool is_precise_ = false;
   bool is_guided_ = true;
   Evaluator<float> probe_;
   Tree piece_;

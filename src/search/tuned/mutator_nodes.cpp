@@ -219,9 +219,13 @@ void Mutator::jolt_constant(Context& at) {
   value *= at.random.chance(0.15) ? -1.0 : std::exp(0.7 * at.random.bell());
 }
 
-void Mutator::follow_guide(Context& at) {
+void Mutator::guide(Context& at, bool grows) {
   if (at.random.chance(0.2)) shrink(at.sum, at.random);
-  if (!is_guided_ || !guide_.extend(at.sum, at.donor.nodes, at.random)) insert_operation(at);
+  const auto follow = [&](auto& guide) {
+    return guide.extend(at.sum, at.donor.nodes, grows, at.random);
+  };
+  if (!is_guided_ || !(is_precise_ ? follow(*precise_guide_) : follow(guide_)))
+    insert_operation(at);
 }
 
 }  // namespace legible

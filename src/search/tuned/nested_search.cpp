@@ -23,7 +23,7 @@ std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
   if (problem.is_trivial() || at.cancellation.requested()) return {};
   Settings settings = at.settings;
   settings.generations = std::min(most_generations, settings.generations / 2);
-  settings.may_nest = false;
+  settings.may_nest = settings.seeks_law = false;
   const std::unique_ptr<Strategy> strategy =
       make_tuned_strategy({problem, settings, at.workers, at.cancellation});
   strategy->begin();

@@ -7,6 +7,7 @@
 #include "formula/conversion.h"
 #include "search/tuned/mutator.h"
 #include "search/tuned/nested_search.h"
+#include "search/tuned/product_search.h"
 #include "search/tuned/seeder.h"
 #include "search/tuned/separation.h"
 #include "search/tuned/small_terms.h"
@@ -16,6 +17,8 @@ namespace legible {
 namespace {
 
 constexpr std::size_t kRestartsWithWaves = 3;
+constexpr std::array<std::size_t, 2> kBeamWidths = {3, 36};
+constexpr std::size_t kWidthForLaw = 12;
 constexpr std::size_t kMostSeparations = 4;
 constexpr double kNearlyNoiseless = 1e-3;
 constexpr std::size_t kGenerationsOnGroup = 200;
@@ -61,6 +64,20 @@ bool may_separate(const Progress& now, std::size_t attempt) {
                             : attempt > 0 && best.error > kNearlyNoiseless;
   return attempt < kMostSeparations && !is_noisy &&
          !known_factor_of(now.at.problem, best.sum()).columns.empty();
+}
+
+bool has_little_noise(const Progress& now) {
+  return now.archive.best() != nullptr && now.archive.best()->error < kNearlyNoiseless;
+}
+
+// A wide beam is worth its time only where little noise is left.
+bool may_be_product(const Progress& now, std::size_t attempt) {
+  const Problem& problem = now.at.problem;
+  return problem.is_plain() && problem.spec.family.link == Link::kIdentity &&
+         problem.spec.family.has_scale() && problem.sample.offset == nullptr &&
+         !now.has_exact_fit && now.at.settings.generations > 0 && attempt < kBeamWidths.size() &&
+         (attempt == 0 || has_little_noise(now) || now.at.settings.seeks_law ||
+          !now.archive.has_room_to_grow());
 }
 
 // Products of powers are linear in logarithms.
@@ -131,7 +148,7 @@ void add_groups_pooled(const Progress& now, std::size_t /*attempt*/, Formulas& o
 
 using Stage = Proposers::Stage;
 
-constexpr std::array<Proposer, 9> kProposers = {{
+constexpr std::array<Proposer, 11> kProposers = {{
     {"log_linear", Stage::kStart, is_plain, add_log_linear},
     {"forward_selection", Stage::kStart, is_plain, add_forward_selection},
     {"monomial", Stage::kStart,
@@ -140,6 +157,11 @@ constexpr std::array<Proposer, 9> kProposers = {{
      },
      add_monomial},
     {"groups_alone", Stage::kStart, is_open_with_groups, add_groups_alone},
+    {"products", Stage::kOnBest, may_be_product,
+     [](const Progress& now, std::size_t attempt, Formulas& out) {
+       const bool is_wider = attempt == 0 && now.at.settings.seeks_law;
+       search_products(now.at, is_wider ? kWidthForLaw : kBeamWidths.at(attempt), out);
+     }},
     {"extend_best", Stage::kOnBest, has_best,
      [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
        seeder_for(now, now.at.problem.target)
@@ -157,9 +179,19 @@ constexpr std::array<Proposer, 9> kProposers = {{
        out = search_without(now.at, known_factor_of(now.at.problem, now.archive.best()->sum()),
                             attempt);
      }},
+    // A law in a column that hardly varies can be too long on the search scale, which centres it.
+    {"products_at_end", Stage::kFinish,
+     [](const Progress& now, std::size_t attempt) {
+       const std::vector<View>& views = now.at.problem.scaling.search_views();
+       return may_be_product(now, attempt) && has_little_noise(now) &&
+              std::any_of(views.begin(), views.end(), [](View view) { return view.shift != 0.0; });
+     },
+     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+       search_products(now.at, kBeamWidths.back(), out);
+     }},
     {"small_terms", Stage::kFinish, is_plain,
      [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-       out = with_small_terms(now.at, now.archive.front());
+       for (TermSum& s : with_small_terms(now.at, now.archive.front())) out.push_back(s);
      }},
     {"groups_pooled", Stage::kFinish, is_open_with_groups, add_groups_pooled},
 }};
@@ -183,6 +215,8 @@ std::vector<std::string_view> proposer_names() {
   for (const Proposer& proposer : kProposers) names.push_back(proposer.name);
   names.insert(names.end(), Transform::kNames.begin(), Transform::kNames.end());
   names.emplace_back("free_exponent");
+  names.emplace_back("near_repeats");
+  names.emplace_back("poles");
   return names;
 }
 

@@ -11,6 +11,11 @@
 
 namespace legible {
 
+// Below this share of the null model's error, formulas are fitted in double precision.
+constexpr double kNearlyExact = 1e-7;
+// And this share is only rounding.
+constexpr double kErrorOfLaw = 1e-24;
+
 // The rows that a search sees. Workers share them.
 struct SearchRows {
   explicit SearchRows(const Problem& problem);
@@ -18,7 +23,9 @@ struct SearchRows {
   // What guides the moves. A model in the population holds the values of this group.
   const Dataset<float>& first_group() const { return group ? *group : sample; }
 
-  Dataset<float> sample;  // On the search scale.
+  Dataset<float> sample;        // On the search scale.
+  Dataset<double> precise;      // Its first rows.
+  bool exceeds_single = false;  // Whether the outcome spans too many decades for single precision.
   // Only for a template or groups: the first group on the search scale, and a few in double.
   std::optional<Dataset<float>> group;
   std::optional<SegmentedRows> segments;
@@ -48,7 +55,7 @@ class Race {
 };
 
 // `gate` has just simplified the child, and judges it again once it is fitted.
-std::unique_ptr<Race> make_sum_race(const Dataset<float>& rows, const Target& target,
+std::unique_ptr<Race> make_sum_race(const SearchRows& rows, const Target& target,
                                     const Score& score, Gate& gate);
 std::unique_ptr<Race> make_template_race(const Problem& problem, const SearchRows& rows,
                                          const Score& score);

@@ -33,9 +33,11 @@ auto turn_of(const Turns& turns, std::size_t count) {
 
 Restarts::Restarts(const SearchContext& at)
     : problem_(at.problem),
+      may_allow_poles_(at.settings.seeks_law && problem_.spec.rules.of_law.allows_poles &&
+                       problem_.spec.rules.avoid_poles && problem_.spec.switches.is_on("poles")),
       transforms_(Transform::all_for(problem_)),
       penalties_(penalties_in_turn(at)),
-      convergence_(kLeastGain, kPatienceOfPopulation) {
+      convergence_(kLeastGain) {
   const Units& units = problem_.spec.rules.units;
   if (units.any()) groups_.emplace(units, problem_.scaling, problem_.pattern.operators);
 }
@@ -47,7 +49,8 @@ bool Restarts::allows_dimensionless() const {
 Regime Restarts::next() {
   ++count_;
   Regime regime{count_ % transforms_.size(), turn_of(penalties_, count_),
-                allows_dimensionless() && turn_of(kDimensionlessTurns, count_)};
+                allows_dimensionless() && turn_of(kDimensionlessTurns, count_),
+                may_allow_poles_ && count_ % 3 != 0};
   // The logarithm of the outcome has no dimension to guide the search.
   if (regime.is_dimensionless && transforms_[regime.transform].kind() == Transform::Kind::kLog)
     regime.transform = 0;
@@ -66,9 +69,11 @@ bool Restarts::has_converged(const Population& population) {
   for (std::size_t place = 0; place < population.front_size(); ++place)
     front.push_back(&population.members()[place]);
   const bool is_old = ++age_ >= kFirstLifetime + kLifetimeGrowth * count_;
-  if (!convergence_.is_stalled_at(front_quality(front, problem_.spec.rules.max_size)) && !is_old)
+  if (convergence_.waited_at(front_quality(front, problem_.spec.rules.max_size)) <
+          kPatienceOfPopulation &&
+      !is_old)
     return false;
-  convergence_ = {kLeastGain, kPatienceOfPopulation};
+  convergence_ = StallCounter(kLeastGain);
   age_ = 0;
   return true;
 }

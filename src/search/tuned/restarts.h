@@ -15,6 +15,10 @@ struct Regime {
   std::size_t transform = 0;      // Of the outcome; 0 is the outcome itself.
   Penalty penalty;                // What it trades against error.
   bool is_dimensionless = false;  // Whether all its constants must be pure numbers.
+  bool allows_poles = false;      // On the way to a law that has one.
+
+  // Whether its formulas count as they are. Otherwise they are judged again when it ends.
+  bool is_direct() const { return transform == 0 && !allows_poles; }
 };
 
 // When a population has converged, and how the next one differs.
@@ -37,12 +41,13 @@ class Restarts {
 
  private:
   const Problem& problem_;
+  bool may_allow_poles_;
   std::vector<Transform> transforms_;
   std::vector<Penalty> penalties_;
   std::optional<DimensionGroups> groups_;
   std::size_t count_ = 0;
   std::size_t age_ = 0;  // In generations.
-  StallDetector convergence_;
+  StallCounter convergence_;
 };
 
 }  // namespace legible

@@ -3,23 +3,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include "search/tuned/race.h"
+
 namespace legible {
 
 namespace {
 
-// Generations spent looking for a simpler form of an exact fit. One with several fitted numbers may
-// only approximate the law, so new populations get the time to look elsewhere.
-constexpr std::size_t kPatienceWithLaw = 60;
-constexpr std::size_t kPatienceWithApproximation = 300;
-// The choice has settled when the shortest description has not lost a nat for this long.
-constexpr std::size_t kLeastPatienceToSettle = 200;
+// Generations spent looking for a shorter form of a law, for each node of the shortest so far.
+constexpr std::size_t kPatiencePerNode = 2;
+// A longer law may be an identity away from a short one, so a new population then gets a turn.
+constexpr int kShortLaw = 10;
+constexpr std::size_t kSecondLookPerNode = 3;
+// An exact fit to rounded data may only approximate the law, so it gets longer.
+constexpr std::size_t kPatienceWithRounding = 200;
+// The choice has settled when the shortest description has not lost a nat for this many generations
+// for each of its nodes, or more with a larger budget. Short formulas have few rivals.
+constexpr std::size_t kLeastPatiencePerNode = 8;
+constexpr int kLeastNodes = 6;
 constexpr std::size_t kPatienceWithHoles = 100;
 constexpr std::size_t kPatienceWithoutHoles = 12;
-
-bool may_only_approximate(const TermSum& sum) {
-  const auto is_constant = [](const Node& node) { return node.op == Op::kConstant; };
-  return std::count_if(sum.nodes.begin(), sum.nodes.end(), is_constant) + sum.terms.size() > 2;
-}
 
 }  // namespace
 
@@ -33,38 +35,47 @@ double front_quality(const std::vector<const Individual*>& front, int max_size) 
   double total = 0.0;
   for (const double error : best_of_size) {
     best = std::min(best, error);
-    total += std::log(std::max(best, kExactError));
+    total += std::log(std::max(best, kErrorOfLaw));
   }
   return total / max_size;
 }
 
 StoppingRule::StoppingRule(const SearchContext& at)
-    : max_size_(at.problem.spec.rules.max_size),
-      front_(1e-3, at.settings.patience),
-      size_of_law_(0.0, kPatienceWithLaw),
-      size_of_approximation_(0.0, kPatienceWithApproximation) {
-  const bool is_plain = at.problem.is_plain();
-  if (is_plain) exactness_.emplace(at.problem);
-  if (at.problem.pattern.holes.empty()) {
-    choice_.emplace(1e-3, kPatienceWithoutHoles);
-  } else if (at.settings.settles) {
-    choice_.emplace(1.0, is_plain ? std::max(kLeastPatienceToSettle, at.settings.generations / 4)
-                                  : kPatienceWithHoles);
-  }
+    : at_(at),
+      front_(1e-3),
+      rounded_(1.0),
+      choice_(at.problem.pattern.holes.empty() ? 1e-3 : 1.0) {}
+
+bool StoppingRule::has_settled(const Archive& archive) {
+  const std::size_t waited = choice_.waited_at(archive.shortest_description());
+  if (at_.problem.pattern.holes.empty()) return waited >= kPatienceWithoutHoles;
+  if (!at_.settings.settles || archive.best() == nullptr) return false;
+  if (!at_.problem.is_plain()) return waited >= kPatienceWithHoles;
+  return waited >= std::max(kLeastPatiencePerNode, at_.settings.generations / 125) *
+                       std::max(archive.best()->features.size, kLeastNodes);
+}
+
+bool StoppingRule::wants_second_look() const {
+  return law_size_ > kShortLaw && waited_with_law_ == kPatiencePerNode * *law_size_;
 }
 
 std::optional<Ending> StoppingRule::check(const Archive& archive) {
   const std::vector<const Individual*> front = archive.front();
-  const Individual* const exact = exactness_ ? exactness_->simplest_exact(front) : nullptr;
-  has_law_ = exact != nullptr && !may_only_approximate(exact->sum());
-  if (exact != nullptr) {
-    exact_size_ = exact->features.size;
-    StallDetector& size = has_law_ ? size_of_law_ : size_of_approximation_;
-    if (size.is_stalled_at(*exact_size_)) return Ending::kExactFit;
-  } else if (front_.is_stalled_at(front_quality(front, max_size_))) {
-    return Ending::kStall;
-  } else if (choice_ && choice_->is_stalled_at(archive.shortest_description()) &&
+  const double least = at_.problem.is_plain() && !front.empty() ? front.back()->error : 1.0;
+  if (least <= kErrorOfLaw) {
+    const int size = front.back()->features.size;
+    if (size != law_size_) waited_with_law_ = 0;
+    law_size_ = size;
+    const std::size_t patience = kPatiencePerNode + (size > kShortLaw ? kSecondLookPerNode : 0);
+    if (++waited_with_law_ > patience * size) return Ending::kExactFit;
+  } else if (least < kExactError &&
+             rounded_.waited_at(archive.shortest_description()) >= kPatienceWithRounding &&
              archive.has_room_to_grow()) {
+    return Ending::kExactFit;
+  } else if (front_.waited_at(front_quality(front, at_.problem.spec.rules.max_size)) >=
+             at_.settings.patience) {
+    return Ending::kStall;
+  } else if (has_settled(archive)) {
     return Ending::kSettled;
   }
   return std::nullopt;

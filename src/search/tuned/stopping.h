@@ -6,28 +6,22 @@
 
 #include "search/strategy.h"
 #include "search/tuned/archive.h"
-#include "search/tuned/exactness.h"
 
 namespace legible {
 
-// Tells when a quantity has stopped falling.
-class StallDetector {
+// Counts the generations since a quantity last fell.
+class StallCounter {
  public:
-  StallDetector(double least_fall, std::size_t patience)
-      : least_fall_(least_fall), patience_(patience) {}
+  explicit StallCounter(double least_fall) : least_fall_(least_fall) {}
 
-  bool is_stalled_at(double value) {
-    if (value < mark_ - least_fall_) {
-      mark_ = value;
-      waited_ = 0;
-      return false;
-    }
-    return ++waited_ >= patience_;
+  std::size_t waited_at(double value) {
+    if (!(value < mark_ - least_fall_)) return ++waited_;
+    mark_ = value;
+    return waited_ = 0;
   }
 
  private:
   double least_fall_;
-  std::size_t patience_;
   double mark_ = kUnfit;
   std::size_t waited_ = 0;
 };
@@ -43,20 +37,20 @@ class StoppingRule {
 
   // Call this once after each generation.
   std::optional<Ending> check(const Archive& archive);
-  // Of the smallest exact fit.
-  std::optional<int> exact_size() const { return exact_size_; }
-  // Whether that has too few numbers to be a mere approximation.
-  bool has_law() const { return has_law_; }
+  // Of the smallest formula that leaves only rounding.
+  std::optional<int> law_size() const { return law_size_; }
+  // Whether a new population should now look for a shorter form of that.
+  bool wants_second_look() const;
 
  private:
-  int max_size_;
-  std::optional<ExactnessCheck> exactness_;
-  std::optional<int> exact_size_;
-  bool has_law_ = false;
-  StallDetector front_;
-  std::optional<StallDetector> choice_;
-  StallDetector size_of_law_;
-  StallDetector size_of_approximation_;
+  bool has_settled(const Archive& archive);
+
+  SearchContext at_;
+  std::optional<int> law_size_;
+  std::size_t waited_with_law_ = 0;
+  StallCounter front_;
+  StallCounter rounded_;
+  StallCounter choice_;
 };
 
 }  // namespace legible

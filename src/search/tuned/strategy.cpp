@@ -77,20 +77,19 @@ class TunedStrategy final : public Strategy {
 
 void TunedStrategy::set_regime(const Regime& regime) {
   const Transform& transform = restarts_.transforms()[regime.transform];
-  if (regime.transform != regime_.transform) transform.apply_to(rows_.sample);
+  if (regime.transform != regime_.transform) {
+    transform.apply_to(rows_.sample);
+    transform.apply_to(rows_.precise);
+  }
   regime_ = regime;
-  const BreedingContext context{problem_,
-                                rows_,
-                                start_values_,
-                                score_,
-                                transform.target(),
-                                regime.penalty,
-                                restarts_.repair_for(regime)};
+  const BreedingContext context{
+      problem_,           rows_,          start_values_,       score_,
+      transform.target(), regime.penalty, regime.allows_poles, restarts_.repair_for(regime)};
   evolution_.set_breeders(
       [&](const FitnessCache& cache) { return std::make_unique<TunedBreeder>(context, cache); },
       regime.transform,
       [this](const std::vector<Individual>& offspring) {
-        if (regime_.transform == 0) archive_.consider(offspring);
+        if (regime_.is_direct()) archive_.consider(offspring);
       });
 }
 
@@ -127,8 +126,10 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
 
 std::optional<std::vector<TermSum>> TunedStrategy::propose(Proposers::Stage stage,
                                                            const SearchContext& at) {
-  return proposers_.propose(stage, {at, rows_.sample, restarts_.transforms(), archive_,
-                                    restarts_.count(), stopping_.exact_size().has_value()});
+  const std::vector<const Individual*> front = archive_.front();
+  return proposers_.propose(stage,
+                            {at, rows_.sample, restarts_.transforms(), archive_, restarts_.count(),
+                             !front.empty() && front.back()->error <= kErrorOfLaw});
 }
 
 void TunedStrategy::adopt_proposals(Proposers::Stage stage) {
@@ -151,8 +152,8 @@ void TunedStrategy::restart(const Regime& regime) {
 
 void TunedStrategy::merge_populations() {
   const Regime last = regime_;
-  if (last.transform != 0 || last.is_dimensionless) set_regime({0, last.penalty});
-  if (last.transform != 0) {
+  if (!last.is_direct() || last.is_dimensionless) set_regime({0, last.penalty});
+  if (!last.is_direct()) {
     std::vector<TermSum> undone;
     const std::vector<Individual>& members = population().members();
     for (std::size_t place = 0; place < std::min(members.size(), 2 * population().front_size());
@@ -172,7 +173,8 @@ void TunedStrategy::merge_populations() {
 std::optional<Ending> TunedStrategy::step() {
   evolution_.breed();
   const std::optional<Ending> ending = stopping_.check(archive_);
-  if (ending || stopping_.has_law() || !restarts_.has_converged(population())) return ending;
+  if (stopping_.wants_second_look()) restart({0, restarts_.first_penalty()});
+  if (ending || stopping_.law_size() || !restarts_.has_converged(population())) return ending;
   if (set_aside_.empty()) {
     restart(restarts_.next());
   } else {
@@ -207,7 +209,7 @@ std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellati
   for (const Finalist& rival : rivals_) {
     if (pattern.is_open() && !rival.model.holes.front().terms.empty()) finalists.push_back(rival);
   }
-  const std::optional<int> exact_size = stopping_.exact_size();
+  const std::optional<int> exact_size = stopping_.law_size();
   for (const Individual* one : archive_.finalists()) {
     // An exact fit that is a little longer may still be the plainer one.
     const int spare = one->error < 1e-9 ? 4 : 0;

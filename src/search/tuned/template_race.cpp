@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kGroupsSearched = 10;
 constexpr std::size_t kRowsOfGroup = 96;
 constexpr std::size_t kRowsWithoutGroups = 512;
+constexpr std::size_t kPreciseRows = 2048;
+constexpr double kLargestSingleOutcome = 1e18;
 constexpr double kGroupTolerance = 2e-3;
 
 class TemplateRace final : public Race {
@@ -94,7 +96,14 @@ class TemplateRace final : public Race {
 }  // namespace
 
 SearchRows::SearchRows(const Problem& problem)
-    : sample(problem.search_data<float>(problem.sample.rows.size())) {
+    : sample(problem.search_data<float>(problem.sample.rows.size())),
+      precise(problem.search_data<double>(kPreciseRows)) {
+  if (problem.spec.family.traits.is_relative) {
+    const double* const outcome = precise.outcome.data();
+    exceeds_single = std::any_of(outcome, outcome + precise.rows, [](double value) {
+      return std::abs(value) > kLargestSingleOutcome;
+    });
+  }
   if (problem.is_plain()) return;
   const Template& pattern = problem.pattern;
   const InstructionSet instruction_set = problem.spec.instruction_set;

@@ -76,16 +76,23 @@ std::vector<Transform> Transform::all_for(const Problem& problem) {
   return transforms;
 }
 
-void Transform::apply_to(Dataset<float>& data) const {
+template <typename T>
+void Transform::apply_to(Dataset<T>& data) const {
   for (std::size_t row = 0; row < data.rows; ++row) {
     data.target.data()[row] =
-        static_cast<float>(data.root_weights.data()[row] * target_.view.of(values_[row]));
+        static_cast<T>(data.root_weights.data()[row] * target_.view.of(values_[row]));
   }
-  if (!target_.family.is_least_squares()) add_outcome(data, table(), target_.view);
+  Table first = table();
+  first.rows.resize(data.rows);
+  if (!target_.family.is_least_squares()) add_outcome(data, first, target_.view);
 }
+
+template void Transform::apply_to(Dataset<float>&) const;
+template void Transform::apply_to(Dataset<double>&) const;
 
 // The intercept moves inside the inverse function, where it costs nodes, so it is tried both ways.
 void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
+  if (kind_ == Kind::kIdentity) return out.push_back(fitted);
   TermSum inner = fitted;
   for (TermSum::Term& term : inner.terms) term.coefficient *= target_.view.scale;
   if (kind_ == Kind::kLog && inner.terms.size() == count_logs(inner)) {

@@ -25,7 +25,8 @@ class Transform {
   Kind kind() const { return kind_; }
   const Target& target() const { return target_; }
   // Makes the transformed outcome that of `data`.
-  void apply_to(Dataset<float>& data) const;
+  template <typename T>
+  void apply_to(Dataset<T>& data) const;
   // Adds formulas for the outcome itself, made from one for the transformed outcome.
   void undo(const TermSum& fitted, std::vector<TermSum>& out) const;
 
