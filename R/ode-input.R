@@ -79,7 +79,10 @@ timed_rows <- function(times, labels, names, call) {
 learn_series_term <- function(term, data, call) {
   learnt <- learn_predictor(term, data, call)
   if (learnt$term$type == "factor") {
-    remedy <- "Times, states and inputs are numbers. A column that names series goes in `group`."
+    remedy <- paste(
+      "Times, states and inputs are numbers. A column that names series goes in `group`, and a",
+      "comparison with one level, in I(), is an input of 0 and 1."
+    )
     fail_column(term$name, "holds categories", remedy, call)
   }
   learnt$values <- as_amounts(learnt$values)

@@ -19,7 +19,7 @@ system_paths <- function(fit, system, request, has_variance, call) {
       paths <- integrate_variants(rates, system, start, inputs, request$time[start$rows])
       # Only the solver's error can take these below zero.
       is_kept <- system$stays_positive &
-        !any(start$values[fit$states$name[fit$states$positivity != "none"]] < 0, na.rm = TRUE)
+        !any(start$values[fit$states$name[are_amounts(fit, system)]] < 0, na.rm = TRUE)
       mean[start$rows, ] <- paths[, 1, ]
       mean[start$rows, is_kept] <- pmax(mean[start$rows, is_kept], 0)
       moved <- sweep(paths, c(1, 3), matrix(paths[, 1, ], length(start$rows))) / nudge

@@ -150,8 +150,8 @@ path_bands <- function(fit, systems, paths, request, interval, level, call) {
     is_noisy <- interval == "prediction" && fit$states$is_measured[state]
     noise <- is_noisy * paths$sigma[state] * noise_spread(mean, fit$states$floor[state])
     half <- stats::qt((1 + level) / 2, paths$df) * sqrt(squares[, state] / total[, state] + noise^2)
-    least <- ifelse(fit$states$positivity[state] != "none" & mean >= 0, 0, -Inf)
-    ends <- list(pmax(mean - half, least), mean + half)
+    least <- ifelse(are_amounts(fit, systems[[1]])[state] & mean >= 0, 0, -Inf)
+    ends <- lapply(list(pmax(mean - half, least), mean + half), unname)
     stats::setNames(ends, paste0(fit$states$name[state], c("_lower", "_upper")))
   })
   new_table(unlist(bands, recursive = FALSE), length(request$time))

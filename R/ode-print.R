@@ -67,9 +67,22 @@ system_equations <- function(fit, system, by_name = FALSE, digits = system_digit
   if (any(is_number)) casts[is_number] <- signif(system$constants[1, is_number], digits)
   casts <- stats::setNames(casts, names)[is_number | system$differs]
   texts <- vapply(system$rates, function(text) {
-    round_formula(list(cast_symbols(parse_code(text), casts)), max(digits, 15))
+    rate <- rewrite_calls(cast_symbols(parse_code(text), casts), without_unit_factor)
+    round_formula(list(rate), max(digits, 15))
   }, "")
   stats::setNames(texts, sprintf("d(%s)/dt", quote_name(names(texts))))
+}
+
+without_unit_factor <- function(node) {
+  if (!rlang::is_call(node, "*")) {
+    node
+  } else if (identical(node[[2]], quote(-1))) {
+    call("-", node[[3]])
+  } else if (identical(node[[2]], 1)) {
+    node[[3]]
+  } else {
+    node
+  }
 }
 
 # The fewest with which rounding moves the shared constants by less than their joint error.
@@ -148,8 +161,8 @@ describe_series <- function(fit, system, uncertainty) {
     },
     if (system$correlation > 0) {
       sprintf(
-        "Consecutive residuals have a correlation of %.2f, %s.",
-        min(system$correlation, 0.99), "so the paths miss something; the errors allow for that"
+        "Consecutive residuals have a correlation of %.2f, which the errors allow for.",
+        min(system$correlation, 0.99)
       )
     }
   )
@@ -163,17 +176,35 @@ describe_forecast <- function(fit, system) {
   } else if (any(is.infinite(errors))) {
     paste(opening, "it blows up when it forecasts them.")
   } else {
-    sprintf(
-      "%s it forecasts them with an error of %s, against %s for the last earlier value.", opening,
-      and_list(paste(format_digits(errors["system", ], 2), "in", colnames(errors))),
-      and_list(format_digits(errors["last_value", ], 2))
-    )
+    ratios <- errors["system", ] / errors["last_value", ]
+    is_poor <- ncol(system$constants) > 0 && isTRUE(stats::median(ratios) > 1.5)
+    paste(c(
+      opening, "it forecasts them with", describe_errors(errors, ratios),
+      if (is_poor) "So do not trust it beyond the data.",
+      if (is_poor && fit$has_holes && !fit$time$name %in% term_names(fit$inputs)) {
+        sprintf("If the rates change with time, make %s an input.", fit$time$name)
+      }
+    ), collapse = " ")
   }
 }
 
+describe_errors <- function(errors, ratios) {
+  if (ncol(errors) > 3) {
+    ends <- format_digits(range(ratios, finite = TRUE), 2)
+    return(sprintf("%s to %s times the error of the last earlier value.", ends[1], ends[2]))
+  }
+  sprintf(
+    "an error of %s, against %s for the last earlier value.",
+    and_list(paste(format_digits(errors["system", ], 2), "in", colnames(errors))),
+    and_list(format_digits(errors["last_value", ], 2))
+  )
+}
+
 describe_free <- function(fit, system, estimates) {
-  free <- unique(colnames(system$constants)[estimates$constant[is.na(estimates$std.error)]])
-  ambiguous <- setdiff(fit$ambiguous, free)
+  counts <- tabulate(estimates$constant[is.na(estimates$std.error)], ncol(system$constants))
+  names <- colnames(system$constants)
+  ambiguous <- setdiff(fit$ambiguous, names[counts > 0])
+  free <- paste0(names, ifelse(system$differs, sprintf(" in %d series", counts), ""))[counts > 0]
   c(
     if (length(free) > 0) sprintf("The data cannot determine %s.", and_list(free)),
     if (length(ambiguous) > 0) sprintf("Other values of %s fit equally well.", and_list(ambiguous))
@@ -192,6 +223,8 @@ describe_signs <- function(fit, system) {
 
 # With more of the variance left than this, the paths say little of the rates.
 most_telling_error <- 0.5
+# Residuals that follow one another more closely than this have a cause that the system lacks.
+most_harmless_correlation <- 0.4
 
 describe_decision <- function(fit, system, close) {
   is_vague <- fit$has_holes && system$error > most_telling_error
@@ -200,31 +233,38 @@ describe_decision <- function(fit, system, close) {
   } else if (is_vague) {
     paste(
       "The paths explain little of the series, as near an equilibrium, so it cannot tell rival",
-      "systems apart. A series that starts further from rest would."
+      "systems apart. A series that starts further from rest might."
     )
-  } else if (length(close) > 0) {
-    sprintf(
-      "The series cannot tell it from system%s %s. %s", if (length(close) > 1) "s" else "",
-      and_list(close), if (fit$has_holes) "A series from another initial state might." else ""
+  } else {
+    is_rough <- fit$has_holes && system$correlation > most_harmless_correlation
+    c(
+      if (is_rough) "Read it as an approximation, not a law: a state or an input may be missing.",
+      if (length(close) > 0) {
+        sprintf(
+          "The series cannot tell it from system%s %s. %s", if (length(close) > 1) "s" else "",
+          and_list(close), if (fit$has_holes) "A series from another initial state might." else ""
+        )
+      } else if (fit$has_holes && !is_rough) {
+        "It gives the shortest description of the data among the systems that were tried."
+      }
     )
-  } else if (fit$has_holes) {
-    "It gives the shortest description of the data among the systems that were tried."
   }
 }
 
-# Half of the series must have a turn that is large beside their range.
+# Half of the series must have a large turn, and be smoother than noise.
 describe_turns <- function(fit, system) {
-  if (nrow(fit$states) > 1 || length(fit$inputs) > 0 || system$correlation == 0) {
+  if (nrow(fit$states) > 1 || length(fit$inputs) > 0 || system$error < 0.1) {
     return(NULL)
   }
-  turns <- tapply(fit$rows$measured, fit$rows$series, function(values) {
-    values <- values[!is.na(values)]
+  known <- which(!is.na(fit$rows$measured))
+  turns <- vapply(split(known, fit$rows$series[known]), function(rows) {
+    values <- tapply(fit$rows$measured[rows], fit$rows$time[rows], mean)
     if (length(values) < 5) {
       return(NA)
     }
-    smooth <- stats::runmed(values, 2 * (length(values) %/% 40) + 3, endrule = "keep")
-    min(max(cummax(smooth) - smooth), max(smooth - cummin(smooth))) > diff(range(values)) / 3
-  })
+    turn <- min(max(cummax(values) - values), max(values - cummin(values)))
+    turn > diff(range(values)) / 3 && lag_correlation(values) > 0.25
+  }, NA)
   if (isTRUE(mean(turns, na.rm = TRUE) >= 0.5)) {
     paste(
       "The series rises and falls, which one state cannot do alone. That takes another state,",
@@ -244,7 +284,7 @@ format_systems <- function(fit, listed, behind) {
   ))
   chosen <- equation_structures(systems[[1]])
   lines <- lapply(systems[-1], function(system) {
-    equations <- system_equations(fit, system, digits = 3)
+    equations <- system_equations(fit, system)
     is_other <- equation_structures(system) != chosen
     if (!any(is_other)) is_other[] <- TRUE
     paste(names(equations), "=", equations)[is_other]

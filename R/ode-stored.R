@@ -69,6 +69,9 @@ series_position <- function(label, fit, call) {
   match(label, fit$group$levels)
 }
 
+# The states that should not be negative.
+are_amounts <- function(fit, system) fit$states$positivity != "none" | system$stays_positive
+
 # What a new series gets: the median of a constant that differs.
 typical_constants <- function(system) {
   vapply(asplit(system$constants, 2), stats::median, 0)

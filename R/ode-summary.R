@@ -18,7 +18,8 @@
 #' @return
 #' * `summary()`: a list that prints, with the `equations`, and data frames of the `constants` and
 #'   the `initial` states.
-#' * `coef()`, `confint()` and `vcov()`: as for any model.
+#' * `coef()`, `confint()`, `vcov()` and `df.residual()`: as for any model.
+#' * `sigma()`: the noise of each measured state, as a share of the state if it is relative.
 #' * `tidy()`: a data frame of `term`, `estimate`, `std.error`, `conf.low` and `conf.high`. For the
 #'   systems, it has a row for each equation: `which`, `state`, `rate`, `behind` and
 #'   `forecast_error`.
@@ -179,6 +180,21 @@ logLik.nsgp_ode <- function(object, which = NULL, ...) {
   }, 0)
   df <- found$uncertainty$n_fitted + length(measured)
   structure(sum(densities), df = df, nobs = nobs(object), class = "logLik")
+}
+
+#' @rdname summary.nsgp_ode
+#' @export
+sigma.nsgp_ode <- function(object, which = NULL, ...) {
+  rlang::check_dots_empty()
+  sigmas <- open_system(object, which)$uncertainty$sigma
+  stats::setNames(sigmas, object$states$name)[object$states$is_measured]
+}
+
+#' @rdname summary.nsgp_ode
+#' @export
+df.residual.nsgp_ode <- function(object, which = NULL, ...) {
+  rlang::check_dots_empty()
+  open_system(object, which)$uncertainty$df
 }
 
 #' @rdname summary.nsgp_ode

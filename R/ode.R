@@ -15,8 +15,8 @@
 #' shared or has a value for each series, whichever gives the shorter description.
 #'
 #' The noise of a state is `"constant"`, or `"relative"`: in proportion to the state, with a floor
-#' where that nears zero. If consecutive residuals are correlated, the choice and the intervals
-#' count the measurements as fewer.
+#' where that nears zero. If consecutive residuals are correlated, a system is judged by what is new
+#' in each, so that a random walk gets no law, and the intervals are widened.
 #'
 #' @section What you know:
 #' `template` is a named list with a one-sided formula for any of the states, written as in
@@ -44,16 +44,19 @@
 #' Each system is then fitted by multiple shooting: on short pieces of the series, each from its own
 #' initial state, and then on ever longer ones. Terms are added, dropped and swapped on the
 #' likelihood of the paths, under the score of [nsgp()]. A term is paid for once, however many
-#' equations use it, and so is a coefficient that they share. That is how conservation is found.
+#' equations use it, and so is a coefficient that they share. That is how conservation is found. A
+#' system pays more if its terms nearly cancel, if it blows up from a nearby state, or if a rate is
+#' infinite where a positive state is zero.
 #'
 #' If no one path can follow a series, as under chaos or random shocks, the fit keeps its pieces,
 #' and the print says so.
 #'
 #' @section Limits:
-#' There may be 10 states, 10 inputs and 30 named constants. A state needs 5 times. There are no
-#' delays, and no jumps such as repeated doses. Each integration has a bounded number of steps, so a
-#' very stiff system is not found: one whose fastest rate, times the length of a series, is over
-#' about 1,000, or 15,000 for a template without holes.
+#' There may be 10 states, 10 inputs and 30 named constants. A state needs 5 times. The search uses
+#' only measured states, and one state alone can only rise or fall. There are no delays, and no
+#' jumps such as repeated doses. Each integration has a bounded number of steps, so a very stiff
+#' system is not found: one whose fastest rate, times the length of a series, is over about 1,000,
+#' or 15,000 for a template without holes.
 #'
 #' @param formula The states on the left, as in `cbind(hare, lynx) ~ 1`, and any inputs on the
 #'   right. A computed state can have a name, as in `cbind(size = log(weight))`.

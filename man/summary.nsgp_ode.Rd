@@ -8,6 +8,8 @@
 \alias{tidy.nsgp_ode}
 \alias{glance.nsgp_ode}
 \alias{logLik.nsgp_ode}
+\alias{sigma.nsgp_ode}
+\alias{df.residual.nsgp_ode}
 \alias{nobs.nsgp_ode}
 \alias{fitted.nsgp_ode}
 \alias{residuals.nsgp_ode}
@@ -35,6 +37,10 @@
 
 \method{logLik}{nsgp_ode}(object, which = NULL, ...)
 
+\method{sigma}{nsgp_ode}(object, which = NULL, ...)
+
+\method{df.residual}{nsgp_ode}(object, which = NULL, ...)
+
 \method{nobs}{nsgp_ode}(object, ...)
 
 \method{fitted}{nsgp_ode}(object, which = NULL, ...)
@@ -60,7 +66,8 @@
 \itemize{
 \item \code{summary()}: a list that prints, with the \code{equations}, and data frames of the \code{constants} and
 the \code{initial} states.
-\item \code{coef()}, \code{confint()} and \code{vcov()}: as for any model.
+\item \code{coef()}, \code{confint()}, \code{vcov()} and \code{df.residual()}: as for any model.
+\item \code{sigma()}: the noise of each measured state, as a share of the state if it is relative.
 \item \code{tidy()}: a data frame of \code{term}, \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}. For the
 systems, it has a row for each equation: \code{which}, \code{state}, \code{rate}, \code{behind} and
 \code{forecast_error}.

@@ -36,7 +36,7 @@ run_dynamics <- function(system, noise, kept, seed) {
   found <- as.function(fit)
   fits <- mapply(path_r_squared, lapply(starts, solve_path, rates = found), truths)
   result <- data.frame(
-    system, noise, kept,
+    system, noise, kept, seed,
     held_out = is_held_out(system), reconstructed = fits[[1]], generalised = fits[[2]], cpu_s
   )
   structure(result, fit = fit)

@@ -37,32 +37,37 @@ bool is_finite_at_zero(const Data& data, const Form& form, const Fit& fit, std::
   });
 }
 
-// A series goes on for as long again, and is run again from either side of its start.
+// A series goes on for as long again, and is run again from starts around its own.
 double price_of_paths(const Data& data, Integrator& integrator, const Fit& fit, const Piece& series,
                       const std::vector<std::size_t>& unsafe) {
   const std::vector<double> numbers = values_of(fit.system, series.series);
-  const std::size_t last = series.end - 1;
-  std::vector<double> times(series.end - series.first);
-  for (std::size_t row = 0; row < times.size(); ++row)
-    times[row] = data.times[series.first + row] + data.duration(series);
-  std::vector<double> path(times.size() * data.states);
-  integrator.start({series.series, last, series.end}, &fit.path[last * data.states],
-                   numbers.data());
-  bool is_bounded = integrator.solve(times.data(), times.size(), path.data());
-  for (const std::size_t state : unsafe) {
-    for (std::size_t cell = state; cell < path.size(); cell += data.states) {
-      if (path[cell] < -1e-4 * data.scales[state]) return kTurnsNegative;
+  const auto price_from = [&](std::size_t row, const double* states) {
+    std::vector<double> times(series.end - series.first);
+    for (std::size_t place = 0; place < times.size(); ++place)
+      times[place] =
+          data.times[row] + (data.times[series.first + place] - data.times[series.first]);
+    std::vector<double> path(times.size() * data.states);
+    integrator.start({series.series, row, series.end}, states, numbers.data());
+    const bool is_bounded = integrator.solve(times.data(), times.size(), path.data());
+    for (const std::size_t state : unsafe) {
+      for (std::size_t cell = state; cell < path.size(); cell += data.states) {
+        if (path[cell] < -1e-4 * data.scales[state]) return kTurnsNegative;
+      }
     }
-  }
-  for (const double ratio : {kNearbyRatio, 1 / kNearbyRatio}) {
+    return is_bounded ? 0.0 : kBlowsUp;
+  };
+  double worst = price_from(series.end - 1, &fit.path[(series.end - 1) * data.states]);
+  // The states move up and down together, and then in turn.
+  for (std::size_t start = 0; start < (data.states > 1 ? 4 : 2); ++start) {
     std::vector<double> nearby(data.states);
-    for (std::size_t state = 0; state < data.states; ++state)
-      nearby[state] = ratio * fit.path[series.first * data.states + state];
-    integrator.start(series, nearby.data(), numbers.data());
-    is_bounded =
-        is_bounded && integrator.solve(&data.times[series.first], times.size(), path.data());
+    for (std::size_t state = 0; state < data.states; ++state) {
+      const bool is_up = (start + (start < 2 ? 0 : state)) % 2 == 0;
+      nearby[state] =
+          fit.path[series.first * data.states + state] * (is_up ? kNearbyRatio : 1 / kNearbyRatio);
+    }
+    worst = std::max(worst, price_from(series.first, nearby.data()));
   }
-  return is_bounded ? 0.0 : kBlowsUp;
+  return worst;
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ Specification for_systems(Specification spec, const Data& data, const Form& form
 
 Description::Description(const Data& data, const Form& form, Specification spec, double evidence)
     : data_(data),
+      evidence_(evidence),
       problem_(as_table(data.filled, data.times),
                for_systems(std::move(spec), data, form, evidence)),
       score_(problem_) {}
@@ -46,7 +47,8 @@ double Description::length(const Fit& fit, double error, const Pieces& pieces) c
   // As in the search for formulas, each number needs two measurements.
   const double left = data_.measurements - static_cast<double>(data_.series.size() * data_.states);
   if (!fit.system.terms.empty() && 2 * values > left) return kUnfit;
-  double price = score_.price(TermSum{}, measured) + numbers * of_number(error);
+  // The series' own values grow with the measurements, and so are discounted as those are.
+  double price = evidence_ * score_.price(TermSum{}, measured) + numbers * of_number(error);
   for (const double importance : fit.importances)
     price += of_number(error, importance) - of_number(error);
   std::set<std::size_t> filled;

@@ -28,6 +28,7 @@ class Description {
 
  private:
   const Data& data_;
+  double evidence_;
   Problem problem_;
   Score score_;
 };

@@ -105,6 +105,29 @@ void expand_term(const Tree& term, const OpSet& operators, std::vector<Tree>& ou
   }
 }
 
+// Far from 0, the frequency in sin(w * x) would be bent to give the phase, so that gets its own
+// number.
+Tree with_phases(Tree term, const Data& data) {
+  for (std::size_t root = term.size(); root-- > 0;) {
+    if (!is_periodic(term[root].op) || term[root].length != 4 || term[root - 1].op != Op::kMultiply)
+      continue;
+    const std::size_t place = is_free(term[root - 2]) ? root - 3 : root - 2;
+    const Node frequency = term[place == root - 2 ? root - 3 : root - 2];
+    if (!is_free(frequency) || term[place].op != Op::kVariable) continue;
+    const std::vector<double>& values = data.filled[term[place].variable];
+    const auto [low, high] = std::minmax_element(values.begin(), values.end());
+    if (std::max(*low, -*high) < (*high - *low) / 2) continue;
+    const double period = 2 * kPi / frequency.value;
+    Tree shifted{term[place]};
+    push_constant(shifted, period * std::round(*low / period));
+    push_op(shifted, Op::kSubtract);
+    Tree whole;
+    splice(whole, term, place, shifted, shifted.size() - 1);
+    term = std::move(whole);
+  }
+  return term;
+}
+
 }  // namespace
 
 std::vector<Tree> evolved_terms(const Context& at, const Fit& fit, const Pieces& pieces,
@@ -132,6 +155,7 @@ std::vector<Tree> evolved_terms(const Context& at, const Fit& fit, const Pieces&
       for (Node& node : term) {
         if (node.op == Op::kVariable) node.variable = at.form.holes[hole].columns[node.variable];
       }
+      term = with_phases(std::move(term), at.data);
       const std::size_t inner = std::count_if(term.begin(), term.end(), is_free);
       if (inner < kWidestBlock && seen.insert(structure_of(term)).second)
         terms.push_back(std::move(term));

@@ -19,7 +19,12 @@ Tree column_tree(std::size_t column) {
   return tree;
 }
 
-Tree number_tree(double value) { return {{value, 0, 1, Op::kConstant, false}}; }
+Tree number_tree(double value) {
+  Tree tree;
+  push_constant(tree, value);
+  return tree;
+}
+
 Tree fixed_tree(double value) { return {fixed_constant(value)}; }
 
 Tree applied(Op op, Tree left, const Tree& right = {}) {

@@ -16,6 +16,9 @@ constexpr double kRelativePrice = 2.0;
 constexpr double kFloorPrice = 1.0;
 constexpr double kCorrelationPrice = 2.0;
 constexpr int kCorrelationsTried = 50;
+// However smooth the residuals, this many of them count, and this share.
+constexpr double kRowsInFull = 100.0;
+constexpr double kLeastEvidence = 0.1;
 
 double spread_at(double value, double floor) {
   return std::isinf(floor) ? 1.0 : std::hypot(value, floor);
@@ -106,6 +109,7 @@ class PooledCorrelation {
     total_ += squares > 0 ? pairs * products / squares : 0.0;
   }
   double value() const { return total_ > 2 * std::sqrt(pairs_) ? total_ / pairs_ : 0.0; }
+  double independent_share() const { return (1 - value()) / (1 + value()); }
 
  private:
   double pairs_ = 0.0;
@@ -148,11 +152,10 @@ Noise neutral_noise(const Data& data, const std::vector<NoiseKind>& kinds) {
 Noise likeliest_noise(const Data& data, const std::vector<NoiseKind>& kinds,
                       const std::vector<double>& path) {
   std::vector<double> floors(data.states, HUGE_VAL);
+  std::vector<double> gains(data.states);  // Of relative noise, where there is a choice.
   for (std::size_t state = 0; state < data.states; ++state) {
     if (kinds[state] == NoiseKind::kConstant || !data.is_measured[state]) continue;
-    double least = kinds[state] == NoiseKind::kAuto
-                       ? noise_nats(data, path, state, HUGE_VAL) - kRelativePrice
-                       : HUGE_VAL;
+    double least = HUGE_VAL;
     for (const double share : kFloors) {
       const double floor = share * data.scales[state];
       const double nats =
@@ -162,6 +165,14 @@ Noise likeliest_noise(const Data& data, const std::vector<NoiseKind>& kinds,
         floors[state] = floor;
       }
     }
+    if (kinds[state] == NoiseKind::kAuto)
+      gains[state] = noise_nats(data, path, state, HUGE_VAL) - least;
+  }
+  // States that were measured together mostly have one kind, so an exception has a price.
+  const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+  const double needed = total > kRelativePrice ? -kRelativePrice : kRelativePrice;
+  for (std::size_t state = 0; state < data.states; ++state) {
+    if (kinds[state] == NoiseKind::kAuto && !(gains[state] > needed)) floors[state] = HUGE_VAL;
   }
   return {data, path, floors};
 }
@@ -184,7 +195,12 @@ Autoregression autoregression_of(const Data& data, const Noise& noise,
     }
     of_innovations.add(residuals.by_series);
   }
-  return {of_residuals.value(), std::exp(-2 * gain / data.measurements), of_innovations.value()};
+  // Correlation shows a missing cause, which more rows would only let further terms mimic.
+  const double evidence =
+      std::min(of_innovations.independent_share(),
+               std::max(of_residuals.independent_share(), kRowsInFull / data.measurements));
+  return {of_residuals.value(), std::exp(-2 * gain / data.measurements),
+          std::max(evidence, kLeastEvidence)};
 }
 
 }  // namespace legible::ode

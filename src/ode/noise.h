@@ -34,7 +34,7 @@ Noise likeliest_noise(const Data& data, const std::vector<NoiseKind>& kinds,
 struct Autoregression {
   double correlation = 0.0;  // Of each residual with the next.
   double error_share = 1.0;  // The error of the innovations, price included, over the residuals'.
-  double leftover = 0.0;     // The correlation of each innovation with the next.
+  double evidence = 1.0;     // The share of the innovations that should count in a choice.
 };
 
 Autoregression autoregression_of(const Data& data, const Noise& noise,

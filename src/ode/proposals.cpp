@@ -91,11 +91,13 @@ class HoleRegression {
   }
 
   // Inner numbers move only to first order, so the best curves are offered again where they went.
-  std::vector<Replacement> solve(const Linearisation& linearisation, double measurements,
+  std::vector<Replacement> solve(const Linearisation& linearisation, const Context& at,
                                  double& work) {
+    const double measurements = at.data.measurements;
     for (int round = 0; round < kRoundsOfCurves; ++round) {
       const std::vector<Replacement> found =
           regress(linearisation, measurements, kCurvesOfSize, HUGE_VAL, work);
+      if (at.cancellation.requested()) return {};
       keep_plain_shapes();
       std::unordered_set<std::uint64_t> seen;
       for (const Replacement& replacement : found) {
@@ -247,7 +249,7 @@ std::vector<Proposal> propose_terms(const Context& at, const Fit& fit, const Pie
   std::vector<double> works(libraries.size());
   workers.for_each(libraries.size(), at.cancellation, [&](std::size_t hole, std::size_t) {
     found[hole] = HoleRegression(untied, hole, libraries[hole], description)
-                      .solve(linearisation, at.data.measurements, works[hole]);
+                      .solve(linearisation, at, works[hole]);
   });
   work = std::accumulate(works.begin(), works.end(), work);
   std::vector<Proposal> proposals = assemble(found, untied, about);

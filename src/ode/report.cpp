@@ -91,8 +91,16 @@ void finish(const Context& at, const Pieces& pieces, Reported& out) {
   if (out.fit.is_exact()) round_numbers(shooter, out.fit, pieces);
   out.information = shooter.information();
   out.forecast = forecast_of(at, out.fit, pieces);
+  bool hides_negatives = false;
+  for (std::size_t cell = 0; cell < out.fit.path.size(); ++cell) {
+    const std::size_t state = cell % at.data.states;
+    hides_negatives = hides_negatives || (!at.data.is_measured[state] &&
+                                          out.fit.path[cell] < -1e-6 * at.data.scales[state]);
+  }
   for (std::size_t state = 0; state < at.data.states; ++state) {
-    out.stays_positive.push_back(at.data.positivity[state] != Positivity::kNone &&
+    const bool is_amount = at.data.positivity[state] != Positivity::kNone ||
+                           (!at.data.is_measured[state] && !hides_negatives);
+    out.stays_positive.push_back(is_amount &&
                                  stays_positive(at.data, at.form, out.fit.system, state));
   }
   write_for_reading(at, out);
@@ -130,6 +138,12 @@ std::vector<Reported> report_systems(const Task& task, Findings& findings, Worke
     return one.rates.empty() || one.length == kUnfit;
   };
   systems.erase(std::remove_if(systems.begin(), systems.end(), is_lost), systems.end());
+  // One system can be written in two ways.
+  const auto are_same = [](const Reported& a, const Reported& b) {
+    return a.differs.size() == b.differs.size() && !a.fit.is_exact() &&
+           std::abs(a.fit.error / b.fit.error - 1) < 1e-7;
+  };
+  systems.erase(std::unique(systems.begin(), systems.end(), are_same), systems.end());
   return systems;
 }
 

@@ -28,10 +28,11 @@ constexpr int kStepsOfWarmUp = 6;
 // In nats behind the best: a system is worth fitting, and worth changing.
 constexpr double kWorthFitting = 12.0;
 constexpr double kWorthChanging = 10.0;
-// However smooth the innovations, this share of them counts in the choice.
-constexpr double kLeastEvidence = 0.1;
 // Restarts within a series must divide the error by this much.
 constexpr double kGainOfRestarts = 4.0;
+// They must also do this much better than drift, whose steps have at least twice the noise's
+// variance if there is a law.
+constexpr double kGainOnDrift = 1.6;
 
 struct Entry {
   Fit fit;
@@ -91,6 +92,7 @@ class Search {
   void evolve(std::size_t level);
   std::size_t best_level() const;
   double allow_correlation();
+  bool is_like_drift(std::size_t level) const;
   double error_share(const Fit& fit) const {
     return allows_correlation_ ? autoregression_of(at_.data, noise_, fit.path).error_share : 1.0;
   }
@@ -301,9 +303,14 @@ void Search::evolve(std::size_t level) {
     for (const Use& use : term.uses) numbers[use.hole] += 1 + term.inner.size();
   }
   std::vector<std::size_t> holes;
-  const std::size_t enough = misfits(best) ? 3 : best.error < 1e-6 ? 4 : 5;
+  const bool has_pattern = misfits(best);
+  const std::size_t enough = has_pattern ? 3 : best.error < 1e-6 ? 4 : 5;
   for (std::size_t hole = 0; hole < numbers.size(); ++hole) {
-    if (numbers[hole] >= enough) holes.push_back(hole);
+    // An input may act through a wave, of which no term in the library catches anything.
+    const std::vector<std::size_t>& columns = at_.form.holes[hole].columns;
+    const bool has_input = std::any_of(columns.begin(), columns.end(),
+                                       [&](std::size_t one) { return one >= at_.data.states; });
+    if (numbers[hole] >= enough || (has_pattern && has_input)) holes.push_back(hole);
   }
   if (holes.empty()) return;
   workers_.for_each(holes.size(), at_.cancellation, [&](std::size_t index, std::size_t) {
@@ -320,8 +327,8 @@ std::size_t Search::best_level() const {
   for (std::size_t level = best; level-- > 0;) {
     const std::vector<Entry>& pool = levels_[level].pool;
     if (pool.empty()) continue;
-    const bool may_restart = whole.empty() || kGainOfRestarts * scored_error(pool.front().fit) <
-                                                  scored_error(whole.front().fit);
+    const bool may_restart =
+        whole.empty() || kGainOfRestarts * pool.front().fit.error < whole.front().fit.error;
     if (may_restart && levels_[level].least() < levels_[best].least()) best = level;
   }
   return best;
@@ -334,9 +341,8 @@ double Search::allow_correlation() {
   const std::vector<Entry>& pool = levels_[best_level()].pool;
   if (pool.empty()) return 1.0;
   const Fit& leader = pool.front().fit;
-  const double leftover =
-      leader.is_exact() ? 0.0 : autoregression_of(at_.data, noise_, leader.path).leftover;
-  const double evidence = std::max(kLeastEvidence, (1 - leftover) / (1 + leftover));
+  const double evidence =
+      leader.is_exact() ? 1.0 : autoregression_of(at_.data, noise_, leader.path).evidence;
   description_.emplace(task_.data, task_.form, task_.spec, evidence);
   allows_correlation_ = true;
   for (std::size_t level = 0; level < levels_.size(); ++level) {
@@ -352,6 +358,15 @@ double Search::allow_correlation() {
   return evidence;
 }
 
+// Enough restarts follow any random walk.
+bool Search::is_like_drift(std::size_t level) const {
+  if (libraries_.empty() || unfilled_.empty()) return false;
+  double work = 0.0;
+  const Entry drift = fitted(levels_.size() - 1, unfilled_.front(), kUnfit, work);
+  return drift.length < kUnfit &&
+         scored_error(drift.fit) < kGainOnDrift * scored_error(levels_[level].pool.front().fit);
+}
+
 Findings Search::run() {
   const std::size_t last = levels_.size() - 1;
   for (std::size_t level = 0; level <= last; ++level) {
@@ -365,13 +380,14 @@ Findings Search::run() {
   // A system that was found with restarts may do without them.
   for (std::size_t level = best_level(); level < last; ++level) refit(level, level + 1);
   renew_noise(best_level());
+  std::size_t level = best_level();
   const double evidence = allow_correlation();
+  if (level < last && is_like_drift(level)) level = last;
   for (const double share : {0.08, 0.02}) {
-    if (!libraries_.empty()) fit_batch(last, unfilled_, kUnfit);
-    explore(best_level(), share, 2);
-    renew_noise(best_level());
+    if (!libraries_.empty()) fit_batch(level, unfilled_, kUnfit);
+    explore(level, share, 2);
+    renew_noise(level);
   }
-  const std::size_t level = best_level();
   Findings findings{{}, pieces_[level], noise_, {}, evidence};
   for (Entry& entry : levels_[level].pool) findings.fits.push_back(std::move(entry.fit));
   if (libraries_.empty() && !optima_.empty())

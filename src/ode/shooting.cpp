@@ -14,6 +14,7 @@ namespace {
 constexpr double kLeastFall = 0.02;
 constexpr double kLeastPreciseFall = 1e-8;
 constexpr double kLeastDamping = 1e-13;
+constexpr double kSdPerMad = 1.48;
 constexpr std::size_t kFewSteps = 80;  // Of the integrator, for one piece.
 
 // Within a factor of 5, so that it keeps its sign.
@@ -281,15 +282,21 @@ void Shooter::store_precisions(Fit& fit) {
     fit.importances.push_back(unit * equations_.shared_pivot(own_.size(), shared) *
                               std::pow(present_.numbers[shared_[shared]], 2));
   }
-  const Table rows = as_table({}, std::vector<double>(at_.data.series.size()));
+  // As under a Cauchy distribution, a wild value costs much, but does not make the others dearer.
+  const std::size_t series = at_.data.series.size();
+  const std::vector<double> medians = typical_values(present_.numbers, series);
+  std::vector<double> distances = present_.numbers;
+  for (std::size_t cell = 0; cell < distances.size(); ++cell)
+    distances[cell] = std::abs(distances[cell] - medians[cell % numbers_]);
+  const std::vector<double> usual = typical_values(distances, series);
   fit.spreads.assign(own_.size(), {});
   for (std::size_t own = 0; own < own_.size(); ++own) {
-    std::vector<double> values;
-    for (const WeightedRow& row : rows.rows)
-      values.push_back(present_.numbers[row.index * numbers_ + own_[own]]);
-    const double sd = summarise({values.data()}, rows.rows).sd;
-    for (const WeightedRow& row : rows.rows)
-      fit.spreads[own].push_back(unit * sd * sd * equations_.pivot(row.index, own));
+    for (std::size_t one = 0; one < series; ++one) {
+      const double sd = kSdPerMad * usual[own_[own]];
+      const double distance = distances[one * numbers_ + own_[own]];
+      const double spread = sd > 0 ? std::max(sd, distance * distance / (2 * sd)) : distance;
+      fit.spreads[own].push_back(unit * spread * spread * equations_.pivot(one, own));
+    }
   }
 }
 

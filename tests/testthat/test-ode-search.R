@@ -187,3 +187,31 @@ test_that("a peak in one state is said to need more", {
   fit <- nsgp_ode(conc ~ 1, Theoph[Theoph$Subject %in% 1:4, ], "Time", "Subject", threads = 1)
   expect_match(printed_text(fit), "rises and falls")
 })
+
+test_that("a season has its true period, however far the time is from zero", {
+  skip_on_cran()
+  set.seed(19)
+  times <- seq(2000, 2006, by = 1 / 12)
+  data <- data.frame(t = times, x = 3 * sin(2 * pi * times + 1) + stats::rnorm(73, sd = 0.2))
+  fit <- nsgp_ode(x ~ t, data, time = "t", threads = 1)
+  expect_equal(predict(fit, times = 2020.1)$x, 3 * sin(0.2 * pi + 1), tolerance = 0.1)
+})
+
+test_that("a forecast that is worse than the last value is said to be", {
+  fit <- nsgp_ode(x ~ 1, logistic_growth(times = 0:15), time = "t", template = ~ r * x)
+  expect_match(printed_text(fit), "do not trust it beyond the data")
+})
+
+test_that("random shocks to a cycle leave its law, fitted in pieces", {
+  skip_on_cran()
+  set.seed(20)
+  step <- function(x, ...) {
+    x * exp(0.02 * c(1.5 - 0.8 * x[2], 0.25 * x[1] - 1.1) + stats::rnorm(2, sd = 0.012))
+  }
+  path <- do.call(rbind, Reduce(step, 1:2400, c(x = 6, y = 1), accumulate = TRUE))
+  data <- data.frame(t = 0.02 * (0:2400), path)[seq(1, 2400, by = 15), ]
+  quick <- nsgp_control(generations = 300)
+  fit <- nsgp_ode(cbind(x, y) ~ 1, data, time = "t", control = quick, threads = 1)
+  expect_equal(as.function(fit)(0, c(x = 6, y = 1))[[1]], c(4.2, 0.4), tolerance = 0.1)
+  expect_match(printed_text(fit), "restarts")
+})

@@ -9,6 +9,8 @@ test_that("a known system has the estimates, errors and likelihood of its soluti
   expect_equal(coef(fit), coef(solved)[1:2], tolerance = 1e-5)
   expect_equal(vcov(fit), vcov(solved)[1:2, 1:2], tolerance = 1e-4)
   expect_equal(summary(fit)$initial$std.error, sqrt(vcov(solved)[3, 3]), tolerance = 1e-4)
+  expect_equal(sigma(fit), c(x = sigma(solved)), tolerance = 1e-5)
+  expect_equal(df.residual(fit), df.residual(solved))
   expect_equal(stats::AIC(fit), stats::AIC(solved), tolerance = 1e-6)
   half <- stats::qt(0.95, 22) * sqrt(vcov(solved)[2, 2])
   expect_equal(confint(fit, "K", 0.9)[1, ], coef(solved)[["K"]] + c(-half, half),
@@ -91,6 +93,10 @@ test_that("an epidemic is fitted from its infected alone", {
   fit <- nsgp_ode(i ~ 1, epidemic(0.02)[c("t", "i")], time = "t", template = known)
   expect_equal(coef(fit), c(beta = 0.6, gamma = 0.2), tolerance = 0.03)
   expect_equal(fitted(fit)[[1, "s"]], 0.97, tolerance = 0.05)
+  rough <- nsgp_ode(i ~ 1, epidemic(0.4, seq(0, 18, by = 2))[c("t", "i")], "t", template = known)
+  band <- predict(rough, times = 40, interval = "confidence", level = 0.999)
+  expect_gt(band$s_upper, 2 * band$s)
+  expect_identical(band$s_lower, 0)
 })
 
 test_that("limits, fixed constants and the time are read from a template", {
