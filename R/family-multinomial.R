@@ -111,15 +111,12 @@ multinomial_linear <- function(x, rows) {
   )
 }
 
-# A model that gives a class less than this log of a chance has all but separated it. Its error on
-# unseen rows then depends on where the fit happens to stop.
+# A model has all but separated a class if it gives many rows, or one of that class that is left
+# out, less than this log of a chance. Its error on unseen rows then depends on where the fit stops.
 separating_log_chance <- -30
 
 # As left_out_predictor(). A row has one leverage, the total over its classes.
 multinomial_left_out <- function(rows, x, family) {
-  if (min(log_softmax(rows$eta)) < separating_log_chance) {
-    return(NA * rows$eta)
-  }
   slopes <- multinomial_linear(x, rows)$slopes(rows)
   of <- attr(slopes, "of")
   found <- multinomial_information(rows, slopes)
@@ -131,7 +128,11 @@ multinomial_left_out <- function(rows, x, family) {
   leverages <- weights * rowSums((own - shared %*% found$covariance) * shared)
   moves <- (rowsum(found$scores() * weights, unit) %*% found$covariance)[unit, , drop = FALSE]
   is_of_class <- outer(of, seq_along(rows$levels), `==`)
-  rows$eta - (slopes * moves) %*% is_of_class / pmax(1 - leverages, 1e-3)
+  eta <- rows$eta - (slopes * moves) %*% is_of_class / pmax(1 - leverages, 1e-3)
+  is_ruled_out <- function(eta) log_softmax(eta) < separating_log_chance
+  is_separated <- mean(rowSums(is_ruled_out(rows$eta)) > 0) > 0.05 ||
+    any(is_ruled_out(eta)[cbind(seq_along(rows$y), rows$y + 1)])
+  if (isFALSE(is_separated)) eta else NA * eta
 }
 
 class_scores <- function(fit, member, eta, request, call) {

@@ -24,6 +24,8 @@ inline Prices prices_for(const Family& family, double observations) {
   for (double* price : {&prices.product, &prices.curve, &prices.hinge, &prices.step}) {
     *price += std::max(rebate - prices.rebate, 0.0);
   }
+  // A high power would stand in for a hinge.
+  prices.power_beyond_cube *= 3;
   prices.any_sum = kAnySum;
   prices.rebate = rebate;
   return prices;

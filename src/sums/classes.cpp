@@ -318,8 +318,12 @@ void offer_terms_of_class(const Design& design, std::size_t of, const std::vecto
   own.target = own.final_target =
       choose_target(own.spec.family, own.sample, own.sample, own.spec.instruction_set);
   const Design conditional(own, workers);
-  const std::vector<Sum> sums =
-      select_terms(conditional, short_terms(conditional, evolved), false, workers, cancellation);
+  std::vector<Term> suggested;
+  for (Term& term : short_terms(conditional, evolved)) {
+    // Its parts would be tied together in every class.
+    if (!is_sum(term.factors.front().tree.back().op)) suggested.push_back(std::move(term));
+  }
+  const std::vector<Sum> sums = select_terms(conditional, suggested, false, workers, cancellation);
   double shortest = kUnfit;
   for (const Sum& sum : sums) shortest = std::min(shortest, sum.description);
   std::set<std::uint64_t> seen;
