@@ -1,6 +1,7 @@
 #include "awe/pool/builder.h"
 
 #include <algorithm>
+#include <array>
 
 #include "awe/pool/rows_of_rules.h"
 
@@ -50,8 +51,19 @@ std::vector<DrawnRow> draw_rows(const Sample& sample, std::size_t rows, std::siz
 void count_sample(Pool& pool, const Sample& sample, std::size_t rows, Job& job) {
   const std::size_t width = pool.outcome.width();
   pool.stats.assign(pool.size() * width, 0.0);
+  // Sums for two classes fit in one register, so no row waits for the last one's store.
+  using Pair = std::array<double, 2>;
+  std::vector<Pair> pairs(pool.outcome.classes == 2 ? rows : 0, Pair{});
+  for (std::size_t row = 0; row < pairs.size(); ++row)
+    pairs[row][sample.place(row)] = sample.weight(row);
   visit_rows_of_rules(pool, sample, rows, job, [&](int rule, Span<int> meeting) {
     double* const stats = &pool.stats[rule * width];
+    if (!pairs.empty()) {
+      Pair sums{};
+      for (const int row : meeting) sums = {sums[0] + pairs[row][0], sums[1] + pairs[row][1]};
+      std::copy(sums.begin(), sums.end(), stats);
+      return;
+    }
     if (!pool.outcome.regression()) {
       for (const int row : meeting) stats[sample.place(row)] += sample.weight(row);
       return;

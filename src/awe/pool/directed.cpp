@@ -34,8 +34,16 @@ std::vector<double> mean_shares(const Pool& pool, const Examples& examples) {
 // Grows a randomised monotone tree, level by level, and adds its rules to a pool.
 class PartitionGrower {
  public:
-  PartitionGrower(const Sample& sample, const Directions& directions, PoolBuilder& builder)
-      : sample_(sample), directions_(directions), builder_(builder) {}
+  PartitionGrower(const Sample& sample, std::size_t rows, const Directions& directions,
+                  PoolBuilder& builder)
+      : sample_(sample), directions_(directions), builder_(builder), columns_(directions.size()) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      row_sums_.push_back({sample.weight(row), sample.weight(row) * sample.target(row, 0)});
+      for (std::size_t j = 0; j < directions.size(); ++j) {
+        if (directions[j] != 0) columns_[j].push_back(sample.row(row)[j]);
+      }
+    }
+  }
 
   MonotonePartition grow(int root, Span<int> rows, double min_rows, Random& random) {
     rows_.assign(rows.begin(), rows.end());
@@ -76,8 +84,8 @@ class PartitionGrower {
   };
 
   void add_row(int row, Sums& sums) const {
-    sums.count += sample_.weight(row);
-    sums.sum += sample_.weight(row) * sample_.target(row, 0);
+    sums.count += row_sums_[row].count;
+    sums.sum += row_sums_[row].sum;
   }
 
   MonotonePartition::Division division_at(std::size_t node, int feature, int cut) const {
@@ -90,7 +98,7 @@ class PartitionGrower {
     if (directions_[feature] == 0 || range.test != Test::kRange) return;
     bins_.assign(sample_.bins(feature) + 1, {});
     for (std::size_t at = nodes_[node].first; at < nodes_[node].last; ++at)
-      add_row(rows_[at], bins_[sample_.row(rows_[at])[feature]]);
+      add_row(rows_[at], bins_[columns_[feature][rows_[at]]]);
     const Sums all = nodes_[node].sums;
     std::vector<std::pair<int, Sums>> cuts;
     Sums below;
@@ -118,7 +126,7 @@ class PartitionGrower {
                                      MonotoneLeaves& leaves) {
     const Node parent = nodes_[node];
     const int feature = choice.range.feature;
-    const auto is_below = [&](int row) { return sample_.row(row)[feature] <= choice.cut; };
+    const auto is_below = [&](int row) { return columns_[feature][row] <= choice.cut; };
     const auto middle = static_cast<std::size_t>(
         std::partition(rows_.data() + parent.first, rows_.data() + parent.last, is_below) -
         rows_.data());
@@ -139,6 +147,8 @@ class PartitionGrower {
   const Sample& sample_;
   const Directions& directions_;
   PoolBuilder& builder_;
+  std::vector<std::vector<Bin>> columns_;  // Of the directed features.
+  std::vector<Sums> row_sums_;
   double min_rows_ = 0.0;
   std::vector<int> rows_;
   std::vector<Node> nodes_;
@@ -251,7 +261,7 @@ DirectedPool impose_directions(const Pool& free, const Examples& examples, const
   for (std::size_t rule = 1; rule < roots.size(); ++rule)
     builder.add(roots.parent[rule], roots.conditions[roots.condition[rule]]);
   DirectedPool directed;
-  PartitionGrower grower(sample, settings.directions, builder);
+  PartitionGrower grower(sample, rows, settings.directions, builder);
   visit_rows_of_rules(roots, sample, rows, job, [&](int root, Span<int> meeting) {
     const GroupPlan& plan = plans[places[root]];
     Random random(root, 4);

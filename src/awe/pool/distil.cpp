@@ -147,18 +147,25 @@ Examples::Examples(const Sample& sample, const Teacher& teacher, std::size_t wan
 void Examples::match(const Pool& pool, Job& job) {
   constexpr std::size_t kRows = BlockMatcher::kRows;
   const BlockMatcher matcher(pool, features);
+  std::vector<int> weighted;
+  for (int rule = 0; rule < static_cast<int>(pool.size()); ++rule) {
+    if (pool.weight[rule] != 0.0) weighted.push_back(rule);
+  }
   met.assign(size(), {});
-  job.for_each((size() + kRows - 1) / kRows, [&](std::size_t block, std::size_t) {
+  std::vector<std::array<std::vector<int>, kRows>> scratches(job.threads());
+  job.for_each((size() + kRows - 1) / kRows, [&](std::size_t block, std::size_t worker) {
     const std::size_t first = block * kRows;
     const std::size_t rows = std::min(kRows, size() - first);
     std::vector<double> values;
     append_values({bins.data() + first * features, rows * features}, values);
     std::vector<BlockMatcher::Mask> masks;
     matcher.match(values, rows, masks);
-    for (int rule = 0; rule < static_cast<int>(pool.size()); ++rule) {
-      if (pool.weight[rule] == 0.0) continue;
-      BlockMatcher::for_each_row(masks[rule],
-                                 [&](std::size_t offset) { met[first + offset].push_back(rule); });
+    auto& lists = scratches[worker];
+    for (const int rule : weighted)
+      BlockMatcher::for_each_row(masks[rule], [&](std::size_t at) { lists[at].push_back(rule); });
+    for (std::size_t at = 0; at < rows; ++at) {
+      met[first + at] = lists[at];
+      lists[at].clear();
     }
   });
 }
