@@ -105,13 +105,30 @@ refuse_if_directed <- function(fit, name, new, call) {
 }
 
 describe_directions <- function(fit) {
-  named <- function(sign) toString(names(fit$directions)[fit$directions == sign])
-  parts <- c(paste("never falls as", named(1), "rise"), paste("never rises as", named(-1), "rise"))
-  counts <- c(sum(fit$directions > 0), sum(fit$directions < 0))
+  signs <- fit$directions
+  parts <- c(
+    if (any(signs > 0)) paste("never falls as", with_or(names(signs)[signs > 0]), "rises"),
+    if (any(signs < 0)) paste("never rises as", with_or(names(signs)[signs < 0]), "rises")
+  )
   classes <- aweml_classes(fit)
   subject <- if (is.null(classes)) "the prediction" else sprintf("P(%s)", quote_level(classes[2]))
-  parts <- paste0(parts, ifelse(counts == 1, "s", ""))[counts > 0]
-  paste(subject, paste(parts, collapse = ", and "))
+  rules <- which(fit$pool$weight > 0)[-1]
+  used <- term_names(aweml_terms(fit))[fit$pool$feature[conditions_of_rules(rules, fit$pool)] + 1L]
+  unused <- setdiff(names(signs), used)
+  paste0(
+    subject, " ", paste(parts, collapse = ", and "),
+    if (length(unused) > 0) paste("; no rule uses", with_or(unused))
+  )
+}
+
+# The conditions (from 1) on the way to any of these `rules`.
+conditions_of_rules <- function(rules, pool) {
+  found <- integer()
+  while (length(rules) > 0) {
+    found <- union(found, pool$condition[rules] + 1L)
+    rules <- setdiff(pool$parent[rules] + 1L, 1L)
+  }
+  found
 }
 
 has_aweml_directions <- function(fit) {

@@ -23,9 +23,28 @@ feature_reasons <- function(fit, x, adverse, run, call = caller_env()) {
   shares <- shares_with_ratios(fit, x, rep(adverse$column - 1L, nrow(x)), run, call)
   shares <- shares[, shares[2, ] > 0 & adverse$sign * shares[6, ] > 0, drop = FALSE]
   strongest <- shares[if (adverse$sign > 0) 8 else 9, ]
+  conditions <- adverse_conditions(fit, adverse)
   wanted <- unique(strongest)
-  words <- condition_words(fit, aweml_conditions(fit), wanted)[match(strongest, wanted)]
-  list(row = shares[1, ], words = words, push = abs(shares[6, ]))
+  words <- condition_words(fit, conditions, wanted)[match(strongest, wanted)]
+  list(row = shares[1, ], words = words, push = abs(shares[6, ]) * conditions$adverse[strongest])
+}
+
+# The fit's conditions, without the bounds that a direction says are in a row's favour. One that
+# has no other bound is not `adverse`.
+adverse_conditions <- function(fit, adverse) {
+  conditions <- aweml_conditions(fit)
+  terms <- feature_terms(fit)
+  towards <- if (is.null(aweml_classes(fit))) adverse$sign else 2 * adverse$column - 3
+  side <- towards * term_directions(terms, fit$directions)[conditions$feature]
+  conditions$lower[side < 0] <- -Inf
+  conditions$upper[side > 0] <- Inf
+  conditions$adverse <- side == 0 | conditions$test == pool_tests[["missing"]] |
+    is.finite(conditions$lower) | is.finite(conditions$upper)
+  for (j in which(side != 0 & conditions$test == pool_tests[["among"]])) {
+    best <- if (side[j] > 0) 1 else length(terms[[conditions$feature[j]]]$levels)
+    conditions$adverse[j] <- !best %in% conditions$values[[j]]
+  }
+  conditions
 }
 
 met_reasons <- function(fit, x, adverse, call = caller_env()) {
@@ -43,9 +62,13 @@ rulebook_reasons <- function(fit, adverse = NULL, call = caller_env()) {
   entries <- rulebook_entries(fit)
   values <- entries$values[, adverse$column]
   push <- adverse$sign * entries$weight * (values - values[1])
+  conditions <- adverse_conditions(fit, adverse)
+  members <- lapply(seq_along(push), function(r) {
+    intersect(entries$members[, r], which(conditions$adverse))
+  })
+  push[lengths(members) == 0] <- 0
   entry <- utils::head(order(-push), sum(push > 0))
-  conditions <- aweml_conditions(fit)
-  members <- lapply(entry, function(r) stats::na.omit(entries$members[, r]))
+  members <- members[entry]
   words <- vapply(members, function(own) {
     paste(condition_words(fit, conditions, own), collapse = " and ")
   }, "")
@@ -81,9 +104,12 @@ set_words <- function(values, term) {
   if (is.null(term$levels)) {
     return(format_cut(values, term))
   }
-  levels <- term$levels[present_codes(values, term)]
-  last <- length(levels)
-  if (last == 1) levels else paste(toString(levels[-last]), "or", levels[last])
+  with_or(term$levels[present_codes(values, term)])
+}
+
+with_or <- function(words) {
+  last <- length(words)
+  if (last == 1) words else paste(toString(words[-last]), "or", words[last])
 }
 
 # Whether each row of the features `x` meets each rule. `members` is as for rule_labels().

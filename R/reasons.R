@@ -9,7 +9,8 @@
 #' | other [aweml()] fits | the strongest condition on a feature | the feature's contribution |
 #' | a formula | a feature that is high, low or at some level | the feature's contribution |
 #'
-#' Of a rulebook's rules on the same columns, only the first is given. For a rulebook or a formula,
+#' Of a rulebook's rules on the same columns, only the first is given. A bound that `increasing` or
+#' `decreasing` says is in the row's favour is left out. For a rulebook or a formula,
 #' [to_sql()] and [as.function()] give the same reasons with `type = "reasons"`.
 #'
 #' @param fit A fit from [aweml()] or [nsgp()].

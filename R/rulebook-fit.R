@@ -42,8 +42,15 @@ supported_size <- function(fitted, held) {
   which(losses <= least + min(0.004 * (losses[1] - least), 0.01 * least))[1] - 1L
 }
 
+# The number of rules at each size. The sizes that a partition skips repeat the one before.
+rulebook_sizes <- function(book) {
+  leaves <- vapply(book$partitions, function(one) sum(one$size + 1L), 0L)
+  lengths(book$rules) - 1L + if (is.null(book$partitions)) 0L else leaves
+}
+
 # The rules' weights must then be renewed.
 with_rulebook_size <- function(fit, size) {
+  size <- rulebook_sizes(fit$book)[size + 1]
   fit$book$size <- size
   fit["partitions"] <- list(fit$book$partitions[[size + 1]])
   fit

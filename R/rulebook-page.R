@@ -99,16 +99,19 @@ format_means <- function(means, digits = 4) {
   }
 }
 
-rulebook_note <- paste(
-  "A prediction is the weighted average of the baseline and of the rules that",
-  "a row meets. A missing value meets no condition but is.na(). \"New rows\" is",
-  "the value to expect there, with its interval; with many classes, of the rule's commonest."
-)
+rulebook_note <- function(fit) {
+  value <- if (length(aweml_classes(fit)) > 2) "share of its commonest class" else "value"
+  paste(
+    "A prediction is the weighted average of the baseline and of the rules that",
+    "a row meets. A missing value meets no condition but is.na(). A rule was chosen because its",
+    "rows stand out, so \"new rows\" gives the", value, "to expect in future."
+  )
+}
 
 cat_rulebook <- function(fit) {
   cat("\n")
   cat_aweml_columns(rulebook_cells(fit))
-  cat("", strwrap(rulebook_note, getOption("width")), sep = "\n")
+  cat("", strwrap(rulebook_note(fit), getOption("width")), sep = "\n")
 }
 
 #' @exportS3Method knitr::knit_print
@@ -119,7 +122,7 @@ knit_print.aweml <- function(x, ...) { # nolint: object_name_linter.
   }
   cells <- rulebook_cells(fit)
   note <- sprintf(
-    "A rulebook for %s. %s", fit$blueprint$outcome$name, rulebook_note
+    "A rulebook for %s. %s", fit$blueprint$outcome$name, rulebook_note(fit)
   )
   lines <- if (knitr::is_latex_output()) {
     raw_latex(c(latex_rulebook(cells), "", escape_latex(note)))

@@ -32,9 +32,8 @@
 #' weight stays too, unless its rule bounds a feature that has a direction.
 #'
 #' @param fit,x A fit from `aweml(method = "rulebook")`.
-#' @param rules The number of rules besides the baseline: one of those that
-#'   `front(fit)` lists. Rules that divide a feature with a direction come in
-#'   together, so there may be fewer.
+#' @param rules The most rules besides the baseline. `front(fit)` lists the sizes,
+#'   which skip some numbers where a feature has a direction.
 #' @param row.names,optional As in [as.data.frame()].
 #' @param ... Must be empty.
 #' @inheritParams aweml
@@ -97,10 +96,11 @@ rulebook_front <- function(fit, on = "training", call = caller_env()) {
     validation_mse = book$validation_mse, chosen = rules == book$size,
     validation_loss = book$validation_loss
   )
+  sizes <- pick_rows(sizes, which(rules == rulebook_sizes(book)))
   if (on == "training") {
     return(sizes)
   }
-  pick_rows(sizes, strict_front(sizes$validation_mse, rules))
+  pick_rows(sizes, strict_front(sizes$validation_mse, sizes$rules))
 }
 
 plot_rulebook_sizes <- function(fit, call = caller_env()) {

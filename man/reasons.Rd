@@ -55,7 +55,8 @@ a letter, such as \code{"Income is at most 100"}.
 }
 
 
-Of a rulebook's rules on the same columns, only the first is given. For a rulebook or a formula,
+Of a rulebook's rules on the same columns, only the first is given. A bound that \code{increasing} or
+\code{decreasing} says is in the row's favour is left out. For a rulebook or a formula,
 \code{\link[=to_sql]{to_sql()}} and \code{\link[=as.function]{as.function()}} give the same reasons with \code{type = "reasons"}.
 }
 \examples{

@@ -17,9 +17,8 @@ resize_rulebook(fit, rules, threads = NULL)
 
 \item{fit, x}{A fit from \code{aweml(method = "rulebook")}.}
 
-\item{rules}{The number of rules besides the baseline: one of those that
-\code{front(fit)} lists. Rules that divide a feature with a direction come in
-together, so there may be fewer.}
+\item{rules}{The most rules besides the baseline. \code{front(fit)} lists the sizes,
+which skip some numbers where a feature has a direction.}
 
 \item{threads}{The number of threads, which never changes the result. The default is the option
 \code{legible.threads}, or else at most 2.}

@@ -70,6 +70,27 @@ test_that("a rulebook's directed columns reach into the rules on others", {
   expect_lt(mean((predict(book, x[-(1:600), ]) - y[-(1:600)])^2), 2 * 0.5^2)
 })
 
+test_that("a reason never names a bound that is in the row's favour", {
+  data <- transform(directed_data(1, 400), y = y > 1)
+  for (method in c("bayes", "rulebook")) {
+    fit <- fit_directed(data, method)
+    against <- na.omit(unlist(reasons(fit, top = 5)))
+    expect_match(against, "down is at most", all = FALSE)
+    expect_no_match(against, "down is above|up is (above [0-9.]+ but )?at most|FALSE|grade is low")
+    against <- na.omit(unlist(reasons(fit, top = 5, adverse = "FALSE")))
+    expect_match(against, "down is above", all = FALSE)
+    expect_no_match(against, "up is above|down is (above [0-9.]+ but )?at most|TRUE|high")
+  }
+})
+
+test_that("a directed rulebook lists its true sizes, and names a direction that it does not use", {
+  book <- aweml(mpg ~ wt + qsec, mtcars, "rulebook", decreasing = c("wt", "qsec"))
+  sizes <- front(book)$rules
+  expect_false(1 %in% sizes)
+  for (size in sizes) expect_equal(nrow(as.data.frame(resize_rulebook(book, size))), size + 1)
+  expect_match(describe_directions(resize_rulebook(book, 2)), "wt or qsec rises; no rule uses qsec")
+})
+
 test_that("no rule says that a complete column is known", {
   for (method in c("bayes", "rulebook")) {
     fit <- aweml(Fertility ~ ., swiss, method, decreasing = c("Education", "Examination"))
