@@ -18,14 +18,6 @@ noise_importance <- function(data) {
   sum(features$importance[startsWith(features$feature, "noise_")])
 }
 
-coverage <- function(fit, data, level) {
-  if (is.factor(data$y)) {
-    return(NA_real_)
-  }
-  limits <- quietly(predict(fit, data$new_x, interval = "prediction", level = level))
-  mean(data$new_y >= limits[, "lwr"] & data$new_y <= limits[, "upr"])
-}
-
 # The mean prediction over the rate, for the commonest class that makes up 1 to 5% of the training
 # rows. The test rows hold too few of it, so every training row is predicted by cross-validation.
 rare_class_ratio <- function(data) {
@@ -48,6 +40,7 @@ write_result(over_tabular(function(data) {
   data.frame(
     skill = skill(data, predicted), rules = glance(fit)$rules, top_ten = top_ten_weight(fit, data),
     noise = noise_importance(data), rare_ratio = rare_class_ratio(data),
+    test_rows = length(data$new_y),
     cover_50 = coverage(fit, data, 0.5), cover_80 = coverage(fit, data, 0.8),
     cover_95 = coverage(fit, data, 0.95), slope = calibration_slope(data, predicted),
     rule_values(fit, rule_table(fit, utils::head(data$x, 500)), data)

@@ -35,6 +35,14 @@ predict_tabular <- function(fit, data) {
   quietly(predict(fit, data$new_x, if (is.factor(data$y)) "prob" else "numeric"))
 }
 
+coverage <- function(fit, data, level) {
+  if (is.factor(data$y)) {
+    return(NA_real_)
+  }
+  limits <- quietly(predict(fit, data$new_x, interval = "prediction", level = level))
+  mean(data$new_y >= limits[, "lwr"] & data$new_y <= limits[, "upr"])
+}
+
 # The slope of the outcome's log odds on the predicted ones, for two classes.
 calibration_slope <- function(data, predicted) {
   if (nlevels(data$y) != 2) {
@@ -47,8 +55,8 @@ calibration_slope <- function(data, predicted) {
 # For two classes, how the printed `rules` fare on the test rows. `flattery` is how much further
 # from the baseline their training means lie than the test rows' do, and `bias` the same for their
 # expected values. Those `miss` the test rows' means by so much on average, where exact values would
-# miss them by `chance`. An interval `covers` if the test rows agree with it, and `holds` if it holds
-# their mean.
+# miss them by `chance`. An interval `covers` if the test rows agree with it, and `holds` if it
+# holds their mean.
 rule_values <- function(fit, rules, data) {
   found <- c(flattery = NA, bias = NA, miss = NA, chance = NA, covers = NA, holds = NA) + 0
   if (nlevels(data$y) == 2) {
