@@ -21,7 +21,7 @@
 #' message that spells out the formula and then the outcome's misses from it, and its length is
 #' measured in nats. It adds up:
 #'
-#' * the misses, by the family's likelihood. Beyond 1000 rows, `n` rows count as `sqrt(1000 * n)`,
+#' * the misses, by the family's likelihood. Beyond 4000 rows, `n` rows count as `sqrt(4000 * n)`,
 #'   so that a gain too small to matter cannot pay for a long formula;
 #' * each term and operator, with more for products and for rare and nested operators;
 #' * the hardest term, by the `objective`, since people read a sum one term at a time;
@@ -32,8 +32,8 @@
 #' Among formulas within 0.3 nats of the shortest, the `objective` decides. Before the choice,
 #' terms and intercepts that the data does not support are dropped, and an exponent becomes a
 #' simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-#' heavy-tailed prior. It is kept, and the print says so, if one would be four times as large
-#' without it, or 35% larger in a sum of five terms or more.
+#' heavy-tailed prior. It is kept, and the print says so, if one would be 35% larger without it,
+#' unless the sum has under five terms and the rows clearly decide that coefficient.
 #'
 #' @section Missing values:
 #' The chosen formula is fitted to every row that has its variables. If one of them is missing in

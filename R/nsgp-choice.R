@@ -48,6 +48,17 @@ is_artefact <- function(candidate, setup, part) {
     (candidate$error > least_noise_share && singles_out_rows(model, part$observations <= model$n))
 }
 
+# Those are sought up to the best plain formula, and among the plain rivals that are printed.
+artefact_rows <- function(candidates, setup, part) {
+  ranked <- order(candidates$description)
+  is_plain <- candidates$reading[ranked] == "plain"
+  is_found <- function(row) is_artefact(candidates[row, ], setup, part)
+  best <- Position(function(k) is_plain[k] && !is_found(ranked[k]), seq_along(ranked))
+  behind <- candidates$description[ranked] - candidates$description[ranked[best]]
+  is_sought <- seq_along(ranked) < best | (is_plain & behind > 0 & behind <= widest_rival_nats)
+  Filter(is_found, ranked[is.na(best) | is_sought %in% TRUE])
+}
+
 # Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
   is_eligible <- rep(TRUE, nrow(candidates))
@@ -55,15 +66,9 @@ eligible_formulas <- function(candidates, setup, part) {
     return(is_eligible)
   }
   is_plain <- candidates$reading == "plain"
-  best <- NA
-  for (row in order(candidates$description)) {
-    if (is_artefact(candidates[row, ], setup, part)) {
-      is_eligible[row] <- NA
-    } else if (is_plain[row]) {
-      best <- row
-      break
-    }
-  }
+  is_eligible[artefact_rows(candidates, setup, part)] <- NA
+  ranked <- order(candidates$description)
+  best <- ranked[which((is_plain & is_eligible)[ranked])[1]]
   if (is.na(best) || setup$control$form == "free") {
     return(is_eligible | all(is.na(is_eligible)))
   }
@@ -101,15 +106,15 @@ has_disguised_constant <- function(model, has_intercept) {
   any(abs(as.double(unlist(exponents))) < 1e-3) || (!has_intercept && hides_intercept(model))
 }
 
-# Whether a term beside others only fits the misses of a few rows: the indicator of a single one, or
-# a steep exp(). A row of a table of counts is many.
+# Whether a term beside others only fits the misses of a few rows: the indicator of a single one or
+# of under five gaps, or a steep exp(). A row of a table of counts is many.
 singles_out_rows <- function(model, has_single_rows) {
   terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
   all(has_single_rows, length(terms) > 1, model$n >= 20) && any(vapply(terms, function(term) {
     values <- part_values(term, model)
     sizes <- sort(abs(values - stats::median(values)), decreasing = TRUE)
     is_steep <- "exp" %in% all.names(term) && sizes[5] < 0.02 * sizes[1]
-    isTRUE(is_steep || sizes[2] == 0)
+    isTRUE(is_steep || sizes[if ("is.na" %in% all.names(term)) 5 else 2] == 0)
   }, NA))
 }
 

@@ -113,6 +113,7 @@ summarise_evidence <- function(fit, part, rows) {
   Filter(Negate(is.null), list(
     distinct = if (has_copies) evidence$observations,
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
+    precisions = if (all(dependence$kind != "weights", has_precision_weights(part))) 1,
     clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
     runs = if (dependence$kind == "runs") max(dependence$unit),
     correlation = if (dependence$kind == "series") {

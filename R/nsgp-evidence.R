@@ -149,10 +149,10 @@ serial_descriptions <- function(candidates, rows_at, setup, best, dependence) {
       innovation_share(rows_scores(rows_at(k), setup$family)[series$order])
     }, 0)
   }
-  # As in the engine, rows beyond 1000 count less.
+  # As in the engine, rows beyond 4000 count less.
   lengths_of <- function(positions) {
     logs <- log(pmin(shares_of(positions), 1, na.rm = TRUE))
-    candidates$description[positions] + min(n, sqrt(1000 * n)) / 2 * logs
+    candidates$description[positions] + min(n, sqrt(4000 * n)) / 2 * logs
   }
   shortest <- which.min(candidates$description)
   cheaper <- which(candidates$price < candidates$price[shortest] - serial_hurdle)

@@ -30,7 +30,11 @@ fit_around_gaps <- function(read, fit_to, run, has_gaps) {
     required <- wanted
     last <- attempt(required, run)
   }
-  for (condition in last$conditions) rlang::cnd_signal(condition)
+  for (condition in last$conditions) {
+    # Raised again by cnd_signal(), a message would lack its line break.
+    raise <- if (inherits(condition, "warning")) rlang::warn else rlang::inform
+    raise(conditionMessage(condition), grep("^legible_", class(condition), value = TRUE))
+  }
   last$fit
 }
 
@@ -79,4 +83,26 @@ with_fills <- function(input) {
     input$blueprint$predictors[[k]] <- term
   }
   input
+}
+
+filled_terms <- function(fit) {
+  Filter(function(term) term$type == "numeric" && !is.null(term$fill), fit$blueprint$predictors)
+}
+
+filled_code <- function(term) variable_codes(term, 0L)$code[1]
+
+# For print(), which says once what a gap counts as.
+without_fills <- function(labels, fit) {
+  for (term in filled_terms(fit)) {
+    labels <- gsub(filled_code(term), as_operand(bare_code(term)), labels, fixed = TRUE)
+  }
+  labels
+}
+
+describe_fills <- function(fit, labels) {
+  is_shown <- function(term) any(grepl(filled_code(term), labels, fixed = TRUE))
+  fills <- vapply(Filter(is_shown, filled_terms(fit)), function(term) {
+    sprintf("a missing %s counts as %.15g", bare_code(term), term$fill)
+  }, "")
+  if (length(fills) > 0) paste0(sub("^a", "A", in_words(fills)), ".")
 }

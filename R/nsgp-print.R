@@ -7,7 +7,7 @@
 #' A sum of five terms or more is a table, largest first. A term's `share` is its variance over the
 #' rows, as a share of all the terms' variances. Terms that differ only in their levels are shown as
 #' one, such as `b[Diet] * Time`, with a coefficient for each set of levels that the data tells
-#' apart.
+#' apart. The value that stands in for a gap is given in words; [front()] has it in the formula.
 #'
 #' `error` is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
 #' classes. [nsgp()] says how it is estimated. The simple model is the best of `lm()` or `glm()` on
@@ -38,9 +38,12 @@ print.nsgp <- function(x, n = NULL, ...) {
   star <- members[members$chosen, ]
   pointer <- describe_front(x, members)
   listed <- listed_formulas(x, members, n)
+  fills <- describe_fills(x, c(star$label, listed$label))
+  star$label <- without_fills(star$label, x)
+  listed$label <- without_fills(listed$label, x)
   lines <- c(
     about_fit(x, "format") %||% format_star(x, star), describe_template_values(x, star),
-    about_fit(x, "about_formula"), "",
+    wrap_sentences(fills, indent = 2), about_fit(x, "about_formula"), "",
     wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
     if (nrow(listed) > 1) c("", format_rivals(x, listed)),
@@ -83,9 +86,15 @@ describe_rows <- function(fit) {
   sprintf(
     "Fitted to %s%s %s %s%s%s.", counted(fit$n_rows[["training"]], "row"),
     about_fit(fit, "about_rows") %||% "", family_spec(family)$preposition,
-    describe_family(family), if (is_weighed) ", which is likelier than constant error" else "",
+    describe_scatter(fit), if (is_weighed) ", which is likelier than constant error" else "",
     if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
   )
+}
+
+# Uneven plain weights say that the error is not the same on every row.
+describe_scatter <- function(fit) {
+  is_uneven <- isTRUE(fit$evidence$precisions == 1) && is_least_squares(fit$family)
+  if (is_uneven) "errors as the weights say" else describe_family(fit$family)
 }
 
 format_error_share <- function(members) sprintf("%.3g%%", 100 * sqrt(members$error))

@@ -40,9 +40,10 @@ sample_slopes <- function(rows) {
   c(found, list(columns = columns, groups = groups[kept]))
 }
 
-is_spanned <- function(target, columns) {
+# What is left of the `target` must also be nothing beside `scale`.
+is_spanned <- function(target, columns, scale = target) {
   left <- qr.resid(qr(cbind(0 * target, columns), tol = 1e-10), target)
-  sum(left^2) < 1e-18 * sum(target^2)
+  sum(left^2) < 1e-18 * min(sum(target^2), sum(scale^2))
 }
 
 # Each set is a shared constant, and then the earlier ones that can stand in for it.
@@ -93,9 +94,10 @@ describe_mirror <- function(model, sample, named) {
   is_mirror <- function(pair) {
     swapped <- model_slopes(model, columns, length(rows), replace(values, pair, values[rev(pair)]))
     others <- swapped$slopes[, !names(values) %in% pair, drop = FALSE]
-    miss <- sample$value[rows] - swapped$value
+    fitted <- sample$value[rows]
+    miss <- fitted - swapped$value
     all(is.finite(c(others, miss))) && abs(diff(values[pair])) > 1e-3 * max(abs(values[pair])) &&
-      (sum(miss^2) < 1e-24 * sum(swapped$value^2) || is_spanned(miss, others))
+      (sum(miss^2) < 1e-24 * sum(swapped$value^2) || is_spanned(miss, others, fitted))
   }
   pair <- Find(is_mirror, utils::combn(named, 2, simplify = FALSE))
   if (!is.null(pair)) {

@@ -29,7 +29,7 @@ Among those, the chosen formula gives the shortest description of the data. A de
 message that spells out the formula and then the outcome's misses from it, and its length is
 measured in nats. It adds up:
 \itemize{
-\item the misses, by the family's likelihood. Beyond 1000 rows, \code{n} rows count as \code{sqrt(1000 * n)},
+\item the misses, by the family's likelihood. Beyond 4000 rows, \code{n} rows count as \code{sqrt(4000 * n)},
 so that a gain too small to matter cannot pay for a long formula;
 \item each term and operator, with more for products and for rare and nested operators;
 \item the hardest term, by the \code{objective}, since people read a sum one term at a time;
@@ -41,8 +41,8 @@ so that a gain too small to matter cannot pay for a long formula;
 Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
 terms and intercepts that the data does not support are dropped, and an exponent becomes a
 simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-heavy-tailed prior. It is kept, and the print says so, if one would be four times as large
-without it, or 35\% larger in a sum of five terms or more.
+heavy-tailed prior. It is kept, and the print says so, if one would be 35\% larger without it,
+unless the sum has under five terms and the rows clearly decide that coefficient.
 }
 
 \section{Missing values}{

@@ -25,7 +25,7 @@ the constants. Numbers are rounded to the fewest digits that keep the formula's 
 A sum of five terms or more is a table, largest first. A term's \code{share} is its variance over the
 rows, as a share of all the terms' variances. Terms that differ only in their levels are shown as
 one, such as \code{b[Diet] * Time}, with a coefficient for each set of levels that the data tells
-apart.
+apart. The value that stands in for a gap is given in words; \code{\link[=front]{front()}} has it in the formula.
 
 \code{error} is the root of the mean loss for a numeric outcome, and the mean deviance for counts and
 classes. \code{\link[=nsgp]{nsgp()}} says how it is estimated. The simple model is the best of \code{lm()} or \code{glm()} on

@@ -42,22 +42,41 @@ test_score <- function(training, test, baseline, least = -Inf) {
   }
 }
 
-table_problems <- function(most_rows = 1000, seeds = tuning_seed + 0:1) {
-  sets <- black_box_sets()[!is_kept_out(seq_along(black_box_sets()))]
-  do.call(c, lapply(sets, function(name) {
-    splits <- black_box_splits(name, seeds)
-    lapply(if (splits[[1]]$rows <= most_rows) splits, function(split) {
+# A small set is split once for each seed. A large one gives samples of each of the `sizes`, whose
+# many test rows measure small gains.
+training_samples <- function(split, sizes) {
+  rows <- nrow(split$training)
+  split$test <- utils::head(split$test, 2000)
+  if (rows <= 1000) {
+    return(list(split))
+  }
+  lapply(sizes, function(size) {
+    replace(split, "training", list(split$training[sample.int(rows, min(size, rows)), ]))
+  })
+}
+
+# These repeat another set, or have next to no noise.
+uninformative <- c(
+  "573_cpu_act", "562_cpu_small", "207_autoPrice", "527_analcatdata_election2000", "561_cpu",
+  "505_tecator"
+)
+tuning_sets <- function(sets) setdiff(sets[!is_kept_out(seq_along(sets))], uninformative)
+
+table_problems <- function(sizes = c(60, 250), seeds = tuning_seed + 0:1) {
+  do.call(c, lapply(tuning_sets(black_box_sets()), function(name) {
+    splits <- do.call(c, lapply(black_box_splits(name, seeds), training_samples, sizes))
+    lapply(splits, function(split) {
       score <- test_score(split$training$y, split$test, mean(split$test$y), 0)
       new_problem("table", name, split$training, score)
     })
   }))
 }
 
-class_problems <- function(most_rows = 1000, tenths = list(0:2, 3:5)) {
-  sets <- two_class_sets()[!is_kept_out(seq_along(two_class_sets()))]
-  do.call(c, lapply(sets, function(name) {
+class_problems <- function(sizes = c(150, 500), tenths = list(0:2, 3:5, c(0, 3, 6), c(1, 4, 6))) {
+  do.call(c, lapply(tuning_sets(two_class_sets()), function(name) {
+    set.seed(tuning_seed)
     splits <- lapply(tenths, two_class_split, name = name)
-    lapply(if (nrow(splits[[1]]$training) <= most_rows) splits, function(split) {
+    lapply(do.call(c, lapply(splits, training_samples, sizes)), function(split) {
       second <- as.integer(split$training$y) - 1
       split$test$y <- as.integer(split$test$y) - 1
       new_problem("classes", name, split$training, test_score(second, split$test, mean(second)))
@@ -65,7 +84,7 @@ class_problems <- function(most_rows = 1000, tenths = list(0:2, 3:5)) {
   }))
 }
 
-noise_problems <- function(runs = 6) {
+noise_problems <- function(runs = 4) {
   cases <- expand.grid(rows = c(20, 50, 200), columns = c(1, 5, 50), run = seq_len(runs))
   Map(function(rows, columns, run) {
     is_constant <- function(text) length(all.vars(str2lang(text))) == 0

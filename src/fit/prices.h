@@ -39,6 +39,9 @@ struct Prices {
 
   // A sum of plain terms may be spelt in a code of its own instead.
   double any_sum = 3.0;
+  // The shares of its choice that a predictor after the first costs, and a further set of levels.
+  double later_choice = 0.8;
+  double later_set = 0.5;
   double rebate = 0.7;     // On each coefficient, as most effects in a table are small.
   double product = 3.0;    // For each factor of a term after the first.
   double crowding = 0.35;  // For the square of their number, and more with more rows.
@@ -50,7 +53,7 @@ struct Prices {
   double wide_log = 1.0;  // The logarithm of one that spans decades.
   double ratio = 1.0;
   double hinge = 3.5;
-  double step = 4.5;          // Also a special value.
+  double step = 6.75;         // Also a special value.
   double inner_sum = 5.0;     // Of two variables.
   double plain_repeat = 0.5;  // For a predictor that has occurred before.
   double log_link = 3.0;
@@ -64,7 +67,7 @@ struct Prices {
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 42> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 44> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -86,6 +89,8 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 42> k
     {"leave_one_out", &Prices::leave_one_out},
     {"readability", &Prices::readability},
     {"any_sum", &Prices::any_sum},
+    {"later_choice", &Prices::later_choice},
+    {"later_set", &Prices::later_set},
     {"rebate", &Prices::rebate},
     {"product", &Prices::product},
     {"crowding", &Prices::crowding},

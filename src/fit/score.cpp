@@ -280,11 +280,23 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
   std::sort(used.begin(), used.end());
   const auto distinct = static_cast<double>(std::unique(used.begin(), used.end()) - used.begin());
   for (int taken = 0; taken < distinct; ++taken) {
-    length += std::log(std::max(1.0, (predictors_ - taken) / (taken + 1)));
+    length += (taken == 0 ? 1.0 : prices_.later_choice) *
+              std::log(std::max(1.0, (predictors_ - taken) / (taken + 1)));
   }
   const double among_used = std::log(std::max(distinct, 1.0));
   const double per_repeat = prices_.plain_repeat + among_used;
   length += (occurrences - distinct) * per_repeat;
+  // The sets of levels of one factor are read as one term, so the later ones are not named again.
+  std::set<std::size_t> shifting;
+  for (const std::size_t term : terms) {
+    if (count_factors(nodes, term) != 1) continue;
+    for_each_factor(nodes, term, [&](std::size_t factor, bool /*divides*/) {
+      if (nodes[factor].op == Op::kAbove || !is_condition(nodes, factor, sources_)) return;
+      if (shifting.insert(sources_[nodes[first_of(nodes, factor)].variable].predictor).second)
+        return;
+      length -= among_used + (1 - prices_.later_set) * of_functions(nodes, factor);
+    });
+  }
   for (const PlainTerm& one : plain_terms) {
     const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
     const auto further = static_cast<double>(factors - 1);

@@ -81,6 +81,19 @@ std::vector<Bin> bin_rows(const Dataset<double>& data, Predictor& predictor) {
   return bins;
 }
 
+// A short number that divides the rows as `own` does, whose neighbour on the other side is `other`.
+double round_threshold(double own, double other) {
+  for (int digits = 3; digits < 15; ++digits) {
+    for (const double near : {own, own / 2 + other / 2}) {
+      const double round = round_to_digits(near, digits);
+      if (round == own || (round > std::min(own, other) && round < std::max(own, other))) {
+        return round;
+      }
+    }
+  }
+  return own;
+}
+
 class OfferList {
  public:
   OfferList(const Design& design, std::size_t index, Predictor& predictor)
@@ -146,8 +159,9 @@ class OfferList {
     for (std::size_t bin = 0; bin + 1 < bins_.size(); ++bin) {
       const double knot = bins_[bin].range.high;
       if (allows_conditions()) {
-        add(Basis::kAbove, knot);
-        add(Basis::kBelow, bins_[bin + 1].range.low, true);
+        const double next = bins_[bin + 1].range.low;
+        add(Basis::kAbove, round_threshold(knot, next));
+        add(Basis::kBelow, round_threshold(next, knot), true);
       }
       if (knot == predictor_.distinct.front()) continue;
       add(Basis::kRightHinge, knot);

@@ -131,7 +131,8 @@ void Scanner::scan_offers(const Term& parent, std::size_t index, std::vector<Sug
   transpose_totals(predictor);
   for (const Offer& offer : predictor.offers) {
     const Basis basis = offer.factor.basis;
-    if ((offer.needs_parent && is_alone) || (state_->is_linear && basis != Basis::kLinear) ||
+    if ((offer.needs_parent && is_alone) ||
+        (state_->scope == Scope::kLines && basis != Basis::kLinear) ||
         (basis == Basis::kSaturating && !has_room_for_two) ||
         (basis == Basis::kDecay && state_->sum.has_log_link)) {
       continue;

@@ -17,6 +17,9 @@ struct Suggestion {
 // A row's place in the basis is padded to a multiple of this.
 constexpr std::size_t kScanLanes = 4;
 
+// Which terms are suggested. Each includes those before it; sets of levels count as lines.
+enum class Scope : std::uint8_t { kLines, kCurves, kProducts };
+
 // A fitted sum as the scanners see it.
 struct ScanState {
   const Sum& sum;
@@ -25,7 +28,7 @@ struct ScanState {
   const double* by_row;
   std::size_t width;
   const std::unordered_set<std::uint64_t>& excluded;  // Hashes of terms.
-  bool is_linear;                                     // Whether to offer only lines and levels.
+  Scope scope;
 };
 
 // Finds the best products of a parent term and one factor of a predictor. It adds up the basis over

@@ -32,8 +32,9 @@ bool allows_log_link(const Problem& problem) {
          problem.final_target.null_intercept > 0;
 }
 
-// The contenders, and enough shorter sums to trace the front.
-std::vector<Sum> worth_reporting(std::vector<Sum> sums) {
+// The contenders, and enough shorter sums to trace the front. One that the gate refuses must not
+// take the place of another.
+std::vector<Sum> worth_reporting(std::vector<Sum> sums, Gate& gate, bool has_intercept) {
   std::stable_sort(sums.begin(), sums.end(),
                    [](const Sum& a, const Sum& b) { return a.description < b.description; });
   std::vector<Sum> kept;
@@ -43,9 +44,11 @@ std::vector<Sum> worth_reporting(std::vector<Sum> sums) {
     if (length == 0 || !std::isfinite(sum.description)) continue;
     const bool contends =
         kept.empty() || sum.description < kept.front().description + kContendingNats;
-    if ((lengths.insert(length).second && (length <= 8 || length % 3 == 0)) || contends) {
-      kept.push_back(std::move(sum));
-    }
+    if (!contends && (lengths.count(length) > 0 || (length > 8 && length % 3 != 0))) continue;
+    gate.note_error(sum.fit.error);
+    if (gate.check_unfinished(whole_formula(sum, has_intercept)) != Objection::kNone) continue;
+    lengths.insert(length);
+    kept.push_back(std::move(sum));
   }
   return kept;
 }
@@ -191,6 +194,7 @@ Polished as_polished(const Design& design, ModelFitter& fitter, Sum sum) {
   const Problem& problem = design.problem();
   Polished polished;
   // Points and bounds are met only by a refit.
+  const double under_prior = sum.description;
   polished.is_shrunk = has_prior(problem.spec.family) && !drop_prior(design, sum) &&
                        problem.final_target.shapes == nullptr;
   polished.model = {{{{whole_formula(by_importance(design, sum), problem.spec.family.intercept)}}}};
@@ -199,6 +203,9 @@ Polished as_polished(const Design& design, ModelFitter& fitter, Sum sum) {
   core_to_search(problem.scaling, polished.model.hole(), on_search_scale);
   sum.fit.excursion = excursion(on_search_scale, problem.probes);
   fitter.assess(polished, sum.fit);
+  // The evidence for the terms does not depend on which coefficients are shown.
+  polished.price += under_prior - sum.description;
+  polished.description += under_prior - sum.description;
   return polished;
 }
 
@@ -241,12 +248,13 @@ Findings find_sums(const Problem& problem, const Table& validation,
   const Design design(problem, workers);
   std::vector<Sum> sums = select_terms(design, short_terms(design, evolved),
                                        allows_log_link(problem), workers, cancellation);
-  sums = worth_reporting(std::move(sums));
-  for (Sum& sum : sums) sum = with_origins(design, with_usual_conditions(design, sum));
-
   const Dataset<float> rows = problem.search_data<float>(kRowsForGate);
   const ModelFitters fitters =
       make_sum_fitters({problem, problem.pattern, rows, cancellation}, {}, workers.size());
+  for (const auto& fitter : fitters) fitter->gate().trust_forms();
+  sums = worth_reporting(std::move(sums), fitters.front()->gate(), problem.spec.family.intercept);
+  for (Sum& sum : sums) sum = with_origins(design, with_usual_conditions(design, sum));
+
   std::vector<TermSum> cores;
   cores.reserve(sums.size());
   for (const Sum& sum : sums) cores.push_back(whole_formula(sum, true));
@@ -258,12 +266,8 @@ Findings find_sums(const Problem& problem, const Table& validation,
   workers.for_each(sums.size(), never, [&](std::size_t index, std::size_t worker) {
     ModelFitter& fitter = *fitters[worker];
     const Polished& one = polished[index] = as_polished(design, fitter, sums[index]);
-    fitter.gate().trust_forms();
-    fitter.gate().note_error(one.error);
-    const bool is_sound = fitter.gate().check_unfinished(one.model.hole()) == Objection::kNone;
     const double behind = sums[index].description - sums.front().description;
     findings.candidates[index] = report_sum(fitter, one, behind < kContendingNats / 2);
-    findings.candidates[index].is_admitted &= is_sound;
   });
 
   const std::size_t columns = problem.training.columns.size();

@@ -24,6 +24,7 @@ constexpr std::size_t kMostSteps = 120;
 // otherwise undo each other.
 constexpr std::size_t kStepsOfPatience = 6;
 constexpr std::size_t kMostTrials = 5;
+constexpr double kRowsForCurves = 500;
 constexpr double kLeastNats = 0.05;
 // Of the error. On many rows, smaller gains could keep a sum swapping for long.
 constexpr double kLeastSwapShare = 1e-3;
@@ -93,19 +94,19 @@ class Stepwise {
   // Returns the shortest description.
   double search_lines() {
     add_required();
-    if (solver_->fit(start_)) search_from(start_, true);
+    if (solver_->fit(start_)) search_from(start_, Scope::kLines);
     return overall_best().description;
   }
 
   std::vector<Sum> search_all() {
     const Sum linear = overall_best();
     if (!std::isfinite(linear.description)) return {};
-    std::vector<Sum> lines = std::exchange(best_, std::vector<Sum>(best_.size()));
-    search_from(start_, false);
-    const double shortest = overall_best().description;
-    for (Sum& line : lines) record(line);
-    if (linear.terms.size() > 1 && is_close(linear.description, shortest)) {
-      search_from(linear, false);
+    const double shortest = search_apart(start_, Scope::kProducts).description;
+    // An early product can also hide the curves of its variables, which takes many rows to tell.
+    if (spec_.observations >= kRowsForCurves && design_.predictors().size() > 1) {
+      search_apart(search_apart(linear, Scope::kCurves), Scope::kProducts);
+    } else if (linear.terms.size() > 1 && is_close(linear.description, shortest)) {
+      search_from(linear, Scope::kProducts);
     }
     adopt(overall_best());
     for (int round = 0; round < 2 && !cancellation_.requested(); ++round) tune(current_.terms);
@@ -117,6 +118,15 @@ class Stepwise {
     return *std::min_element(best_.begin(), best_.end(), [](const Sum& a, const Sum& b) {
       return a.description < b.description;
     });
+  }
+
+  // A search that the sums found so far do not hold back. Returns its own best.
+  Sum search_apart(const Sum& start, Scope scope) {
+    const std::vector<Sum> earlier = std::exchange(best_, std::vector<Sum>(best_.size()));
+    search_from(start, scope);
+    Sum found = overall_best();
+    for (const Sum& sum : earlier) record(sum);
+    return std::isfinite(found.description) ? found : start;
   }
 
   void add_required() {
@@ -339,8 +349,8 @@ class Stepwise {
   }
 
   // A swap comes first unless adding a term gains far more.
-  bool grow(bool is_linear, bool may_add) {
-    std::vector<Term> terms = suggester_.suggest(current_, *solver_, is_linear);
+  bool grow(Scope scope, bool may_add) {
+    std::vector<Term> terms = suggester_.suggest(current_, *solver_, scope);
     std::vector<Move> additions;
     std::vector<Move> swaps;
     double most_added = 0.0;
@@ -356,7 +366,7 @@ class Stepwise {
            (may_add && make_best(additions, kUnfit));
   }
 
-  void search_from(const Sum& start, bool is_linear) {
+  void search_from(const Sum& start, Scope scope) {
     suggester_.forget();
     adopt(start);
     double shortest = current_.description;
@@ -370,10 +380,10 @@ class Stepwise {
       if (current_.fit.error < kExactError) break;
       // Terms that prove unusable make room for other suggestions.
       const std::size_t excluded = suggester_.count_excluded();
-      const bool has_moved = drop(current_.description) || grow(is_linear, may_add);
+      const bool has_moved = drop(current_.description) || grow(scope, may_add);
       if (!has_moved && (!may_add || suggester_.count_excluded() == excluded)) break;
       // Constants that were tuned amid more noise are too rough now.
-      if (!is_linear && current_.fit.error < 0.7 * tuned_at) {
+      if (scope != Scope::kLines && current_.fit.error < 0.7 * tuned_at) {
         tune(current_.terms);
         tuned_at = current_.fit.error;
       }

@@ -35,7 +35,7 @@ void Suggester::forget() {
   excluded_.clear();
 }
 
-void Suggester::update_parents(const Sum& sum, bool is_linear) {
+void Suggester::update_parents(const Sum& sum, Scope scope) {
   std::map<std::uint64_t, Term> earlier = std::exchange(parents_, {});
   const auto add = [&](Term term) {
     const std::uint64_t hash = term.hash();
@@ -44,7 +44,7 @@ void Suggester::update_parents(const Sum& sum, bool is_linear) {
     if (design_.evaluate(term)) parents_.emplace(hash, std::move(term));
   };
   add({});
-  if (is_linear) return;
+  if (scope != Scope::kProducts) return;
   for (const Term& term : sum.terms) add(term);
   for (const Term& term : evolved_) add(term);
   for (const Term& term : sum.terms) {
@@ -67,7 +67,7 @@ void Suggester::update_parents(const Sum& sum, bool is_linear) {
   }
 }
 
-std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
+std::vector<Suggester::Pair> Suggester::choose_pairs(Scope scope) const {
   const std::vector<Predictor>& predictors = design_.predictors();
   const bool may_multiply = design_.problem().spec.rules.operators.has(Op::kMultiply);
   std::vector<Pair> pairs;
@@ -96,7 +96,7 @@ std::vector<Suggester::Pair> Suggester::choose_pairs(bool is_linear) const {
       if (predictors[index].n_bins > 1 && !design_.uses(parent, index)) add(index);
     }
   }
-  if (is_linear) return pairs;
+  if (scope != Scope::kProducts) return pairs;
   const auto affordable =
       static_cast<std::size_t>(kWorkPerStep / (static_cast<double>(design_.rows()) + kRowsPerPair));
   const std::size_t count = std::max(affordable, kLeastPairs) +
@@ -121,13 +121,13 @@ std::size_t Suggester::transpose(const Solver& solver) {
   return width;
 }
 
-std::vector<Term> Suggester::suggest(const Sum& sum, const Solver& solver, bool is_linear) {
-  update_parents(sum, is_linear);
-  const std::vector<Pair> pairs = choose_pairs(is_linear);
+std::vector<Term> Suggester::suggest(const Sum& sum, const Solver& solver, Scope scope) {
+  update_parents(sum, scope);
+  const std::vector<Pair> pairs = choose_pairs(scope);
   std::unordered_set<std::uint64_t> excluded = excluded_;
   for (const Term& term : sum.terms) excluded.insert(term.hash());
   const std::size_t width = transpose(solver);
-  const ScanState state{sum, solver, by_row_.data(), width, excluded, is_linear};
+  const ScanState state{sum, solver, by_row_.data(), width, excluded, scope};
   std::vector<std::vector<Suggestion>> found(pairs.size());
   workers_.for_each(pairs.size(), cancellation_, [&](std::size_t index, std::size_t worker) {
     found[index] = scanners_[worker].scan(state, *pairs[index].parent, pairs[index].predictor);

@@ -18,7 +18,7 @@ class Suggester {
             Cancellation& cancellation);
 
   // The best first.
-  std::vector<Term> suggest(const Sum& sum, const Solver& solver, bool is_linear);
+  std::vector<Term> suggest(const Sum& sum, const Solver& solver, Scope scope);
   // Never suggests this term again, until forget().
   void exclude(const Term& term) { excluded_.insert(term.hash()); }
   std::size_t count_excluded() const { return excluded_.size(); }
@@ -35,8 +35,8 @@ class Suggester {
     std::size_t scan;
   };
 
-  void update_parents(const Sum& sum, bool is_linear);
-  std::vector<Pair> choose_pairs(bool is_linear) const;
+  void update_parents(const Sum& sum, Scope scope);
+  std::vector<Pair> choose_pairs(Scope scope) const;
   std::size_t transpose(const Solver& solver);
 
   const Design& design_;

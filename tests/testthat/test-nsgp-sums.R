@@ -277,3 +277,30 @@ test_that("a short sum with strong effects is not shrunk to a fit worse than tha
   reference <- stats::glm(am ~ wt + hp, binomial(), mtcars)
   expect_lt(deviance(fit), 1.001 * deviance(reference))
 })
+
+test_that("the print says once what a gap counts as, and no rival has a term for a few gaps", {
+  data <- law_data(5 + 2 * a + b, noise = 1)
+  data$b[1:60] <- NA
+  data$c[198:200] <- NA
+  data$y[198:200] <- data$y[198:200] + 2
+  fit <- suppressMessages(sum_fit(y ~ ., data))
+  fill <- fit$blueprint$predictors[[2]]$fill
+  lines <- utils::capture.output(fit)
+  expect_identical(lines[2], sprintf("  A missing b counts as %s.", fill))
+  expect_no_match(lines, "ifelse|is.na[(]c[)]")
+  expect_match(chosen_member(fit)$formula, sprintf("ifelse(is.na(b), %s, b)", fill), fixed = TRUE)
+})
+
+test_that("a threshold is a short number, though the column was stored in single precision", {
+  data <- law_data(3 * (a > 2.5) + 2 * (b > 4), n = 600, noise = 1)
+  data[1:3] <- lapply(data[1:3], function(x) round(x * 2^20) / 2^20)
+  expect_no_match(front(sum_fit(y ~ ., data))$formula, "[<>] [0-9.]{7}")
+})
+
+test_that("an ordered factor with a steady trend keeps its levels apart", {
+  skip_if_not_installed("MASS")
+  claims <- Claims ~ District + Group + Age + offset(log(Holders))
+  fit <- sum_fit(claims, MASS::Insurance, poisson())
+  risks <- predict(fit, transform(MASS::Insurance[c(1, 5, 9, 13), ], Holders = 1))
+  expect_true(all(diff(risks) > 0))
+})

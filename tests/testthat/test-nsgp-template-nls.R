@@ -109,6 +109,10 @@ test_that("groups get the best choice of constants, and starts choose between mi
   expect_gt(nrow(front(fit)), 1)
   fit <- fit_template(conc ~ Time + Dose, data[data$Subject != 1, ], absorbed, group = "Subject")
   expect_match(printed(fit), "The fit is the same with ka and ke swapped")
+  # Swapped, these give values so large that any miss is small beside them.
+  growth <- ~ w0 + b * Time^p
+  fit <- fit_template(weight ~ Time, as.data.frame(ChickWeight), growth, group = "Chick")
+  expect_no_match(printed(fit), "swapped")
 })
 
 test_that("numbers that the caller has defined are held as nls() holds them, or else named", {
