@@ -4,14 +4,15 @@
 #   weight    its share of the belief
 #   freed     the columns that get an exponent of their own, or NULL if no exponent is freed
 #   shift     how the constants move when they are refitted, to first order
-#   departure  the standard error of its own departure from the true curve
 #   root, t_df  as in the formula's own uncertainty
 
 most_alternatives <- 8
-# The score is made to pick one short formula, and as a belief it would be too sure. So the chosen
-# formula gets half the belief, and all share the rest by these parts of their nats. They were
-# chosen on two thirds of the curves in inst/bench/nsgp-bands-curves.R.
+# The score is made to pick one short formula, and as a belief it would be too sure. So only these
+# parts of its nats count. Rivals mostly disagree within the errors of their freed exponents, so
+# their disagreement counts in part too. All were chosen on two thirds of the curves in
+# inst/bench/nsgp-bands-curves.R.
 belief_shares <- c(data = 0.5, price = 0.2)
+disagreement_share <- 0.5
 
 # NULL if the form was given, or cannot be doubted.
 learn_alternatives <- function(fit, member, part) {
@@ -47,7 +48,8 @@ alternative_weights <- function(fit, member, n_rows) {
   count <- min(most_alternatives, max(2, 4e5 %/% n_rows))
   kept <- utils::head(unique(c(own, order(candidates$description, na.last = NA))), count)
   weights <- stats::setNames(exp(min(nats[kept]) - nats[kept]), candidates$formula[kept])
-  weights[1] <- weights[1] + sum(weights)
+  # The prediction is the chosen formula's, so it keeps a say even if it was chosen for plainness.
+  weights[1] <- max(weights[1], 0.2)
   weights <- weights[weights > 0.005 * sum(weights)]
   weights / sum(weights)
 }
@@ -130,11 +132,7 @@ refit_once <- function(fit, rows) {
       shift <- step
     }
   }
-  found <- rows_uncertainty(fit, rows)
-  # No formula need be the true curve. One more constant's error stands for what they all miss.
-  scales <- information_scales(rows, family) * if (has_relative_errors(family)) rows$eta else 1
-  departure <- if (is.null(rows$points)) found$scale / root_mean_square(scales, 1) else 0
-  c(list(shift = shift, departure = departure), found[c("root", "t_df")])
+  c(list(shift = shift), rows_uncertainty(fit, rows)[c("root", "t_df")])
 }
 
 has_relative_errors <- function(family) {
@@ -172,9 +170,7 @@ averaged_band <- function(fit, model, uncertainty, columns, eta, level) {
       return(NA * own)
     }
     shifts <- predictor_shifts(model, columns, n, one$shift)
-    centre <- model_values(model, columns, n) + shifts
-    departure <- one$departure * if (has_relative_errors(fit$family)) centre else 1
-    cbind(centre, widened(departure * critical_value(level, one), reach_of(model, one)))
+    cbind(model_values(model, columns, n) + shifts, reach_of(model, one))
   })
   # The formula stands in where its freed exponents are undefined.
   undefined <- !is.finite(rowSums(parts[[1]]))
@@ -188,7 +184,7 @@ averaged_band <- function(fit, model, uncertainty, columns, eta, level) {
   reaches[as_ratio, ] <- abs(reaches / centres)[as_ratio, ]
   centres[as_ratio, ] <- log((centres / eta)[as_ratio, ])
   centre <- average(centres)
-  misses <- stats::qnorm((1 + level) / 2) * (centres - centre)
+  misses <- disagreement_share * stats::qnorm((1 + level) / 2) * (centres - centre)
   reach <- average(widened(reaches, misses))
   ends <- centre + outer(reach, c(-1, 1))
   ends[as_ratio, ] <- (eta * exp(ends))[as_ratio, ]

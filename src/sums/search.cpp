@@ -232,7 +232,10 @@ std::vector<Term> short_terms(const Design& design, const std::vector<Tree>& for
       }
       Tree form = tree;
       for (Node& node : form) node.value = is_free(node) ? 0.0 : node.value;
-      if (tree.size() < 3 || !forms.insert(exact_hash(form)).second) continue;
+      // A sum is several terms, which are each on offer.
+      if (tree.size() < 3 || is_sum(tree.back().op) || !forms.insert(exact_hash(form)).second) {
+        continue;
+      }
       Term term = Term{}.times(factor_from(Basis::kEvolved, kNoPredictor, tree));
       if (design.evaluate(term) && !hides_step(tree, design.data(), 1.0)) {
         terms.push_back(std::move(term));
