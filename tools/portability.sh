@@ -57,8 +57,9 @@ system_windows() (
 
 system_newest() {
   local prefix=$cache/conda
-  local packages=(base bit64 callr curl data.table dbplyr future ggplot2 glmnet haven jsonlite knitr
-    lars mass mlbench quantreg rcpp rmarkdown rsqlite testthat tidymodels units withr)
+  local packages=(base bit64 callr car curl data.table dbplyr desolve emmeans future ggplot2 glmnet
+    haven jsonlite knitr lars lmtest marginaleffects mass mlbench modelsummary nnet quantreg rcpp
+    rmarkdown rsqlite sandwich survival testthat tidymodels units withr)
   [ -d "$prefix" ] ||
     micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]/#/r-}" || return
   # A shell's background job ignores Ctrl-C, and newer R leaves it so, but some tests send it.
