@@ -44,7 +44,7 @@ Front search(bool published, InstructionSet instruction_set, std::size_t threads
   request.spec.rules.max_size = 20;
   request.spec.penalty = {1, 0, 0, 0};
   request.spec.instruction_set = instruction_set;
-  request.spec.samples_rows = request.spec.scaling.rescale = !published;
+  request.spec.scaling.rescale = !published;
   request.make_strategy = published ? make_paper_strategy : make_tuned_strategy;
   request.settings.population = 200;
   request.settings.generations = request.settings.patience = 40;
