@@ -35,6 +35,8 @@ cox_times <- function(response) {
   })
 }
 
+tied_times <- function(rows) rows[["times"]]$tied %||% cox_times(rows$response)
+
 # The `outcome` and the `response` as src/fit/risk_sets.h reads them, and the `tied` times.
 # `ties` is how many tied events each row stands for.
 number_event_times <- function(response, ties) {
@@ -92,7 +94,7 @@ cox_frame <- function(rows, x) {
   copies <- ceiling(ties * min(1, most_tied_rows / sum(ties[ties > 1])))
   origin <- rep(seq_along(copies), copies)
   new_table(list(
-    times = (rows[["times"]]$tied %||% cox_times(rows$response))[origin], origin = origin,
+    times = tied_times(rows)[origin], origin = origin,
     x = x[origin, , drop = FALSE], stratum = rows$response$stratum[origin],
     eta = rows$eta[origin] - cox_level(rows), weight = (rows$weights / copies)[origin]
   ), length(origin))
@@ -146,7 +148,7 @@ summarise_cox <- function(fit, rows, found) {
 # Harrell's concordance within strata, as survival::concordancefit() gives it.
 concordance_of <- function(rows, influence = 0) {
   strata <- if (has_strata(rows)) rows$response$stratum
-  survival::concordancefit(cox_times(rows$response), rows$eta, strata, rows$weights,
+  survival::concordancefit(tied_times(rows), rows$eta, strata, rows$weights,
     influence = influence, reverse = TRUE, keepstrata = FALSE, timefix = FALSE
   )
 }

@@ -161,9 +161,9 @@ are_case_weights <- function(rows) {
 
 # As measure_uncertainty(). It also has the `own` parameters with their `own_root`, and the `centre`
 # of the slopes if predictions are relative to an average row.
-likelihood_uncertainty <- function(fit, member, part) {
+likelihood_uncertainty <- function(fit, member, part,
+                                   rows = model_rows(fit, member_model(fit, member), part)) {
   spec <- family_spec(fit$family)
-  rows <- model_rows(fit, member_model(fit, member), part)
   slopes <- likelihood_slopes(rows)
   information <- spec$information(rows, slopes)
   dependence <- likelihood_dependence(rows)
@@ -315,10 +315,10 @@ plot_likelihood_residuals <- function(fit, rows, data, call = caller_env()) {
 # `measures` that its print gives.
 with_likelihood_summaries <- function(fit, member, parts) {
   spec <- family_spec(fit$family)
-  fit$uncertainty <- likelihood_uncertainty(fit, member, parts$training)
-  if (fit$uncertainty$dependence == "none") fit$evidence$effective <- NULL
   rows_of <- function(part) model_rows(fit, member_model(fit, member), part)
-  delayedAssign("rows", rows_of(parts$training))
+  rows <- rows_of(parts$training)
+  fit$uncertainty <- likelihood_uncertainty(fit, member, parts$training, rows)
+  if (fit$uncertainty$dependence == "none") fit$evidence$effective <- NULL
   validation <- if (length(parts$validation$rows) > 0) rows_of(parts$validation)
   fit$measures <- spec$rank_measure(rows, member$validation_loss, validation)
   spec$inspect(fit, rows)

@@ -17,6 +17,7 @@ search_classes <- function(setup, rows, run, state) {
   deadline <- elapsed_seconds() + settings$max_time
   evolve_class <- function(k, part, share) {
     settings$max_time <- share * settings$max_time / length(levels)
+    if (is.null(setup$template)) settings$sample_rows <- trial_rows
     given <- list(starts = no_tokens, survivors = state$survivors %||% no_tokens, explorations = 0)
     search <- if (run$control$islands > 1 && settings$generations > 0) search_islands else cpp_nsgp
     search(of_class(k, part), setup$variables, settings, given, run$progress)
@@ -70,7 +71,7 @@ search_classes <- function(setup, rows, run, state) {
   result
 }
 
-class_generations <- 10
+class_generations <- 5
 
 until_interrupted <- function(classes, search, must_finish = FALSE) {
   results <- list()

@@ -49,7 +49,7 @@
 #' Otherwise each class has a sum of plain terms, and the chances are their softmax. The
 #' formula's bare text overflows at a score of 709, where `predict()` and the exports do not. A term
 #' is spelt out once, however many classes use it, so classes share terms where that is shorter.
-#' Numbers inside a term are held, and have no errors. By default, ten generations of evolution for
+#' Numbers inside a term are held, and have no errors. By default, five generations of evolution for
 #' each class suggest further terms; `generations` that you set are divided among the classes. A
 #' `template` is the log odds of each class against the first, with constants of its own.
 #' [explain()] gives each class's score, and prints that of the likeliest against the next.
