@@ -9,8 +9,8 @@
 most_alternatives <- 8
 # The score is made to pick one short formula, and as a belief it would be too sure. So only these
 # parts of its nats count. Rivals mostly disagree within the errors of their freed exponents, so
-# their disagreement counts in part too. All were chosen on two thirds of the curves in
-# inst/bench/nsgp-bands-curves.R.
+# their disagreement counts in part too. All these shares were chosen on two thirds of the curves
+# in inst/bench/nsgp-bands-curves.R.
 belief_shares <- c(data = 0.5, price = 0.2)
 disagreement_share <- 0.5
 

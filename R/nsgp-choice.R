@@ -55,7 +55,8 @@ artefact_rows <- function(candidates, setup, part) {
   is_found <- function(row) is_artefact(candidates[row, ], setup, part)
   best <- Position(function(k) is_plain[k] && !is_found(ranked[k]), seq_along(ranked))
   behind <- candidates$description[ranked] - candidates$description[ranked[best]]
-  is_sought <- seq_along(ranked) < best | (is_plain & behind > 0 & behind <= widest_rival_nats)
+  is_near <- behind <= widest_rival_nats | cumsum(is_plain & behind > 0) <= 4
+  is_sought <- seq_along(ranked) < best | (is_plain & behind > 0 & is_near)
   Filter(is_found, ranked[is.na(best) | is_sought %in% TRUE])
 }
 

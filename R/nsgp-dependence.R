@@ -113,7 +113,7 @@ summarise_evidence <- function(fit, part, rows) {
   Filter(Negate(is.null), list(
     distinct = if (has_copies) evidence$observations,
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
-    precisions = if (all(dependence$kind != "weights", has_precision_weights(part))) 1,
+    precisions = precision_flag(part, dependence),
     clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
     runs = if (dependence$kind == "runs") max(dependence$unit),
     correlation = if (dependence$kind == "series") {
@@ -123,6 +123,10 @@ summarise_evidence <- function(fit, part, rows) {
     dispersion = if (dependence$kind == "none") excess_dispersion(fit, rows),
     new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
   ))
+}
+
+precision_flag <- function(part, dependence) {
+  if (dependence$kind != "weights" && has_precision_weights(part)) 1
 }
 
 # Whether enough rows are copies to be worth a sentence. Plain weights are not rows.

@@ -99,8 +99,10 @@ without_fills <- function(labels, fit) {
   labels
 }
 
-describe_fills <- function(fit, labels) {
-  is_shown <- function(term) any(grepl(filled_code(term), labels, fixed = TRUE))
+# Those of the `labels` that the `earlier` ones lack.
+describe_fills <- function(fit, labels, earlier = NULL) {
+  has <- function(texts, term) any(grepl(filled_code(term), texts, fixed = TRUE))
+  is_shown <- function(term) has(labels, term) && !has(earlier, term)
   fills <- vapply(Filter(is_shown, filled_terms(fit)), function(term) {
     sprintf("a missing %s counts as %.15g", bare_code(term), term$fill)
   }, "")

@@ -28,7 +28,7 @@ beside_numbers <- function(numbers, formulas) {
   room <- max(30, cli::console_width() - nchar(numbers[1]) - 2)
   indent <- paste0("\n", strrep(" ", nchar(numbers[1]) + 4))
   wrapped <- vapply(formulas, function(text) {
-    is_prose <- grepl("^with(out)? ", text)
+    is_prose <- grepl("^(with|without|a sum of) ", text)
     lines <- if (is_prose) strwrap(text, room - 1) else wrap_formula(text, room - 2)
     paste(lines, collapse = indent)
   }, "")

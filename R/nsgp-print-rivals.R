@@ -74,13 +74,25 @@ rival_labels <- function(fit, listed) {
     if (sum(lengths(changes)) > 3 || has_link(label) != has_link(labels[listed$chosen])) {
       link <- if (has_link(label)) " under exp()" else ""
       is_short <- length(terms) < least_tabled_terms
-      return(if (is_short) label else sprintf("a sum of %d terms%s", length(terms), link))
+      whole <- sprintf("a sum of %d terms%s", length(terms), link)
+      return(if (is_short) label else toString(c(whole, variable_changes(own, terms))))
     }
-    changes <- Filter(length, changes)
-    words <- paste(names(changes), vapply(changes, paste, "", collapse = " and "), collapse = ", ")
-    if (length(changes) == 0) "with other constants" else words
+    describe_changes(changes) %||% "with other constants"
   }, "")
   replace(labels, listed$chosen & is_long, "the formula above")
+}
+
+describe_changes <- function(changes) {
+  changes <- Filter(length, changes)
+  words <- paste(names(changes), vapply(changes, paste, "", collapse = " and "))
+  if (length(changes) > 0) toString(words)
+}
+
+# In words, unless there are many.
+variable_changes <- function(own, terms) {
+  used <- lapply(list(own, terms), function(texts) all.vars(str2expression(texts)))
+  changes <- list(without = setdiff(used[[1]], used[[2]]), with = setdiff(used[[2]], used[[1]]))
+  if (sum(lengths(changes)) <= 3) describe_changes(changes) %||% "in the same variables"
 }
 
 # `members` have their `row` of the front. `measures` are further columns of text, or NULL.

@@ -38,7 +38,8 @@ print.nsgp <- function(x, n = NULL, ...) {
   star <- members[members$chosen, ]
   pointer <- describe_front(x, members)
   listed <- listed_formulas(x, members, n)
-  fills <- describe_fills(x, c(star$label, listed$label))
+  fills <- describe_fills(x, star$label)
+  other_fills <- describe_fills(x, listed$label, star$label)
   star$label <- without_fills(star$label, x)
   listed$label <- without_fills(listed$label, x)
   lines <- c(
@@ -46,7 +47,7 @@ print.nsgp <- function(x, n = NULL, ...) {
     wrap_sentences(fills, indent = 2), about_fit(x, "about_formula"), "",
     wrap_sentences(c(describe_fit(x, members), describe_shapes(x), describe_units(star))),
     describe_rivals(x),
-    if (nrow(listed) > 1) c("", format_rivals(x, listed)),
+    if (nrow(listed) > 1) c("", format_rivals(x, listed), wrap_sentences(other_fills, indent = 2)),
     if (!is.null(pointer)) c("", wrap_sentences(pointer))
   )
   cat(lines, sep = "\n")

@@ -42,7 +42,8 @@ Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Be
 terms and intercepts that the data does not support are dropped, and an exponent becomes a
 simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
 heavy-tailed prior. It is kept, and the print says so, if one would be 35\% larger without it,
-unless the sum has under five terms and the rows clearly decide that coefficient.
+unless the sum has under five terms and the rows clearly decide that coefficient. It is also
+kept if a term separates the classes.
 }
 
 \section{Missing values}{

@@ -300,17 +300,21 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
   for (const PlainTerm& one : plain_terms) {
     const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
     const auto further = static_cast<double>(factors - 1);
-    const auto base = std::find_if(plain_terms.begin(), plain_terms.end(),
-                                   [&](const PlainTerm& other) { return one.extends(other); });
+    const auto is_base = [&](const PlainTerm& other) { return one.extends(other); };
+    const auto base = std::find_if(plain_terms.begin(), plain_terms.end(), is_base);
     length += of_plain_term(error) + further * among_used / 2;
     if (factors == 1 || base == plain_terms.end()) {
       length += of_product(factors);
       continue;
     }
     length += of_product(factors - 1) + of_extension(factors, one.has_levels);
-    // A term that a level scales is pointed to, and not spelt again.
-    const double spelling = base->repeating + further * (per_repeat + among_used / 2);
-    const double pointing = std::log(static_cast<double>(terms.size() - 1));
+    // A term that a level scales is pointed to, and not spelt again. So is the level, if it is a
+    // term too.
+    const auto others = static_cast<double>(terms.size() - 1);
+    const bool is_pair = std::any_of(base + 1, plain_terms.end(), is_base);
+    const double spelling =
+        base->repeating + further * (per_repeat + among_used / 2) + (is_pair ? per_repeat : 0.0);
+    const double pointing = std::log(is_pair ? others * (others - 1) / 2 : others);
     if (one.has_levels) length += std::min(pointing - spelling, 0.0);
   }
   return length;

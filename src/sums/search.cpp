@@ -20,6 +20,7 @@ constexpr double kContendingNats = 8.0;
 constexpr std::size_t kManyTerms = 5;
 // How much larger than under the prior a coefficient of the likeliest fit may be.
 constexpr double kMostGrowth = 1.35;
+constexpr double kMostLastStep = 0.25;
 constexpr std::size_t kRowsForGate = 1024;
 
 bool allows_log_link(const Problem& problem) {
@@ -149,11 +150,17 @@ bool drop_prior(const Design& design, Sum& sum) {
   likeliest.prior_width = kUnfit;
   Solver solver(design);
   if (!solver.fit(likeliest)) return false;
+  Sum further = likeliest;
+  further.prior_width = kUnfit;
+  if (!solver.fit(further)) return false;
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
     const bool has_grown =
         std::abs(likeliest.coefficients[term]) > kMostGrowth * std::abs(sum.coefficients[term]);
-    const bool is_decided = solver.nats(solver.gain_of_dropping(term)) < -1.0;
-    if (has_grown && (sum.terms.size() >= kManyTerms || !is_decided)) return false;
+    const double evidence = -solver.nats(solver.gain_of_dropping(term));
+    if (has_grown && (sum.terms.size() >= kManyTerms || evidence <= 1.0)) return false;
+    // The fit stops when a step gains little. A term that separates the classes is still moving.
+    const double step = further.coefficients[term] - likeliest.coefficients[term];
+    if (std::abs(step) * sum.terms[term].departure > kMostLastStep) return false;
   }
   sum = std::move(likeliest);
   return true;

@@ -108,8 +108,13 @@ class Stepwise {
     } else if (linear.terms.size() > 1 && is_close(linear.description, shortest)) {
       search_from(linear, Scope::kProducts);
     }
-    adopt(overall_best());
-    for (int round = 0; round < 2 && !cancellation_.requested(); ++round) tune(current_.terms);
+    // The last term may only make up for a constant or an exponent that was never tuned.
+    const std::size_t length = overall_best().terms.size();
+    for (std::size_t fewer = 0; fewer < std::min<std::size_t>(length, 2); ++fewer) {
+      if (!std::isfinite(best_[length - fewer].description)) continue;
+      adopt(best_[length - fewer]);
+      for (int round = 0; round < 2 && !cancellation_.requested(); ++round) tune(current_.terms);
+    }
     return std::move(best_);
   }
 
@@ -322,8 +327,9 @@ class Stepwise {
     std::set<std::uint64_t> seen;
     for (const Term& term : terms) {
       for (const Factor& factor : term.factors) {
-        if (!(factor.is_tunable() || is_shared(factor)) || !seen.insert(factor.hash).second)
-          continue;
+        const bool is_power = factor.basis == Basis::kRoot || factor.basis == Basis::kReciprocal;
+        const bool may_change = factor.is_tunable() || is_power || is_shared(factor);
+        if (!may_change || !seen.insert(factor.hash).second) continue;
         std::optional<Sum> trial = retuned(design_, *solver_, current_, factor);
         Sum& rival = best_[current_.terms.size()];
         const bool is_recorded = rival.description >= current_.description - 1e-9;

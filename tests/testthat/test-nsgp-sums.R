@@ -304,3 +304,12 @@ test_that("an ordered factor with a steady trend keeps its levels apart", {
   risks <- predict(fit, transform(MASS::Insurance[c(1, 5, 9, 13), ], Holders = 1))
   expect_true(all(diff(risks) > 0))
 })
+
+test_that("a term that separates the classes in a large table keeps its prior", {
+  data <- law_data(0, 3000)
+  data$g <- rep(c("u", "v", "v", "v"), 750)
+  data$y <- withr::with_seed(2, stats::runif(3000) < stats::plogis(data$a - 5)) | data$g == "u"
+  fit <- suppressWarnings(sum_fit(y ~ a + g, data, stats::binomial()))
+  expect_true(select_member(fit, NULL)$shrunk)
+  expect_lt(max(abs(confint(fit))), 100)
+})
