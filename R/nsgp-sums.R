@@ -9,6 +9,8 @@ most_sum_size <- 400
 rows_for_trial <- 400
 trial_generations <- 40
 trial_rows <- 2048
+# For each variable, where a settled choice leaves structure. That may be only a series' drift.
+added_generations <- 150
 clear_lead_nats <- 10
 # A sum that leaves less of the variance than this may be imitating a law.
 least_noise_share <- 0.01
@@ -51,7 +53,8 @@ search_with_sums <- function(search, tables, setup, rows, settings, given, state
     settings$settle && may_hide_law(result, setup, rows$training, errors)
   }
   result <- evolve_until_noise(run, left * !is_cut(sums), seeded(given, sums), hides_law,
-    seeks_law = hides_law(trial %||% sums %||% state, 1)
+    seeks_law = hides_law(trial %||% sums %||% state, 1),
+    most_added = added_generations * nrow(setup$variables)
   )
   result <- continued(trial, result)
   if (!is_final(result, setup) && !is_cut(sums)) sums <- better_sums(sums, run$sums(result, 1))
@@ -59,9 +62,9 @@ search_with_sums <- function(search, tables, setup, rows, settings, given, state
 }
 
 # A choice that has settled is not final while its misses show structure.
-evolve_until_noise <- function(run, generations, given, hides_law, seeks_law) {
+evolve_until_noise <- function(run, generations, given, hides_law, seeks_law, most_added) {
   result <- run$evolve(generations, given, 0.8, seeks_law = seeks_law)
-  left <- generations - length(result$history$error) + 1
+  left <- min(generations - length(result$history$error) + 1, most_added)
   if (result$ending != "settled choice" || left <= 0 || !hides_law(result, 3)) {
     return(result)
   }

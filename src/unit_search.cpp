@@ -24,7 +24,6 @@
 #include "search/tuned/restarts.cpp"
 #include "search/tuned/seeder.cpp"
 #include "search/tuned/separation.cpp"
-#include "search/tuned/small_terms.cpp"
 #include "search/tuned/start_values.cpp"
 #include "search/tuned/stopping.cpp"
 #include "search/tuned/strategy.cpp"

@@ -17,14 +17,14 @@ arguments <- commandArgs(trailingOnly = TRUE)
 # Some names find whole laws at the start, and some act only once a population has converged.
 known <- grep("^groups_", engine$cpp_proposers(), value = TRUE, invert = TRUE)
 early <- intersect(c("products", "monomial"), known)
-late <- grep("_outcome$|separation|poles|_at_end|small_terms|free_exponent", known, value = TRUE)
+late <- grep("_outcome$|separation|poles", known, value = TRUE)
 designs <- list(
   start = list(switches = early, off = late, chance = 0.5, generations = 10),
   short = list(
     switches = setdiff(known, c(early, late)), off = c("products", late), chance = 0.3,
     generations = 30
   ),
-  long = list(switches = late, chance = 0.4, generations = 400)
+  long = list(switches = late, chance = 0.4, generations = 300)
 )
 
 problem <- function(protocol, name, data, family) {

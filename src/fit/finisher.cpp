@@ -37,7 +37,6 @@ class Finisher {
       pool_[index].start = found[index].start;
     });
     drop_if([](const Polished& one) { return !std::isfinite(one.error); });
-    if (at.problem.spec.switches.is_on("free_exponent")) free_exponents();
     at.pattern.holes.empty() ? add_sharing_rivals() : shorten_best();
     drop_if([](const Polished& one) { return !std::isfinite(one.description); });
     keep_useful();
@@ -78,32 +77,18 @@ class Finisher {
   }
 
   // The earlier form stays too, as the front may want its accuracy.
-  template <typename Step>
-  void add_after(std::vector<Polished> chosen, const Step& step) {
+  void add_shortened(std::vector<Polished> chosen) {
     for_each(chosen.size(), [&](std::size_t index, std::size_t worker) {
-      chosen[index] = (polishers_[worker].*step)(chosen[index]);
+      chosen[index] = polishers_[worker].shorten(chosen[index]);
       chosen[index].start = 0;
     });
     pool_.insert(pool_.end(), chosen.begin(), chosen.end());
     drop_if([](const Polished& one) { return !std::isfinite(one.error); });
   }
 
-  void free_exponents() {
-    std::vector<Polished> close;
-    std::copy_if(pool_.begin(), pool_.end(), std::back_inserter(close), [](const Polished& one) {
-      return one.error < 1e-6 && one.model.count_holes() > 0 && std::isfinite(one.description);
-    });
-    if (close.empty() || pool_.front().error < kRoundingError) return;
-    std::stable_sort(close.begin(), close.end(), [](const Polished& a, const Polished& b) {
-      return a.model.hole().nodes.size() < b.model.hole().nodes.size();
-    });
-    close.resize(std::min(close.size(), kMostShortened));
-    add_after(std::move(close), &Polisher::free_exponent);
-  }
-
   void shorten_best() {
     // In a template every hole has a spare factor or intercept to lose.
-    if (!at_.pattern.is_open()) return add_after(std::exchange(pool_, {}), &Polisher::shorten);
+    if (!at_.pattern.is_open()) return add_shortened(std::exchange(pool_, {}));
     // A spare number can lean on one row, and inflate the leave-one-out error of a good form. So
     // half are picked by their description without that.
     const auto lower_bound = [&](const Polished& one) {
@@ -121,7 +106,7 @@ class Finisher {
                                                            kWidestLeadToShorten) {
       best.pop_back();
     }
-    add_after(std::move(best), &Polisher::shorten);
+    add_shortened(std::move(best));
   }
 
   // Without a hole, the rivals are other choices of what the groups share.

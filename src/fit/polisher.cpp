@@ -126,22 +126,6 @@ Polished Polisher::try_simpler(Trial trial, const Polished& best) {
   return judge(std::move(trial.model), error);
 }
 
-Polished Polisher::free_exponent(const Polished& close) {
-  Polished best = close;
-  for (std::size_t hole = 0; hole < close.model.count_holes() && close.error >= 1e-24; ++hole) {
-    for (const TermSum& form : freer_forms(close.model.hole(hole))) {
-      Model trial{{close.model.groups.front()}};
-      trial.hole(hole) = form;
-      if (at_.deadline.requested() || !fitter_.simplify(trial)) continue;
-      const double error = fitter_.fit(trial, {2 * kPolishingSteps});
-      if (!(error < 1e-3 * best.error)) continue;
-      Polished freed = choose_sharing(polish_core(std::move(trial))).front();
-      if (freed.description < best.description) best = std::move(freed);
-    }
-  }
-  return best;
-}
-
 // The other groups start from the same change to their own copy of the hole.
 std::vector<Polisher::Trial> Polisher::simpler_models(const Polished& from) const {
   const double slope = fitter_.score().likelihood().slope(from.error);

@@ -16,8 +16,6 @@ class Polisher {
 
   // Tunes a model from the search, and rounds its numbers if it fits exactly.
   Polished polish(const Filling& found);
-  // Frees an exponent of a nearly exact formula, if that makes it far more exact.
-  Polished free_exponent(const Polished& close);
   // Drops and rounds whatever the data does not support, one step at a time.
   Polished shorten(Polished best);
   // Rewrites it as a person would, and fixes the numbers that the data cannot tell from others.

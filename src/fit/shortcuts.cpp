@@ -168,36 +168,4 @@ std::vector<Shortcut> shortcuts(const TermSum& sum, const Sensitivity& sensitivi
   return found;
 }
 
-std::vector<TermSum> freer_forms(const TermSum& sum) {
-  std::vector<TermSum> forms;
-  // level * (1 + sign * inner / (level * power))^power
-  const auto offer = [&](std::size_t node, double level, std::size_t inner, double sign) {
-    for (const double power : {-1.01, -0.505, 0.505}) {
-      Tree piece = subtree_of(sum.nodes, inner);
-      push_constant(piece, sign / (level * power));
-      push_op(piece, Op::kMultiply);
-      push_fixed(piece, 1.0);
-      push_op(piece, Op::kAdd);
-      push_constant(piece, power);
-      push_op(piece, Op::kPower);
-      push_constant(piece, level);
-      push_op(piece, Op::kMultiply);
-      TermSum& form = forms.emplace_back(sum);
-      splice(form.nodes, sum.nodes, node, piece, piece.size() - 1);
-      form.relocate_roots();
-    }
-  };
-  for (std::size_t node = 0; node < sum.nodes.size(); ++node) {
-    const Op op = sum.nodes[node].op;
-    if (op == Op::kExp) offer(node, 1.0, node - 1, 1.0);
-    if (!is_sum(op)) continue;
-    const std::size_t left = left_of(sum.nodes, node);
-    const double sign = op == Op::kAdd ? 1.0 : -1.0;
-    if (sum.nodes[node - 1].op == Op::kConstant)
-      offer(node, sign * sum.nodes[node - 1].value, left, 1.0);
-    if (sum.nodes[left].op == Op::kConstant) offer(node, sum.nodes[left].value, node - 1, sign);
-  }
-  return forms;
-}
-
 }  // namespace legible

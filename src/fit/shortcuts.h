@@ -19,10 +19,6 @@ struct Shortcut {
 std::vector<Shortcut> shortcuts(const TermSum& sum, const Sensitivity& sensitivity, double evidence,
                                 const Domain& domain, bool offers_ones);
 
-// Formulas with one more exponent, that agree with this one to first order. On a narrow range they
-// look alike, and only a nearly exact fit can tell 1 + x / 2 or exp(x / 2) from 1 / sqrt(1 - x).
-std::vector<TermSum> freer_forms(const TermSum& sum);
-
 }  // namespace legible
 
 #endif

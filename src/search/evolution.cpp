@@ -7,8 +7,7 @@ namespace legible {
 
 Evolution::Evolution(const Settings& settings, std::uint64_t seed, const Survival& survival,
                      Workers& workers, Cancellation& cancellation)
-    : places_(settings.population),
-      seed_(seed),
+    : seed_(seed),
       workers_(workers),
       cancellation_(cancellation),
       cache_(settings.cache ? settings.population * (settings.generations + 2) / 2 : 0),
@@ -69,7 +68,7 @@ void Evolution::adopt(const std::vector<TermSum>& formulas) {
 }
 
 void Evolution::fill() {
-  make_offspring(places_ - population_.members().size(),
+  make_offspring(population_.places() - population_.members().size(),
                  [&](Breeder& breeder, std::size_t index, Random& random) {
                    return breeder.create(offspring_[index], index, random);
                  });
@@ -77,7 +76,7 @@ void Evolution::fill() {
 
 void Evolution::breed() {
   if (population_.members().empty()) return fill();
-  make_offspring(places_, [&](Breeder& breeder, std::size_t index, Random& random) {
+  make_offspring(population_.places(), [&](Breeder& breeder, std::size_t index, Random& random) {
     return breeder.breed(offspring_[index], population_, random);
   });
 }

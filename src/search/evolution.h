@@ -40,7 +40,6 @@ class Evolution {
   template <typename Make>
   void make_offspring(std::size_t count, const Make& make);
 
-  std::size_t places_;
   std::uint64_t seed_;
   Workers& workers_;
   Cancellation& cancellation_;

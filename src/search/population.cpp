@@ -42,6 +42,7 @@ void Population::absorb(std::vector<Individual>& newcomers) {
 }
 
 void Population::open_selection(std::vector<Individual>& newcomers) {
+  selection_.places = places_;
   selection_.pool.clear();
   selection_.contenders.clear();
   selection_.demoted.clear();

@@ -17,6 +17,9 @@ class Population {
   const std::vector<Individual>& members() const { return members_; }
   std::size_t front_size() const;
   void clear();
+  std::size_t places() const { return places_; }
+  // Members beyond that number leave at the next absorb().
+  void set_places(std::size_t places) { places_ = places; }
 
   // Keeps the best of the members and the newcomers. `newcomers` is left holding the losers,
   // whose storage can be used again.

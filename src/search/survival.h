@@ -13,6 +13,7 @@ namespace legible {
 
 // The members and the newcomers of a population, as they compete for its places.
 struct SelectionPool {
+  std::size_t places = 0;
   std::vector<Individual*> pool;  // By the id of a standing.
   std::vector<Standing> contenders;
   std::vector<Standing> demoted;

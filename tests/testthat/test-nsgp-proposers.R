@@ -18,11 +18,7 @@ moves <- list(
   add_term = list("^a [*] [(]b [+] c[)] [+] a\\^1.4 [+] 0.001 [*] cos[(]c[)]$", 12, 20),
   drop_term = list("^a\\^1.4$", 3, 5),
   swap_term = list("^a\\^1.4 [+] 0.001 [*] cos[(]c[)]$", 7, 15),
-  vary_term = list("a\\^1.4 [+] 0.001 [*] b\\^1.4$", 12, 24),
   tie_terms = list("^a [*] [(]b [+] c[)] [+] a\\^1.4$", 9, 9),
-  split_term = list("^a [*] b [+] a\\^1.4 [+] a [*] c$", 9, 11),
-  factor_terms = list("^a [*] [(].* / a [+] a\\^1.4 / a", 15, 30),
-  change_whole = list("^sqrt[(]a [*] [(]b [+] c[)] [+] a\\^1.4[)]$", 10, 30),
   cross_over = list("^cos[(]c[)] [*] [(]b [+] c[)] [+] a\\^1.4$", 5, 10),
   replace_part = list("^a [*] [0-9.]+ [+] a\\^1.4$", 5, 14),
   change_node = list("^a / [(]b [+] c[)] [+] a\\^1.4$", 9, 9),
@@ -63,7 +59,7 @@ without <- function(off, data, generations = 0) {
 
 test_that("every move has a test, and an unknown switch is refused", {
   expect_identical(cpp_proposers()[seq_along(moves)], names(moves))
-  expect_identical(cpp_proposers()[length(moves) + 1], "log_linear")
+  expect_identical(cpp_proposers()[length(moves) + 1], "forward_selection")
   expect_error(without("wave", law_data(a)), "unknown proposer `wave`")
 })
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
 namespace legible {
 
@@ -11,21 +10,16 @@ constexpr std::size_t kVariablesTried = 16;
 constexpr std::size_t kSubtreesTried = 12;
 constexpr int kMostGrowth = 6;
 constexpr double kLeastGrowth = 1.05;  // Of the gain, for each variable that joins.
-
-// Insertions that carry a product of variables take several times as long on each row.
-// Without noise, few rows are enough.
-template <typename T>
-std::size_t rows_to_scan(const Parts& parts) {
-  return parts.repair() == nullptr && std::is_same_v<T, float> ? 1024 : 256;
-}
+// Enough to choose an insertion, which the race then judges on more.
+constexpr std::size_t kRowsToScan = 256;
 }  // namespace
 
 template <typename T>
 Guide<T>::Guide(const Dataset<T>& data, const Target& target, const Parts& parts)
     : data_(data),
       parts_(parts),
-      fitter_(data, target, rows_to_scan<T>(parts)),
-      evaluator_(data, rows_to_scan<T>(parts)) {
+      fitter_(data, target, kRowsToScan),
+      evaluator_(data, kRowsToScan) {
   multiplier_.make_room(evaluator_.block_rows());
   column_.make_room(evaluator_.block_rows());
 }

@@ -60,11 +60,7 @@ class Mutator {
   void add_term(Context& at);
   void drop_term(Context& at);
   void swap_term(Context& at);
-  void vary_term(Context& at);
   void tie_terms(Context& at);
-  void split_term(Context& at);
-  void factor_terms(Context& at);
-  void change_whole(Context& at);
   void cross_over(Context& at);
   void replace_part(Context& at);
   void change_node(Context& at);

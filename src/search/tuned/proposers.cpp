@@ -10,7 +10,6 @@
 #include "search/tuned/product_search.h"
 #include "search/tuned/seeder.h"
 #include "search/tuned/separation.h"
-#include "search/tuned/small_terms.h"
 
 namespace legible {
 
@@ -34,8 +33,8 @@ struct Proposer {
   void (*propose)(const Progress& now, std::size_t attempt, Formulas& out);
 };
 
-Seeder seeder_for(const Progress& now, const Target& target) {
-  return {now.rows, target, now.at.problem.spec.rules.operators};
+Seeder seeder_for(const Progress& now) {
+  return {now.rows, now.at.problem.target, now.at.problem.spec.rules.operators};
 }
 
 std::size_t most_terms(const Progress& now) {
@@ -76,26 +75,13 @@ bool may_be_product(const Progress& now, std::size_t attempt) {
   return problem.is_plain() && problem.spec.family.link == Link::kIdentity &&
          problem.spec.family.has_scale() && problem.sample.offset == nullptr &&
          !now.has_exact_fit && now.at.settings.generations > 0 && attempt < kBeamWidths.size() &&
-         (attempt == 0 || has_little_noise(now) || now.at.settings.seeks_law ||
-          !now.archive.has_room_to_grow());
-}
-
-// Products of powers are linear in logarithms.
-void add_log_linear(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-  for (const Transform& transform : now.transforms) {
-    if (transform.kind() != Transform::Kind::kLog) continue;
-    transform.apply_to(now.rows);
-    Formulas fitted;
-    Seeder seeder = seeder_for(now, transform.target());
-    for (const auto terms : {Seeder::Terms::kLogarithms, Seeder::Terms::kCurves})
-      seeder.extend({}, terms, most_terms(now), fitted);
-    for (const TermSum& sum : fitted) transform.undo(sum, out);
-    now.transforms.front().apply_to(now.rows);
-  }
+         (attempt == 0 ||
+          (now.restarts > 1 && (now.at.settings.seeks_law || has_little_noise(now) ||
+                                !now.archive.has_room_to_grow())));
 }
 
 void add_forward_selection(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-  Seeder seeder = seeder_for(now, now.at.problem.target);
+  Seeder seeder = seeder_for(now);
   for (const auto terms : {Seeder::Terms::kLinear, Seeder::Terms::kCurves})
     seeder.extend({}, terms, most_terms(now), out);
 }
@@ -106,7 +92,7 @@ void add_monomial(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
   outcome.reserve(now.rows.rows);
   for (const WeightedRow& row : problem.sample.rows)
     outcome.push_back(problem.sample.outcome[row.index]);
-  seeder_for(now, problem.target).add_monomial(outcome, out);
+  seeder_for(now).add_monomial(outcome, out);
 }
 
 void add_search_of(const Progress& now, const std::vector<WeightedRow>& rows, double share,
@@ -148,8 +134,7 @@ void add_groups_pooled(const Progress& now, std::size_t /*attempt*/, Formulas& o
 
 using Stage = Proposers::Stage;
 
-constexpr std::array<Proposer, 11> kProposers = {{
-    {"log_linear", Stage::kStart, is_plain, add_log_linear},
+constexpr std::array<Proposer, 8> kProposers = {{
     {"forward_selection", Stage::kStart, is_plain, add_forward_selection},
     {"monomial", Stage::kStart,
      [](const Progress& now, std::size_t attempt) {
@@ -157,41 +142,32 @@ constexpr std::array<Proposer, 11> kProposers = {{
      },
      add_monomial},
     {"groups_alone", Stage::kStart, is_open_with_groups, add_groups_alone},
-    {"products", Stage::kOnBest, may_be_product,
+    // A search for the whole front gets its first formulas before this.
+    {"products", Stage::kOnBest,
+     [](const Progress& now, std::size_t attempt) {
+       const Settings& settings = now.at.settings;
+       return may_be_product(now, attempt) &&
+              (settings.settles || settings.seeks_law || now.restarts > 0);
+     },
      [](const Progress& now, std::size_t attempt, Formulas& out) {
        const bool is_wider = attempt == 0 && now.at.settings.seeks_law;
        search_products(now.at, is_wider ? kWidthForLaw : kBeamWidths.at(attempt), out);
      }},
     {"extend_best", Stage::kOnBest, has_best,
      [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-       seeder_for(now, now.at.problem.target)
-           .extend(now.archive.best()->sum(), Seeder::Terms::kCurves, 2, out);
+       seeder_for(now).extend(now.archive.best()->sum(), Seeder::Terms::kCurves, 2, out);
      }},
     {"waves", Stage::kOnBest,
      [](const Progress& now, std::size_t attempt) {
        return has_best(now, attempt) && now.restarts < kRestartsWithWaves;
      },
      [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-       seeder_for(now, now.at.problem.target).add_waves(now.archive.best()->sum(), out);
+       seeder_for(now).add_waves(now.archive.best()->sum(), out);
      }},
     {"separation", Stage::kMerge, may_separate,
      [](const Progress& now, std::size_t attempt, Formulas& out) {
        out = search_without(now.at, known_factor_of(now.at.problem, now.archive.best()->sum()),
                             attempt);
-     }},
-    // A law in a column that hardly varies can be too long on the search scale, which centres it.
-    {"products_at_end", Stage::kFinish,
-     [](const Progress& now, std::size_t attempt) {
-       const std::vector<View>& views = now.at.problem.scaling.search_views();
-       return may_be_product(now, attempt) && has_little_noise(now) &&
-              std::any_of(views.begin(), views.end(), [](View view) { return view.shift != 0.0; });
-     },
-     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-       search_products(now.at, kBeamWidths.back(), out);
-     }},
-    {"small_terms", Stage::kFinish, is_plain,
-     [](const Progress& now, std::size_t /*attempt*/, Formulas& out) {
-       for (TermSum& s : with_small_terms(now.at, now.archive.front())) out.push_back(s);
      }},
     {"groups_pooled", Stage::kFinish, is_open_with_groups, add_groups_pooled},
 }};
@@ -214,9 +190,9 @@ std::vector<std::string_view> proposer_names() {
   std::vector<std::string_view> names = Mutator::move_names();
   for (const Proposer& proposer : kProposers) names.push_back(proposer.name);
   names.insert(names.end(), Transform::kNames.begin(), Transform::kNames.end());
-  names.emplace_back("free_exponent");
   names.emplace_back("near_repeats");
   names.emplace_back("poles");
+  names.emplace_back("small_start");
   return names;
 }
 

@@ -12,11 +12,10 @@
 
 namespace legible {
 
-// What a proposer may look at. It may change the outcome of `rows` if it puts it back.
+// What a proposer may look at.
 struct Progress {
   const SearchContext& at;
-  Dataset<float>& rows;
-  const std::vector<Transform>& transforms;
+  const Dataset<float>& rows;
   const Archive& archive;
   std::size_t restarts;
   bool has_exact_fit;

@@ -12,6 +12,8 @@ constexpr double kLeastGain = 0.01;
 constexpr std::size_t kPatienceOfPopulation = 25;
 constexpr std::size_t kFirstLifetime = 100;
 constexpr std::size_t kLifetimeGrowth = 10;
+// A search that may soon settle must first have tried the logarithm of the outcome.
+constexpr std::size_t kBriefLifetime = 15;
 // With units, most populations keep to pure numbers.
 constexpr std::array kDimensionlessTurns = {true, true, false, true, true};
 
@@ -33,6 +35,7 @@ auto turn_of(const Turns& turns, std::size_t count) {
 
 Restarts::Restarts(const SearchContext& at)
     : problem_(at.problem),
+      ends_soon_(at.settings.settles),
       may_allow_poles_(at.settings.seeks_law && problem_.spec.rules.of_law.allows_poles &&
                        problem_.spec.rules.avoid_poles && problem_.spec.switches.is_on("poles")),
       transforms_(Transform::all_for(problem_)),
@@ -68,13 +71,16 @@ bool Restarts::has_converged(const Population& population) {
   std::vector<const Individual*> front;
   for (std::size_t place = 0; place < population.front_size(); ++place)
     front.push_back(&population.members()[place]);
-  const bool is_old = ++age_ >= kFirstLifetime + kLifetimeGrowth * count_;
+  const bool is_brief = ends_soon_ && count_ < 2 && transforms_.size() > 1 && turns_ < 2;
+  const bool is_old =
+      ++age_ >= (is_brief ? kBriefLifetime : kFirstLifetime + kLifetimeGrowth * count_);
   if (convergence_.waited_at(front_quality(front, problem_.spec.rules.max_size)) <
           kPatienceOfPopulation &&
       !is_old)
     return false;
   convergence_ = StallCounter(kLeastGain);
   age_ = 0;
+  ++turns_;
   return true;
 }
 

@@ -41,12 +41,14 @@ class Restarts {
 
  private:
   const Problem& problem_;
+  bool ends_soon_;
   bool may_allow_poles_;
   std::vector<Transform> transforms_;
   std::vector<Penalty> penalties_;
   std::optional<DimensionGroups> groups_;
   std::size_t count_ = 0;
-  std::size_t age_ = 0;  // In generations.
+  std::size_t turns_ = 0;  // Of this run's populations, new or merged.
+  std::size_t age_ = 0;    // In generations.
   StallCounter convergence_;
 };
 

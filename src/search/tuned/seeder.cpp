@@ -59,7 +59,7 @@ NormalEquations::Gain Seeder::gain_of(const Tree& term) {
 }
 
 void Seeder::extend(TermSum sum, Terms terms, std::size_t steps, std::vector<TermSum>& out) {
-  std::vector<Op> functions{terms == Terms::kLogarithms ? Op::kLog : Op::kVariable};
+  std::vector<Op> functions{Op::kVariable};
   for (const Op op : {Op::kLog, Op::kSquare, Op::kSqrt, Op::kDivide}) {
     if (terms == Terms::kCurves && operators_.has(op)) functions.push_back(op);
   }

@@ -11,7 +11,7 @@ namespace legible {
 // them only slowly where there are many variables, or where a wave has many periods.
 class Seeder {
  public:
-  enum class Terms : std::uint8_t { kLinear, kLogarithms, kCurves };
+  enum class Terms : std::uint8_t { kLinear, kCurves };
 
   Seeder(const Dataset<float>& data, const Target& target, const OpSet& operators);
 

@@ -17,6 +17,7 @@ namespace {
 // Beside an exact fit, a longer formula this far off is no approximation of it, but one that phi
 // finds easier.
 constexpr double kClearlyInexact = 1e-5;
+constexpr std::size_t kFirstPlaces = 35;
 
 // The algebra and the tuner take a whole exponent or a 1 to be exact.
 TermSum with_every_number_free(const Tree& start) {
@@ -35,7 +36,7 @@ class TunedStrategy final : public Strategy {
         rows_(problem_),
         start_values_(problem_, rows_),
         score_(problem_),
-        survival_(at.settings.population, problem_.pattern.max_size),
+        survival_(problem_.pattern.max_size),
         evolution_(at.settings, problem_.spec.seed, survival_, at.workers, at.cancellation),
         archive_(problem_),
         restarts_(at),
@@ -58,6 +59,7 @@ class TunedStrategy final : public Strategy {
   void adopt_proposals(Proposers::Stage stage);
   void restart(const Regime& regime);
   void merge_populations();
+  void breed_generation();
 
   SearchContext at_;
   const Problem& problem_;
@@ -71,6 +73,7 @@ class TunedStrategy final : public Strategy {
   StoppingRule stopping_;
   Proposers proposers_;
   Regime regime_;
+  std::size_t age_ = 0;                // In generations.
   std::vector<Individual> set_aside_;  // The last population, while a new one explores.
   std::vector<Finalist> rivals_;       // The user's starts.
 };
@@ -127,9 +130,8 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
 std::optional<std::vector<TermSum>> TunedStrategy::propose(Proposers::Stage stage,
                                                            const SearchContext& at) {
   const std::vector<const Individual*> front = archive_.front();
-  return proposers_.propose(stage,
-                            {at, rows_.sample, restarts_.transforms(), archive_, restarts_.count(),
-                             !front.empty() && front.back()->error <= kErrorOfLaw});
+  return proposers_.propose(stage, {at, rows_.sample, archive_, restarts_.count(),
+                                    !front.empty() && front.back()->error <= kErrorOfLaw});
 }
 
 void TunedStrategy::adopt_proposals(Proposers::Stage stage) {
@@ -169,9 +171,22 @@ void TunedStrategy::merge_populations() {
   set_aside_.clear();
 }
 
+// A small population climbs faster for the same work, so the first starts small, and breeds several
+// times in a generation. That suits a front, but would hide a law from a search that stops early.
+void TunedStrategy::breed_generation() {
+  const std::size_t children = at_.settings.population;
+  const bool is_young = problem_.is_plain() && restarts_.count() == 0 && set_aside_.empty() &&
+                        !at_.settings.seeks_law && !at_.settings.settles &&
+                        problem_.spec.switches.is_on("small_start");
+  const std::size_t broods = is_young ? children / (kFirstPlaces + age_++) : 1;
+  population().set_places(children / std::max<std::size_t>(broods, 1));
+  for (std::size_t brood = 0; brood == 0 || brood < broods; ++brood) evolution_.breed();
+  population().set_places(children);
+}
+
 // New populations take turns with one that breeds the best of all.
 std::optional<Ending> TunedStrategy::step() {
-  evolution_.breed();
+  breed_generation();
   const std::optional<Ending> ending = stopping_.check(archive_);
   if (stopping_.wants_second_look()) restart({0, restarts_.first_penalty()});
   if (ending || stopping_.law_size() || !restarts_.has_converged(population())) return ending;

@@ -98,7 +98,7 @@ class SumRace final : public Race {
     const auto result = fitter.fit(child.sum(), effort);
     if (!(result.error < effort.useless_above)) return {result.predicted, false};
     effort.warm = true;
-    if (result.error < 1e-4) fitter.fit(child.sum(), effort);
+    if (std::is_same_v<T, float> && result.error < 1e-4) fitter.fit(child.sum(), effort);
     return {fitter.error_of(child.sum(), rows), true};
   }
 

@@ -10,9 +10,7 @@ namespace legible {
 // Keeps a population varied: one formula of each shape, and no more than a share of each size.
 class TunedSurvival final : public Survival {
  public:
-  TunedSurvival(std::size_t places, int max_size)
-      : sizes_(static_cast<std::size_t>(max_size)),
-        quota_(std::max<std::size_t>(2, 2 * places / sizes_)) {}
+  explicit TunedSurvival(int max_size) : sizes_(static_cast<std::size_t>(max_size)) {}
 
   void before_ranking(SelectionPool& selection) const override;
   void after_ranking(SelectionPool& selection) const override;
@@ -20,7 +18,6 @@ class TunedSurvival final : public Survival {
 
  private:
   std::size_t sizes_;
-  std::size_t quota_;
 };
 
 }  // namespace legible
