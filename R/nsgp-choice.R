@@ -124,7 +124,10 @@ reads_rows <- function(expr, model) any(all.vars(expr) %in% names(model$columns)
 # By a term that hardly varies, or by being on the rows a straight line that misses the origin.
 hides_intercept <- function(model) {
   terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
+  is_hinge <- vapply(terms, function(term) any(c("pmin", "pmax") %in% all.names(term)), NA)
   terms <- lapply(terms, part_values, model)
+  # A hinge may be level on all but a few rows.
+  terms[is_hinge] <- lapply(terms[is_hinge], stats::quantile, c(0.1, 0.9), na.rm = TRUE)
   values <- part_values(model$expr, model)
   numbers <- do.call(cbind, Filter(function(x) is.double(x) && !anyNA(x), model$columns))
   if (is.null(numbers) || !all(is.finite(values))) {

@@ -113,21 +113,19 @@ summarise_evidence <- function(fit, part, rows) {
   Filter(Negate(is.null), list(
     distinct = if (has_copies) evidence$observations,
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
-    precisions = precision_flag(part, dependence),
+    precisions = one_if(all(dependence$kind != "weights", has_precision_weights(part))),
     clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
     runs = if (dependence$kind == "runs") max(dependence$unit),
     correlation = if (dependence$kind == "series") {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
     },
-    blocks = if (isTRUE(dependence$in_blocks)) 1,
+    blocks = one_if(dependence$in_blocks),
     dispersion = if (dependence$kind == "none") excess_dispersion(fit, rows),
     new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
   ))
 }
 
-precision_flag <- function(part, dependence) {
-  if (dependence$kind != "weights" && has_precision_weights(part)) 1
-}
+one_if <- function(holds) if (isTRUE(holds)) 1
 
 # Whether enough rows are copies to be worth a sentence. Plain weights are not rows.
 has_copied_rows <- function(split, evidence) {

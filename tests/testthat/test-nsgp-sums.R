@@ -179,6 +179,7 @@ test_that("a user's phi moves the star", {
 test_that("no constant stands in for a missing intercept, and a constant has rivals", {
   fit <- quick_nsgp(y ~ 0 + x, data.frame(x = 1:20, y = 101:120), control = quick_control(40))
   expect_gt(min(front(fit)$train_mse), 1e-5)
+  expect_no_match(chosen_member(sum_fit(y ~ 0 + x, fit$data))$formula, "pmin[(]x, 2[)]")
   fit <- sum_fit(y ~ ., law_data(0, n = 40, noise = 1, seed = 2))
   expect_identical(chosen_member(fit)$core, "0")
   expect_gte(nrow(listed_formulas(fit, front_table(fit), NULL)), 3)
