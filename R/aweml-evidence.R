@@ -35,14 +35,17 @@ with_search_weights <- function(rows, evidence, counting) {
   c(rows, list(observations = row_observations(evidence), clusters = as.integer(evidence$cluster)))
 }
 
-# The number of separate observations in each row. Copies share one.
+# The number of separate observations in each row. Copies share one. A tied set that is far larger
+# than usual has more: leaving all of it out would leave only the other outcomes in its place.
 row_observations <- function(evidence) {
   if (evidence$kind == "counts") {
     evidence$weights
   } else if (is.null(evidence$copy)) {
     rep(1, length(evidence$weights))
   } else {
-    1 / tabulate(evidence$copy)[evidence$copy]
+    sizes <- tabulate(evidence$copy)
+    own <- sizes[evidence$copy]
+    pmax(evidence$is_tied * own %/% (3 * stats::median(sizes)), 1) / own
   }
 }
 

@@ -23,9 +23,9 @@
 #' @section Copies:
 #' Equal rows can be separate measurements that happen to agree, as in a table of counts, or copies
 #' of one, as in a bootstrap sample. They are copies if rows with equal predictors agree in their
-#' outcome far more often than chance allows, or if every row is repeated alike. Copies add weight
-#' to a row but no evidence, and are held out together. Whole weights that would make copies, as
-#' those of a survey do, are read in the same way.
+#' outcome far more often than chance allows, at least in the smaller sets of such rows, or if every
+#' row is repeated alike. Copies add weight to a row but no evidence, and are held out together.
+#' Whole weights that would make copies, as those of a survey do, are read in the same way.
 #'
 #' @section Clusters:
 #' `cluster` names a column, such as the subject or the site, whose rows are not independent. It is

@@ -65,7 +65,7 @@ evidence_part <- function(evidence, weights) {
   renumbered <- function(numbers) if (!is.null(numbers)) match(numbers[rows], unique(numbers[rows]))
   part <- evidence
   part[c("copy", "cluster", "unit")] <- lapply(evidence[c("copy", "cluster", "unit")], renumbered)
-  part$weights <- weights[rows]
+  part[c("weights", "is_tied")] <- list(weights[rows], evidence$is_tied[rows])
   distinct <- max(part$copy %||% length(rows), 0)
   part$observations <- if (part$kind == "counts") sum(weights) else distinct
   part$effective <- evidence$effective * (part$observations / evidence$observations)

@@ -4,6 +4,7 @@
 #                 "sample" if it says how much of a population a row stands for (also for copies),
 #                 or "relative" if it may say either that or how precise the row is
 #   copy          for each row, the number of its set of copies; NULL if there are no copies
+#   is_tied       with copies, whether each row's predictors also occur with another outcome
 #   cluster       for each row, the number of its cluster, or NULL
 #   unit          for each row, the number of the rows that are held out with it; NULL if none are
 #   observations  the number of independent rows, apart from clusters
@@ -23,7 +24,8 @@ row_evidence <- function(x, y, weights = NULL, frequency = FALSE, cluster = NULL
   copy <- if (has_copies && max(pattern) < n) pattern
   evidence <- list(
     weights = weights, copy = copy, cluster = cluster, unit = cluster %||% copy,
-    kind = evidence_kind(is_counted, has_copies, discrete)
+    kind = evidence_kind(is_counted, has_copies, discrete),
+    is_tied = if (!is.null(copy)) tabulate(cell)[cell] > tabulate(copy)[copy]
   )
   c(evidence, count_observations(evidence, y, discrete))
 }
@@ -81,10 +83,24 @@ are_copies <- function(cell, pattern, y, counts) {
   }
   others <- sum_by(counts, cell)[cell] - 1
   shared <- others > 0
-  agreement <- stats::weighted.mean((alike[pattern] - 1)[shared] / others[shared], counts[shared])
+  agreements <- (alike[pattern] - 1)[shared] / others[shared]
+  agreement <- stats::weighted.mean(agreements, counts[shared])
   chance <- sum((outcomes / sum(outcomes))^2)
   # Predictors make outcomes agree more often than chance does, but not by this much.
-  agreement > 10 * chance || 1 - agreement < 0.02 * (1 - chance)
+  agreement > 10 * chance || 1 - agreement < 0.02 * (1 - chance) ||
+    small_cells_agree(cell, shared, agreements, counts, chance)
+}
+
+# Copies of a table that has ties of its own show in its smaller cells, which seldom hold two
+# measurements. Little evidence is lost if pairs are wrongly taken for copies, so they need less.
+small_cells_agree <- function(cell, shared, agreements, counts, chance) {
+  totals <- sum_by(counts, cell)
+  usual <- stats::median(totals[totals > 1])
+  is_small <- totals[cell][shared] <= usual
+  cells <- sum(totals > 1 & totals <= usual)
+  disagreement <- 1 - stats::weighted.mean(agreements[is_small], counts[shared][is_small])
+  cells >= max(30, 0.15 * length(totals)) &&
+    disagreement < (1 - chance) * if (usual <= 3) 0.35 else 0.02
 }
 
 count_observations <- function(evidence, y, discrete) {

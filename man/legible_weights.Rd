@@ -30,9 +30,9 @@ A formula fit with \code{keep_data = FALSE} keeps no weights. Given \code{data},
 
 Equal rows can be separate measurements that happen to agree, as in a table of counts, or copies
 of one, as in a bootstrap sample. They are copies if rows with equal predictors agree in their
-outcome far more often than chance allows, or if every row is repeated alike. Copies add weight
-to a row but no evidence, and are held out together. Whole weights that would make copies, as
-those of a survey do, are read in the same way.
+outcome far more often than chance allows, at least in the smaller sets of such rows, or if every
+row is repeated alike. Copies add weight to a row but no evidence, and are held out together.
+Whole weights that would make copies, as those of a survey do, are read in the same way.
 }
 
 \section{Clusters}{

@@ -16,6 +16,19 @@ test_that("neither weights nor copies turn noise into evidence", {
   }
 })
 
+test_that("copies are noticed in a table that has ties of its own", {
+  withr::local_seed(2)
+  data <- noise
+  data[1:100, 1:5] <- 0.5
+  kept <- which(data$y[1:500] | runif(500) < 0.2)
+  fits <- list(
+    aweml(y ~ ., data[sample(500, replace = TRUE), ]),
+    aweml(y ~ ., data[kept, ], weights = ifelse(data$y[kept], 1, 5))
+  )
+  for (fit in fits) expect_lt(sd(predict(fit, data[501:700, ], "prob")[, 2]), 0.08)
+  expect_equal(row_evidence(data[1:5], factor(data$y))$kind, "counts")
+})
+
 test_that("the scale of the weights changes nothing, also in streaming", {
   data <- transform(aweml_mixed_data(1, 0), w = 1 + seq_len(120) %% 7)
   for (method in c("bayes", "rulebook", "literal")) {
