@@ -151,7 +151,7 @@ outcome_cost <- function(outcome, rows, seed) {
   data.frame(outcome, rows, seed, cpu_s = run$cpu_s, memory_mb = round(peak_mb() - before))
 }
 
-outcome_cost_protocol <- function(rows = c(1000, 10000, 30000, 100000), seeds = 1) {
+outcome_cost_protocol <- function(rows = c(1000, 10000, 100000), seeds = 1:3) {
   cases <- expand.grid(
     outcome = c("binomial", "times", "classes"), rows = rows, seed = seeds, stringsAsFactors = FALSE
   )
