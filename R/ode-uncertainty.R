@@ -50,7 +50,9 @@ system_uncertainty <- function(fit, system) {
   shared <- eliminate_unknowns(summed(series), rep(TRUE, sum(!differs)), colSums(wholes)[!differs])
   measurements <- sum(!is.na(fit$rows$measured))
   fitted <- sum(vapply(c(pieces, series, list(shared)), function(level) ncol(level$root), 0))
-  df <- max(measurements - fitted, 1)
+  # Under relative noise, a 0 that was also given as the initial value says nothing of the noise.
+  is_blank <- fit$rows$measured == 0 & system$path == 0
+  df <- max(measurements - fitted - sum(is_blank[, is.finite(fit$states$floor)], na.rm = TRUE), 1)
   inflation <- sqrt(measurements / df * (1 + system$correlation) / (1 - system$correlation))
   series_root <- function(one) extend_root(series[[one]], differs, shared$root)
   list(
