@@ -138,6 +138,11 @@ test_that("the threads and the order of the rows change nothing", {
     nsgp_ode(cbind(s, i) ~ 1, data, time = "t", control = quick, threads = threads)
   }
   expect_identical(search(data, 1)$systems, search(data[sample(16), ], 2)$systems)
+  by_subject <- lapply(1:2, function(threads) {
+    set.seed(1)
+    nsgp_ode(conc ~ 1, Indometh, "time", "Subject", threads = threads)$systems
+  })
+  expect_identical(by_subject[[1]], by_subject[[2]])
 })
 
 test_that("max_time and Ctrl-C keep the best so far", {

@@ -67,6 +67,18 @@ test_that("an unmeasured gut gives the constants of SSfol()", {
   }
 })
 
+test_that("a given zero adds nothing to an estimate of relative noise", {
+  data <- Theoph[Theoph$Subject == 2, ]
+  errors <- lapply(list(data, data[-1, ]), function(rows) {
+    set.seed(3)
+    initial <- list(gut = ~Dose, conc = 0, Time = 0)
+    vcov(nsgp_ode(conc ~ 1, rows, "Time",
+      template = oral_template, initial = initial, noise = "relative"
+    ))
+  })
+  expect_equal(errors[[1]], errors[[2]], tolerance = 1e-2)
+})
+
 test_that("a series can start before its first row", {
   data <- Theoph[Theoph$Subject == 2, ]
   fit_to <- function(rows, ...) {
