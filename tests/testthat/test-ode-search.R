@@ -150,7 +150,10 @@ test_that("max_time and Ctrl-C keep the best so far", {
   fit <- nsgp_ode(cbind(s, i, r) ~ 1, epidemic(0.03), "t", control = nsgp_control(max_time = 1e-4))
   expect_match(printed_text(fit), "stopped by time limit")
   ending <- after_ctrl_c(
-    walks <- data.frame(t = 1:4000, apply(matrix(rnorm(24000), 4000), 2, cumsum)),
+    {
+      loadNamespace("legible")
+      walks <- data.frame(t = 1:4000, apply(matrix(rnorm(24000), 4000), 2, cumsum))
+    },
     legible::nsgp_ode(cbind(X1, X2, X3, X4, X5, X6) ~ 1, walks, time = "t", threads = 1)$ending
   )
   expect_identical(ending, "interrupt")
