@@ -76,7 +76,7 @@
 #' @param settle `TRUE` to stop once a sum has won, or once the chosen formula has not improved for
 #'   8 generations for each of its nodes (at least 48, and more with a larger budget). The search
 #'   goes on if the misses of neighbouring rows are alike. It does not apply when validation rows
-#'   make the choice.
+#'   make the choice. A nearly exact formula gets a seventh of the budget to become exact.
 #' @param islands The number of populations, from 1 to 1,024. See below.
 #' @param form Which formulas may be chosen: `"auto"` for a sum of plain terms unless the data holds
 #'   a law, `"additive"` for such sums only, or `"free"` for any formula. See

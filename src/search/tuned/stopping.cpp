@@ -16,6 +16,8 @@ constexpr int kShortLaw = 10;
 constexpr std::size_t kSecondLookPerNode = 3;
 // An exact fit to rounded data may only approximate the law, so it gets longer.
 constexpr std::size_t kPatienceWithRounding = 200;
+// A generation of nearly exact formulas takes up to ten times as long, so few are allowed.
+constexpr std::size_t kLeastPreciseGenerations = 140;
 // The choice has settled when the shortest description has not lost a nat for this many generations
 // for each of its nodes, or more with a larger budget. Short formulas have few rivals.
 constexpr std::size_t kLeastPatiencePerNode = 8;
@@ -68,6 +70,10 @@ std::optional<Ending> StoppingRule::check(const Archive& archive) {
     law_size_ = size;
     const std::size_t patience = kPatiencePerNode + (size > kShortLaw ? kSecondLookPerNode : 0);
     if (++waited_with_law_ > patience * size) return Ending::kExactFit;
+  } else if (least < kNearlyExact && (at_.settings.settles || at_.settings.seeks_law) &&
+             ++precise_generations_ >
+                 std::max(kLeastPreciseGenerations, at_.settings.generations / 7)) {
+    return least < kExactError ? Ending::kExactFit : Ending::kBudget;
   } else if (least < kExactError &&
              rounded_.waited_at(archive.shortest_description()) >= kPatienceWithRounding &&
              archive.has_room_to_grow()) {

@@ -48,6 +48,7 @@ class StoppingRule {
   SearchContext at_;
   std::optional<int> law_size_;
   std::size_t waited_with_law_ = 0;
+  std::size_t precise_generations_ = 0;
   StallCounter front_;
   StallCounter rounded_;
   StallCounter choice_;
