@@ -7,7 +7,7 @@
 # off at random, and so is half of the population. One regression then gives every name's worth:
 # the percentage more work that would make up for it, less the time that it takes, and the
 # percentage points of laws that it solves. The problems are those of the Noisy, Exact and Black box
-# protocols that are not kept out of tuning. A round takes 10 to 40 CPU seconds.
+# protocols that are not kept out of tuning. A round takes 15 to 70 CPU seconds.
 
 source("inst/bench/nsgp-answer-protocol.R")
 
@@ -135,7 +135,8 @@ design_worth <- function(design, folder) {
 }
 
 if (arguments[1] == "store") {
-  store_result(do.call(rbind, lapply(names(designs), design_worth, arguments[2])), "nsgp-ablation")
+  run <- unique(sub("[0-9]+[.]rds", "", dir(arguments[2])))
+  store_result(do.call(rbind, lapply(run, design_worth, arguments[2])), "nsgp-ablation")
 } else {
   design <- match.arg(arguments[1], names(designs))
   all <- problems(design)

@@ -250,3 +250,16 @@ exact_protocol <- function(file, rows, seed = 0, keep = TRUE, settings = functio
     answer_row(laws$name[index], run, found, error, kept_out = is_kept_out(index))
   }))
 }
+
+# `test_share` is the MSE on rows outside the training ranges, over their variance.
+extrapolation_protocol <- function(seed = 1) {
+  names <- c("bactgrow", "stressstrain", "oscillator1", "oscillator2")
+  do.call(rbind, lapply(names, function(name) {
+    read <- function(part) anonymous(read_outside(sprintf("extrapolation/%s_%s.csv.xz", name, part)))
+    test <- read("test_ood")
+    set.seed(seed)
+    run <- timed_fit(read("train"))
+    misses <- quiet_predictions(run$fit, test) - test$y
+    answer_row(name, run, test_share = mean(misses^2) / stats::var(test$y))
+  }))
+}

@@ -14,6 +14,8 @@ protocols <- list(
   blackbox = black_box_protocol,
   classes = two_class_protocol,
   realistic = function() exact_protocol("laws/realistic.csv", 200),
+  erbench = function() exact_protocol("laws/erbench.csv", 200),
+  extrapolation = extrapolation_protocol,
   bonus = function() exact_protocol("laws/bonus.csv", 1000)
 )
 

@@ -6,6 +6,7 @@ source("inst/bench/nsgp-protocol.R")
 
 # Runs in a new process, whose peak memory is then that of one fit.
 measure <- function(name, least_squares, n, generations) {
+  options(legible.kernels = "avx2")
   set.seed(1)
   data <- data.frame(matrix(stats::runif(5 * n, 1, 5), n))
   mean <- data$X1 * data$X2 / (data$X3 + data$X4) + sqrt(data$X5)

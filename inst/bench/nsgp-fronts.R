@@ -1,8 +1,10 @@
 # The quality of fronts against Operon's recorded ones, on z-scored data and one thread.
+# The limits are wall seconds, so it needs an idle core.
 #
 #   Rscript inst/bench/nsgp-fronts.R
 source("inst/bench/nsgp-protocol.R")
 
+options(legible.kernels = "avx2")
 caps <- c(7, 15, 30)
 real_sets <- c("airfoil", "dowchemical", "energycooling", "energyheating", "tower", "yacht")
 
@@ -31,15 +33,15 @@ cells <- function(dataset, seconds, as_peers) {
 }
 
 plan <- rbind(
-  expand.grid(dataset = real_sets, seconds = c(0.25, 5), as_peers = c(TRUE, FALSE)),
-  data.frame(dataset = c("pagie1", "vladislavleva4"), seconds = 5, as_peers = TRUE)
+  data.frame(dataset = real_sets, seconds = 0.25, as_peers = TRUE),
+  data.frame(dataset = real_sets, seconds = 5, as_peers = FALSE)
 )
-result <- do.call(rbind, Map(cells, as.character(plan$dataset), plan$seconds, plan$as_peers))
+result <- do.call(rbind, Map(cells, plan$dataset, plan$seconds, plan$as_peers))
 result <- merge(result, operon)
 result <- result[order(result$settings, result$seconds, result$dataset, result$cap), ]
 store_result(result, "nsgp-fronts")
 
 print(stats::aggregate(
   cbind(front_ratio = test_mse / operon_mse) ~ settings + seconds,
-  result[result$dataset %in% real_sets, ], function(ratio) exp(mean(log(ratio)))
+  result, function(ratio) exp(mean(log(ratio)))
 ))

@@ -4,8 +4,8 @@
 #   Rscript inst/bench/nsgp-islands.R
 source("inst/bench/nsgp-protocol.R")
 
-# The seconds of a whole fit with the default budget, and the CPU seconds of this process.
-time_fit <- function(data, islands, generations = 1000) {
+# The seconds of a whole fit with half the default budget, and the CPU seconds of this process.
+time_fit <- function(data, islands, generations = 500) {
   control <- nsgp_control(
     generations = generations, patience = Inf, settle = FALSE, islands = islands
   )
@@ -30,9 +30,9 @@ figures <- lapply(c(1e3, 1e4), function(n) {
   future::plan(future::cluster, workers = cluster)
   parallel <- time_fit(data, 2)[["wall"]]
   # What this process spends on each island grows with their number. Short rounds cost it the same
-  # as long ones, and this run has two rounds where the default has three.
+  # as long ones.
   few <- time_fit(data, 2, 20)[["cpu"]]
-  per_island <- 1.5 * (time_fit(data, 18, 20)[["cpu"]] - few) / 16
+  per_island <- (time_fit(data, 18, 20)[["cpu"]] - few) / 16
   estimate <- function(count) count * in_turn / 2 / (parallel + (count - 2) * per_island)
   data.frame(
     rows = n, in_turn_s = in_turn, two_workers_s = parallel, speedup = in_turn / parallel,

@@ -48,6 +48,14 @@ speed_control <- function() {
   nsgp_paper(max_size = 30, standardize = FALSE, cache = FALSE, demote_duplicates = TRUE)
 }
 
+# A law in five of the columns, with noise of variance 0.25. This also sets the seed.
+scaling_data <- function(rows, columns) {
+  set.seed(1)
+  data <- as.data.frame(matrix(stats::runif(columns * rows, 1, 5), rows))
+  data$y <- data$V1 * sin(data$V2) + data$V3 / data$V4 + log(data$V5) + stats::rnorm(rows, sd = 0.5)
+  data
+}
+
 store_result <- function(result, name) {
   result[] <- lapply(result, function(x) if (is.double(x)) signif(x, 4) else x)
   utils::write.csv(result, file.path("inst", "extdata", paste0(name, ".csv")), row.names = FALSE)

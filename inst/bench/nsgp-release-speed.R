@@ -1,42 +1,67 @@
-# The engine beside release 0.1.0, which is installed in the library given. The two take turns, each
-# in a process of its own. It needs callr, and Linux's /proc for memory.
+# CPU time beside release 0.2.0, which is installed in the library given. The two take turns, each
+# in a process of its own, on one thread and AVX2. It needs callr.
 #
 #   Rscript inst/bench/nsgp-release-speed.R LIBRARY
-source("inst/bench/nsgp-protocol.R")
+#
+# The data is the third of the Black box and Noisy protocols that is kept out of tuning. A small
+# black-box set is fitted once, and counts for the protocol's three `fits`.
+
+source("inst/bench/nsgp-answer-protocol.R")
+
 released <- commandArgs(trailingOnly = TRUE)
 stopifnot(length(released) == 1)
 
-# A `task` is "default", for a call with no setting changed, or the kernels for the paper's search.
-measure <- function(task, dataset, seed) {
-  source("inst/bench/nsgp-protocol.R", local = TRUE)
-  training <- split_fold(z_scored(paper_data(dataset)), 0)$training
-  settings <- list(y ~ ., training, threads = 1)
-  if (task != "default") {
-    options(legible.kernels = task)
-    settings <- c(settings, objective = "size", validation = 0, control = list(speed_control()))
-  }
+sessions <- lapply(list(.libPaths(), c(released, .libPaths())), function(paths) {
+  callr::r_session$new(callr::r_session_options(libpath = paths))
+})
+
+measure <- function(data, seed, is_paper) {
+  options(legible.kernels = "avx2")
+  control <- if (is_paper) legible::nsgp_paper() else legible::nsgp_control()
   set.seed(seed)
-  cpu_s <- cpu_seconds(fit <- do.call(nsgp, settings))
-  peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
-  c(
-    cpu_s = cpu_s, peak_mb = as.numeric(gsub("\\D", "", peak)) / 1024,
-    billion_node_rows_per_s = fit$nodes_evaluated * nrow(unique(training)) / cpu_s / 1e9
+  time <- system.time(
+    fit <- legible::nsgp(y ~ ., data, control = control, threads = 1), gcFirst = FALSE
+  )
+  list(cpu_s = sum(time[1:2]), formulas = legible::front(fit)$formula)
+}
+
+compare <- function(task, name, data, fits = 1, seed = 1) {
+  runs <- lapply(sessions, function(one) one$run(measure, list(data, seed, task == "paper")))
+  data.frame(
+    task, name, rows = nrow(data), fits, cpu_s = runs[[1]]$cpu_s, released_cpu_s = runs[[2]]$cpu_s,
+    same_result = identical(runs[[1]]$formulas, runs[[2]]$formulas)
   )
 }
 
-libraries <- list(now = .libPaths(), released = c(released, .libPaths()))
-compare <- function(task, dataset) {
-  runs <- sapply(1:5, simplify = "array", function(seed) {
-    sapply(libraries, function(paths) callr::r(measure, list(task, dataset, seed), paths))
-  })
-  data.frame(task, dataset, version = names(libraries), t(apply(runs, 1:2, stats::median)))
-}
+# The first fit loads the package.
+invisible(compare("warm", "cars", data.frame(x = cars$speed, y = cars$dist)))
 
-plan <- rbind(
-  expand.grid(dataset = speed_sets, task = c("baseline", "avx2"), stringsAsFactors = FALSE),
-  data.frame(dataset = setdiff(speed_sets, "korns12"), task = "default")
-)
-result <- do.call(rbind, Map(compare, plan$task, plan$dataset))
-# The default search evaluates most formulas on a sample of the rows.
-result$billion_node_rows_per_s[result$task == "default"] <- NA
-store_result(result, "nsgp-release-speed")
+paper <- lapply(1:9, function(seed) compare("paper", "airfoil", paper_data("airfoil"), 1, seed))
+
+sets <- black_box_sets()
+black_box <- lapply(sets[is_kept_out(seq_along(sets))], function(name) {
+  splits <- black_box_splits(name, 0)
+  compare("black box", name, splits[[1]]$training, length(splits))
+})
+
+laws <- read_outside("feynman.csv")
+laws <- laws[formula_features(laws$formula)$size <= 12, ]
+noisy <- lapply(which(is_kept_out(seq_len(nrow(laws)))), function(index) {
+  set.seed(index)
+  data <- anonymous(draw_law(laws[index, ], 60))
+  spread <- if (index %% 2 == 1) stats::sd(data$y) else abs(data$y)
+  data$y <- data$y + stats::rnorm(60, sd = 0.05 * spread)
+  compare("noisy", laws$name[index], data)
+})
+
+for (session in sessions) session$close()
+result <- do.call(rbind, c(paper, black_box, noisy))
+print(result, row.names = FALSE)
+ratio <- function(chosen, average) {
+  with(result[chosen, ], average(cpu_s, fits) / average(released_cpu_s, fits))
+}
+middle <- function(seconds, fits) stats::median(seconds)
+print(c(
+  black_box = ratio(result$task == "black box", stats::weighted.mean),
+  small = ratio(result$rows <= 100, middle), paper = ratio(result$task == "paper", middle)
+))
