@@ -1,6 +1,6 @@
 # The accuracy of aweml() under the protocol of aweml-protocol.R. Only `tuned` is tuned to a data
 # set, inside each fold.
-#   Rscript inst/bench/aweml-accuracy.R [pool] [graph]
+#   Rscript inst/bench/aweml-accuracy.R [slides] [tuned] [others] [graph]
 library(legible)
 source("inst/bench/aweml-protocol.R")
 options(legible.threads = 1)
@@ -49,22 +49,26 @@ streamed <- function(x, y, new_x) {
 }
 
 older <- list(literal = variant("literal"), heuristic = variant("heuristic"))
-wanted <- commandArgs(TRUE)
-if (length(wanted) == 0) wanted <- c("pool", "graph")
-found <- rbind(
-  if ("pool" %in% wanted) {
+parts <- list(
+  slides = function() {
     rbind(
-      run_benchmark("slides", c(pools, tuned = tuned)),
-      run_benchmark(c("further", "regression", "unseen"), pools),
+      run_benchmark("slides", pools),
       run_benchmark("slides", list(streamed = streamed), only = "bank")
     )
   },
-  if ("graph" %in% wanted) {
+  tuned = function() run_benchmark("slides", list(tuned = tuned)),
+  others = function() run_benchmark(c("further", "regression", "unseen"), pools),
+  graph = function() {
     rbind(
       run_benchmark(names(benchmark_sets), list(one_graph = variant("bayes", graphs = 1))),
       run_benchmark(c("slides", "further"), older)
     )
   }
 )
-old <- utils::read.csv(result_path("accuracy"))
-write_result(rbind(found, old[!old$model %in% found$model, ]), "accuracy")
+
+# Each part replaces its own rows as soon as it is done.
+wanted <- commandArgs(TRUE)
+for (part in if (length(wanted) == 0) names(parts) else wanted) {
+  both <- rbind(parts[[part]](), utils::read.csv(result_path("accuracy")))
+  write_result(both[!duplicated(both[c("dataset", "model")]), ], "accuracy")
+}
