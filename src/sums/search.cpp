@@ -33,9 +33,32 @@ bool allows_log_link(const Problem& problem) {
          problem.final_target.null_intercept > 0;
 }
 
+// A product may be small on every row only because no row has all its factors large. Inside exp(),
+// the first new row that does would get a wild prediction.
+bool may_explode(const Design& design, const Sum& sum) {
+  constexpr double kMostUnseenRise = 5.0;
+  for (std::size_t index = 0; sum.has_log_link && index < sum.terms.size(); ++index) {
+    const Term& term = sum.terms[index];
+    if (term.factors.size() == 1) continue;
+    double possible = 1.0 / term.scale;
+    for (const Factor& factor : term.factors) {
+      Term alone = Term{}.times(factor);
+      if (design.evaluate(alone)) possible *= alone.scale;
+    }
+    const double* const values = term.values->data();
+    const auto [low, high] = std::minmax_element(values, values + design.data().rows);
+    const double coefficient = sum.coefficients[index];
+    // A term that only lowers the prediction cannot.
+    const bool rises = std::max(coefficient * *low, coefficient * *high) > 0;
+    if (rises && std::abs(coefficient) * (possible - 1.0) > kMostUnseenRise) return true;
+  }
+  return false;
+}
+
 // The contenders, and enough shorter sums to trace the front. One that the gate refuses must not
 // take the place of another.
-std::vector<Sum> worth_reporting(std::vector<Sum> sums, Gate& gate, bool has_intercept) {
+std::vector<Sum> worth_reporting(const Design& design, std::vector<Sum> sums, Gate& gate) {
+  const bool has_intercept = design.problem().spec.family.intercept;
   std::stable_sort(sums.begin(), sums.end(),
                    [](const Sum& a, const Sum& b) { return a.description < b.description; });
   std::vector<Sum> kept;
@@ -46,6 +69,7 @@ std::vector<Sum> worth_reporting(std::vector<Sum> sums, Gate& gate, bool has_int
     const bool contends =
         kept.empty() || sum.description < kept.front().description + kContendingNats;
     if (!contends && (lengths.count(length) > 0 || (length > 8 && length % 3 != 0))) continue;
+    if (may_explode(design, sum)) continue;
     gate.note_error(sum.fit.error);
     if (gate.check_unfinished(whole_formula(sum, has_intercept)) != Objection::kNone) continue;
     lengths.insert(length);
@@ -262,7 +286,7 @@ Findings find_sums(const Problem& problem, const Table& validation,
   const ModelFitters fitters =
       make_sum_fitters({problem, problem.pattern, rows, cancellation}, {}, workers.size());
   for (const auto& fitter : fitters) fitter->gate().trust_forms();
-  sums = worth_reporting(std::move(sums), fitters.front()->gate(), problem.spec.family.intercept);
+  sums = worth_reporting(design, std::move(sums), fitters.front()->gate());
   for (Sum& sum : sums) sum = with_origins(design, with_usual_conditions(design, sum));
 
   std::vector<TermSum> cores;

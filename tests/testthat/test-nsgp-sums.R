@@ -314,3 +314,12 @@ test_that("a term that separates the classes in a large table keeps its prior", 
   expect_true(select_member(fit, NULL)$shrunk)
   expect_lt(max(abs(confint(fit))), 100)
 })
+
+test_that("no product inside exp() is wild within the ranges of its variables", {
+  data <- law_data(0, 400, low = 0, high = 1)
+  data$a <- data$a / ifelse(data$b > 0.5, 50, 1)
+  noise <- withr::with_seed(2, stats::runif(400))
+  data$y <- exp(2 * data$c + 60 * data$a * (data$b > 0.5)) + noise
+  corner <- data.frame(a = 0.9, b = 0.9, c = 0.5)
+  expect_lt(predict(sum_fit(y ~ ., data), corner), 100 * max(data$y))
+})
