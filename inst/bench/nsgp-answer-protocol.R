@@ -255,7 +255,8 @@ exact_protocol <- function(file, rows, seed = 0, keep = TRUE, settings = functio
 extrapolation_protocol <- function(seed = 1) {
   names <- c("bactgrow", "stressstrain", "oscillator1", "oscillator2")
   do.call(rbind, lapply(names, function(name) {
-    read <- function(part) anonymous(read_outside(sprintf("extrapolation/%s_%s.csv.xz", name, part)))
+    path <- function(part) sprintf("extrapolation/%s_%s.csv.xz", name, part)
+    read <- function(part) anonymous(read_outside(path(part)))
     test <- read("test_ood")
     set.seed(seed)
     run <- timed_fit(read("train"))

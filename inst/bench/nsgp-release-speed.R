@@ -58,7 +58,8 @@ for (session in sessions) session$close()
 result <- do.call(rbind, c(paper, black_box, noisy))
 print(result, row.names = FALSE)
 ratio <- function(chosen, average) {
-  with(result[chosen, ], average(cpu_s, fits) / average(released_cpu_s, fits))
+  own <- result[chosen, ]
+  average(own$cpu_s, own$fits) / average(own$released_cpu_s, own$fits)
 }
 middle <- function(seconds, fits) stats::median(seconds)
 print(c(
