@@ -26,7 +26,8 @@ inline Prices prices_for(const Family& family, double observations) {
   }
   // A high power would stand in for a hinge.
   prices.power_beyond_cube *= 3;
-  prices.any_sum = kAnySum;
+  // Among very few events, chance gains are larger than the likelihood says.
+  prices.any_sum = kAnySum + std::clamp(std::log(kFewEvents / observations), 0.0, kAnySum);
   prices.rebate = rebate;
   return prices;
 }
