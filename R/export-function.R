@@ -18,9 +18,17 @@ standalone_function <- function(terms, lines) {
   if (length(columns) > 0) lines <- c(unpacking_line(columns), lines)
   arguments <- rep(list(rlang::missing_arg()), length(columns) + 1)
   block <- qualify_calls(quote(`{`()), columns, "base")[[1]]
-  rlang::new_function(
+  with_exact_source(rlang::new_function(
     stats::setNames(arguments, c(columns, "...")), as.call(c(block, lines)), baseenv()
-  )
+  ))
+}
+
+# R prints a function without source to 15 digits, which is too few where terms cancel.
+with_exact_source <- function(f) {
+  control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", "digits17")
+  code <- deparse(f, control = control)
+  extent <- c(1, 1, length(code), nchar(code[length(code)], "bytes"))
+  structure(f, srcref = srcref(srcfilecopy("", code), extent))
 }
 
 # Names for a function's own variables that no column has.

@@ -142,6 +142,24 @@ Algebra::Part Algebra::function(Op op, Part argument, Part second) {
   if (argument.form == kOne && second.form == kOne) {
     return checked({apply_op(op, argument.weight, second.weight), kOne});
   }
+  // 2 * x + 1 > 7 is x > 3.
+  if (op == Op::kAbove && (argument.form == kOne || second.form == kOne)) {
+    const bool is_above = second.form == kOne;
+    Part side = is_above ? argument : second;
+    double bound = is_above ? second.weight : argument.weight;
+    if (const Form sum = forms_[side.form]; sum.op == Op::kAdd && sum.constant != 0.0) {
+      bound -= side.weight * sum.constant;
+      const std::size_t begin = pending_.size();
+      for (std::size_t index = 0; index < sum.part_count; ++index) {
+        pending_.push_back(part(side.form, index));
+      }
+      const Part rest = finish_sum(begin, 0.0);
+      side = checked({side.weight * rest.weight, rest.form});
+    }
+    const Part bare{1.0, side.form};
+    const Part cut = checked({bound / side.weight, kOne});
+    return {1.0, is_above == (side.weight > 0) ? call(op, bare, cut) : call(op, cut, bare)};
+  }
   const double sign = std::copysign(1.0, argument.weight);
   const double magnitude = std::abs(argument.weight);
   const Op inner = forms_[argument.form].op;

@@ -71,7 +71,10 @@ with_odd_values <- function(x, kind) {
 
 quietly <- function(code) suppressMessages(suppressWarnings(code))
 
-pasted_function <- function(...) eval(str2lang(deparse1(as.function(...), "\n")), baseenv())
+pasted_function <- function(...) {
+  printed <- grep("^<", capture.output(as.function(...)), value = TRUE, invert = TRUE)
+  eval(str2lang(paste(printed, collapse = "\n")), baseenv())
+}
 
 expect_exports_agree <- function(fit, new, databases, label, ...) {
   expected <- quietly(predict(fit, new, ...))

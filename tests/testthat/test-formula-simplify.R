@@ -57,3 +57,9 @@ test_that("undefined and extreme numbers never send the rules round in circles",
   value_of <- function(text) suppressWarnings(eval(str2lang(text), list(x = 2)))
   expect_equal(lapply(simplify_formula(texts), value_of), lapply(texts, value_of))
 })
+
+test_that("a threshold takes in the constants beside it", {
+  expect_equal(simplify_formula("b * (a + 2 > 6)"), "b * (a > 4)")
+  expect_equal(simplify_formula("b * (3 > 1 - 2 * a)"), "b * (a > -1)")
+  expect_equal(simplify_formula("b * (1 - 2 * a > 3)"), "b * (-1 > a)")
+})

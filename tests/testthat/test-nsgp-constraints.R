@@ -87,7 +87,9 @@ test_that("nothing is said to be proved of a predictor that the formula does not
 test_that("the domain is free of poles, in any of the column's forms", {
   data <- law_data(1 / (6 - a), noise = 0.001)[c("a", "y")]
   grid <- data.frame(a = seq(1, 8, by = 1e-3))
-  expect_gt(max(abs(all_predictions(quick_nsgp(y ~ a, data), grid)), na.rm = TRUE), 100)
+  # Without a domain, a formula may also be undefined out there.
+  free <- suppressWarnings(all_predictions(quick_nsgp(y ~ a, data), grid))
+  expect_gt(max(abs(free), na.rm = TRUE), 100)
   fit <- fit_under(y ~ a, data, domain = list(a = c(1, 8)))
   expect_error(evolve(fit, start = "1 / (6 - a)"), "undefined or unbounded")
   expect_true(all(is.finite(all_predictions(fit, grid))))

@@ -73,7 +73,7 @@ test_that("names and groups stay in the summary and in LaTeX", {
 test_that("a template's constants keep their names and bounds", {
   fit <- fit_with_constants("top * x / (k + x) + k", list(top = 8, k = 1), grouped_data())
   fit$template <- list(
-    text = "", holes = list(), tokens = list(),
+    text = "top * x / (k + x) + k", holes = list(), tokens = list(),
     constants = data.frame(name = c("top", "k"), lower = c(-Inf, 1), upper = Inf)
   )
   expect_identical(coef(fit), c(top = 8, k = 1))

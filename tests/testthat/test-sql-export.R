@@ -68,7 +68,8 @@ for (database in sql_databases) {
       deparse1(as.call(c(as.name(name), lapply(paste0("x", seq_len(arity)), as.name))))
     }, calls$r, calls$arity))
     texts <- unique(texts[texts != "`^`(x1)"])
-    links <- sprintf(inverse_link_texts, "0.5 - x1 / 20")
+    # The softmax takes several formulas, and is tested with its family.
+    links <- sprintf(inverse_link_texts[names(inverse_link_texts) != "softmax"], "0.5 - x1 / 20")
     # atan() shows an infinite step, and its sign.
     expect_texts_translate(con, c(texts, links, sprintf("atan(%s)", texts)))
   })
