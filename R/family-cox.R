@@ -109,8 +109,10 @@ cox_model <- function(rows, x, refits = FALSE) {
     c("x", "offset(eta)", if (has_strata(rows)) "strata(stratum)"), "times"
   )
   environment(form) <- rlang::env(asNamespace("stats"), strata = survival::strata)
+  # coxph() takes its weights from the frame's column of this name.
+  weight <- frame$weight
   model <- suppressWarnings(survival::coxph(form, frame,
-    weights = weight, robust = FALSE, model = TRUE, x = TRUE, # nolint: object_usage_linter.
+    weights = weight, robust = FALSE, model = TRUE, x = TRUE,
     control = survival::coxph.control(iter.max = if (refits) 10 else 0, timefix = FALSE)
   ))
   model[c("origin", "level")] <- list(frame$origin, cox_level(rows))

@@ -17,6 +17,7 @@
 #'   in `newdata` they start one new series, whose constants are the medians. States that the fit
 #'   was given as `initial` may be left out.
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
+#' @param level The coverage of a band, between 0 and 1.
 #' @inheritParams summary.nsgp_ode
 #' @return A data frame with the group, the time, and a column for each state. A band adds two for
 #'   each, as in `hare_lower` and `hare_upper`. A path that blows up is `NA` from there on, with a

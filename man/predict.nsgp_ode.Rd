@@ -30,6 +30,8 @@ was given as \code{initial} may be left out.}
 
 \item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}.}
 
+\item{level}{The coverage of a band, between 0 and 1.}
+
 \item{which}{The number of a system, as printed. By default, the chosen one.}
 
 \item{...}{Must be empty.}
