@@ -28,13 +28,13 @@
 #' | `multiclass` | joint |
 #'
 #' @param max_rules For a rulebook, the most rules besides the baseline. Otherwise the most rules
-#'   behind one prediction, the baseline included. Each rule that is left out hands its weight to the
-#'   kept rule nearest in value.
+#'   behind one prediction, the baseline included. Each rule that is left out hands its weight to
+#'   the kept rule nearest in value.
 #' @param depth The most conditions in a rule, up to 12 (the slides' TreeDepth).
 #' @param min_rows The fewest training rows that a rule needs. Copies count once, and unequal
 #'   weights for less.
 #' @param max_ratios The most ratios of two features that rules can use. Both must be positive, with
-#'   more than 10 distinct values, and their ratio must explain clearly more than they do separately.
+#'   more than 10 distinct values, and their ratio must explain clearly more than they do apart.
 #' @param nbins The most bins for a numeric feature: by default 64, or 32 in a rulebook.
 #' @param feature_share The share of the features that the default model's trees try at each split,
 #'   on average: by default 0.25, or 0.35 in regression.

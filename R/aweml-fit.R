@@ -14,8 +14,8 @@
 #' @section Methods:
 #' * `"bayes"`, the default, is the most accurate. It pools the rules of many randomised trees, and
 #'   weighs them so that smooth effects add up and probabilities are calibrated.
-#' * `"rulebook"` has at most 40 rules, and can be exported as an R function or as SQL. See
-#'   [rulebook].
+#' * `"rulebook"` has at most 40 rules, and can be exported as an R function or as SQL.
+#'   See [rulebook].
 #' * `"literal"` is the Bayesian model as the slides write it, and `"heuristic"` is their authors'
 #'   older model, for classification only. See [aweml_control()].
 #'
@@ -25,9 +25,9 @@
 #' @section Directions:
 #' `increasing` and `decreasing` hold for every possible row, also after [learn()], [unlearn()] and
 #' [resize_rulebook()]. Such a feature enters only through sets of rules that divide its range, and
-#' whose means are in order. If streaming puts two means out of order, the rule that spans both takes
-#' their place. A row that lacks the feature uses no rule of such a set. Directions apply to a number
-#' or two classes, in the first two methods.
+#' whose means are in order. If streaming puts two means out of order, the rule that spans both
+#' takes their place. A row that lacks the feature uses no rule of such a set. Directions apply to a
+#' number or two classes, in the first two methods.
 #'
 #' @param x,y A data frame or matrix of predictors and the outcome, or a formula and a data frame.
 #'   A numeric outcome is regressed; a factor, text or a logical is classified. See [legible_input].

@@ -6,10 +6,11 @@
 #' @section Importance:
 #' A feature's importance is its Shapley share of the fall in squared error from the baseline to the
 #' predictions, by its contributions (see [explain.aweml()]). Features that repeat one another share
-#' their part. It is measured on training rows that the rules were not shown, so it is about zero for
-#' a useless feature, however many values that has. `data` does not change it, and [refit()] renews
-#' it. A rulebook measures it on its training rows. A fit on the slides' graph cross-validates its
-#' kept rows, and has `NA` without them. The `weight` only tells how often rules mention a feature.
+#' their part. It is measured on training rows that the rules were not shown, so it is about zero
+#' for a useless feature, however many values that has. `data` does not change it, and [refit()]
+#' renews it. A rulebook measures it on its training rows. A fit on the slides' graph
+#' cross-validates its kept rows, and has `NA` without them. The `weight` only tells how often rules
+#' mention a feature.
 #'
 #' @section Interactions:
 #' Each pair of the 8 most important features is set to a grid of values, and the predictions are

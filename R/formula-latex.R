@@ -47,15 +47,19 @@ formula_latex <- function(x, which = NULL, digits = NULL, names = NULL) {
   }
   if (!is.null(names)) fail("{.arg names} applies only to a fit from {.fn nsgp}.", "argument")
   if (!is.null(which)) fail("{.arg which} applies only to a fit from {.fn nsgp}.", "argument")
+  structure(plain_latex(x, digits), class = "Latex")
+}
+
+# Formulas without a fit, each after its left side if it has one.
+plain_latex <- function(x, digits, call = caller_env()) {
   if (is.call(x) || is.name(x)) x <- list(x)
-  latex <- typeset_formulas(as_expressions(x), digits, columns = FALSE)
+  to_latex <- function(exprs) typeset_formulas(exprs, digits, columns = FALSE, call)
+  latex <- to_latex(as_expressions(x, "x", call))
   for (k in seq_along(latex)) {
     given <- if (is_string(x[[k]])) parse_code(x[[k]]) else x[[k]]
-    if (rlang::is_call(given, "~", n = 2)) {
-      latex[k] <- paste(typeset_formulas(given[[2]], digits, columns = FALSE), "=", latex[k])
-    }
+    if (rlang::is_call(given, "~", n = 2)) latex[k] <- paste(to_latex(given[[2]]), "=", latex[k])
   }
-  structure(latex, class = "Latex")
+  latex
 }
 
 predicted_latex <- function(fit, call = caller_env()) {

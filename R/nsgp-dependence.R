@@ -88,7 +88,7 @@ with_dependence <- function(found, fit, rows, root, df) {
   shared <- !own_columns(rows$model, root)
   # A sandwich for a kinked loss has already allowed for the weights.
   is_done <- dependence$kind == "weights" && !is.null(family_spec(fit$family)$densities)
-  if (dependence$kind == "none" || is_done || !any(shared) || df < 1) {
+  if (any(dependence$kind == "none", is_done, !any(shared), df < 1)) {
     return(found)
   }
   scores <- rows_scores(rows, fit$family)

@@ -37,10 +37,17 @@ note_coded_classes <- function(input) {
 check_takes_numbers <- function(family, outcome, call) {
   if (has_own_likelihood(family)) {
     wanted <- if (family_spec(family)$outcome == "classes") "a factor" else "a Surv()"
-    fail("The outcome {.val {outcome$name}} must be {wanted} for this {.arg family}.", call = call)
+    fail_outcome(outcome, wanted, call)
   }
   family
 }
+
+fail_outcome <- function(outcome, wanted, call, remedy = NULL) {
+  problem <- "The outcome {.val {outcome$name}} must be {wanted} for this {.arg family}."
+  fail(c(problem, i = remedy), call = call)
+}
+
+censored_families <- list(times = "\"cox\"", limits = c("gaussian()", "\"relative\""))
 
 # Times by default, unless some are censored on the left.
 censored_family <- function(family, input, call) {
@@ -50,10 +57,9 @@ censored_family <- function(family, input, call) {
   if (family$link == "identity") family$name <- family_spec(family)$censored %||% family$name
   kinds <- c(if (is_time) "times", if (outcome$censoring != "counting") "limits")
   if (!family_spec(family)$outcome %in% kinds) {
-    choices <- list(times = "\"cox\"", limits = c("gaussian()", "\"relative\""))[kinds]
     fail(c(
       "This {.arg family} cannot fit the censored outcome {.code {outcome$name}}.",
-      i = "Use {.or {.code {unlist(choices)}}}."
+      i = "Use {.or {.code {unlist(censored_families[kinds])}}}."
     ), "censored", call)
   }
   spread <- weighted_spread(input$y, input$weights %||% rep(1, length(input$y)))
@@ -71,17 +77,7 @@ class_family <- function(family, input, call) {
   outcome <- input$blueprint$outcome
   has_many <- length(observed_levels(input$y)) > 2 && has_classes(input$blueprint)
   is_for_many <- !is.null(family) && family_spec(family)$outcome == "classes"
-  if (!is.null(family) && !is_for_many && (has_many || !takes_classes(family))) {
-    wanted <- if (takes_classes(family)) "two classes" else "numeric"
-    fail(c(
-      sprintf("The outcome {.val {outcome$name}} must be %s for this {.arg family}.", wanted),
-      i = if (has_many) {
-        "Leave {.arg family} out, for one that takes many classes."
-      } else {
-        "Use {.code family = binomial()}, or convert it with {.fn as.numeric}."
-      }
-    ), call = call)
-  }
+  if (!is.null(family) && !is_for_many) check_takes_classes(family, outcome, has_many, call)
   if (has_many) {
     name <- if (isTRUE(outcome$ordered)) "ordinal" else "multinomial"
     family %||% new_family(name, family_links(name)[1], automatic = TRUE)
@@ -89,6 +85,16 @@ class_family <- function(family, input, call) {
     new_family("binomial", "logit", automatic = TRUE)
   } else {
     family
+  }
+}
+
+check_takes_classes <- function(family, outcome, has_many, call) {
+  wanted <- if (takes_classes(family)) "two classes" else "numeric"
+  if (has_many) {
+    fail_outcome(outcome, wanted, call, "Leave {.arg family} out, for one that takes many classes.")
+  } else if (!takes_classes(family)) {
+    remedy <- "Use {.code family = binomial()}, or convert it with {.fn as.numeric}."
+    fail_outcome(outcome, wanted, call, remedy)
   }
 }
 

@@ -94,11 +94,10 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
     threshold = if (!is.null(threshold)) check_number(threshold, 0, 1)
   )
   check_request(request, object$family, length(formulas), has_level = !missing(level))
-  request$weights <- new_weights(rlang::enquo(weights), request)
   # The kept rows lack the columns of their weights.
-  if (is.null(newdata %||% request$weights) && request$interval == "prediction") {
-    request$weights <- own_precisions(object, data)
-  }
+  needs_own <- all(is.null(newdata), request$interval == "prediction")
+  request$weights <- new_weights(rlang::enquo(weights), request) %||%
+    if (needs_own) own_precisions(object, data)
   rows <- as.integer(names(formulas))
   if (!is.null(calibrate)) {
     object <- calibrated_fit(object, rows, calibrate, data)
@@ -115,7 +114,8 @@ predict.nsgp <- function(object, newdata = NULL, which = NULL, tau = NULL,
   inputs <- formula_inputs(object, formulas, request$newdata)
   note_new_groups(object, inputs$groups)
   own <- family_spec(object$family)$predictions[[request$type]]
-  if (request$type == "link" || !is.null(own)) formulas[] <- front_table(object)$predictor[rows]
+  is_linear <- any(request$type == "link", !is.null(own))
+  if (is_linear) formulas[] <- front_table(object)$predictor[rows]
   predicted <- report_undefined(evaluate_formulas(formulas, inputs))
   if (!is.null(newdata)) note_extrapolation(object, inputs)
   result <- if (!is.null(own)) {
@@ -192,7 +192,7 @@ prediction_errors <- function(fit, member, inputs, request, call = caller_env())
 }
 
 check_request <- function(request, family, n_formulas, has_level, call = caller_env()) {
-  refuse <- function(wrong, problem) if (wrong) fail(problem, "argument", call)
+  refuse <- function(problem, ...) if (all(...)) fail(problem, "argument", call)
   spec <- family_spec(family)
   is_own <- request$type %in% names(spec$predictions)
   types <- c(
@@ -201,35 +201,35 @@ check_request <- function(request, family, n_formulas, has_level, call = caller_
   is_derived <- is_own || !request$type %in% c("response", "link")
   has_interval <- request$interval != "none"
   refuse(
-    !request$type %in% types,
-    "{.arg type} cannot be {.val {request$type}} for this fit, only {.or {.val {unique(types)}}}."
+    "{.arg type} cannot be {.val {request$type}} for this fit, only {.or {.val {unique(types)}}}.",
+    !request$type %in% types
   )
   refuse(
-    request$interval == "prediction" && spec$outcome %in% c("classes", "times"),
-    "{.arg interval} cannot be {.val prediction} for {spec$words}."
+    "{.arg interval} cannot be {.val prediction} for {spec$words}.",
+    request$interval == "prediction", spec$outcome %in% c("classes", "times")
   )
   refuse(
-    has_interval && !is_own && request$type != "response" &&
-      (is_derived || request$interval == "prediction"),
-    "This {.arg interval} needs {.arg type} to be {.val response}, not {.val {request$type}}."
+    "This {.arg interval} needs {.arg type} to be {.val response}, not {.val {request$type}}.",
+    has_interval, !is_own, request$type != "response",
+    is_derived || request$interval == "prediction"
   )
   refuse(
-    n_formulas > 1 && (is_derived || has_interval),
-    "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals."
+    "{.arg which} or {.arg tau} must pick one formula for classes, probabilities or intervals.",
+    n_formulas > 1, is_derived || has_interval
   )
   refuse(
-    isTRUE(request$has_errors) && (is_derived || n_formulas > 1 || has_class_formulas(family)),
-    "{.arg se.fit} needs one formula's value, with {.arg type} {.val response} or {.val link}."
+    "{.arg se.fit} needs one formula's value, with {.arg type} {.val response} or {.val link}.",
+    isTRUE(request$has_errors), is_derived || n_formulas > 1 || has_class_formulas(family)
   )
   refuse(
-    is.null(request$times) == (request$type == "survival"),
-    "{.arg times} and {.code type = \"survival\"} go together."
+    "{.arg times} and {.code type = \"survival\"} go together.",
+    is.null(request$times) == (request$type == "survival")
   )
   refuse(
-    !is.null(request$threshold) && request$type != "class",
-    "{.arg threshold} needs {.code type = \"class\"}."
+    "{.arg threshold} needs {.code type = \"class\"}.",
+    !is.null(request$threshold), request$type != "class"
   )
-  refuse(has_level && !has_interval, "{.arg level} needs an {.arg interval}.")
+  refuse("{.arg level} needs an {.arg interval}.", has_level, !has_interval)
 }
 
 class_names <- function(outcome) {

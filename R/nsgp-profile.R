@@ -58,15 +58,20 @@ refit_constants <- function(rows, values, free, fit) {
     step <- qr.coef(qr(slopes, tol = 1e-10), residuals)
     step[is.na(step)] <- 0
     if (sum(step * pull) <= 1e-9 * rows$deviance) break
-    for (share in 2^-(0:20)) {
-      moved <- pmin(pmax(rows$values + share * step, bounds$lower), bounds$upper)
-      trial <- rows_at(rows, moved, family)
-      if (trial$deviance < rows$deviance) break
-    }
+    trial <- halved_step(rows, step, bounds, family)
     if (trial$deviance >= rows$deviance) break
     rows <- trial
   }
   rows
+}
+
+halved_step <- function(rows, step, bounds, family) {
+  for (share in 2^-(0:20)) {
+    moved <- pmin(pmax(rows$values + share * step, bounds$lower), bounds$upper)
+    trial <- rows_at(rows, moved, family)
+    if (trial$deviance < rows$deviance) break
+  }
+  trial
 }
 
 # For each constant, how much the deviance rises if it moves by its standard error and the others

@@ -96,7 +96,7 @@ whole_part <- function(split, source) {
   weights <- split[["weights"]]
   trials <- source$trials
   is_count <- isTRUE(split$counted) && (!is.null(trials) || is_whole(source$y))
-  if (isTRUE(split$counted) && !is_count && !split$frequency && are_totals(weights, source$y)) {
+  if (all(isTRUE(split$counted), !is_count, !split$frequency) && are_totals(weights, source$y)) {
     is_count <- TRUE
     trials <- weights
     weights <- NULL

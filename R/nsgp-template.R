@@ -131,8 +131,8 @@ with_level_constants <- function(known, context) {
       own <- as.list(rep_len(known$starts[[name]], length(names)))
       known$starts <<- c(known$starts[names(known$starts) != name], stats::setNames(own, names))
     }
-    parts <- Map(function(name, code) call("*", as.name(name), parse_code(code)), names, written$code)
-    call("(", join_calls(unname(parts), "+"))
+    part <- function(name, code) call("*", as.name(name), parse_code(code))
+    call("(", join_calls(unname(Map(part, names, written$code)), "+"))
   })
   replace(known, "template", list(template))
 }

@@ -33,7 +33,7 @@ with_cells <- function(sum, fit) {
   factors <- Filter(is_column, fit$blueprint$predictors)
   levels <- stats::setNames(lapply(factors, `[[`, "levels"), term_columns(factors))
   reads <- lapply(sum$groups, function(one) setdiff(all.vars(one$expr), sum$model$constants$name))
-  are_levels <- vapply(reads, function(names) length(names) > 0 && all(names %in% names(levels)), NA)
+  are_levels <- vapply(reads, function(used) length(used) > 0 && all(used %in% names(levels)), NA)
   levels <- levels[names(levels) %in% unlist(reads[are_levels])]
   if (!prod(lengths(levels)) %in% 2:most_printed_cells || length(reads) >= least_tabled_terms) {
     return(sum)
