@@ -36,7 +36,7 @@ struct RiskSets {
   std::vector<double> weights;
   double weight = 0.0;
   double event_weight = 0.0;
-  double null_loss = 0.0;  // The weighted total of the events' `null_log`.
+  double null_loss = 0.0;   // The weighted total of the events' `null_log`.
   std::vector<Time> times;  // Time 0 has no events, and takes the rows that are never at risk.
   // Efron's approximation takes a step for each tied event. This is the share of them already gone.
   std::vector<double> steps;

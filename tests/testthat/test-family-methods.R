@@ -21,7 +21,7 @@ refused <- function(code, pattern) expect_error(code, pattern, class = "legible_
 
 draws <- function(picture) expect_gt(nrow(ggplot2::ggplot_build(picture)$data[[1]]), 0)
 
-outcome_methods <- list(
+reading_methods <- list(
   text = function(fit, name) {
     for (row in seq_len(nrow(front(fit)))) {
       values <- eval(str2lang(front(fit)$formula[row]), rows)
@@ -120,7 +120,10 @@ outcome_methods <- list(
     } else {
       refused(autoplot(fit, "survival"), "times")
     }
-  },
+  }
+)
+
+refitting_methods <- list(
   assess = function(fit, name) {
     report <- assess(fit, outcome_data(300, seed = 2))
     table <- tidy(report)
@@ -166,6 +169,7 @@ outcome_methods <- list(
   }
 )
 
+outcome_methods <- c(reading_methods, refitting_methods)
 for (name in names(outcome_cases)) {
   fit <- NULL
   for (method in names(outcome_methods)) {

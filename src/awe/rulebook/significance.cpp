@@ -24,9 +24,9 @@ SignificanceTest::SignificanceTest(const Sample& sample, double min_rows)
       proven_(sample.features(), 0) {
   // Benjamini and Hochberg's rule: the more features clearly matter, the less the next one needs.
   constexpr double kRoom = 4.0;
-  std::vector<double> evidence;
-  for (int feature = 0; feature < static_cast<int>(sample.features()); ++feature)
-    evidence.push_back(evidence_alone(feature));
+  std::vector<double> evidence(sample.features());
+  for (int feature = 0; feature < static_cast<int>(evidence.size()); ++feature)
+    evidence[feature] = evidence_alone(feature);
   std::vector<double> ranked = evidence;
   std::sort(ranked.rbegin(), ranked.rend());
   const auto needed = [&](std::size_t rank) {
