@@ -207,9 +207,11 @@ Polished Polisher::present(Polished polished) {
       break;
     }
   }
+  // A redundant number becomes part of the form, unless it has a unit or groups to be listed with.
+  if (polished.model.groups.size() > 1 || at_.problem.spec.rules.units.any()) return polished;
   for (std::size_t hole = 0; hole < polished.sensitivities.size(); ++hole) {
     for (const Sensitivity::Number& number : polished.sensitivities[hole].numbers) {
-      if (number.is_inner && number.is_redundant && polished.model.groups.size() == 1)
+      if (number.is_inner && number.is_redundant)
         polished.model.edit(hole, [&](TermSum& sum) { sum.nodes[number.node].fixed = true; });
     }
   }
