@@ -96,7 +96,8 @@ whole_part <- function(split, source) {
   weights <- split[["weights"]]
   trials <- source$trials
   is_count <- isTRUE(split$counted) && (!is.null(trials) || is_whole(source$y))
-  if (all(isTRUE(split$counted), !is_count, !split$frequency) && are_totals(weights, source$y)) {
+  frequency <- isTRUE(split$frequency)
+  if (all(isTRUE(split$counted), !is_count, !frequency) && are_totals(weights, source$y)) {
     is_count <- TRUE
     trials <- weights
     weights <- NULL
@@ -105,14 +106,14 @@ whole_part <- function(split, source) {
   part <- list(
     x = source$x, y = source$y, offset = source$offset, data = source$data,
     response = source$response, rows = seq_along(source$y), is_count = is_count, trials = trials,
-    frequency = isTRUE(split$frequency)
+    frequency = frequency
   )
   # Whole weights count censored rows too, as they do in the survival package.
   is_censored <- !is.null(source$response)
   y <- if (is_censored) row_numbers(source$response, length(source$y)) else source$y
   if (isTRUE(split$many_classes)) y <- factor(y)
   is_discrete <- is_count || is_censored
-  with_evidence(part, row_evidence(columns, y, weights, part$frequency, split$cluster, is_discrete))
+  with_evidence(part, row_evidence(columns, y, weights, frequency, split$cluster, is_discrete))
 }
 
 # The `training` and `validation` parts, and all the `data`.
