@@ -4,8 +4,9 @@ test_that("every released function keeps its arguments' names and positions", {
   now <- public_interface()
   # A generic passes its arguments on in order.
   now$stability <- now$stability.nsgp
-  later <- readRDS(test_path("fixtures", "release-0.2.0.rds"))
-  interfaces <- c(released$interface, later$interface)
+  releases <- dir(test_path("fixtures"), "^release-", full.names = TRUE)
+  expect_length(releases, 3)
+  interfaces <- do.call(c, lapply(releases, function(path) readRDS(path)$interface))
   expect_equal(setdiff(names(interfaces), names(now)), character())
   for (index in seq_along(interfaces)) {
     name <- names(interfaces)[index]
