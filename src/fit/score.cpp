@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "fit/prior.h"
@@ -82,13 +83,14 @@ bool saturates(const Tree& nodes, std::size_t term) {
 
 // A term in the plain code.
 struct PlainTerm {
-  std::vector<std::size_t> factors;  // Their places among all that are spelt, sorted.
-  std::size_t predictors = 0;
+  // Each predictor, and its factors' places among all that are spelt.
+  std::map<std::size_t, std::multiset<std::size_t>> factors;
   bool has_levels = false;
   double repeating = 0.0;  // The price of having its factors again in another term.
 
+  // A part of a curve is no base, or it would be added for the discount alone.
   bool extends(const PlainTerm& other) const {
-    return predictors == other.predictors + 1 &&
+    return factors.size() == other.factors.size() + 1 &&
            std::includes(factors.begin(), factors.end(), other.factors.begin(),
                          other.factors.end());
   }
@@ -261,11 +263,11 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
       plain.repeating += std::min(own, prices_.plain_repeat);
       if (divides && (!is_known || is_leaf(nodes[factor].op))) length += of_divisor(nodes, term);
       if (!is_known) spelt.push_back(factor);
-      plain.factors.push_back(2 * place + (divides ? 1 : 0));
       for (std::size_t node = first_of(nodes, factor); node <= factor; ++node) {
         if (nodes[node].op != Op::kVariable) continue;
         const Source& source = sources_[nodes[node].variable];
         plain.has_levels = plain.has_levels || source.levels > 0;
+        plain.factors[source.predictor].insert(2 * place + (divides ? 1 : 0));
         if (std::find(used.begin() + first_own, used.end(), source.predictor) == used.end()) {
           used.push_back(source.predictor);
         } else if (source.levels == 0) {
@@ -273,8 +275,6 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
         }
       }
     });
-    plain.predictors = static_cast<std::size_t>(used.end() - used.begin() - first_own);
-    std::sort(plain.factors.begin(), plain.factors.end());
   }
   const auto occurrences = static_cast<double>(used.size());
   std::sort(used.begin(), used.end());
@@ -298,7 +298,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     });
   }
   for (const PlainTerm& one : plain_terms) {
-    const std::size_t factors = std::max<std::size_t>(one.predictors, 1);
+    const std::size_t factors = std::max<std::size_t>(one.factors.size(), 1);
     const auto further = static_cast<double>(factors - 1);
     const auto is_base = [&](const PlainTerm& other) { return one.extends(other); };
     const auto base = std::find_if(plain_terms.begin(), plain_terms.end(), is_base);

@@ -323,3 +323,23 @@ test_that("no product inside exp() is wild within the ranges of its variables", 
   corner <- data.frame(a = 0.9, b = 0.9, c = 0.5)
   expect_lt(predict(sum_fit(y ~ ., data), corner), 100 * max(data$y))
 })
+
+test_that("a part of a curve is not added only to make the curve's product cheaper", {
+  skip_on_cran()
+  skip_if_not_installed("carData")
+  rows <- stats::na.omit(carData::Leinhardt)
+  fit <- quick_nsgp(infant ~ ., rows, control = nsgp_control(), validation = NULL)
+  constants <- tidy(fit, constants = TRUE)
+  ratios <- constants$estimate / constants$std.error
+  expect_gte(length(ratios), 3)
+  expect_gt(min(abs(ratios)), 1)
+})
+
+test_that("a formula that both searches find has one score, whatever the kernels", {
+  scores <- vapply(c("baseline", "avx2", "avx512"), function(kernels) {
+    withr::local_options(legible.kernels = kernels)
+    fit <- sum_fit(am ~ wt, mtcars, stats::binomial(), settings = list(operators = "+"))
+    select_member(fit, NULL)$description
+  }, 0)
+  expect_lt(diff(range(scores)), 1e-4)
+})
