@@ -114,6 +114,7 @@ merge_candidates <- function(earlier, found, setup, rows) {
     earlier$shrunk <- earlier[["shrunk"]] %||% FALSE
     found <- rbind(found, earlier[earlier$on_front, ])
   }
+  if (has_sums(setup)) found <- without_twins(found)
   if (!keeps_population || !is.null(earlier)) found <- found[!duplicated(found$formula), ]
   # Without a hole, the others are only local optima.
   if (is_whole_template(setup$template)) {
@@ -122,7 +123,6 @@ merge_candidates <- function(earlier, found, setup, rows) {
     found <- found[order(found$description), ]
     found <- utils::head(found[!duplicated(found$label), ], if (is.null(setup$group)) 1 else 5)
   }
-  if (has_sums(setup)) found <- without_twins(found)
   found <- found[order(found$complexity, found$error), ]
   is_eligible <- eligible_formulas(found, setup, rows$training)
   is_kept <- !is.na(is_eligible) | found$formula %in% earlier$formula

@@ -80,10 +80,7 @@ engine_settings <- function(setup, run, rows) {
   settings["template"] <- list(engine_template(setup$template))
   settings$threads <- run$threads
   settings$seed <- draw_seed()
-  settings$kernels <- check_choice(
-    getOption("legible.kernels", "avx512"), c("avx512", "avx2", "baseline"), "legible.kernels",
-    run$call
-  )
+  settings$kernels <- chosen_kernels(run$call)
   settings
 }
 
