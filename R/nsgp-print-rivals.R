@@ -77,7 +77,10 @@ rival_labels <- function(fit, listed) {
       whole <- sprintf("a sum of %d terms%s", length(terms), link)
       return(if (is_short) label else toString(c(whole, variable_changes(own, terms))))
     }
-    describe_changes(changes) %||% "with other constants"
+    # A bare name would read as the whole variable, which both formulas have.
+    kept <- all.vars(str2expression(own[same(own, terms)]))
+    in_words <- function(texts) ifelse(texts %in% kept, paste("the term", texts), texts)
+    describe_changes(lapply(changes, in_words)) %||% "with other constants"
   }, "")
   replace(labels, listed$chosen & is_long, "the formula above")
 }
