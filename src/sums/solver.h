@@ -39,7 +39,7 @@ class Solver {
   explicit Solver(const Design& design);
 
   // Starts from the sum's coefficients. Returns false if a term is redundant or the loss undefined.
-  bool fit(Sum& sum);
+  [[nodiscard]] bool fit(Sum& sum);
 
   // The rest describes the sum last fitted.
   std::size_t size() const { return columns_.size(); }

@@ -111,8 +111,8 @@ class Stepwise {
     // The last term may only make up for a constant or an exponent that was never tuned.
     const std::size_t length = overall_best().terms.size();
     for (std::size_t fewer = 0; fewer < std::min<std::size_t>(length, 2); ++fewer) {
-      if (!std::isfinite(best_[length - fewer].description)) continue;
-      adopt(best_[length - fewer]);
+      const Sum& sum = best_[length - fewer];
+      if (!std::isfinite(sum.description) || !adopt(sum)) continue;
       for (int round = 0; round < 2 && !cancellation_.requested(); ++round) tune(current_.terms);
     }
     return std::move(best_);
@@ -182,18 +182,24 @@ class Stepwise {
     if (sum.description < rival.description && has_shapes(sum)) rival = sum;
   }
 
-  void adopt(Sum sum) {
+  // A sum that was fitted once may fail again, as a loss's own parameters start elsewhere.
+  [[nodiscard]] bool adopt(Sum sum) {
+    if (!spare_->fit(sum)) return false;
+    make_current(std::move(sum));
+    return true;
+  }
+
+  // The spare solver has just fitted it.
+  void make_current(Sum sum) {
+    std::swap(solver_, spare_);
     current_ = std::move(sum);
-    solver_->fit(current_);
     record(current_);
   }
 
   // Fits the trial, and makes it the current sum if its description is below `bar`.
   bool accept(Sum& trial, double bar) {
     if (!fit_trial(trial) || !(trial.description < bar)) return false;
-    std::swap(solver_, spare_);
-    current_ = trial;
-    record(current_);
+    make_current(trial);
     return true;
   }
 
@@ -304,11 +310,9 @@ class Stepwise {
     }
     if (!(best.description < bar)) return false;
     if (is_posed) {
-      std::swap(solver_, spare_);
-      current_ = std::move(best);
-      record(current_);
-    } else {
-      adopt(std::move(best));
+      make_current(std::move(best));
+    } else if (!adopt(std::move(best))) {
+      return false;
     }
     if (added != nullptr) tune({*added});
     return true;
@@ -374,7 +378,7 @@ class Stepwise {
 
   void search_from(const Sum& start, Scope scope) {
     suggester_.forget();
-    adopt(start);
+    if (!adopt(start)) return;
     double shortest = current_.description;
     std::size_t best_length = current_.terms.size();
     double tuned_at = current_.fit.error;
