@@ -11,10 +11,15 @@
 #' * no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
 #' * a set of levels or a threshold only multiplies the rest.
 #'
-#' Any other formula is chosen only as a law: if it leaves at most 60% of the best plain formula's
-#' loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15%
-#' of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
-#' level may be inside its arithmetic. `form` in [nsgp_control()] changes these rules.
+#' Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
+#'
+#' * far more accurate: it leaves at most 60% of that one's loss, and leads by a nat for each node
+#'   beyond 14;
+#' * shorter, and leaves at most 15% of a constant's loss;
+#' * no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
+#'
+#' In the last two cases a fitted wave must show one and a half cycles, and no level may be inside
+#' its arithmetic. `form` in [nsgp_control()] changes these rules.
 #'
 #' @section Description length:
 #' Among those, the chosen formula gives the shortest description of the data. A description is a

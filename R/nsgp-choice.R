@@ -29,7 +29,8 @@ choose_formula <- function(candidates, setup, rows, is_eligible) {
 }
 
 # A formula that is not plain must be a law. One that leaves this share of the best plain formula's
-# error is, and so is a shorter one that leaves this share of the constant's.
+# error is, and so is a shorter one that leaves this share of the constant's. Amid more noise
+# no formula can do either, and there a short one needs a clear lead.
 far_more_accurate <- 0.6
 most_error_of_law <- 0.15
 longest_short_law <- 14
@@ -41,11 +42,12 @@ sampled_model <- function(candidate, setup, part) {
   c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
 }
 
-# Whether a candidate hides a constant, or has a term for a few rows.
+# Whether a candidate hides a constant or a step, or has a term for a few rows.
 is_artefact <- function(candidate, setup, part) {
   model <- sampled_model(candidate, setup, part)
   has_disguised_constant(model, setup$blueprint$intercept) ||
-    (candidate$error > least_noise_share && singles_out_rows(model, part$observations <= model$n))
+    (candidate$error > least_noise_share &&
+      (has_bare_exp(model) || singles_out_rows(model, part$observations <= model$n)))
 }
 
 # Those are sought up to the best plain formula, and among the plain rivals that are printed.
@@ -78,8 +80,10 @@ eligible_formulas <- function(candidates, setup, part) {
   # Among the many long formulas, one is often far more accurate by luck.
   is_accurate <- error <= far_more_accurate * error[best] &
     (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
-  is_short <- candidates$size < candidates$size[best] & error <= most_error_of_law &
-    candidates$reading == "nested"
+  is_clear <- candidates$size <= max(longest_short_law, candidates$size[best] / 2) &
+    error <= error[best] & lead > clear_lead_nats
+  is_short <- candidates$reading == "nested" &
+    (is_clear %in% TRUE | (candidates$size < candidates$size[best] & error <= most_error_of_law))
   for (row in which(is_short & !is_accurate & lead > 0)) {
     is_short[row] <- !has_partial_wave(sampled_model(candidates[row, ], setup, part))
   }
@@ -105,6 +109,15 @@ has_disguised_constant <- function(model, has_intercept) {
     if (rlang::is_call(node, "^") && !reads_rows(node[[3]], model)) list(node[[3]])
   })
   any(abs(as.double(unlist(exponents))) < 1e-3) || (!has_intercept && hides_intercept(model))
+}
+
+# An exp() with no fitted rate, over tens of units, is a step whose width comes from the units.
+has_bare_exp <- function(model) {
+  powers <- operand_values(model, function(node) {
+    is_bare <- rlang::is_call(node, "exp") && !any(all.vars(node) %in% model$constants$name)
+    if (is_bare) list(node[[2]])
+  })
+  any(vapply(powers, function(values) isTRUE(diff(range(values)) > 20), NA))
 }
 
 # Whether a term beside others only fits the misses of a few rows: the indicator of a single one or

@@ -343,3 +343,32 @@ test_that("a formula that both searches find has one score, whatever the kernels
   }, 0)
   expect_lt(diff(range(scores)), 1e-4)
 })
+
+test_that("amid much noise, a short law beats the long sum that imitates it", {
+  skip_on_cran()
+  data <- law_data(a * b * sin(c), n = 2000, noise = 4)
+  fit <- quick_nsgp(y ~ ., data, control = nsgp_control(), validation = NULL)
+  star <- select_member(fit, NULL)
+  expect_gt(star$error, most_error_of_law)
+  expect_lte(star$size, 8)
+  expect_equal(predict(fit, data), with(data, a * b * sin(c)), tolerance = 0.05)
+})
+
+test_that("a short law that explains a third of the outcome beats a constant", {
+  skip_on_cran()
+  data <- law_data(sin(2 * a * b), n = 2000, noise = 1, high = 3)
+  fit <- quick_nsgp(y ~ ., data, control = nsgp_control(), validation = NULL)
+  expect_gt(stats::cor(predict(fit, data), with(data, sin(2 * a * b))), 0.99)
+})
+
+test_that("an exp() with no rate is an artefact only where it spans tens of units", {
+  is_bare <- function(expr, x) {
+    has_bare_exp(list(
+      expr = expr, constants = data.frame(name = "b1", value = 1), columns = list(x = x),
+      n = length(x)
+    ))
+  }
+  expect_true(is_bare(quote(1 / (exp(x) + b1)), 1:100 + 0))
+  expect_false(is_bare(quote(1 / (exp(x) + b1)), 1:10 + 0))
+  expect_false(is_bare(quote(exp(b1 * x)), 1:100 + 0))
+})
