@@ -66,8 +66,8 @@ outcomes.
 \itemize{
 \item \code{"bayes"}, the default, is the most accurate. It pools the rules of many randomised trees, and
 weighs them so that smooth effects add up and probabilities are calibrated.
-\item \code{"rulebook"} has at most 40 rules, and can be exported as an R function or as SQL. See
-\link{rulebook}.
+\item \code{"rulebook"} has at most 40 rules, and can be exported as an R function or as SQL.
+See \link{rulebook}.
 \item \code{"literal"} is the Bayesian model as the slides write it, and \code{"heuristic"} is their authors'
 older model, for classification only. See \code{\link[=aweml_control]{aweml_control()}}.
 }
@@ -80,9 +80,9 @@ units change only how a cut is rounded, unless they move its zero, on which rati
 
 \code{increasing} and \code{decreasing} hold for every possible row, also after \code{\link[=learn]{learn()}}, \code{\link[=unlearn]{unlearn()}} and
 \code{\link[=resize_rulebook]{resize_rulebook()}}. Such a feature enters only through sets of rules that divide its range, and
-whose means are in order. If streaming puts two means out of order, the rule that spans both takes
-their place. A row that lacks the feature uses no rule of such a set. Directions apply to a number
-or two classes, in the first two methods.
+whose means are in order. If streaming puts two means out of order, the rule that spans both
+takes their place. A row that lacks the feature uses no rule of such a set. Directions apply to a
+number or two classes, in the first two methods.
 }
 
 \examples{

@@ -31,8 +31,8 @@ aweml_control(
 }
 \arguments{
 \item{max_rules}{For a rulebook, the most rules besides the baseline. Otherwise the most rules
-behind one prediction, the baseline included. Each rule that is left out hands its weight to the
-kept rule nearest in value.}
+behind one prediction, the baseline included. Each rule that is left out hands its weight to
+the kept rule nearest in value.}
 
 \item{graphs}{\code{1} asks for the slides' graph.}
 
@@ -55,7 +55,7 @@ on average: by default 0.25, or 0.35 in regression.}
 \item{max_features}{With more features than this, only those best on their own are used.}
 
 \item{max_ratios}{The most ratios of two features that rules can use. Both must be positive, with
-more than 10 distinct values, and their ratio must explain clearly more than they do separately.}
+more than 10 distinct values, and their ratio must explain clearly more than they do apart.}
 
 \item{min_rows}{The fewest training rows that a rule needs. Copies count once, and unequal
 weights for less.}

@@ -17,10 +17,16 @@ the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp
 \item a set of levels or a threshold only multiplies the rest.
 }
 
-Any other formula is chosen only as a law: if it leaves at most 60\% of the best plain formula's
-loss, and leads it by a nat for each node beyond 14; or if it is shorter, and leaves at most 15\%
-of a constant's loss. In the second case a fitted wave must show one and a half cycles, and no
-level may be inside its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
+Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
+\itemize{
+\item far more accurate: it leaves at most 60\% of that one's loss, and leads by a nat for each node
+beyond 14;
+\item shorter, and leaves at most 15\% of a constant's loss;
+\item no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
+}
+
+In the last two cases a fitted wave must show one and a half cycles, and no level may be inside
+its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
 }
 
 \section{Description length}{

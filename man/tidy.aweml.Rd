@@ -71,10 +71,11 @@ part of its own rules, so they look much better than predictions for new rows wi
 
 A feature's importance is its Shapley share of the fall in squared error from the baseline to the
 predictions, by its contributions (see \code{\link[=explain.aweml]{explain.aweml()}}). Features that repeat one another share
-their part. It is measured on training rows that the rules were not shown, so it is about zero for
-a useless feature, however many values that has. \code{data} does not change it, and \code{\link[=refit]{refit()}} renews
-it. A rulebook measures it on its training rows. A fit on the slides' graph cross-validates its
-kept rows, and has \code{NA} without them. The \code{weight} only tells how often rules mention a feature.
+their part. It is measured on training rows that the rules were not shown, so it is about zero
+for a useless feature, however many values that has. \code{data} does not change it, and \code{\link[=refit]{refit()}}
+renews it. A rulebook measures it on its training rows. A fit on the slides' graph
+cross-validates its kept rows, and has \code{NA} without them. The \code{weight} only tells how often rules
+mention a feature.
 }
 
 \section{Interactions}{
