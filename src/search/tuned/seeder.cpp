@@ -139,8 +139,9 @@ std::vector<Seeder::Wave> Seeder::scan_waves(std::size_t variable, Op op, double
     const double gain = sine.error + quarter_on.error;
     const bool is_rising = gain > std::exchange(last_gain, gain);
     if (is_rising) {
-      (was_rising ? peaks.back() : peaks.emplace_back()) = {
-          frequency, std::atan2(quarter_on.coefficient, sine.coefficient) / frequency, gain};
+      if (was_rising) peaks.pop_back();
+      const double phase = std::atan2(quarter_on.coefficient, sine.coefficient);
+      peaks.push_back(Wave{frequency, phase / frequency, gain});
     }
     was_rising = is_rising;
   }
