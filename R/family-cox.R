@@ -151,7 +151,7 @@ summarise_cox <- function(fit, rows, found) {
 concordance_of <- function(rows, influence = 0) {
   strata <- if (has_strata(rows)) rows$response$stratum
   survival::concordancefit(tied_times(rows), rows$eta, strata, rows$weights,
-    influence = influence, reverse = TRUE, keepstrata = FALSE, timefix = FALSE
+    influence = influence, reverse = TRUE, timefix = FALSE
   )
 }
 
