@@ -16,8 +16,8 @@
 #'   weighs them so that smooth effects add up and probabilities are calibrated.
 #' * `"rulebook"` has at most 40 rules, and can be exported as an R function or as SQL.
 #'   See [rulebook].
-#' * `"literal"` is the Bayesian model as the slides write it, and `"heuristic"` is their authors'
-#'   older model, for classification only. See [aweml_control()].
+#' * `"literal"` is the Bayesian model as the slides write it, and `"heuristic"` is their older
+#'   model, for classification only. See [aweml_control()].
 #'
 #' The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
 #' units change only how a cut is rounded, unless they move its zero, on which ratios depend.

@@ -68,8 +68,8 @@ outcomes.
 weighs them so that smooth effects add up and probabilities are calibrated.
 \item \code{"rulebook"} has at most 40 rules, and can be exported as an R function or as SQL.
 See \link{rulebook}.
-\item \code{"literal"} is the Bayesian model as the slides write it, and \code{"heuristic"} is their authors'
-older model, for classification only. See \code{\link[=aweml_control]{aweml_control()}}.
+\item \code{"literal"} is the Bayesian model as the slides write it, and \code{"heuristic"} is their older
+model, for classification only. See \code{\link[=aweml_control]{aweml_control()}}.
 }
 
 The first two depend on no seed, nor on the order of rows, columns, levels or classes. A column's
