@@ -21,7 +21,6 @@
 #' fit <- aweml(Species ~ ., iris)
 #' plot(fit)
 #' plot(fit, "effects")
-#' plot(explain(fit, iris[71, ]))
 #' plot(explain(fit, iris[71, ], by = "feature"))
 #' plot(rule_table(fit, top = 8))
 #' @export

@@ -21,7 +21,7 @@
 #' @examples
 #' set.seed(1)
 #' book <- aweml(Species ~ ., iris, method = "rulebook")
-#' stability(book, times = 5)
+#' stability(book, times = 3)
 #' @export
 stability.aweml <- function(fit, times = 20, share = 0.75, # nolint: object_name_linter.
                             top = 40, threads = NULL, ...) {

@@ -57,7 +57,6 @@ prediction. An explanation by feature is a waterfall from the baseline to the pr
 fit <- aweml(Species ~ ., iris)
 plot(fit)
 plot(fit, "effects")
-plot(explain(fit, iris[71, ]))
 plot(explain(fit, iris[71, ], by = "feature"))
 plot(rule_table(fit, top = 8))
 }

@@ -49,5 +49,5 @@ Copies of a row, and the rows of a cluster, are drawn together. The fits run on 
 \examples{
 set.seed(1)
 book <- aweml(Species ~ ., iris, method = "rulebook")
-stability(book, times = 5)
+stability(book, times = 3)
 }
