@@ -1,13 +1,13 @@
 # CPU time and peak memory of each family, as multiples of least squares on the same outcome and
-# with the same budget. Memory is read from Linux's /proc.
+# with the same budget, in the mean of three seeds. Memory is read from Linux's /proc.
 #
 #   Rscript inst/bench/nsgp-families.R
 source("inst/bench/nsgp-protocol.R")
 
 # Runs in a new process, whose peak memory is then that of one fit.
-measure <- function(name, least_squares, n, generations) {
+measure <- function(seed, name, least_squares, n, generations) {
   options(legible.kernels = "avx2")
-  set.seed(1)
+  set.seed(seed)
   data <- data.frame(matrix(stats::runif(5 * n, 1, 5), n))
   mean <- data$X1 * data$X2 / (data$X3 + data$X4) + sqrt(data$X5)
   case <- switch(name,
@@ -38,8 +38,12 @@ cases <- expand.grid(
 )
 cases$generations <- ifelse(cases$rows > 1e3, 100, 300)
 figures <- do.call(rbind, Map(function(family, n, generations) {
-  own <- callr::r(measure, list(family, FALSE, n, generations))
-  ratios <- own / callr::r(measure, list(family, TRUE, n, generations))
+  over_seeds <- function(least_squares) {
+    run <- function(seed) callr::r(measure, list(seed, family, least_squares, n, generations))
+    rowMeans(vapply(1:3, run, double(3)))
+  }
+  own <- over_seeds(FALSE)
+  ratios <- own / over_seeds(TRUE)
   c(own, stats::setNames(ratios, c("time_ratio", "peak_ratio", "added_ratio")))
 }, cases$family, cases$rows, cases$generations, USE.NAMES = FALSE))
 store_result(cbind(cases, figures), "nsgp-families")
