@@ -37,7 +37,7 @@ test_that("Ctrl-C frees the workers", {
   skip_if_not_installed("future", "1.49.0")
   answer <- after_ctrl_c(future::plan("multisession", workers = 2), {
     # Longer than after_ctrl_c() waits.
-    endless <- legible::nsgp_control(generations = 1e7, patience = Inf, max_time = 120)
+    endless <- legible::nsgp_control(300, 1e7, patience = Inf, settle = FALSE, max_time = 120)
     suppressWarnings(legible::run_experiment(datasets::mtcars, runs = 2, control = endless))
     future::value(future::future("answered"))
   })

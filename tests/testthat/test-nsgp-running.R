@@ -66,7 +66,7 @@ test_that("Ctrl-C stops the search and keeps its front", {
   skip_on_os("windows")
   skip_if_not_installed("callr")
   ending <- callr::r(function() {
-    control <- legible::nsgp_control(generations = 1e7, patience = Inf, max_time = 60)
+    control <- legible::nsgp_control(300, 1e7, patience = Inf, settle = FALSE, max_time = 60)
     system2("sh", c("-c", shQuote(paste("sleep 2; kill -INT", Sys.getpid()))), wait = FALSE)
     summary(legible::nsgp(mpg ~ ., datasets::mtcars, control = control))$ending
   })

@@ -167,7 +167,7 @@ test_that("Ctrl-C stops resampling, and no score is reported", {
   result <- after_ctrl_c(
     {
       spec <- legible::symbolic_reg(generations = 1e7)
-      spec <- parsnip::set_engine(spec, "legible", patience = Inf, max_time = 15)
+      spec <- parsnip::set_engine(spec, "legible", patience = Inf, settle = FALSE, max_time = 15)
       flow <- workflows::workflow(mpg ~ ., spec)
       folds <- rsample::vfold_cv(datasets::mtcars, 2)
       loadNamespace("tune")
