@@ -19,7 +19,6 @@
 #include "awe/pool/assess.cpp"
 #include "awe/pool/block_matcher.cpp"
 #include "awe/pool/builder.cpp"
-#include "awe/pool/cholesky.cpp"
 #include "awe/pool/directed.cpp"
 #include "awe/pool/distil.cpp"
 #include "awe/pool/forest.cpp"

@@ -32,14 +32,6 @@ void NormalEquations::require(const std::vector<double>& equation, double roundi
   requirements_.push_back({equation, rounding, slack});
 }
 
-void NormalEquations::substitute_forward(double* values, std::size_t count) const {
-  for (std::size_t index = 0; index < count; ++index) {
-    const double* const row = &factor_[index * unknowns_];
-    values[index] =
-        (values[index] - std::inner_product(row, row + index, values, 0.0)) / row[index];
-  }
-}
-
 // Where the factor has made the columns orthonormal, the best solution that meets the requirements
 // is the nearest. Moves `projection` there, and returns what that adds to the sum of squares.
 double NormalEquations::meet_requirements(std::size_t count,
@@ -50,7 +42,7 @@ double NormalEquations::meet_requirements(std::size_t count,
     std::vector<double> normal(count);
     for (std::size_t index = 0; index < count; ++index)
       normal[index] = requirement.equation[index] * scales_[index];
-    substitute_forward(normal.data(), count);
+    factor_.substitute_forward(normal.data(), count);
     const double miss = requirement.equation.back() - inner(normal, projection);
     const double whole = std::sqrt(inner(normal, normal));
     for (const std::vector<double>& earlier : basis)
@@ -68,7 +60,7 @@ double NormalEquations::meet_requirements(std::size_t count,
 }
 
 bool NormalEquations::factorise(double ridge, double damping) {
-  factor_.resize(unknowns_ * unknowns_);
+  factor_.reset(unknowns_);
   projection_.resize(unknowns_);
   for (std::size_t row = 0; row < unknowns_; ++row) {
     const bool used = scales_[row] != 0.0 && square(row) > 0.0 && std::isfinite(square(row));
@@ -76,17 +68,14 @@ bool NormalEquations::factorise(double ridge, double damping) {
     const auto scaled = [&](double product, double scale) {
       return used && scale != 0.0 ? product * scales_[row] * scale : 0.0;
     };
-    double* const own = &factor_[row * unknowns_];
+    double* const own = factor_.next_row();
     for (std::size_t column = 0; column < row; ++column)
       own[column] = scaled(products(row)[column], scales_[column]);
-    substitute_forward(own, row);
-    const double left = 1.0 + ridge + (row < linear_ ? 0.0 : damping) -
-                        std::inner_product(own, own + row, own, 0.0);
-    if (left <= 0.0) return false;
-    own[row] = std::sqrt(left);
+    own[row] = 1.0 + ridge + (row < linear_ ? 0.0 : damping);
+    if (!factor_.append()) return false;
     projection_[row] = scaled(products(unknowns_)[row], 1.0);
   }
-  substitute_forward(projection_.data(), unknowns_);
+  factor_.substitute_forward(projection_.data(), unknowns_);
   return true;
 }
 
@@ -102,12 +91,7 @@ double NormalEquations::remaining(std::size_t count) const {
 const std::vector<double>& NormalEquations::solve(std::size_t count) {
   solution_.assign(projection_.data(), projection_.data() + count);
   if (!requirements_.empty()) meet_requirements(count, solution_);
-  for (std::size_t index = count; index-- > 0;) {
-    const double* const row = &factor_[index * unknowns_];
-    const double value = solution_[index] /= row[index];
-    for (std::size_t earlier = 0; earlier < index; ++earlier)
-      solution_[earlier] -= row[earlier] * value;
-  }
+  factor_.substitute_back(solution_.data(), count);
   for (std::size_t index = 0; index < count; ++index) solution_[index] *= scales_[index];
   return solution_;
 }
@@ -117,7 +101,7 @@ NormalEquations::Gain NormalEquations::gain(const double* column_products, doubl
   for (std::size_t index = 0; index < unknowns_; ++index) {
     solution_[index] = scales_[index] == 0.0 ? 0.0 : column_products[index] * scales_[index];
   }
-  substitute_forward(solution_.data(), unknowns_);
+  factor_.substitute_forward(solution_.data(), unknowns_);
   const double own = column_products[unknowns_ + 1];
   const double novelty = own - inner(solution_, solution_);
   if (!(novelty > ridge * own) || !std::isfinite(novelty)) return {0.0, 0.0};

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "support/cholesky.h"
+
 namespace legible {
 
 // Damped least squares from inner products. The first `linear` unknowns are undamped, and can be
@@ -47,7 +49,6 @@ class NormalEquations {
     double slack;
   };
 
-  void substitute_forward(double* values, std::size_t count) const;
   double meet_requirements(std::size_t count, std::vector<double>& projection) const;
 
   std::vector<Requirement> requirements_;
@@ -55,9 +56,7 @@ class NormalEquations {
   std::size_t linear_ = 0;
   std::vector<double> products_;
   std::vector<double> scales_;
-  // Cholesky's lower triangle, by rows. It is a few unknowns wide, and summing in a fixed order
-  // keeps a seed's result the same in every build.
-  std::vector<double> factor_;
+  Cholesky factor_;
   std::vector<double> projection_;
   std::vector<double> solution_;
 };

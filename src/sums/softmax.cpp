@@ -156,28 +156,16 @@ std::vector<double> Softmax::products(const ClassSums& sums, std::size_t term, s
   return found;
 }
 
-void Softmax::substitute_forward(std::vector<double>& values) const {
-  for (std::size_t index = 0; index < cholesky_.size(); ++index) {
-    const std::vector<double>& row = cholesky_[index];
-    values[index] =
-        (values[index] - std::inner_product(row.begin(), row.end() - 1, values.begin(), 0.0)) /
-        row.back();
-  }
-}
-
 bool Softmax::factorise(const ClassSums& sums) {
   weighted_.resize(std::max(weighted_.size(), sums.cells.size() + classes_));
   for (AlignedBuffer<double>& column : weighted_) column.make_room(rows_);
-  cholesky_.clear();
-  for (const ClassSums::Cell& cell : sums.cells) {
-    const std::size_t index = cholesky_.size();
+  cholesky_.reset(sums.cells.size());
+  for (std::size_t index = 0; index < sums.cells.size(); ++index) {
+    const ClassSums::Cell& cell = sums.cells[index];
     std::vector<double> row = products(sums, cell.term, cell.of, index, weighted_[index].data());
-    const double square = row.back() + ridge(sums, cell.term, cell.coefficient);
-    substitute_forward(row);
-    const double left = square - std::inner_product(row.begin(), row.end() - 1, row.begin(), 0.0);
-    if (!(left > kLeastCellShare * square)) return false;
-    row.back() = std::sqrt(left);
-    cholesky_.push_back(std::move(row));
+    row.back() += ridge(sums, cell.term, cell.coefficient);
+    std::copy(row.begin(), row.end(), cholesky_.next_row());
+    if (!cholesky_.append(kLeastCellShare * row.back())) return false;
   }
   return true;
 }
@@ -193,16 +181,12 @@ bool Softmax::fit(ClassSums& sums, double enough) {
       step.push_back(design_.dot(values(cell.term), residuals_[cell.of].data()) -
                      ridge(sums, cell.term, cell.coefficient) * cell.coefficient);
     }
-    substitute_forward(step);
+    cholesky_.substitute_forward(step.data(), count);
     if (score_.likelihood().rows() * inner(step, step) / 2 < enough || round == kMostNewtonSteps) {
       measure(sums);
       return true;
     }
-    for (std::size_t index = count; index-- > 0;) {
-      step[index] /= cholesky_[index].back();
-      for (std::size_t cell = 0; cell < index; ++cell)
-        step[cell] -= cholesky_[index][cell] * step[index];
-    }
+    cholesky_.substitute_back(step.data(), count);
     const ClassSums before = sums;
     const double last = now;
     for (int halving = 0; halving <= kMostNewtonHalvings && !(now < last); ++halving) {
@@ -233,9 +217,8 @@ void Softmax::measure(ClassSums& sums) {
   inverse_.clear();
   double free = 0.0;
   for (const ClassSums::Cell& cell : sums.cells) {
-    std::vector<double>& column = inverse_.emplace_back(sums.cells.size(), 0.0);
-    column[inverse_.size() - 1] = 1.0;
-    substitute_forward(column);
+    const std::vector<double>& column =
+        inverse_.emplace_back(cholesky_.inverse_column(inverse_.size()));
     free += 1.0 - ridge(sums, cell.term, cell.coefficient) * inner(column, column);
     if (cell.term == 0) continue;
     sums.fit.effects.push_back(
@@ -266,7 +249,7 @@ std::vector<Softmax::Gain> Softmax::gains(const ClassSums& sums, std::size_t ter
         along.emplace_back(products(sums, term, open[index], count, weighted));
     const double square = own.back() + precision;
     own.pop_back();
-    substitute_forward(own);
+    cholesky_.substitute_forward(own.data(), count);
     for (std::size_t other = 0; other <= index; ++other) {
       const double whole =
           other == index ? square : -design_.dot(weighted, weighted_[count + other].data());

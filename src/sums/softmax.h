@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sums/design.h"
+#include "support/cholesky.h"
 
 namespace legible::sums {
 
@@ -60,7 +61,6 @@ class Softmax {
   std::vector<double> products(const ClassSums& sums, std::size_t term, std::size_t of,
                                std::size_t count, double* weighted);
   bool factorise(const ClassSums& sums);
-  void substitute_forward(std::vector<double>& values) const;
   double spread(std::size_t term, std::size_t of) const;
   void measure(ClassSums& sums);
 
@@ -83,8 +83,8 @@ class Softmax {
   AlignedBuffer<double> largest_;
   AlignedBuffer<double> totals_;
   AlignedBuffer<double> scratch_;
-  std::vector<std::vector<double>> cholesky_;  // The rows of its lower triangle.
-  std::vector<std::vector<double>> inverse_;   // The columns of that triangle's inverse.
+  Cholesky cholesky_;
+  std::vector<std::vector<double>> inverse_;  // The columns of that factor's inverse.
 };
 
 // The mean deviance of the classes' shares.

@@ -21,17 +21,6 @@ constexpr double kConvergedNats = 0.01;
 // Of the scale of the residuals, for a loss with a kink.
 constexpr double kKinkSmoothing = 0.2;
 
-// Makes a row of a symmetric matrix the next row of its Cholesky factor. Returns its last entry.
-double eliminate(std::vector<double>& triangle, std::size_t count, std::size_t index) {
-  double* const row = &triangle[index * count];
-  for (std::size_t other = 0; other <= index; ++other) {
-    const double* const above = &triangle[other * count];
-    const double left = row[other] - std::inner_product(row, row + other, above, 0.0);
-    row[other] = other < index ? left / above[other] : std::sqrt(left);
-  }
-  return row[index];
-}
-
 }  // namespace
 
 TermSum linear_predictor(const Sum& sum, bool has_intercept) {
@@ -118,13 +107,15 @@ double Solver::objective_of(const Sum& sum) {
 bool Solver::factorise(const Sum& sum) {
   const Kernels<double>& kernels = design_.kernels();
   const std::size_t count = size();
-  cholesky_.assign(count * count, 0.0);
+  cholesky_.reset(count);
   // Ridges would hide that a term is redundant, so that is judged without them.
-  std::vector<double> unridged(count * count, 0.0);
+  Cholesky unridged;
+  unridged.reset(count);
   const double total = design_.dot(root_weights(), root_weights());
   if (first_term_ > 0) std::copy_n(root_weights(), rows_, column(0));
   for (std::size_t index = 0; index < count; ++index) {
-    double* const row = &cholesky_[index * count];
+    double* const row = cholesky_.next_row();
+    std::fill_n(row, index + 1, 0.0);
     if (index >= first_term_) {
       const Operand<double> values{sum.terms[index - first_term_].values->data()};
       std::array<double, 3> moments{};
@@ -136,11 +127,11 @@ bool Solver::factorise(const Sum& sum) {
     }
     kernels.dots(row, column(index), columns_.data(), index + 1, rows_);
     squares_[index] = row[index];
-    std::copy_n(row, index + 1, &unridged[index * count]);
+    std::copy_n(row, index + 1, unridged.next_row());
     const double least = squares_[index] + 1e-12 * total * means_[index] * means_[index];
-    if (!(eliminate(unridged, count, index) > std::sqrt(kLeastOwnShare * least))) return false;
+    if (!unridged.append(kLeastOwnShare * least)) return false;
     if (index >= first_term_) row[index] += ridges_[index - first_term_];
-    eliminate(cholesky_, count, index);
+    if (!cholesky_.append()) return false;
   }
   return true;
 }
@@ -150,20 +141,12 @@ double Solver::take_step(Sum& sum) {
   const std::size_t count = size();
   std::vector<double> step(count, 0.0);
   design_.kernels().dots(step.data(), residual(), columns_.data(), count, rows_);
-  for (std::size_t index = 0; index < count; ++index) {
-    const double* const row = &cholesky_[index * count];
-    if (index >= first_term_) {
-      step[index] -= ridges_[index - first_term_] * sum.coefficients[index - first_term_];
-    }
-    step[index] =
-        (step[index] - std::inner_product(row, row + index, step.data(), 0.0)) / row[index];
-  }
-  const double gain = std::inner_product(step.begin(), step.end(), step.begin(), 0.0);
+  for (std::size_t term = 0; term < sum.terms.size(); ++term)
+    step[first_term_ + term] -= ridges_[term] * sum.coefficients[term];
+  cholesky_.substitute_forward(step.data(), count);
+  const double gain = dot(step.data(), step.data(), count);
+  cholesky_.substitute_back(step.data(), count);
   for (std::size_t index = count; index-- > 0;) {
-    for (std::size_t later = index + 1; later < count; ++later) {
-      step[index] -= cholesky_[later * count + index] * step[later];
-    }
-    step[index] /= cholesky_[index * count + index];
     if (index >= first_term_) sum.coefficients[index - first_term_] += step[index];
     sum.intercept += index < first_term_ ? step[index] : -means_[index] * step[index];
   }
@@ -173,7 +156,7 @@ double Solver::take_step(Sum& sum) {
 void Solver::orthonormalise() {
   const std::size_t count = size();
   for (std::size_t index = 0; index < count; ++index) {
-    const double* const row = &cholesky_[index * count];
+    const double* const row = cholesky_.row(index);
     double* const own = column(index);
     for (std::size_t earlier = 0; earlier < index; ++earlier) {
       design_.kernels().add_scaled(own, -row[earlier], column(earlier), rows_);
@@ -197,11 +180,8 @@ void Solver::measure(Sum& sum) {
   for (std::size_t term = 0; term < sum.terms.size(); ++term) {
     // A column of the inverse of the triangle.
     double* const normal = &normals_[term * count];
-    for (std::size_t index = term + first_term_; index < count; ++index) {
-      const double* const row = &cholesky_[index * count];
-      const double unit = index == term + first_term_ ? 1.0 : 0.0;
-      normal[index] = (unit - std::inner_product(row, row + index, normal, 0.0)) / row[index];
-    }
+    normal[term + first_term_] = 1.0;
+    cholesky_.substitute_forward(normal, count, term + first_term_);
     const double length = std::sqrt(std::inner_product(normal, normal + count, normal, 0.0));
     std::transform(normal, normal + count, normal, [&](double value) { return value / length; });
     signals_.push_back(sum.coefficients[term] / length);

@@ -7,6 +7,7 @@
 #include "fit/loss.h"
 #include "fit/prior.h"
 #include "sums/design.h"
+#include "support/cholesky.h"
 
 namespace legible::sums {
 
@@ -84,7 +85,7 @@ class Solver {
   std::vector<double> squares_;
   std::vector<double> ridges_;  // For each term.
   std::vector<double> departures_;
-  std::vector<double> cholesky_;  // Lower triangle of the normal equations, by rows.
+  Cholesky cholesky_;  // Of the normal equations.
   std::vector<double> normals_;  // For each term, the unit vector that is orthogonal to the others.
   std::vector<double> signals_;  // The fit's length along each of those.
   double error_ = 1.0;

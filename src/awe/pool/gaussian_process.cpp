@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "awe/pool/cholesky.h"
+#include "support/cholesky.h"
 
 namespace legible::awe {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "awe/pool/cholesky.h"
+#include "support/cholesky.h"
 
 namespace legible::awe {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "awe/pool/cholesky.h"
+#include "support/cholesky.h"
 #include "awe/pool/learn_weighting.h"
 #include "awe/pool/rows_of_rules.h"
 
