@@ -10,6 +10,10 @@ namespace {
 
 constexpr double kRoughSmoothing = 0.03;
 constexpr double kFinestSmoothing = 1e-9;
+// On more rows, finding those that lie exactly on a kink is slow, and gains next to nothing.
+constexpr std::size_t kMostRowsForExactKink = 20000;
+constexpr double kSmoothingOfManyRows = 1e-5;
+constexpr double kNegligibleNats = 1e-3;
 constexpr int kRoundsBeyondSteps = 3;
 constexpr int kMostHalvings = 4;
 // Few enough that the many steps of a loss stay in the fastest cache.
@@ -295,8 +299,11 @@ double Fitter<T>::fit_fully(TermSum& sum, bool warm, int steps) {
   }
   const double usual = smoothing_;
   const bool is_kinked = target_.family.traits.is_kinked;
-  for (smoothing_ = is_kinked ? 1e-2 : usual; smoothing_ >= kFinestSmoothing; smoothing_ *= 1e-2) {
-    fit(sum, {data_.rows, steps, 0.0, kUnfit, std::exchange(warm, true)});
+  const bool is_rough = is_kinked && data_.rows > kMostRowsForExactKink;
+  const double finest = is_rough ? kSmoothingOfManyRows : kFinestSmoothing;
+  const double tolerance = is_rough ? kNegligibleNats / static_cast<double>(data_.rows) : 0.0;
+  for (smoothing_ = is_kinked ? 1e-2 : usual; smoothing_ >= finest; smoothing_ *= 1e-2) {
+    fit(sum, {data_.rows, steps, tolerance, kUnfit, std::exchange(warm, true)});
     if (!is_kinked) break;
   }
   smoothing_ = usual;

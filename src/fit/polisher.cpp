@@ -109,7 +109,10 @@ bool Polisher::may_drop_intercept(const Polished& from, std::size_t hole) const 
   if (!from.model.hole(hole).has_intercept) return false;
   if (!at_.pattern.is_open()) return true;
   const bool is_exact = fitter_.exact_allowance(from.error) && at_.problem.spec.family.has_scale();
-  return !from.model.hole().terms.empty() && (!needs_intercept_ || is_exact);
+  const std::size_t terms = from.model.hole().terms.size();
+  // Beside separate effects zero is no special value, and fixing it would narrow their intervals.
+  const bool has_effects = terms > 1 && from.error > kNoisyError;
+  return terms > 0 && (!(needs_intercept_ || has_effects) || is_exact);
 }
 
 Polished Polisher::try_simpler(Trial trial, const Polished& best) {

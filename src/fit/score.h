@@ -9,6 +9,9 @@
 
 namespace legible {
 
+// With a smaller share of the error left, data more often holds one law than many separate effects.
+constexpr double kNoisyError = 0.05;
+
 // What the score needs to know of a fit. Errors are shares of the null model's.
 struct Measurements {
   // A coefficient that has a prior.

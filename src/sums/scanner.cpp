@@ -133,6 +133,7 @@ void Scanner::scan_offers(const Term& parent, std::size_t index, std::vector<Sug
     const Basis basis = offer.factor.basis;
     if ((offer.needs_parent && is_alone) ||
         (state_->scope == Scope::kLines && basis != Basis::kLinear) ||
+        (state_->scope == Scope::kSteps && basis != Basis::kAbove) ||
         (basis == Basis::kSaturating && !has_room_for_two) ||
         (basis == Basis::kDecay && state_->sum.has_log_link)) {
       continue;

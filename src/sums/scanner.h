@@ -17,8 +17,8 @@ struct Suggestion {
 // A row's place in the basis is padded to a multiple of this.
 constexpr std::size_t kScanLanes = 4;
 
-// Which terms are suggested. Each includes those before it; sets of levels count as lines.
-enum class Scope : std::uint8_t { kLines, kCurves, kProducts };
+// Which terms are suggested, beside sets of levels. The last two include all those before them.
+enum class Scope : std::uint8_t { kLines, kSteps, kCurves, kProducts };
 
 // A fitted sum as the scanners see it.
 struct ScanState {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "sums/writing.h"
 
@@ -256,15 +257,22 @@ bool Solver::fit(Sum& sum) {
       sum.intercept = intercept;
       break;
     }
-    double next = objective_of(sum);
-    for (int halving = 0; !is_linear && !(next <= objective * (1 + 1e-12)); ++halving) {
-      const double kept = halving < kMostStepHalvings ? 0.4 : 0.0;
-      sum.intercept = intercept + kept * (sum.intercept - intercept);
+    const auto scale_step = [&](double factor) {
+      sum.intercept = intercept + factor * (sum.intercept - intercept);
       for (std::size_t term = 0; term < before.size(); ++term) {
-        sum.coefficients[term] = before[term] + kept * (sum.coefficients[term] - before[term]);
+        sum.coefficients[term] = before[term] + factor * (sum.coefficients[term] - before[term]);
       }
-      next = objective_of(sum);
-      if (kept == 0.0) break;
+      return objective_of(sum);
+    };
+    double next = objective_of(sum);
+    // The parabola above a kinked loss is too steep, so its steps are too short.
+    if (family_.traits.is_kinked && next < objective) {
+      for (double last = objective; next < last;) last = std::exchange(next, scale_step(2.0));
+      next = scale_step(0.5);
+    }
+    for (int halving = 0; !is_linear && !(next <= objective * (1 + 1e-12)); ++halving) {
+      next = scale_step(halving < kMostStepHalvings ? 0.4 : 0.0);
+      if (halving == kMostStepHalvings) break;
     }
     has_stalled = nats((objective - next) / rate_) < kConvergedNats;
     objective = next;

@@ -85,7 +85,7 @@ class Solver {
   std::vector<double> squares_;
   std::vector<double> ridges_;  // For each term.
   std::vector<double> departures_;
-  Cholesky cholesky_;  // Of the normal equations.
+  Cholesky cholesky_;            // Of the normal equations.
   std::vector<double> normals_;  // For each term, the unit vector that is orthogonal to the others.
   std::vector<double> signals_;  // The fit's length along each of those.
   double error_ = 1.0;

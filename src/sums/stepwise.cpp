@@ -25,6 +25,7 @@ constexpr std::size_t kMostSteps = 120;
 constexpr std::size_t kStepsOfPatience = 6;
 constexpr std::size_t kMostTrials = 5;
 constexpr double kRowsForCurves = 500;
+constexpr double kNatsOfSpareTerm = 3.0;
 constexpr double kLeastNats = 0.05;
 // Of the error. On many rows, smaller gains could keep a sum swapping for long.
 constexpr double kLeastSwapShare = 1e-3;
@@ -107,6 +108,12 @@ class Stepwise {
       search_apart(search_apart(linear, Scope::kCurves), Scope::kProducts);
     } else if (linear.terms.size() > 1 && is_close(linear.description, shortest)) {
       search_from(linear, Scope::kProducts);
+    }
+    // Until its threshold is tuned, a step may seem worse than a curve that then hides it.
+    const double without_step = overall_best().description;
+    if (adopt(linear) && grow(Scope::kSteps, linear.terms.size() < most_terms_) &&
+        current_.description < without_step + kNatsOfSpareTerm) {
+      search_from(Sum(current_), Scope::kProducts);
     }
     // The last term may only make up for a constant or an exponent that was never tuned.
     const std::size_t length = overall_best().terms.size();

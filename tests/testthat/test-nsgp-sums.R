@@ -372,3 +372,18 @@ test_that("an exp() with no rate is an artefact only where it spans tens of unit
   expect_false(is_bare(quote(1 / (exp(x) + b1)), 1:10 + 0))
   expect_false(is_bare(quote(exp(b1 * x)), 1:100 + 0))
 })
+
+test_that("a sudden change is a step, although a hinge fits better than any step on offer", {
+  data <- data.frame(year = 1871:1970, y = as.vector(Nile))
+  fit <- sum_fit(y ~ year, data)
+  expect_equal(predict(fit), stats::ave(data$y, data$year > 1898))
+})
+
+test_that("separate effects amid noise keep an intercept that is about zero", {
+  for (seed in 1:3) {
+    data <- law_data(2 * a - 3 * b, noise = 2, seed = seed)
+    fit <- quick_nsgp(y ~ a + b, data, family = gaussian(), validation = NULL)
+    line <- stats::lm(y ~ a + b, data)
+    expect_equal(confint(fit)[rownames(confint(line)), ], confint(line), tolerance = 1e-6)
+  }
+})
