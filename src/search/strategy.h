@@ -38,7 +38,6 @@ struct SearchContext {
   const Settings& settings;
   Workers& workers;
   Cancellation& cancellation;
-  bool is_resumed = false;  // Whether it goes on from an earlier run.
 };
 
 // A way to search: its breeder, rule of survival, schedule and finishing.

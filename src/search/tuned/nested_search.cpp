@@ -18,7 +18,8 @@ std::vector<double> values_of(const Tree& formula, const Dataset<double>& data) 
 }
 
 std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
-                                         const Specification& spec, std::size_t most_generations) {
+                                         const Specification& spec, std::size_t most_generations,
+                                         const SearchState& from) {
   const Problem problem(std::move(table), spec);
   if (problem.is_trivial() || at.cancellation.requested()) return {};
   Settings settings = at.settings;
@@ -26,6 +27,7 @@ std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
   settings.may_nest = settings.seeks_law = false;
   const std::unique_ptr<Strategy> strategy =
       make_tuned_strategy({problem, settings, at.workers, at.cancellation});
+  strategy->resume(from, {});
   strategy->begin();
   // An exact fit gets longer, as it must be short enough to be part of a larger formula.
   const auto budget = [&] {

@@ -12,7 +12,8 @@ std::vector<double> values_of(const Tree& formula, const Dataset<double>& data);
 
 // A short default search of a related problem. Returns its formulas, shortest description first.
 std::vector<Candidate> run_nested_search(const SearchContext& at, Table table,
-                                         const Specification& spec, std::size_t most_generations);
+                                         const Specification& spec, std::size_t most_generations,
+                                         const SearchState& from = {});
 
 }  // namespace legible
 

@@ -51,7 +51,7 @@ bool has_best(const Progress& now, std::size_t /*attempt*/) {
 bool is_open_with_groups(const Progress& now, std::size_t /*attempt*/) {
   const Problem& problem = now.at.problem;
   return !problem.is_plain() && problem.pattern.is_open() &&
-         problem.pattern.holes.front().size() == problem.pattern.columns && !now.at.is_resumed;
+         problem.pattern.holes.front().size() == problem.pattern.columns;
 }
 
 // Only data with next to no noise is worth more than one attempt.
@@ -96,7 +96,7 @@ void add_monomial(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
 }
 
 void add_search_of(const Progress& now, const std::vector<WeightedRow>& rows, double share,
-                   Formulas& out) {
+                   const SearchState& from, Formulas& out) {
   const Problem& problem = now.at.problem;
   Table table = problem.training;
   table.groups = nullptr;
@@ -106,7 +106,7 @@ void add_search_of(const Progress& now, const std::vector<WeightedRow>& rows, do
   spec.groups = 1;
   spec.observations *= share;
   spec.family.counted_rows *= share;
-  for (const Candidate& one : run_nested_search(now.at, table, spec, kGenerationsOnGroup)) {
+  for (const Candidate& one : run_nested_search(now.at, table, spec, kGenerationsOnGroup, from)) {
     raw_to_search(problem.scaling, as_summands(one.formula), out.emplace_back());
     out.back().has_intercept = spec.family.intercept;
   }
@@ -120,15 +120,20 @@ void add_groups_alone(const Progress& now, std::size_t /*attempt*/, Formulas& ou
   for (std::size_t index = 0; index < count; ++index) {
     const std::vector<WeightedRow>& rows = groups[index * groups.size() / count];
     add_search_of(now, rows,
-                  static_cast<double>(rows.size()) / static_cast<double>(training.rows.size()),
+                  static_cast<double>(rows.size()) / static_cast<double>(training.rows.size()), {},
                   out);
   }
 }
 
-// For groups with few rows, and for variables that only differ between groups.
+// For groups with too few rows to fit a formula alone, which is how the evolution judges one.
 void add_groups_pooled(const Progress& now, std::size_t /*attempt*/, Formulas& out) {
+  SearchState from;
+  for (const Filling& model : now.earlier) {
+    write_core(on_core_scale(now.at.problem.scaling, model).holes.front(),
+               from.survivors.emplace_back());
+  }
   const std::size_t before = out.size();
-  add_search_of(now, now.at.problem.sample.rows, 1.0, out);
+  add_search_of(now, now.at.problem.sample.rows, 1.0, from, out);
   out.resize(std::min(out.size(), before + kPooledFormulas));
 }
 
@@ -169,7 +174,7 @@ constexpr std::array<Proposer, 8> kProposers = {{
        out = search_without(now.at, known_factor_of(now.at.problem, now.archive.best()->sum()),
                             attempt);
      }},
-    {"groups_pooled", Stage::kFinish, is_open_with_groups, add_groups_pooled},
+    {"groups_pooled", Stage::kUnraced, is_open_with_groups, add_groups_pooled},
 }};
 
 }  // namespace
@@ -189,7 +194,7 @@ std::optional<Formulas> Proposers::propose(Stage stage, const Progress& now) {
 std::vector<std::string_view> proposer_names() {
   std::vector<std::string_view> names = Mutator::move_names();
   for (const Proposer& proposer : kProposers) names.push_back(proposer.name);
-  names.insert(names.end(), Transform::kNames.begin(), Transform::kNames.end());
+  names.push_back(Transform::kLogName);
   names.emplace_back("near_repeats");
   names.emplace_back("poles");
   names.emplace_back("small_start");

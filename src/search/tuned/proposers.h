@@ -17,6 +17,7 @@ struct Progress {
   const SearchContext& at;
   const Dataset<float>& rows;
   const Archive& archive;
+  const std::vector<Filling>& earlier;  // What an earlier run left.
   std::size_t restarts;
   bool has_exact_fit;
 };
@@ -26,9 +27,9 @@ class Proposers {
  public:
   enum class Stage : std::uint8_t {
     kStart,
-    kMerge,   // A restarted population has just joined the earlier ones.
-    kOnBest,  // After either of those.
-    kFinish,  // These go straight to polishing.
+    kMerge,    // A restarted population has just joined the earlier ones.
+    kOnBest,   // After either of those.
+    kUnraced,  // At the start too, but they go straight to polishing.
   };
 
   // Formulas on the search scale, or nothing if no proposer applies.

@@ -55,7 +55,7 @@ class TunedStrategy final : public Strategy {
  private:
   Population& population() { return evolution_.population(); }
   void set_regime(const Regime& regime);
-  std::optional<std::vector<TermSum>> propose(Proposers::Stage stage, const SearchContext& at);
+  std::optional<std::vector<TermSum>> propose(Proposers::Stage stage);
   void adopt_proposals(Proposers::Stage stage);
   void restart(const Regime& regime);
   void merge_populations();
@@ -76,6 +76,8 @@ class TunedStrategy final : public Strategy {
   std::size_t age_ = 0;                // In generations.
   std::vector<Individual> set_aside_;  // The last population, while a new one explores.
   std::vector<Finalist> rivals_;       // The user's starts.
+  std::vector<Filling> earlier_;       // The survivors of the run before.
+  std::vector<Filling> unraced_;       // Proposals that go straight to polishing.
 };
 
 void TunedStrategy::set_regime(const Regime& regime) {
@@ -115,10 +117,10 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
   const std::size_t joined = given.size();
   for (const Tree& survivor : state.survivors) {
     if (const std::optional<Filling> model = from_stored(problem_, survivor))
-      given.push_back(*model);
+      earlier_.push_back(*model);
   }
+  given.insert(given.end(), earlier_.begin(), earlier_.end());
   restarts_.resume(state.explorations);
-  at_.is_resumed = !state.survivors.empty();
   std::vector<Objection> objections = evolution_.adopt(given);
   for (std::size_t index = 0; index < std::min(joined, rivals_.size()); ++index)
     rivals_[index].model = given[index];
@@ -127,18 +129,19 @@ std::vector<Objection> TunedStrategy::resume(const SearchState& state,
   return objections;
 }
 
-std::optional<std::vector<TermSum>> TunedStrategy::propose(Proposers::Stage stage,
-                                                           const SearchContext& at) {
+std::optional<std::vector<TermSum>> TunedStrategy::propose(Proposers::Stage stage) {
   const std::vector<const Individual*> front = archive_.front();
-  return proposers_.propose(stage, {at, rows_.sample, archive_, restarts_.count(),
+  return proposers_.propose(stage, {at_, rows_.sample, archive_, earlier_, restarts_.count(),
                                     !front.empty() && front.back()->error <= kErrorOfLaw});
 }
 
 void TunedStrategy::adopt_proposals(Proposers::Stage stage) {
-  if (const auto formulas = propose(stage, at_)) evolution_.adopt(*formulas);
+  if (const auto formulas = propose(stage)) evolution_.adopt(*formulas);
 }
 
 void TunedStrategy::begin() {
+  for (TermSum& sum : propose(Proposers::Stage::kUnraced).value_or(std::vector<TermSum>{}))
+    unraced_.push_back({{std::move(sum)}});
   adopt_proposals(Proposers::Stage::kStart);
   adopt_proposals(Proposers::Stage::kOnBest);
   if (restarts_.allows_dimensionless() && restarts_.count() == 0)
@@ -206,6 +209,7 @@ SearchState TunedStrategy::suspend() {
   for (const Individual* one : archive_.finalists())
     state.survivors.push_back(to_stored(problem_, one->model));
   state.n_best = state.survivors.size();
+  for (const Filling& model : unraced_) state.survivors.push_back(to_stored(problem_, model));
   // The general path takes too long to fit a whole population again.
   if (!problem_.is_plain()) return state;
   for (const Individual& one : population().members())
@@ -231,9 +235,7 @@ std::vector<Candidate> TunedStrategy::finish(const Table& validation, Cancellati
     if (!exact_size || one->features.size <= *exact_size + spare || one->error > kClearlyInexact)
       finalists.push_back({one->model});
   }
-  const SearchContext late{problem_, at_.settings, at_.workers, deadline, at_.is_resumed};
-  for (TermSum& sum : propose(Proposers::Stage::kFinish, late).value_or(std::vector<TermSum>{}))
-    finalists.push_back({{{std::move(sum)}}});
+  for (const Filling& model : unraced_) finalists.push_back({model});
   // With groups even a constant has values to fit.
   if (!problem_.is_plain() && pattern.is_open())
     finalists.push_back({{{{{}, {}, 0.0, problem_.spec.family.intercept}}}});
