@@ -64,10 +64,14 @@ with_found_variables <- function(setup, variables) {
 }
 
 readings_of <- function(found, setup) {
-  if (!has_sums(setup)) {
-    return(rep("plain", length(found$core)))
+  if (has_sums(setup)) {
+    cpp_readings(found$models, setup$variables)
+  } else if (has_structure(setup) && is.null(setup[["template"]])) {
+    # With groups there is no plain sum to prefer.
+    sub("nested", "plain", cpp_readings(found$models, setup$variables))
+  } else {
+    rep("plain", length(found$core))
   }
-  cpp_readings(found$models, setup$variables)
 }
 
 fail_without_formulas <- function(setup) {

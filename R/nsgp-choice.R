@@ -65,8 +65,11 @@ artefact_rows <- function(candidates, setup, part) {
 # Whether each may be chosen, or NA if it should not even be shown.
 eligible_formulas <- function(candidates, setup, part) {
   is_eligible <- rep(TRUE, nrow(candidates))
-  if (!has_sums(setup) || has_class_formulas(setup$family)) {
+  if (has_class_formulas(setup$family)) {
     return(is_eligible)
+  }
+  if (!has_sums(setup)) {
+    return(candidates$reading != "tangled" | all(candidates$reading == "tangled"))
   }
   is_plain <- candidates$reading == "plain"
   is_eligible[artefact_rows(candidates, setup, part)] <- NA

@@ -18,6 +18,11 @@ inline Prices prices_for(const Family& family, double observations) {
   constexpr double kMostRebate = 1.4;
   constexpr double kFewEvents = 120.0;
   Prices prices;
+  // A value that separates its group's classes needs no precision, and must not be free.
+  if (family.dispersion == Dispersion::kOne || family.link == Link::kLogit ||
+      family.link == Link::kProbit || family.link == Link::kCloglog) {
+    prices.value_of_group = 1.6;
+  }
   if (!family.traits.has_own_level || family.link != Link::kLog) return prices;
   const double rebate =
       std::clamp(kMostRebate - std::log(observations / kFewEvents), 0.0, kMostRebate);

@@ -27,8 +27,8 @@ struct Prices {
   double precision = 0.6;       // Scales the information in a fitted number.
   double unit = 3.0;            // For a number that has physical units.
   double excursion = 1.8;       // For the log of how far it leaves the outcome's range.
-  double by_group = 2.0;        // For a constant that differs by group,
-  double value_of_group = 0.8;  // and for each of its values.
+  double by_group = 1.0;        // For a constant that differs by group,
+  double value_of_group = 0.8;  // and the least for each of its values.
   double leave_one_out = 0.35;  // The power to which that error's excess counts.
   double readability = 0.08;    // For each point of phi that the hardest term loses.
   double saturation = 1.7;      // Taken off for x / (k + x), the usual curve that levels off.

@@ -67,8 +67,8 @@ bool is_multiplied_by(const Tree& nodes, std::size_t term, std::uint32_t variabl
   return found;
 }
 
-// Whether the term has the factor x / (k + x), for a positive k.
-bool saturates(const Tree& nodes, std::size_t term) {
+// Whether the term has the factor x / (k + x), for a positive k and an x that is never negative.
+bool saturates(const Tree& nodes, std::size_t term, const std::vector<Interval>& ranges) {
   bool found = false;
   for_each_factor(nodes, term, [&](std::size_t factor, bool divides) {
     if (!divides || nodes[factor].op != Op::kAdd || nodes[factor].length != 3) return;
@@ -76,7 +76,7 @@ bool saturates(const Tree& nodes, std::size_t term) {
     const Node& number = nodes[factor - (is_number_last ? 1 : 2)];
     const Node& x = nodes[factor - (is_number_last ? 2 : 1)];
     found = found || (is_free(number) && number.value > 0 && x.op == Op::kVariable &&
-                      is_multiplied_by(nodes, term, x.variable));
+                      ranges[x.variable].low >= 0 && is_multiplied_by(nodes, term, x.variable));
   });
   return found;
 }
@@ -173,9 +173,7 @@ double Score::of_extension(std::size_t factors, bool has_levels) const {
          (has_levels ? prices_.by_level : prices_.extension);
 }
 
-// Data with next to no noise more often holds one law than many separate effects.
 double Score::of_plain_term(double error) const {
-  constexpr double kNoisyError = 0.05;
   return std::clamp(std::log(kNoisyError / error) / 2, 0.0, 2.0) - prices_.rebate;
 }
 
@@ -208,7 +206,8 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   }
   if (is_sum(node.op) && !on_number) own = prices_.inner_sum;
   if (node.op == Op::kPower) {
-    own += prices_.power_beyond_cube * std::max(std::abs(nodes[root - 1].value) - 3, 0.0);
+    own +=
+        prices_.power_beyond_cube * reading_ * std::max(std::abs(nodes[root - 1].value) - 3, 0.0);
   }
   return own + of_functions(nodes, left) + (is_binary(node.op) ? of_functions(nodes, root - 1) : 0);
 }
@@ -223,7 +222,7 @@ double Score::of_divisor(const Tree& nodes, std::size_t term) const {
 }
 
 double Score::of_factors(const Tree& nodes, std::size_t root) const {
-  double length = saturates(nodes, root) ? -prices_.saturation : 0.0;
+  double length = saturates(nodes, root, ranges_) ? -prices_.saturation : 0.0;
   for_each_factor(nodes, root, [&](std::size_t factor, bool divides) {
     length += of_functions(nodes, factor) + (divides ? of_divisor(nodes, root) : 0.0);
   });
@@ -323,7 +322,7 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
 // What people expect of a term, in either code. A variable that is always negative is a coordinate
 // rather than an amount, so its zero means nothing, and a product with it little.
 double Score::of_conventions(const Tree& nodes, const std::vector<std::size_t>& terms) const {
-  const auto is_saturating = [&](std::size_t term) { return saturates(nodes, term); };
+  const auto is_saturating = [&](std::size_t term) { return saturates(nodes, term, ranges_); };
   double length = std::any_of(terms.begin(), terms.end(), is_saturating) ? -prices_.saturation : 0;
   for (const std::size_t term : terms) {
     if (count_factors(nodes, term) < 2) continue;
@@ -392,13 +391,14 @@ double Score::of_numbers(std::size_t count, double error) const {
   return count == 0 ? 0.0 : numbers * of_number(std::max(error, 1.0 - error) / numbers, error);
 }
 
-// Each group's value, to the precision that its rows need, within the spread of them all.
+// Each group's value, to the precision that its rows need, within the spread of them all. It costs
+// at least what it gains by chance.
 double Score::of_group_values(const std::vector<double>& spreads, double error) const {
   const double share = static_cast<double>(spreads.size()) / groups_;
   const double evidence = likelihood_.slope(error) / likelihood_.discount() * share;
   double own = 0.0;
   for (const double spread : spreads)
-    own += prices_.value_of_group + 0.5 * std::log1p(2 * evidence * spread);
+    own += std::max(prices_.value_of_group, 0.5 * std::log1p(2 * evidence * spread));
   return prices_.by_group + likelihood_.discount() * own / share;
 }
 

@@ -69,3 +69,43 @@ test_that("a bad group is refused", {
     by_group(decays(), formula = y ~ 1)
   })
 })
+
+test_that("groups of two rows do not hide a shared law, under a choice of noise or on going on", {
+  skip_on_cran()
+  data <- transform(law_data(c * a / (b + c), 120, 0.01), g = rep(1:60, 2))
+  fit <- quick_nsgp(y ~ ., data, group = "g", control = quick_control(80), validation = NULL)
+  further <- withr::with_seed(1, evolve(fit, generations = 1, threads = 1))
+  for (one in list(fit, further)) {
+    expect_lt(mean((fitted(one) - with(data, c * a / (b + c)))^2), 2e-5)
+  }
+})
+
+test_that("subjects who differ get their own intercepts from two rows each, and others do not", {
+  skip_on_cran()
+  data <- transform(law_data(10 + a, 80, 1), g = rep(1:40, 2))
+  line <- function(model) unname(stats::fitted(lm(model, data)))
+  expect_equal(predict(by_group(data, formula = y ~ a)), line(y ~ a), tolerance = 1e-6)
+  data$y <- data$y + 1.5 * stats::qnorm(stats::ppoints(40))[data$g]
+  expect_equal(predict(by_group(data, formula = y ~ a)), line(y ~ a + factor(g)), tolerance = 1e-6)
+})
+
+test_that("with groups too, the star has no level inside its arithmetic", {
+  skip_on_cran()
+  data <- transform(decays(), kind = g %in% c("a", "b", "c"))
+  data$kind <- factor(data$kind, labels = c("p", "q"))
+  data$y <- exp(-0.6 * data$t - (data$kind == "p")) + withr::with_seed(1, rnorm(120, 2, 0.01))
+  fit <- by_group(data, formula = y ~ t + kind, control = quick_control(60))
+  expect_no_match(select_member(fit, NULL)$label, "exp[(].*kind")
+  setup <- replace(fit, "control", list(nsgp_control()))
+  readings <- data.frame(reading = c("tangled", "plain"), description = c(-10, 0))
+  expect_equal(eligible_formulas(readings, setup, NULL), c(FALSE, TRUE))
+})
+
+test_that("two classes in small groups that do not differ share their constants", {
+  skip_on_cran()
+  for (seed in 1:3) {
+    data <- transform(law_data(a - 3, 80, 1.7, seed = seed), y = y > 0, g = rep(1:40, 2))
+    fit <- quick_nsgp(y ~ a, data, group = "g", validation = NULL)
+    expect_no_match(select_member(fit, NULL)$label, "[g]", fixed = TRUE)
+  }
+})
