@@ -29,12 +29,18 @@ plot_nsgp_effects <- function(fit, rows, data, call = caller_env()) {
   effects <- effects[!is.na(effects$mean), ]
   points <- stack("points")
   grouped <- is_binary(fit, data$observed)
+  logarithmic <- spans_decades(points$mean %||% effects$mean) && all(effects$mean > 0)
+  if (logarithmic) {
+    # A band that reaches zero runs off the foot of the plot.
+    ends <- band_columns(effects)
+    effects[ends] <- lapply(effects[ends], pmax, min(effects$mean, points$mean) / 10)
+  }
 
   nsgp_canvas(effects, ggplot2::aes(.data$value, .data$mean)) +
     effect_layers(effects, points, length(axes)) +
     effect_colour_scale(nrow(members), if (is_by_class) "Class" else "Formula") +
     facet_own_axes(axes) +
-    effect_y_axis(effects, points) +
+    effect_y_axis(effects, points, logarithmic) +
     ggplot2::labs(
       title = title, subtitle = formula_subtitle(fit, rows), x = NULL,
       y = outcome_label(fit, "Predicted"),
@@ -125,11 +131,12 @@ effect_layers <- function(effects, points, n_panels) {
   )
 }
 
+band_columns <- function(effects) intersect(c("low", "high", "lowest", "highest"), names(effects))
+
 # A band may run off the plot, so that it cannot flatten the curve.
-effect_y_axis <- function(effects, points) {
+effect_y_axis <- function(effects, points, logarithmic) {
   shown <- c(effects$mean, points$mean)
-  bands <- unlist(effects[intersect(c("low", "high", "lowest", "highest"), names(effects))])
-  logarithmic <- spans_decades(points$mean %||% shown) && all(c(shown, bands) > 0, na.rm = TRUE)
+  bands <- unlist(effects[band_columns(effects)])
   limits <- range(shown)
   furthest <- if (logarithmic) limits * c(0.5, 2) else limits + c(-0.2, 0.2) * diff(limits)
   limits <- range(limits, pmin(pmax(bands, furthest[1]), furthest[2]), na.rm = TRUE)

@@ -83,7 +83,10 @@ group_layers <- function(points, curves, axis, fit) {
     line("typical", colour = "grey60", linetype = "22"),
     line("own", colour = blue, linewidth = 0.7),
     dots, effect_scale(axis, ticks, 22),
-    effect_y_axis(list(mean = points$observed, low = curves$mean), list(mean = points$observed)),
+    effect_y_axis(
+      list(mean = points$observed, low = curves$mean), NULL,
+      spans_decades(points$observed) && all(curves$mean > 0, na.rm = TRUE)
+    ),
     ggplot2::labs(x = ticks$title, y = shorten_label(predicted_name(fit), 30))
   )
 }
