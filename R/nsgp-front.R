@@ -8,7 +8,7 @@
 #' formula without its intercept and with its first term's coefficient factored out, since the paper
 #' counts neither. The features and `phi` are those of `core`, in which a term such as `log(wt)` is
 #' written `I(log(wt))` to mark it as one variable. The constant formula has the core `0`, and comes
-#' before every other.
+#' before every other. To evaluate a formula on rows with gaps or new levels, see [formula_code()].
 #'
 #' @param fit A fit from [nsgp()], or a [workflow][legible_workflows] that holds one. For a
 #'   [rulebook], the result lists its sizes.

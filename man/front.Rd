@@ -31,7 +31,7 @@ such as \code{exp(-x)} can come after longer and more accurate formulas.
 formula without its intercept and with its first term's coefficient factored out, since the paper
 counts neither. The features and \code{phi} are those of \code{core}, in which a term such as \code{log(wt)} is
 written \code{I(log(wt))} to mark it as one variable. The constant formula has the core \code{0}, and comes
-before every other.
+before every other. To evaluate a formula on rows with gaps or new levels, see \code{\link[=formula_code]{formula_code()}}.
 }
 \examples{
 set.seed(1)

@@ -88,13 +88,11 @@ expect_exports_agree <- function(fit, new, databases, label, ...) {
   expected
 }
 
-# The text alone does not list the levels that were seen, so it is tried on rows that have those.
 expect_text_agrees <- function(fit, which, new, expected) {
-  text <- front(fit)$formula[which]
-  factors <- Filter(function(term) term$type == "factor", formula_predictors(fit, text))
-  known <- rowSums(is.na(quietly(read_predictors(factors, new)))) == 0
-  # Nor does it guard against integers far beyond the training data.
-  if (!is.null(new$a_integer)) known <- known & !new$a_integer %in% .Machine$integer.max
+  text <- formula_code(fit, which)
+  expect_match(text, front(fit)$formula[which], fixed = TRUE)
+  # R gives NA, with a warning, for a product of integers far beyond the training data.
+  known <- !(new$a_integer %||% 0) %in% .Machine$integer.max
   values <- eval_on(text, new)
   expect_same_values(replace(values, !is.finite(values), NA)[known], expected[known], text)
 }
@@ -168,4 +166,15 @@ test_that("a formula that fills gaps does so in every export", {
   expected <- expect_exports_agree(fit, new, databases, "gaps")
   expect_gt(sum(!is.na(expected) & !stats::complete.cases(new)), 10)
   expect_text_agrees(fit, which(front(fit)$chosen), new, expected)
+})
+
+test_that("the text of a formula for many classes has no chances for a new level", {
+  withr::local_seed(1)
+  data <- data.frame(x = stats::rnorm(300), g = rep(c("p", "q", "r"), 100))
+  data$y <- factor(ifelse(stats::runif(300) < 0.7, data$g, sample(data$g)))
+  fit <- quick_nsgp(y ~ ., data, validation = NULL)
+  new <- data.frame(x = 0, g = c("p", "r", "s", NA))
+  chances <- eval(str2lang(formula_code(fit)), new)
+  expect_equal(chances, quietly(predict(fit, new, type = "prob")))
+  expect_equal(is.na(chances[, 1]), c(FALSE, FALSE, TRUE, TRUE))
 })
