@@ -14,17 +14,19 @@ source("inst/bench/nsgp-answer-protocol.R")
 engine <- asNamespace("legible")
 arguments <- commandArgs(trailingOnly = TRUE)
 
-# Some names find whole laws at the start, and some act only once a population has converged.
+# Some names find whole laws at the start, some act only once a population has converged, and one
+# only in a large population. nsgp-groups.R measures those for groups.
 known <- grep("^groups_", engine$cpp_proposers(), value = TRUE, invert = TRUE)
 early <- intersect(c("products", "monomial"), known)
 late <- grep("_outcome$|separation|poles", known, value = TRUE)
 designs <- list(
-  start = list(switches = early, off = late, chance = 0.5, generations = 10),
+  start = list(switches = early, off = late, chance = 0.5, generations = 10, population = 120),
   short = list(
-    switches = setdiff(known, c(early, late)), off = c("products", late), chance = 0.3,
-    generations = 30
+    switches = setdiff(known, c(early, late, "small_start")), off = c("products", late),
+    chance = 0.3, generations = 30, population = 120
   ),
-  long = list(switches = late, chance = 0.4, generations = 300)
+  long = list(switches = late, chance = 0.4, generations = 300, population = 120),
+  large = list(switches = "small_start", chance = 0.5, generations = 8, population = 1000)
 )
 
 problem <- function(protocol, name, data, family) {
@@ -64,11 +66,20 @@ ablated_run <- function(problem, design) {
   names <- c(design$switches, "half")
   is_off <- stats::setNames(stats::runif(length(names)) < design$chance, names)
   off <- c(design$off, intersect(design$switches, names[is_off]))
-  result <- evolve_without(off, problem, design$generations, if (is_off[["half"]]) 60 else 120)
+  population <- design$population / (1 + is_off[["half"]])
+  result <- evolve_without(off, problem, design$generations, population)
   data.frame(problem[c("protocol", "name")], t(result), t(is_off))
 }
 
 tuning_laws <- function(laws) split(laws, seq_len(nrow(laws)))[!is_kept_out(seq_len(nrow(laws)))]
+
+black_box_problems <- function() {
+  sets <- black_box_sets()
+  lapply(sets[!is_kept_out(seq_along(sets))], function(name) {
+    data <- utils::head(black_box_splits(name, 7)[[1]]$training, 128)
+    problem("black_box", name, data, "gaussian")
+  })
+}
 
 # Each problem has the same rows in every round.
 problems <- function(design) {
@@ -90,6 +101,9 @@ problems <- function(design) {
   if (design == "start") {
     return(exact)
   }
+  if (design == "large") {
+    return(black_box_problems())
+  }
   # Laws that the first formulas hit say nothing about the rest.
   off <- c(late, if (design == "short") "products")
   first <- vapply(exact, function(one) evolve_without(off, one, 20)[c("path", "solved")], c(0, 0))
@@ -97,12 +111,7 @@ problems <- function(design) {
     sizes <- formula_features(vapply(laws, `[[`, "", "formula"))$size
     return(exact[!first["solved", ] & sizes <= 40])
   }
-  sets <- black_box_sets()
-  black_box <- lapply(sets[!is_kept_out(seq_along(sets))], function(name) {
-    data <- utils::head(black_box_splits(name, 7)[[1]]$training, 128)
-    problem("black_box", name, data, "gaussian")
-  })
-  c(noisy, exact[first["path", ] > log(1e-23)], black_box)
+  c(noisy, exact[first["path", ] > log(1e-23)], black_box_problems())
 }
 
 # A law is judged by how soon its error falls. Noisy data is judged by that and by the description.
@@ -119,7 +128,7 @@ worth <- function(runs, protocol, switches) {
   times <- effects(centred(log(runs$cpu_s + 1e-3)))[, 1]
   solved <- 100 * effects(centred(runs$solved))
   half <- length(switches) + 1
-  work <- losses[-half, ] / losses[half, 1] + cbind(-times[-half] / times[half], 0)
+  work <- losses[-half, , drop = FALSE] / losses[half, 1] + cbind(-times[-half] / times[half], 0)
   data.frame(
     protocol, runs = nrow(runs), name = switches, worth = 100 * log(2) * work[, 1],
     se = 100 * log(2) * work[, 2], solved = -solved[-half, 1], solved_se = solved[-half, 2]

@@ -3,23 +3,26 @@
 #   Rscript inst/bench/nsgp-groups.R laws [seed]   8 laws, with 10 groups of 30 rows and 1% noise
 #   Rscript inst/bench/nsgp-groups.R real          three measured sets
 #   Rscript inst/bench/nsgp-groups.R scaling       from 100 to 1000 groups
+#   Rscript inst/bench/nsgp-groups.R proposers     the laws without each proposer for groups
 source("inst/bench/nsgp-answer-protocol.R")
 arguments <- c(commandArgs(trailingOnly = TRUE), 0)
 
-# The noise is a share of each group's own standard deviation.
-draw_groups <- function(law, groups, rows = 30) {
+# The noise is a share of each group's own standard deviation. A group's constants may be `known`,
+# as further columns.
+draw_groups <- function(law, groups, rows = 30, known = FALSE) {
   ranges <- strsplit(strsplit(law$per_group_parameters, " ")[[1]], ":")
   do.call(rbind, lapply(seq_len(groups), function(group) {
     values <- stats::setNames(lapply(ranges, draw_variable, 1), vapply(ranges, `[`, "", 1))
     law$formula <- deparse1(do.call(substitute, list(str2lang(law$formula), values)))
     data <- anonymous(draw_law(law, rows))
+    if (known) data[paste0("z", seq_along(values))] <- values
     clean <- data$y
     data$y <- clean + stats::rnorm(rows, sd = 0.01 * stats::sd(clean))
     cbind(data, group, clean)
   }))
 }
 
-fit_groups <- function(data) timed_fit(data[names(data) != "clean"], group = "group")
+fit_groups <- function(data, ...) timed_fit(data[names(data) != "clean"], group = "group", ...)
 
 # The core must be the law in every group, starting from that group's own constants.
 is_the_grouped_law <- function(run, law, data) {
@@ -35,14 +38,26 @@ is_the_grouped_law <- function(run, law, data) {
   }, NA))
 }
 
-on_laws <- function(seed) {
+on_laws <- function(seed, groups = 10, rows = 30, known = FALSE, ...) {
   laws <- read_outside("laws/grouped.csv")
   do.call(rbind, lapply(seq_len(nrow(laws)), function(index) {
     set.seed(1000 * seed + index)
-    data <- draw_groups(laws[index, ], 10)
-    run <- fit_groups(data)
+    data <- draw_groups(laws[index, ], groups, rows, known)
+    run <- fit_groups(data, ...)
     answer_row(laws$name[index], run, found = is_the_grouped_law(run, laws[index, ], data))
   }))
+}
+
+# The same 300 rows: in a few large groups, in many small ones, and in those with known constants.
+without_proposers <- function() {
+  names <- c("groups_alone", "groups_pooled")
+  designs <- data.frame(rows = c(30, 6, 6), known = c(FALSE, FALSE, TRUE))
+  cases <- merge(data.frame(off = c("", names)), designs)
+  cbind(cases, do.call(rbind, Map(function(off, rows, known) {
+    control <- nsgp_control()
+    control$tuning <- list(off = intersect(off, names))
+    colSums(on_laws(2, 300 / rows, rows, known, control = control)[c("found", "cpu_s")])
+  }, cases$off, cases$rows, cases$known, USE.NAMES = FALSE)))
 }
 
 on_real_sets <- function() {
@@ -68,6 +83,7 @@ on_many_groups <- function() {
 
 switch(arguments[1],
   laws = store_result(on_laws(as.integer(arguments[2])), "nsgp-groups"),
+  proposers = store_result(without_proposers(), "nsgp-groups-proposers"),
   real = store_result(on_real_sets(), "nsgp-groups-real"),
   scaling = store_result(on_many_groups(), "nsgp-groups-scaling")
 )
