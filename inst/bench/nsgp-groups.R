@@ -48,10 +48,10 @@ on_laws <- function(seed, groups = 10, rows = 30, known = FALSE, ...) {
   }))
 }
 
-# The same 300 rows: in a few large groups, in many small ones, and in those with known constants.
+# The same 300 rows: in a few large groups, in many small ones, and in pairs with known constants.
 without_proposers <- function() {
   names <- c("groups_alone", "groups_pooled")
-  designs <- data.frame(rows = c(30, 6, 6), known = c(FALSE, FALSE, TRUE))
+  designs <- data.frame(rows = c(30, 6, 2), known = c(FALSE, FALSE, TRUE))
   cases <- merge(data.frame(off = c("", names)), designs)
   cbind(cases, do.call(rbind, Map(function(off, rows, known) {
     control <- nsgp_control()

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "support/cholesky.h"
 #include "awe/pool/learn_weighting.h"
 #include "awe/pool/rows_of_rules.h"
+#include "support/cholesky.h"
 
 namespace legible::awe {
 
