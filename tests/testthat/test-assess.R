@@ -13,6 +13,7 @@ metric <- function(report, name, column = "estimate") {
 line_fit <- function(data, ...) template_fit(y ~ a + b, data, template = ~ p + q * a + r * b, ...)
 
 test_that("the measures of two classes are those of plain R", {
+  skip_on_cran()
   old <- risk_data(200)
   new <- risk_data(300, 2)
   y <- new$y == "yes"
@@ -88,6 +89,7 @@ test_that("counts of rows give what the rows give, and clusters widen the interv
 })
 
 test_that("with as many folds as rows, the error is that of leaving each out", {
+  skip_on_cran()
   data <- law_data(a + b, 12, noise = 1)
   peer <- lm(y ~ a + b, data)
   report <- assess(line_fit(data), folds = 12)

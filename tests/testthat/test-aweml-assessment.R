@@ -70,6 +70,7 @@ test_that("columns that repeat one another share their importance", {
 })
 
 test_that("a planted interaction is by far the strongest", {
+  skip_on_cran()
   data <- transform(additive[1:800, ], y = y + 8 * (line - 0.5) * (noise - 0.5))
   pairs <- tidy(aweml(y ~ . - postcode, data), by = "interaction")
   expect_setequal(unlist(pairs[1, 1:2]), c("line", "noise"))
@@ -77,6 +78,7 @@ test_that("a planted interaction is by far the strongest", {
 })
 
 test_that("intervals cover what they say, for a skewed outcome", {
+  skip_on_cran()
   withr::local_seed(1)
   x <- as.data.frame(matrix(runif(5000 * 3), ncol = 3))
   y <- exp(2 * x$V1 + x$V2 + rnorm(5000, sd = 0.6))

@@ -51,6 +51,7 @@ test_that("directions hold on every row, also after contrary rows are learnt", {
 })
 
 test_that("true directions keep most of the skill, and without them there are breaches", {
+  skip_on_cran()
   data <- directed_data(1, 600)
   new <- directed_data(3, 2000)
   free <- aweml(y ~ ., data)
@@ -71,6 +72,7 @@ test_that("a rulebook's directed columns reach into the rules on others", {
 })
 
 test_that("a reason never names a bound that is in the row's favour", {
+  skip_on_cran()
   data <- transform(directed_data(1, 400), y = y > 1)
   for (method in c("bayes", "rulebook")) {
     fit <- fit_directed(data, method)

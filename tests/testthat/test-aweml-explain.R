@@ -16,6 +16,7 @@ expect_exact <- function(fit, data, divided = FALSE, top = NULL, ...) {
 }
 
 test_that("every explanation adds up to its prediction", {
+  skip_on_cran()
   for (classes in c(0, 2, 4)) {
     data <- aweml_mixed_data(classes, classes)
     expect_exact(aweml(y ~ ., data[1:90, ]), data[81:120, ])

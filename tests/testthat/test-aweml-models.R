@@ -53,6 +53,7 @@ each_class <- function(model, ...) {
 }
 
 test_that("the Bayesian model agrees with a naive version", {
+  skip_on_cran()
   joint <- function(case, graph, row) naive_bayes(case$bins, case$t, graph, row, 3, 0.5)$z
   for (classes in c(0, 2, 3)) {
     expect_like_naive(classes, "bayes", list(kappa = 3, gamma = 0.5), joint)

@@ -30,6 +30,7 @@ test_that("no two rules cover nearly the same rows", {
 })
 
 test_that("the order of columns and rows, and the threads, change nothing", {
+  skip_on_cran()
   for (method in c("bayes", "rulebook")) {
     for (classes in c(0, 3)) {
       data <- aweml_odd_data(2, classes, n = 150)
@@ -91,6 +92,7 @@ test_that("a small table's smooth interaction is followed", {
 })
 
 test_that("a rare event is predicted at its rate", {
+  skip_on_cran()
   withr::local_seed(1)
   x <- as.data.frame(matrix(rnorm(15000 * 5), ncol = 5))
   risk <- plogis(-4.6 + x$V1 + 0.7 * x$V2)

@@ -26,6 +26,7 @@ test_that("a planted ratio is found, and classifies what single columns cannot",
 })
 
 test_that("ratios need positive measurements, and evidence, and a graph has none unasked", {
+  skip_on_cran()
   data <- shape_data(1)
   expect_equal(ratio_count(data), 1)
   expect_equal(ratio_count(transform(data, width = replace(width, 1, 0))), 0)
@@ -79,6 +80,7 @@ test_that("an undefined ratio meets no condition", {
 })
 
 test_that("ratios respect weights, threads, streaming and tuning", {
+  skip_on_cran()
   data <- shape_data(1)
   counts <- rep(1:3, 100)
   fit <- aweml(y ~ ., data, weights = as_frequencies(counts), threads = 2)

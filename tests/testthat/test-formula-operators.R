@@ -110,6 +110,7 @@ for (kernels in available_kernels()) {
 }
 
 test_that("the search finds laws that need the optional operators", {
+  skip_on_cran()
   # Which equivalent form a short search meets first depends on rounding.
   withr::local_options(legible.kernels = "baseline")
   found <- function(data, operator) {

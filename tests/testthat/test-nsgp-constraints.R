@@ -156,6 +156,7 @@ test_that("rows that plainly contradict a shape give a warning, and others do no
 })
 
 test_that("bad and contradictory constraints are refused by name", {
+  skip_on_cran()
   data <- transform(dose_data(), kind = gl(2, 20), same = 1)
   refused <- function(..., formula = y ~ ., family = "gaussian", control = quick_control()) {
     nsgp(formula, data, constraints = nsgp_constraints(...), family = family, control = control)

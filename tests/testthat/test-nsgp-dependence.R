@@ -17,6 +17,7 @@ test_that("subjects that come one after another get the errors of their clusters
 })
 
 test_that("beyond a series' period, intervals allow for how it has drifted", {
+  skip_on_cran()
   covered <- vapply(1:20, function(seed) {
     walk <- withr::with_seed(seed, cumsum(stats::rnorm(260, sd = 0.5)) + stats::rnorm(260))
     data <- data.frame(t = 1:260, y = (1:260) / 10 + walk)

@@ -23,6 +23,7 @@ test_that("a term of three columns is shared by Shapley's rule", {
 })
 
 test_that("any formula's contributions sum to its prediction", {
+  skip_on_cran()
   texts <- c(
     "wt * hp * qsec * drat / disp", "log(disp - 26 * wt) - (2 * (wt - (hp * am - 1)))",
     "exp(-wt * (cyl == \"4\")) / (1 + am)", "1 / (wt - 3.325) + pmax(hp - 100, 0) * (qsec > 18)"
@@ -38,6 +39,7 @@ test_that("any formula's contributions sum to its prediction", {
 })
 
 test_that("links, offsets, groups, dates and computed terms are explained", {
+  skip_on_cran()
   data <- transform(
     family_data(60),
     g = rep(c("u", "v", "w"), 20), day = as.Date("2020-01-01") + 1:60, flag = a > 3

@@ -7,6 +7,7 @@ expect_law <- function(fit, data, law, variables, tolerance) {
 }
 
 test_that("planted laws are found under each family", {
+  skip_on_cran()
   withr::local_seed(3)
   data <- law_data(0, n = 1500)
   search <- function(...) quick_nsgp(..., data = data, control = quick_control(40))

@@ -1,4 +1,5 @@
 test_that("every member's text is the model, for each search and objective", {
+  skip_on_cran()
   data <- law_data(a * sin(b) + exp(c / 3), noise = 0.2)
   controls <- list(
     quick_control(), quick_control(standardize = TRUE, avoid_poles = FALSE), quick_paper(),

@@ -53,6 +53,7 @@ test_that("constants that groups leave undetermined are held", {
 })
 
 test_that("a thousand groups need only a narrow root, across blocks of rows", {
+  skip_on_cran()
   data <- grouped_data(1000, 20)
   data$y <- data$top + 2 * data$x + withr::with_seed(2, stats::rnorm(20000))
   centred <- data$x - stats::ave(data$x, data$g)
@@ -85,6 +86,7 @@ test_that("the effects plot's band is that of the mean over groups", {
 })
 
 test_that("prediction intervals hold for known groups, new ones and calibrated ones", {
+  skip_on_cran()
   data <- grouped_data(120, 30)
   turn <- stats::ave(data$x, data$g, FUN = seq_along)
   known <- as.integer(data$g) <= 60

@@ -83,6 +83,7 @@ test_that("a template's constants keep their names and bounds", {
 })
 
 test_that("the plot by group draws each group's own curve, or else its predictions", {
+  skip_on_cran()
   data <- grouped_data(30)
   fit <- saturation_by_group(data)$fit
   plot <- autoplot(fit, type = "groups")

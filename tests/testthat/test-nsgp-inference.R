@@ -20,6 +20,7 @@ expect_like_glm <- function(fit, reference, new, label) {
 }
 
 test_that("a linear formula equals glm() under each family and link, with weights and offsets", {
+  skip_on_cran()
   data <- family_data()
   for (name in c("gaussian", "binomial", "poisson", "Gamma")) {
     outcome <- if (name == "binomial") "cbind(wins, losses)" else name
@@ -145,6 +146,7 @@ test_that("constants that the rows cannot tell apart are held, also in paper and
 })
 
 test_that("a fit without its rows has the chosen formula's uncertainty, and stays small", {
+  skip_on_cran()
   data <- law_data(a * b, n = 5000, noise = 1)
   fits <- lapply(c(TRUE, FALSE), function(keep) quick_nsgp(y ~ ., data, keep_data = keep))
   expect_equal(summary(fits[[2]]), summary(fits[[1]]))

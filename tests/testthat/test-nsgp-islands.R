@@ -46,6 +46,7 @@ test_that("a formula reaches every island in a few rounds", {
 })
 
 test_that("islands stop for the reasons that one population does", {
+  skip_on_cran()
   exact <- island_fit(2, 5000, data = law_data(a * b))
   expect_equal(exact$ending, "exact fit")
   expect_lt(max(exact$history$generation), 400)

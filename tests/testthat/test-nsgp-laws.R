@@ -28,6 +28,7 @@ test_that("only an exact fit may have a pole between the rows", {
 })
 
 test_that("a law may be an inverse sine, unless the operators are given", {
+  skip_on_cran()
   data <- law_data(asin(a * b / (26 * c)), n = 150)
   expect_match(law_star(data)$core, "^asin[(]")
   expect_no_match(law_star(data, operators = nsgp_control()$operators)$core, "asin")

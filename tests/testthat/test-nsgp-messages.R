@@ -69,6 +69,7 @@ test_that("the verbs refuse what they cannot do", {
 })
 
 test_that("text that is not a formula is refused", {
+  skip_on_cran()
   expect_snapshot(error = TRUE, {
     formula_features(mtcars)
     formula_features("x <- 1")

@@ -29,6 +29,7 @@ test_that("a robust fit has the tests, profiles and influence of Student's likel
 })
 
 test_that("a quantile has the losses and errors of quantreg", {
+  skip_on_cran()
   skip_if_not_installed("quantreg")
   skip_if_not_installed("sandwich")
   fit <- line_fit(quantile_loss(0.7))

@@ -102,6 +102,7 @@ test_that("poles are avoided unless the user allows them", {
 })
 
 test_that("only the operators asked for appear", {
+  skip_on_cran()
   data <- law_data(a * sin(b) - c^2, noise = 0.1)
   sets <- list("+", c("*", "/"), c("+", "*"), c("-", "*", "cos"), "sin", c("+", "*", "square"))
   for (operators in sets) {
@@ -179,6 +180,7 @@ test_that("each instruction set finds a law", {
 })
 
 test_that("data beyond the search's sample is solved and scored on every row", {
+  skip_on_cran()
   data <- law_data(a * b + 2 * c, n = 30000, noise = 1)
   fit <- quick_nsgp(y ~ ., data, start = "a * b + c", control = quick_control(2))
   expect_true_text(fit, data, data$y)

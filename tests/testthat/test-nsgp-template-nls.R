@@ -71,6 +71,7 @@ test_that("an indexed constant has a value for each level, and the others are sh
 })
 
 test_that("a frequency is found among many cycles, with a tidy sign and phase", {
+  skip_on_cran()
   for (seed in 1:5) {
     data <- curve_data(1 + 2 * sin(5.3 * x + 1), 100 * ((1:300 * 0.618034) %% 1), 0.5, seed)
     found <- coef(fit_template(y ~ x, data, ~ a + b * sin(w * x + phase), seed = seed))
@@ -83,6 +84,7 @@ test_that("a frequency is found among many cycles, with a tidy sign and phase", 
 })
 
 test_that("a constant that others can stand in for stays at its start", {
+  skip_on_cran()
   data <- curve_data(2 + 5 * exp(-x / 4), seq(0, 20, by = 0.5), 0.1)
   start <- c(b0 = 1, b1 = 3, t0 = 2, tau = 3)
   fit <- fit_template(y ~ x, data, ~ b0 + b1 * exp((t0 - x) / tau), start = start)

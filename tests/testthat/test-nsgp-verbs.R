@@ -116,6 +116,7 @@ test_that("a family without a deviance is named, and family() goes back into nsg
 })
 
 test_that("update() drops the old group, and keeps a template's starts", {
+  skip_on_cran()
   data <- transform(law_data(a, 40, noise = 0.1), g = c("u", "v"), h = rep(c("s", "t"), each = 20))
   fit <- quick_nsgp(y ~ a, data, group = "g")
   expect_equal(all.vars(formula(update(fit, group = "h", data = data))), c("y", "a", "h"))

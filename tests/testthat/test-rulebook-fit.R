@@ -13,6 +13,7 @@ test_that("a rulebook keeps to its limits, and its figures are the rows'", {
 })
 
 test_that("few rules are used where few are true", {
+  skip_on_cran()
   withr::local_seed(1)
   x <- as.data.frame(matrix(runif(5000), 1000))
   expect_lte(glance(aweml(x, rnorm(1000), "rulebook"))$rules, 2)

@@ -3,6 +3,7 @@ paper_sgd_model <- function(seed = 1) {
 }
 
 test_that("SGD reproduces the paper's equation 1 and its R2", {
+  skip_on_cran()
   equation <- phi_terms(79.1, -0.2, -0.5, -3.4, -4.5)
   for (seed in 1:3) {
     model <- paper_sgd_model(seed)
@@ -54,6 +55,7 @@ test_that("with a light penalty, both solvers come close to weighted least squar
 })
 
 test_that("a seed fixes the fit, and glmnet ignores the order of the samples", {
+  skip_on_cran()
   expect_identical(paper_sgd_model(), paper_sgd_model())
   samples <- survey_samples()[seq(1, 75, 8), ]
   expect_equal(coef(fit_phi(samples[10:1, ])), coef(fit_phi(samples)), tolerance = 1e-3)

@@ -15,6 +15,7 @@ test_that("an independent check finds exactly the stated answer to 1000 question
 })
 
 test_that("formulas follow the survey's rules", {
+  skip_on_cran()
   formulas <- unique(thousand_questions()$formula)
   calls <- lapply(formulas, str2lang)
   expect_equal(tabulate(lengths(lapply(calls, all.vars))), rep(125, 4))

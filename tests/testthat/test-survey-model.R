@@ -88,6 +88,7 @@ test_that("each plot draws the model's own numbers", {
 })
 
 test_that("a damaged or newer model gives a clear error", {
+  skip_on_cran()
   model <- saved_phi_model()
   for (field in names(model)) {
     for (value in list("x", NA, list(), -1, sum, data.frame(a = 1))) {
