@@ -34,6 +34,9 @@ choose_formula <- function(candidates, setup, rows, is_eligible) {
 far_more_accurate <- 0.6
 most_error_of_law <- 0.15
 longest_short_law <- 14
+deepest_short_law <- 2
+# With less error left, a term that matters on a few rows is part of an exact law.
+least_error_of_artefact <- 1e-6
 
 # A candidate's model, with the `columns` that it reads on `n` of the rows.
 sampled_model <- function(candidate, setup, part) {
@@ -46,7 +49,7 @@ sampled_model <- function(candidate, setup, part) {
 is_artefact <- function(candidate, setup, part) {
   model <- sampled_model(candidate, setup, part)
   has_disguised_constant(model, setup$blueprint$intercept) ||
-    (candidate$error > least_noise_share &&
+    (candidate$error > least_error_of_artefact &&
       (has_bare_exp(model) || singles_out_rows(model, part$observations <= model$n)))
 }
 
@@ -83,15 +86,31 @@ eligible_formulas <- function(candidates, setup, part) {
   # Among the many long formulas, one is often far more accurate by luck.
   is_accurate <- error <= far_more_accurate * error[best] &
     (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
+  is_doubtful <- is_accurate & !is_plain & lead > 0 & candidates$size > longest_short_law
+  for (row in which(is_doubtful & is_eligible)) {
+    is_accurate[row] <- gains_on_many_rows(candidates[c(row, best), ], part, setup$family)
+  }
   is_clear <- candidates$size <= max(longest_short_law, candidates$size[best] / 2) &
     error <= error[best] & lead > clear_lead_nats
-  is_short <- candidates$reading == "nested" &
+  is_short <- candidates$reading == "nested" & candidates$n_nested <= deepest_short_law &
     (is_clear %in% TRUE | (candidates$size < candidates$size[best] & error <= most_error_of_law))
   for (row in which(is_short & !is_accurate & lead > 0)) {
     is_short[row] <- !has_partial_wave(sampled_model(candidates[row, ], setup, part))
   }
   is_law <- (is_accurate | is_short) & setup$control$form != "additive"
   ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
+}
+
+# Whether the first of a `pair` is still far more accurate without the rows on which it gains most.
+# A long formula can always be bent to pass through a few wild ones.
+gains_on_many_rows <- function(pair, part, family, few = 5) {
+  if (length(part$rows) < 20) {
+    return(TRUE)
+  }
+  own <- validation_losses(pair[1, ], part, family) * part$weights
+  other <- validation_losses(pair[2, ], part, family) * part$weights
+  rest <- order(own - other)[-seq_len(few)]
+  !isTRUE(sum(own[rest]) > far_more_accurate * sum(other[rest]))
 }
 
 # The values of the operands that `pick` finds in a model's calls.

@@ -19,14 +19,15 @@ the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp
 
 Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 \itemize{
-\item far more accurate: it leaves at most 60\% of that one's loss, and leads by a nat for each node
-beyond 14;
+\item far more accurate: it leaves at most 60\% of that one's loss. Beyond 14 nodes it must lead by a
+nat for each, and be as accurate without the five rows on which it gains most;
 \item shorter, and leaves at most 15\% of a constant's loss;
 \item no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
 }
 
-In the last two cases a fitted wave must show one and a half cycles, and no level may be inside
-its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
+In the last two cases a fitted wave must show one and a half cycles, functions may be only two
+deep, and no level may be inside its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
+With a \code{group} there is no search for sums, and of these rules only that on levels holds.
 }
 
 \section{Description length}{
@@ -45,11 +46,13 @@ so that a gain too small to matter cannot pay for a long formula;
 }
 
 Among formulas within 0.3 nats of the shortest, the \code{objective} decides. Before the choice,
-terms and intercepts that the data does not support are dropped, and an exponent becomes a
-simple fraction if its interval allows. For counts and classes, a sum's coefficients have a
-heavy-tailed prior. It is kept, and the print says so, if one would be 35\% larger without it,
-unless the sum has under five terms and the rows clearly decide that coefficient. It is also
-kept if a term separates the classes.
+terms that the data does not support are dropped, and an exponent becomes a simple fraction if
+its interval allows. A sum of several terms keeps its intercept, unless it leaves under 5\% of a
+constant's loss.
+
+For counts and classes, a sum's coefficients have a heavy-tailed prior. It is kept, and the print
+says so, if one would be 35\% larger without it, unless the sum has under five terms and the rows
+clearly decide that coefficient. It is also kept if a term separates the classes.
 }
 
 \section{Missing values}{

@@ -44,19 +44,24 @@ on_laws <- function(seed, groups = 10, rows = 30, known = FALSE, ...) {
     set.seed(1000 * seed + index)
     data <- draw_groups(laws[index, ], groups, rows, known)
     run <- fit_groups(data, ...)
-    answer_row(laws$name[index], run, found = is_the_grouped_law(run, laws[index, ], data))
+    answer_row(laws$name[index], run,
+      found = is_the_grouped_law(run, laws[index, ], data),
+      miss = sqrt(mean((stats::fitted(run$fit) - data$clean)^2)) / stats::sd(data$clean)
+    )
   }))
 }
 
-# The same 300 rows: in a few large groups, in many small ones, and in pairs with known constants.
+# The same 300 rows: in a few large groups, and in pairs with known constants. `miss` is the
+# geometric mean of the error against the values without noise.
 without_proposers <- function() {
   names <- c("groups_alone", "groups_pooled")
-  designs <- data.frame(rows = c(30, 6, 2), known = c(FALSE, FALSE, TRUE))
+  designs <- data.frame(rows = c(30, 2), known = c(FALSE, TRUE))
   cases <- merge(data.frame(off = c("", names)), designs)
   cbind(cases, do.call(rbind, Map(function(off, rows, known) {
     control <- nsgp_control()
     control$tuning <- list(off = intersect(off, names))
-    colSums(on_laws(2, 300 / rows, rows, known, control = control)[c("found", "cpu_s")])
+    runs <- on_laws(3, 300 / rows, rows, known, control = control)
+    c(miss = exp(mean(log(runs$miss))), cpu_s = sum(runs$cpu_s))
   }, cases$off, cases$rows, cases$known, USE.NAMES = FALSE)))
 }
 

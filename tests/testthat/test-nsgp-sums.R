@@ -387,3 +387,14 @@ test_that("separate effects amid noise keep an intercept that is about zero", {
     expect_equal(confint(fit)[rownames(confint(line)), ], confint(line), tolerance = 1e-6)
   }
 })
+
+test_that("a gain in accuracy counts only if it is not all on a few wild rows", {
+  data <- law_data(a + 0.2 * sin(3 * b), n = 50, noise = 0.02)
+  gains <- function(text, data) {
+    part <- list(data = data, y = data$y, rows = 1:50, weights = rep(1, 50))
+    gains_on_many_rows(data.frame(formula = c(text, "a"), size = NA), part, new_family("gaussian"))
+  }
+  expect_true(gains("a + 0.2 * sin(3 * b)", data))
+  data$y[7] <- data$y[7] + 9
+  expect_false(gains(sprintf("a + 9 * exp(-1e9 * (c - %.15g)^2)", data$c[7]), data))
+})
