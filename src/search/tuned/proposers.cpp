@@ -194,7 +194,7 @@ std::optional<Formulas> Proposers::propose(Stage stage, const Progress& now) {
 std::vector<std::string_view> proposer_names() {
   std::vector<std::string_view> names = Mutator::move_names();
   for (const Proposer& proposer : kProposers) names.push_back(proposer.name);
-  names.push_back(Transform::kLogName);
+  names.insert(names.end(), Transform::kNames.begin(), Transform::kNames.end());
   names.emplace_back("near_repeats");
   names.emplace_back("poles");
   names.emplace_back("small_start");

@@ -7,8 +7,22 @@ namespace legible {
 
 namespace {
 
-// Over a narrower range than this share of its mean, the logarithm is nearly a straight line.
+// Over a narrower range than this share of its mean, every transformation is nearly a straight
+// line.
 constexpr double kLeastSpread = 0.1;
+
+double transform(Transform::Kind kind, double value) {
+  switch (kind) {
+    case Transform::Kind::kLog:
+      return std::log(value);
+    case Transform::Kind::kReciprocal:
+      return 1.0 / value;
+    case Transform::Kind::kSquare:
+      return value * value;
+    default:
+      return value;
+  }
+}
 
 std::size_t count_logs(const TermSum& sum) {
   return static_cast<std::size_t>(std::count_if(
@@ -23,8 +37,7 @@ Table Transform::table() const { return {{}, {values_.data()}, places_}; }
 Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kind) {
   for (const WeightedRow& row : problem.sample.rows) {
     places_.push_back({static_cast<std::uint32_t>(values_.size()), row.weight});
-    const double value = problem.sample.outcome[row.index] / unit;
-    values_.push_back(kind == Kind::kLog ? std::log(value) : value);
+    values_.push_back(transform(kind, problem.sample.outcome[row.index] / unit));
   }
   Family family = problem.spec.family;
   family.intercept = true;
@@ -33,25 +46,33 @@ Transform::Transform(Kind kind, const Problem& problem, double unit) : kind_(kin
   target_ = kind == Kind::kIdentity
                 ? problem.target
                 : choose_target(family, table(), table(), problem.spec.instruction_set);
-  if (kind == Kind::kLog) target_.target_scale = {0.0, std::copysign(1.0, unit)};
+  if (kind == Kind::kIdentity) return;
+  const double power = kind == Kind::kLog ? 0.0 : kind == Kind::kSquare ? 2.0 : -1.0;
+  target_.target_scale = {power, std::copysign(1.0, power < 0 ? -unit : unit)};
 }
 
 std::vector<Transform> Transform::all_for(const Problem& problem) {
   std::vector<Transform> transforms{Transform(Kind::kIdentity, problem, 1.0)};
   const Family& family = problem.spec.family;
   if (!problem.is_plain() || family.link != Link::kIdentity || !family.has_scale() ||
-      problem.sample.offset != nullptr || !problem.spec.rules.operators.has(Op::kExp) ||
-      !problem.spec.switches.is_on(kLogName)) {
+      problem.sample.offset != nullptr) {
     return transforms;
   }
   const Summary outcome = summarise(problem.sample.outcome, problem.sample.rows);
   const bool one_sign = outcome.range.low > 0 || outcome.range.high < 0;
   if (!one_sign || outcome.sd < kLeastSpread * std::abs(outcome.mean)) return transforms;
-  const double unit = family.traits.is_relative
-                          ? std::copysign(problem.target.view.scale, outcome.mean)
-                          : outcome.mean;
-  Transform logarithm(Kind::kLog, problem, unit);
-  if (std::isnormal(logarithm.target_.view.scale)) transforms.push_back(std::move(logarithm));
+  for (const auto& [kind, inverse] :
+       {std::pair(Kind::kLog, Op::kExp), std::pair(Kind::kReciprocal, Op::kDivide),
+        std::pair(Kind::kSquare, Op::kSqrt)}) {
+    if (!problem.spec.rules.operators.has(inverse) ||
+        !problem.spec.switches.is_on(kNames.at(static_cast<std::size_t>(kind) - 1)))
+      continue;
+    const double unit = family.traits.is_relative
+                            ? std::copysign(problem.target.view.scale, outcome.mean)
+                            : outcome.mean;
+    Transform one(kind, problem, unit);
+    if (std::isnormal(one.target_.view.scale)) transforms.push_back(std::move(one));
+  }
   return transforms;
 }
 
@@ -74,7 +95,7 @@ void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
   if (kind_ == Kind::kIdentity) return out.push_back(fitted);
   TermSum inner = fitted;
   for (TermSum::Term& term : inner.terms) term.coefficient *= target_.view.scale;
-  if (inner.terms.size() == count_logs(inner)) {
+  if (kind_ == Kind::kLog && inner.terms.size() == count_logs(inner)) {
     // A product of powers, whose exponents are most often halves.
     TermSum rounded = inner;
     for (TermSum::Term& term : rounded.terms)
@@ -88,7 +109,12 @@ void Transform::undo(const TermSum& fitted, std::vector<TermSum>& out) const {
     inner.intercept = intercept;
     TermSum& outer = out.emplace_back();
     write_formula(inner, outer.nodes);
-    push_op(outer.nodes, Op::kExp);
+    if (kind_ == Kind::kReciprocal) {
+      outer.nodes.insert(outer.nodes.begin(), Node{1.0});
+      push_op(outer.nodes, Op::kDivide);
+    } else {
+      push_op(outer.nodes, kind_ == Kind::kLog ? Op::kExp : Op::kSqrt);
+    }
     outer.close_term(1.0);
   }
 }

@@ -1,6 +1,7 @@
 #ifndef LEGIBLE_SEARCH_TUNED_TRANSFORM_H
 #define LEGIBLE_SEARCH_TUNED_TRANSFORM_H
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -10,13 +11,15 @@
 namespace legible {
 
 // A transformation of the outcome for an exploring population to fit. A product is a sum after a
-// logarithm.
+// logarithm, and a sum under a root or a fraction bar is one that least squares can solve.
 class Transform {
  public:
-  enum class Kind : std::uint8_t { kIdentity, kLog };
-  static constexpr std::string_view kLogName = "log_outcome";  // As a proposer.
+  enum class Kind : std::uint8_t { kIdentity, kLog, kReciprocal, kSquare };
+  // As proposers, of all but the identity.
+  static constexpr std::array<std::string_view, 3> kNames = {"log_outcome", "reciprocal_outcome",
+                                                             "squared_outcome"};
 
-  // The identity, and then the logarithm if it suits the outcome and the operators can undo it.
+  // The identity, and then those that suit the outcome and that the operators can undo.
   static std::vector<Transform> all_for(const Problem& problem);
 
   Kind kind() const { return kind_; }
