@@ -1,5 +1,5 @@
 # The protocols that judge the starred formula of a call with no setting changed. LEGIBLE_DATA_DIR
-# names a folder laid out as in vignette("benchmarks").
+# names a folder laid out as in README.md.
 source("inst/bench/nsgp-protocol.R")
 
 starred <- function(fit) front(fit)[front(fit)$chosen, ]

@@ -1,5 +1,5 @@
 # What the formula benchmarks share. Run them from the package's root, with the package installed
-# and LEGIBLE_DATA_DIR naming a folder laid out as in vignette("benchmarks").
+# and LEGIBLE_DATA_DIR naming a folder laid out as in README.md.
 library(legible)
 
 peer_operators <- c("+", "-", "*", "/", "sin", "cos", "exp", "log")

@@ -41,7 +41,7 @@ speeds <- lapply(speed_sets, function(dataset) {
     mean_nodes = medians[2, ], cpu_s = medians[3, ], billion_node_rows_per_s = medians[4, ] / 1e9
   )
 })
-store_result(do.call(rbind, speeds), "nsgp-speed")
+print(do.call(rbind, speeds), digits = 3, row.names = FALSE)
 
 airfoil <- paper_data("airfoil")
 seconds <- vapply(1:21, function(seed) {
