@@ -107,9 +107,24 @@ prediction_ends <- function(model, columns, eta, precisions, level, uncertainty,
   features <- noise_features(predicted, model_inputs(model, columns, seq_along(eta)))
   scale <- local_scale(noise$steps, features)
   width <- row_norms(cbind(spread, errors_of(noise$root))) * scale * ifelse(spread < 0, -1, 1)
-  reaches <- widened(in_order(outer(width, noise_quantiles(noise, p))), doubt) *
-    rep(c(-1, 1), each = length(eta))
-  clamp(predicted + noise$centre * spread * scale + reaches, uncertainty$noise$bounds)
+  reach_of <- function(width) in_order(outer(width, noise_quantiles(noise, p)))
+  reaches <- widened(reach_of(width), doubt)
+  centre <- predicted + noise$centre * spread * scale
+  if (family_spec(family)$is_proportional) {
+    reaches <- short_of_zero(reaches, abs(reach_of(spread * scale)), centre)
+  }
+  clamp(centre + reaches * rep(c(-1, 1), each = length(eta)), uncertainty$noise$bounds)
+}
+
+# Where noise is in proportion, doubt about the curve adds to it on the scale of logarithms. So the
+# `reaches` from `centre` cross zero only if those of the `noise` alone do.
+short_of_zero <- function(reaches, noise, centre) {
+  inward <- cbind(seq_along(centre), 1 + (centre < 0))[which(centre != 0), , drop = FALSE]
+  inward <- inward[which(noise[inward] < abs(centre[inward[, 1]])), , drop = FALSE]
+  size <- abs(centre[inward[, 1]])
+  own <- noise[inward] / size
+  rest <- pmax((reaches[inward] / size)^2 - own^2, 0)
+  replace(reaches, inward, -size * expm1(-sqrt(log1p(-own)^2 + rest)))
 }
 
 # The family's own quantiles, moved out by the `widening` that the constants' errors add.

@@ -122,3 +122,16 @@ test_that("requests that cannot be met are refused by name", {
     predict(classes, interval = "prediction")
   })
 })
+
+test_that("under relative error, doubt about the curve takes no interval across zero", {
+  withr::local_seed(1)
+  data <- data.frame(x = exp(stats::runif(40, 0, 8)))
+  for (sign in c(1, -1)) {
+    data$y <- sign * data$x^0.75 * stats::rgamma(40, 4, 4)
+    fit <- quick_nsgp(y ~ x, data, family = "relative", validation = NULL)
+    new <- data.frame(x = exp(seq(1, 11, length.out = 30)))
+    ends <- suppressMessages(predict(fit, new, interval = "prediction"))
+    expect_gt(min(sign * ends), 0)
+    expect_true(all(ends[, "lwr"] < ends[, "fit"] & ends[, "fit"] < ends[, "upr"]))
+  }
+})
