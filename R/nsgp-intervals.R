@@ -107,16 +107,14 @@ prediction_ends <- function(model, columns, eta, precisions, level, uncertainty,
   features <- noise_features(predicted, model_inputs(model, columns, seq_along(eta)))
   scale <- local_scale(noise$steps, features)
   width <- row_norms(cbind(spread, errors_of(noise$root))) * scale * ifelse(spread < 0, -1, 1)
-  reach_of <- function(width) in_order(outer(width, noise_quantiles(noise, p)))
-  reaches <- widened(reach_of(width), doubt)
+  own <- abs(in_order(outer(width, noise_quantiles(noise, p))))
+  reaches <- widened(own, doubt)
   centre <- predicted + noise$centre * spread * scale
-  if (family_spec(family)$is_proportional) {
-    reaches <- short_of_zero(reaches, abs(reach_of(spread * scale)), centre)
-  }
+  if (family_spec(family)$is_proportional) reaches <- short_of_zero(reaches, own, centre)
   clamp(centre + reaches * rep(c(-1, 1), each = length(eta)), uncertainty$noise$bounds)
 }
 
-# Where noise is in proportion, doubt about the curve adds to it on the scale of logarithms. So the
+# Where noise is in proportion, doubt about the form adds to it on the scale of logarithms. So the
 # `reaches` from `centre` cross zero only if those of the `noise` alone do.
 short_of_zero <- function(reaches, noise, centre) {
   inward <- cbind(seq_along(centre), 1 + (centre < 0))[which(centre != 0), , drop = FALSE]

@@ -123,7 +123,7 @@ test_that("requests that cannot be met are refused by name", {
   })
 })
 
-test_that("under relative error, doubt about the curve takes no interval across zero", {
+test_that("under relative error, doubt about the form takes no interval across zero", {
   withr::local_seed(1)
   data <- data.frame(x = exp(stats::runif(40, 0, 8)))
   for (sign in c(1, -1)) {
