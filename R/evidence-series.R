@@ -90,28 +90,3 @@ noise_correlation <- function(basis, misses) {
   }
   if (excess(0) >= 0) 0 else stats::uniroot(excess, c(0, most))$root
 }
-
-# Repeated measurements of subjects come in runs, in each of which a predictor rises from its low
-# values. This numbers the rows' runs, or is NULL unless the `misses` of a run are clearly alike.
-repeated_runs <- function(x, misses) {
-  if (length(misses) < 12 || !is_serial(utils::head(misses, 20000))) {
-    return(NULL)
-  }
-  for (values in Filter(Negate(is.factor), x)) {
-    values <- as.double(values)
-    is_first <- c(TRUE, diff(values) <= 0)
-    restarts <- isTRUE(sum(is_first) >= 4 && mean(is_first) < 0.34) &&
-      stats::median(values[is_first]) <= stats::quantile(values, 0.3)
-    if (restarts && are_alike_within(cumsum(is_first), misses)) {
-      return(cumsum(is_first))
-    }
-  }
-}
-
-# By a one-way analysis of variance.
-are_alike_within <- function(unit, misses) {
-  means <- (sum_by(misses, unit) / tabulate(unit))[unit]
-  df <- c(max(unit) - 1, length(unit) - max(unit))
-  ratio <- (sum((means - mean(misses))^2) / df[1]) / (sum((misses - means)^2) / df[2])
-  isTRUE(stats::pf(ratio, df[1], df[2], lower.tail = FALSE) < 1e-3)
-}

@@ -25,9 +25,9 @@ rows_scores <- function(rows, family) {
 
 largest <- function(x) max(abs(min(x)), abs(max(x)))
 
-# Its `kind` is "clusters", "weights" for those that stand for a population, "runs" for clusters
-# that the user did not name, "series", or "none". Clusters and runs have each row's `unit`, and a
-# series has the parts of series_order(). `basis` is evaluated only for uneven weights.
+# Its `kind` is "clusters", "weights" for those that stand for a population, "subjects" or "runs" for
+# clusters that the user did not name, "series", or "none". Any clusters have each row's `unit`, and
+# a series has the parts of series_order(). `basis` is evaluated only for uneven weights.
 find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   evidence <- rows$part$evidence
   if (has_own_likelihood(fit$family)) {
@@ -49,17 +49,19 @@ find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   if (is_sample) {
     return(list(kind = "weights"))
   }
-  order_dependence(fit, rows$part, scores)
+  unnamed_dependence(fit, rows$part, scores)
 }
 
-order_dependence <- function(fit, part, scores) {
+unnamed_dependence <- function(fit, part, scores) {
   series <- part_series(fit, part, scores)
   has_clock <- isTRUE(series$is_single) && !is.null(series$clock)
-  runs <- if (has_row_order(fit, part) && !has_clock) {
-    repeated_runs(take_rows(part$x, part$rows), scores)
-  }
-  if (!is.null(runs)) {
-    return(list(kind = "runs", unit = runs))
+  if (has_row_order(fit, part) && !has_clock) {
+    x <- take_rows(part$x, part$rows)
+    subjects <- tied_subjects(x, scores)
+    unit <- subjects %||% repeated_runs(x, scores)
+    if (!is.null(unit)) {
+      return(list(kind = if (is.null(subjects)) "runs" else "subjects", unit = unit))
+    }
   }
   if (is.null(series) || looks_sorted(scores[series$order])) {
     return(list(kind = "none"))
@@ -95,8 +97,9 @@ with_dependence <- function(found, fit, rows, root, df) {
   errors <- if (dependence$kind == "series") {
     series_errors(dependence$order, basis, scores, df)
   } else {
-    # A term may single out a run, whose misses then hide its error.
-    sandwich_errors(dependence$unit, basis, scores, df, least = dependence$kind == "runs")
+    # A term may single out a subject, whose misses then hide its error.
+    is_unnamed <- dependence$kind %in% c("subjects", "runs")
+    sandwich_errors(dependence$unit, basis, scores, df, least = is_unnamed)
   }
   # The sandwich is relative to the scatter that the rows show, and not that of the family.
   if (is.infinite(found$t_df)) errors$root <- errors$root * found$pearson
@@ -115,6 +118,7 @@ summarise_evidence <- function(fit, part, rows) {
     effective = if (dependence$kind == "weights" && !has_copies) evidence$effective,
     precisions = one_if(all(dependence$kind != "weights", has_precision_weights(part))),
     clusters = if (!is.null(evidence$cluster)) max(evidence$cluster),
+    subjects = if (dependence$kind == "subjects") max(dependence$unit),
     runs = if (dependence$kind == "runs") max(dependence$unit),
     correlation = if (dependence$kind == "series") {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
@@ -179,6 +183,10 @@ describe_evidence <- function(fit) {
       found$effective, function(count) format_count(round(count))
     ),
     say("The errors and intervals allow for the %s clusters.", found$clusters),
+    say(paste(
+      "The rows come in %s sets that tie in several predictors and have alike misses, as repeated",
+      "subjects do. The choice and the intervals allow for that."
+    ), found$subjects),
     say(paste(
       "The rows come in %s runs whose misses are alike, as those of repeated subjects are.",
       "The intervals allow for that. For the choice to do so too, name them as `cluster`."

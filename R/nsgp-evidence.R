@@ -66,8 +66,8 @@ weigh_candidates <- function(candidates, setup, rows) {
   dependence <- find_dependence(setup, best)
   own <- candidates[scored, ]
   rows_at <- function(k) rows_of(scored[k])
-  if (dependence$kind == "clusters") {
-    own$description <- clustered_descriptions(own, rows_at, setup$family)
+  if (dependence$kind %in% c("clusters", "subjects")) {
+    own$description <- clustered_descriptions(own, rows_at, dependence$unit, setup$family)
   } else if (dependence$kind == "weights") {
     share <- rows$training$evidence$effective / rows$training$observations
     own$description <- own$price + (own$description - own$price) * share
@@ -88,7 +88,7 @@ weigh_candidates <- function(candidates, setup, rows) {
 # Formulas challenge the best so far, cheapest first. A gain counts as much less as it varies more
 # between clusters than independent rows would make it, so that a column which is constant within
 # clusters needs more proof than one that varies within them.
-clustered_descriptions <- function(candidates, rows_at, family) {
+clustered_descriptions <- function(candidates, rows_at, cluster, family) {
   data_nats <- candidates$description - candidates$price
   lengths <- candidates$description
   ranked <- order(candidates$price)
@@ -96,7 +96,7 @@ clustered_descriptions <- function(candidates, rows_at, family) {
   best_rows <- rows_at(best)
   for (k in ranked[-1]) {
     rows <- rows_at(k)
-    effect <- cluster_effect(best_rows, rows, family)
+    effect <- cluster_effect(best_rows, rows, cluster, family)
     # Fewer rows also need less precise constants.
     saved <- max(candidates$n_constants[k] - candidates$n_constants[best], 0) * log(effect) / 2
     lengths[k] <- lengths[best] + max(candidates$price[k] - candidates$price[best] - saved, 0) +
@@ -110,11 +110,10 @@ clustered_descriptions <- function(candidates, rows_at, family) {
 }
 
 # How many times as much the gain of `rows` over `before` varies as it would on independent rows.
-cluster_effect <- function(before, rows, family) {
+cluster_effect <- function(before, rows, cluster, family) {
   if (is.matrix(rows$eta)) {
-    return(mean_over_classes(cluster_effect, list(before, rows), family))
+    return(mean_over_classes(cluster_effect, list(before, rows), cluster, family))
   }
-  cluster <- rows$part$evidence$cluster
   change <- sqrt(rows$weights) * (rows$predicted - before$predicted) / training_spread(rows, family)
   change <- change / root_mean_square(change, 1)
   scores <- rows_scores(rows, family)

@@ -19,6 +19,7 @@
 #include "fit/risk_sets.cpp"
 #include "fit/rounding.cpp"
 #include "fit/score.cpp"
+#include "fit/score_plain.cpp"
 #include "fit/sensitivity.cpp"
 #include "fit/shortcuts.cpp"
 #include "fit/sum_fitter.cpp"

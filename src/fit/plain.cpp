@@ -95,6 +95,11 @@ bool is_condition(const Tree& nodes, std::size_t root, const Sources& sources) {
   });
 }
 
+double count_factors(const Tree& nodes, std::size_t root) {
+  if (!is_product(nodes[root].op)) return nodes[root].op == Op::kConstant ? 0.0 : 1.0;
+  return count_factors(nodes, left_of(nodes, root)) + count_factors(nodes, root - 1);
+}
+
 bool is_log_linear(const TermSum& sum) {
   return sum.terms.size() == 1 && sum.intercept == 0.0 && sum.nodes.back().op == Op::kExp;
 }

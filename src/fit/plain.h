@@ -37,6 +37,9 @@ void for_each_factor(const Tree& nodes, std::size_t root, const Visit& visit,
   }
 }
 
+// Of a product, apart from its numbers.
+double count_factors(const Tree& nodes, std::size_t root);
+
 // Whether the formula is one exp() and nothing more, and so a sum under a log link.
 bool is_log_linear(const TermSum& sum);
 

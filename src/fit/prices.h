@@ -56,6 +56,7 @@ struct Prices {
   double step = 6.75;         // Also a special value.
   double inner_sum = 5.0;     // Of two variables.
   double plain_repeat = 0.5;  // For a predictor that has occurred before.
+  double spare_shape = 1.0;   // For a further function of a number, times how many it has.
   double log_link = 3.0;
   double relative_link = 1.0;  // The same under relative error, where it is usual.
 
@@ -67,7 +68,7 @@ struct Prices {
 };
 
 // The names by which benchmarks set them.
-inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 44> kPriceNames = {{
+inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 45> kPriceNames = {{
     {"any_terms", &Prices::any_terms},
     {"term", &Prices::term},
     {"operation", &Prices::operation},
@@ -100,6 +101,7 @@ inline constexpr std::array<std::pair<std::string_view, double Prices::*>, 44> k
     {"step", &Prices::step},
     {"inner_sum", &Prices::inner_sum},
     {"plain_repeat", &Prices::plain_repeat},
+    {"spare_shape", &Prices::spare_shape},
     {"log_link", &Prices::log_link},
     {"ridge", &Prices::ridge},
     {"rows_in_full", &Prices::rows_in_full},

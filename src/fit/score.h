@@ -68,11 +68,12 @@ class Score {
   const Sources& sources() const { return sources_; }
 
  private:
+  static double of_fixed_number(double value);
   double of_tree(const Tree& nodes, std::size_t root, int nesting) const;
   double in_free_code(const TermSum& sum) const;
   double of_functions(const Tree& nodes, std::size_t root) const;
-  double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms,
-                       double error) const;
+  double in_plain_code(const TermSum& sum, const std::vector<std::size_t>& terms, double error,
+                       double reading) const;
   double of_divisor(const Tree& nodes, std::size_t term) const;
   double of_conventions(const Tree& nodes, const std::vector<std::size_t>& terms) const;
   double of_plain_term(double error) const;

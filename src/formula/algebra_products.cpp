@@ -93,6 +93,10 @@ bool Algebra::merge_roots(std::size_t begin, double& coefficient) {
 
 Algebra::Raised Algebra::as_raised(Part factor) const {
   if (forms_[factor.form].op == Op::kSqrt) return {part(factor.form, 0), factor.weight / 2};
+  if (const Form& form = forms_[factor.form];
+      form.op == Op::kMultiply && form.part_count == 1 && part(factor.form, 0).weight == -1.0) {
+    return {{1.0, part(factor.form, 0).form}, -factor.weight};
+  }
   if (!has_constant_exponent(factor.form)) return {{1.0, factor.form}, factor.weight};
   return {part(factor.form, 0), factor.weight * part(factor.form, 1).weight};
 }

@@ -189,7 +189,11 @@ void Solver::measure(Sum& sum) {
     const double importance =
         rate_ * std::pow(sum.coefficients[term], 2) * squares_[term + first_term_];
     if (has_prior(family_)) {
-      sum.fit.effects.push_back({std::abs(sum.coefficients[term]) * departures_[term], importance});
+      // The determinant counts only what the earlier terms leave of this one.
+      const std::size_t index = term + first_term_;
+      const double own = std::max(std::pow(cholesky_.row(index)[index], 2) - ridges_[term], 0.0);
+      sum.fit.effects.push_back({std::abs(sum.coefficients[term]) * departures_[term],
+                                 importance * own / squares_[index]});
     } else {
       sum.fit.importances.push_back(importance);
     }

@@ -115,6 +115,7 @@ class Stepwise {
         current_.description < without_step + kNatsOfSpareTerm) {
       search_from(Sum(current_), Scope::kProducts);
     }
+    swap_within_best();
     // The last term may only make up for a constant or an exponent that was never tuned.
     const std::size_t length = overall_best().terms.size();
     for (std::size_t fewer = 0; fewer < std::min<std::size_t>(length, 2); ++fewer) {
@@ -381,6 +382,22 @@ class Stepwise {
                                    kLeastSwapShare * design_.score().likelihood().rows() / 2});
     return make_best(swaps, current_.description - least) ||
            (may_add && make_best(additions, kUnfit));
+  }
+
+  // The best sum was often reached by dropping terms, so that its own swaps were never tried. Their
+  // gains are only estimates, so near misses are fitted too.
+  void swap_within_best() {
+    suggester_.forget();
+    bool has_moved = adopt(overall_best()) && !current_.terms.empty();
+    for (std::size_t step = 0; has_moved && step < kStepsOfPatience; ++step) {
+      std::vector<Term> terms = suggester_.suggest(current_, *solver_, Scope::kProducts);
+      std::vector<Move> swaps;
+      for (const Move& move : moves_with(terms)) {
+        if (move.dropped == kNoTerm) continue;
+        swaps.push_back({move.added, move.dropped, move.description - kNatsOfSpareTerm});
+      }
+      has_moved = make_best(swaps, current_.description - kLeastNats);
+    }
   }
 
   void search_from(const Sum& start, Scope scope) {
