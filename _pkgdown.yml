@@ -84,7 +84,6 @@ reference:
       - as.function.nsgp
       - to_sql
       - formula_latex
-      - formula_code
       - toLatex.nsgp
       - nls_formula
   - title: Work in tidymodels

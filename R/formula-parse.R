@@ -21,7 +21,7 @@ as_expression <- function(x, arg, call) {
   } else if (!is.call(x) && !is.name(x) && !is_number(x)) {
     fail_argument(x, "text or calls", arg, call)
   }
-  if (rlang::is_call(x, "~")) x[[length(x)]] else x
+  without_level_checks(if (rlang::is_call(x, "~")) x[[length(x)]] else x)
 }
 
 call_head <- function(expr) if (is.name(expr[[1]])) as.character(expr[[1]]) else deparse1(expr[[1]])

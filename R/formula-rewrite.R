@@ -9,16 +9,6 @@ cast_symbols <- function(expr, casts) {
   }
 }
 
-cast_texts <- function(texts, casts) {
-  if (length(casts) == 0) {
-    return(texts)
-  }
-  vapply(texts, function(text) {
-    expr <- parse_code(text)
-    if (any(all.vars(expr) %in% names(casts))) exact_code(cast_symbols(expr, casts)) else text
-  }, "", USE.NAMES = FALSE)
-}
-
 # Applies `rewrite` to every call, innermost first.
 rewrite_calls <- function(expr, rewrite) {
   if (!is.call(expr)) {

@@ -36,12 +36,50 @@ column_casts <- function(terms) {
   Filter(Negate(is.null), casts[!duplicated(names(casts))])
 }
 
-# The reverse, by which two spellings of one variable are compared.
+# R adds and multiplies integers as integers, which overflow at 2^31. So `a * b` of two integer
+# columns is written `1 * a * b`.
+guard_integer_overflow <- function(texts, data) {
+  whole <- names(Filter(function(column) is.integer(column) && !is.object(column), data))
+  exact <- c(whole, names(Filter(is.logical, data)))
+  is_arithmetic <- function(node) rlang::is_call(node, c("+", "-", "*"), n = 2)
+  may_be_whole <- function(node) {
+    if (!is.call(node)) {
+      return(is.integer(node) || (is.name(node) && as.character(node) %in% exact))
+    }
+    operands <- as.list(node)[-1]
+    switch(call_head(node),
+      "+" = , "-" = , "*" = , "(" = , abs = , pmin = , pmax = {
+        all(vapply(rev(operands), may_be_whole, NA))
+      },
+      ifelse = any(vapply(operands[-1], may_be_whole, NA)),
+      call_head(node) %in% c("==", "!=", "<", ">", "%in%", "is.na")
+    )
+  }
+  vapply(texts, function(text) {
+    expr <- if (length(whole) > 0) parse_code(text)
+    if (!any(all.vars(expr) %in% whole)) {
+      return(text)
+    }
+    guarded <- rewrite_calls(expr, function(node) {
+      may_overflow <- is_arithmetic(node) && may_be_whole(node[[3]]) && may_be_whole(node[[2]])
+      if (may_overflow && any(all.vars(node) %in% whole)) node[[2]] <- call("*", 1, node[[2]])
+      node
+    })
+    if (identical(guarded, expr)) text else exact_code(guarded)
+  }, "", USE.NAMES = FALSE)
+}
+
+is_widened <- function(node) rlang::is_call(node, "*", n = 2) && identical(node[[2]], 1)
+
+# The reverse of these, by which two spellings of one variable are compared.
 without_casts <- function(expr) {
-  if (!any(c("as.numeric", "as_factor", spelling_functions) %in% all.names(expr))) {
+  if (!any(c("as.numeric", "as_factor", "*", spelling_functions) %in% all.names(expr))) {
     return(expr)
   }
   rewrite_calls(levels_by_value(expr, level_source), function(node) {
+    if (is_widened(node)) {
+      return(node[[3]])
+    }
     if (!rlang::is_call(node, c("as.numeric", "as_factor", "zap_labels"))) {
       return(node)
     }

@@ -15,7 +15,7 @@
 #'
 #' * far more accurate: it leaves at most 60% of that one's loss. Beyond 14 nodes it must lead by a
 #'   nat for each, and be as accurate without the five rows on which it gains most;
-#' * shorter, and leaves at most 15% of a constant's loss;
+#' * shorter, and leaves at most 15% of a constant's loss. Beyond 14 nodes it must predict as well;
 #' * no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
 #'
 #' In the last two cases a fitted wave must show one and a half cycles, functions may be only two
@@ -31,6 +31,7 @@
 #'   so that a gain too small to matter cannot pay for a long formula;
 #' * each term and operator, with more for products and for rare and nested operators;
 #' * the hardest term, by the `objective`, since people read a sum one term at a time;
+#' * in a sum, each function of a variable beyond the two that may make up its own curve;
 #' * each variable, with more when there are many to choose from;
 #' * each fitted constant, by the precision that it needs;
 #' * leaning on single rows, and straying from the outcome's range just outside the data.

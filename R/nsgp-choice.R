@@ -87,13 +87,16 @@ eligible_formulas <- function(candidates, setup, part) {
   is_accurate <- error <= far_more_accurate * error[best] &
     (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
   is_doubtful <- is_accurate & !is_plain & lead > 0 & candidates$size > longest_short_law
-  for (row in which(is_doubtful & is_eligible)) {
-    is_accurate[row] <- gains_on_many_rows(candidates[c(row, best), ], part, setup$family)
-  }
+  doubtful <- which(is_doubtful & is_eligible)
+  is_accurate[doubtful] <- gains_on_many_rows(candidates[c(best, doubtful), ], part, setup$family)
   is_clear <- candidates$size <= max(longest_short_law, candidates$size[best] / 2) &
     error <= error[best] & lead > clear_lead_nats
+  # A law leaves only noise, so that no sum predicts better. A short one may seem to by chance.
+  is_beaten <- candidates$size > longest_short_law &
+    (candidates$validation_loss > candidates$validation_loss[best]) %in% TRUE
+  is_shorter <- candidates$size < candidates$size[best] & error <= most_error_of_law & !is_beaten
   is_short <- candidates$reading == "nested" & candidates$n_nested <= deepest_short_law &
-    (is_clear %in% TRUE | (candidates$size < candidates$size[best] & error <= most_error_of_law))
+    (is_clear %in% TRUE | is_shorter)
   for (row in which(is_short & !is_accurate & lead > 0)) {
     is_short[row] <- !has_partial_wave(sampled_model(candidates[row, ], setup, part))
   }
@@ -101,16 +104,21 @@ eligible_formulas <- function(candidates, setup, part) {
   ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
 }
 
-# Whether the first of a `pair` is still far more accurate without the rows on which it gains most.
-# A long formula can always be bent to pass through a few wild ones.
-gains_on_many_rows <- function(pair, part, family, few = 5) {
-  if (length(part$rows) < 20) {
-    return(TRUE)
+# For each of the `candidates` after the first, whether it is still far more accurate than that one
+# without the rows on which it gains most. A long formula can be bent to pass through a few wild ones.
+gains_on_many_rows <- function(candidates, part, family, few = 5) {
+  others <- seq_len(nrow(candidates))[-1]
+  if (length(others) == 0 || min(part$observations, length(part$rows)) < 20) {
+    return(rep(TRUE, length(others)))
   }
-  own <- validation_losses(pair[1, ], part, family) * part$weights
-  other <- validation_losses(pair[2, ], part, family) * part$weights
-  rest <- order(own - other)[-seq_len(few)]
-  !isTRUE(sum(own[rest]) > far_more_accurate * sum(other[rest]))
+  part <- without_copies(part)
+  losses <- function(row) validation_losses(candidates[row, ], part, family) * part$weights
+  first <- losses(1)
+  vapply(others, function(row) {
+    own <- losses(row)
+    rest <- order(own - first)[-seq_len(few)]
+    !isTRUE(sum(own[rest]) > far_more_accurate * sum(first[rest]))
+  }, NA)
 }
 
 # The values of the operands that `pick` finds in a model's calls.
@@ -143,15 +151,22 @@ has_bare_exp <- function(model) {
 }
 
 # Whether a term beside others only fits the misses of a few rows: the indicator of a single one or
-# of under five gaps, or a steep exp(). A row of a table of counts is many.
+# of under five gaps, or a steep exponential. A row of a table of counts is many.
 singles_out_rows <- function(model, has_single_rows) {
   terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
   all(has_single_rows, length(terms) > 1, model$n >= 20) && any(vapply(terms, function(term) {
     values <- part_values(term, model)
     sizes <- sort(abs(values - stats::median(values)), decreasing = TRUE)
-    is_steep <- "exp" %in% all.names(term) && sizes[5] < 0.02 * sizes[1]
+    is_steep <- is_exponential(term, model) && sizes[5] < 0.02 * sizes[1]
     isTRUE(is_steep || sizes[if ("is.na" %in% all.names(term)) 5 else 2] == 0)
   }, NA))
+}
+
+is_exponential <- function(expr, model) {
+  is.call(expr) && (
+    call_head(expr) == "exp" || (call_head(expr) == "^" && reads_rows(expr[[3]], model)) ||
+      any(vapply(as.list(expr)[-1], is_exponential, NA, model))
+  )
 }
 
 reads_rows <- function(expr, model) any(all.vars(expr) %in% names(model$columns))

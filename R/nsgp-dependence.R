@@ -110,7 +110,8 @@ with_dependence <- function(found, fit, rows, root, df) {
 
 # What a fit remembers for its print: numbers, each present only if it is worth a sentence.
 summarise_evidence <- function(fit, part, rows) {
-  dependence <- find_dependence(fit, rows)
+  delayedAssign("basis", rows_basis(rows, fit$family))
+  dependence <- find_dependence(fit, rows, basis)
   evidence <- part$evidence
   has_copies <- has_copied_rows(fit$split, evidence)
   Filter(Negate(is.null), list(
@@ -124,12 +125,25 @@ summarise_evidence <- function(fit, part, rows) {
       lag_correlation(rows_scores(rows, fit$family)[dependence$order])
     },
     blocks = one_if(dependence$in_blocks),
+    lone_row = lone_row(fit, rows, basis),
     dispersion = if (dependence$kind == "none") excess_dispersion(fit, rows),
     new_group_loss = if (!is.null(rows$model$group)) new_group_loss(rows, fit$family)
   ))
 }
 
 one_if <- function(holds) if (isTRUE(holds)) 1
+
+# The number in the data of a row that alone decides a constant, as a mistyped one often does. Among
+# few rows, or in an exact law, that is no cause for doubt.
+lone_row <- function(fit, rows, basis) {
+  n <- length(rows$y)
+  is_exact <- largest(rows$y - rows$predicted) <= 1e-6 * largest(rows$y)
+  if (!has_row_order(fit, rows$part) || n < 50 || n > 5000 || !isFALSE(is_exact)) {
+    return(NULL)
+  }
+  leverages <- rowSums(basis^2)
+  if (max(leverages) > 0.9) unpack_rows(fit$split$used)[rows$part$rows[which.max(leverages)]]
+}
 
 # Whether enough rows are copies to be worth a sentence. Plain weights are not rows.
 has_copied_rows <- function(split, evidence) {
@@ -196,6 +210,7 @@ describe_evidence <- function(fit) {
       "The errors and intervals allow for that."
     ), found$correlation, digits),
     if (!is.null(found$blocks)) "If the rows belong to subjects or sites, name those as `cluster`.",
+    say("Row %s lies far from the others, and alone decides part of the formula.", found$lone_row),
     say(
       "The outcome's variance is %s times its family's. The errors and intervals allow for that.",
       found$dispersion, digits

@@ -18,7 +18,7 @@
 #' @param ... Must be empty.
 #' @return A function that returns a numeric vector, a matrix of chances, or a data frame of
 #' reasons.
-#' @seealso [formula_code()], [formula_latex()], [nls_formula()], [coef.nsgp()]
+#' @seealso [formula_latex()], [nls_formula()], [coef.nsgp()]
 #' @examples
 #' set.seed(1)
 #' fit <- nsgp(Volume ~ Girth + Height, trees, control = nsgp_control(generations = 30))

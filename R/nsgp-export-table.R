@@ -26,7 +26,7 @@ toLatex.nsgp <- function(object, which = NULL, digits = NULL, longtable = FALSE,
   rlang::check_dots_empty()
   rlang::local_options(OutDec = ".", scipen = 0)
   object <- open_nsgp(object)
-  members <- select_members(object, which %||% seq_len(nrow(front(object))))
+  members <- select_members(object, which %||% seq_len(nrow(front_table(object))))
   environment <- if (check_flag(longtable)) "longtable" else "tabular"
   numbers <- front_number_cells(object, members, function(error) {
     sprintf("$%s$", typeset_number(error, 3L)$text)

@@ -8,7 +8,12 @@
 #' formula without its intercept and with its first term's coefficient factored out, since the paper
 #' counts neither. The features and `phi` are those of `core`, in which a term such as `log(wt)` is
 #' written `I(log(wt))` to mark it as one variable. The constant formula has the core `0`, and comes
-#' before every other. To evaluate a formula on rows with gaps or new levels, see [formula_code()].
+#' before every other.
+#'
+#' Evaluating a `formula` in a table's columns gives what [predict()] does. If it uses a factor, it
+#' ends in a term such as `c(NA, 0)[1 + (f %in% c("a", "b"))]`, which is 0 for the known levels and
+#' `NA` for any other. [nsgp_paper()] adds no such term. Where the formula is undefined, the text
+#' gives `NaN` or an infinite value. It does not check types, as [as.function.nsgp()] does.
 #'
 #' @param fit A fit from [nsgp()], or a [workflow][legible_workflows] that holds one. For a
 #'   [rulebook], the result lists its sizes.
@@ -36,6 +41,7 @@ front <- function(fit, on = c("training", "validation")) {
     fail("This fit has no validation rows, so {.arg on} must be {.val training}.", "argument")
   }
   members <- front_table(fit, on)
+  members$formula <- with_level_checks(members$formula, fit)
   members$core <- as_template_has_it(members$core, fit[["template"]])
   members[c(
     "formula", "core", "size", "n_ops", "n_nonarith", "n_nested", "phi", "train_mse",

@@ -5,6 +5,7 @@ nsgp_format_version <- 3L
 # `setup` is what the user asked for, and `findings` what the search made of it.
 new_nsgp <- function(setup, findings) {
   parts <- c(list(format_version = nsgp_format_version), setup[nsgp_setup_parts], findings)
+  parts$checks_levels <- search_method(setup$control)$checks_levels
   structure(parts, class = "nsgp")
 }
 

@@ -22,8 +22,9 @@ summary.nsgp <- function(object, which = NULL, data = NULL, ...) {
   object <- open_nsgp(object)
   members <- front_table(object)
   member <- select_member(object, which)
+  listed <- front(object)
   result <- list(
-    front = front(object), chosen = members$formula[members$chosen],
+    front = listed, chosen = listed$formula[listed$chosen],
     r_squared = r_squared(object, member), n_rows = object$n_rows,
     rivals = rivals_table(object), ending = object$ending,
     generations = max(0, object$history$generation),

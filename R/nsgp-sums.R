@@ -155,7 +155,9 @@ may_hide_law <- function(result, setup, part, errors = 1) {
   misses <- rank(observed - inverse_link(evaluate_text(formula, columns), setup$family))
   places <- vapply(numbers, rank, observed)
   distances <- sweep(-2 * tcrossprod(places), 2, rowSums(places^2), "+")
-  diag(distances) <- Inf
+  # A subject's rows miss alike whatever the formula.
+  unit <- part$evidence$cluster[match(rows, part$rows)] %||% tied_subjects(numbers, misses)
+  if (is.null(unit)) diag(distances) <- Inf else distances[outer(unit, unit, "==")] <- Inf
   alike <- suppressWarnings(stats::cor(misses, misses[max.col(-distances, "first")]))
   isTRUE(alike > 0.1 + errors / sqrt(length(rows)))
 }

@@ -69,10 +69,10 @@ glance.nsgp <- function(x, which = NULL, data = NULL, ...) {
   member <- select_member(x, which)
   uncertainty <- if (!is.null(data) || can_measure(x, member)) member_uncertainty(x, member, data)
   data.frame(
-    formula = member$formula, which = member$row,
+    formula = with_level_checks(member$formula, x), which = member$row,
     member[c("size", "phi", "train_mse", "validation_mse")],
     r.squared = r_squared(x, member),
-    objective = x$objective$name, n_formulas = nrow(front(x)),
+    objective = x$objective$name, n_formulas = nrow(front_table(x)),
     generations = max(0, x$history$generation), evaluations = max(0, x$history$evaluations),
     nobs = nobs(x), family = describe_family(x$family), member[c("train_loss", "validation_loss")],
     likelihood_columns(uncertainty)

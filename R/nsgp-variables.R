@@ -157,25 +157,3 @@ variables_among <- function(variables, columns) {
   })
   take_rows(variables, sort(unique(as.integer(unlist(mentions)))))
 }
-
-# R multiplies integers as integers, and overflows at 2^31. A formula that could do so within twice
-# the range of the data says as.numeric(), so that its text still gives its predictions.
-guard_integer_overflow <- function(formulas, data) {
-  whole <- names(Filter(function(column) is.integer(column) && !is.object(column), data))
-  if (length(whole) == 0) {
-    return(formulas)
-  }
-  wide <- lapply(data, `[`, 1)
-  wide[whole] <- lapply(data[whole], function(column) {
-    min(2 * max(abs(range(column, 0, na.rm = TRUE))), .Machine$integer.max)
-  })
-  narrow <- wide
-  narrow[whole] <- lapply(wide[whole], as.integer)
-  casts <- lapply(stats::setNames(nm = whole), function(name) call("as.numeric", as.name(name)))
-  vapply(formulas, function(text) {
-    if (!anyNA(evaluate_text(text, narrow)) || anyNA(evaluate_text(text, wide))) {
-      return(text)
-    }
-    cast_texts(text, casts)
-  }, "", USE.NAMES = FALSE)
-}

@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 namespace legible {
 
 namespace {
-
-double inner(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void add_multiple(std::vector<double>& to, double factor, const std::vector<double>& from) {
   for (std::size_t index = 0; index < to.size(); ++index) to[index] += factor * from[index];
@@ -43,11 +38,11 @@ double NormalEquations::meet_requirements(std::size_t count,
     for (std::size_t index = 0; index < count; ++index)
       normal[index] = requirement.equation[index] * scales_[index];
     factor_.substitute_forward(normal.data(), count);
-    const double miss = requirement.equation.back() - inner(normal, projection);
-    const double whole = std::sqrt(inner(normal, normal));
+    const double miss = requirement.equation.back() - dot(normal, projection);
+    const double whole = std::sqrt(dot(normal, normal));
     for (const std::vector<double>& earlier : basis)
-      add_multiple(normal, -inner(earlier, normal), earlier);
-    const double novel = std::sqrt(inner(normal, normal));
+      add_multiple(normal, -dot(earlier, normal), earlier);
+    const double novel = std::sqrt(dot(normal, normal));
     if (novel > requirement.rounding * whole) {
       for (double& value : normal) value /= novel;
       add_multiple(projection, miss / novel, basis.emplace_back(std::move(normal)));
@@ -103,9 +98,9 @@ NormalEquations::Gain NormalEquations::gain(const double* column_products, doubl
   }
   factor_.substitute_forward(solution_.data(), unknowns_);
   const double own = column_products[unknowns_ + 1];
-  const double novelty = own - inner(solution_, solution_);
+  const double novelty = own - dot(solution_, solution_);
   if (!(novelty > ridge * own) || !std::isfinite(novelty)) return {0.0, 0.0};
-  const double covariance = column_products[unknowns_] - inner(solution_, projection_);
+  const double covariance = column_products[unknowns_] - dot(solution_, projection_);
   return {covariance * covariance / novelty, covariance / novelty};
 }
 

@@ -64,7 +64,7 @@ struct Prices {
   double ridge = 4.0;          // Its precision near zero.
   double prior_tails = 3.0;    // Its degrees of freedom, plus 1.
   double prior_width = 2.0;    // For each doubling of its width.
-  double shrunk_rebate = 0.4;  // Beyond `rebate`, as a shrunk effect does little harm.
+  double shrunk_rebate = 0.2;  // Beyond `rebate`, as a shrunk effect does little harm.
 };
 
 // The names by which benchmarks set them.

@@ -16,10 +16,6 @@ constexpr int kMostNewtonHalvings = 30;
 // A cell must keep this share of its curvature beside the others.
 constexpr double kLeastCellShare = 1e-11;
 
-double inner(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 // A step of Gaussian elimination in a symmetric system. Returns the gain of its quadratic form.
 double sweep(std::vector<std::vector<double>>& matrix, std::vector<double>& side, std::size_t at) {
   const std::vector<double> pivots = matrix[at];
@@ -182,7 +178,7 @@ bool Softmax::fit(ClassSums& sums, double enough) {
                      ridge(sums, cell.term, cell.coefficient) * cell.coefficient);
     }
     cholesky_.substitute_forward(step.data(), count);
-    if (score_.likelihood().rows() * inner(step, step) / 2 < enough || round == kMostNewtonSteps) {
+    if (score_.likelihood().rows() * dot(step, step) / 2 < enough || round == kMostNewtonSteps) {
       measure(sums);
       return true;
     }
@@ -219,7 +215,7 @@ void Softmax::measure(ClassSums& sums) {
   for (const ClassSums::Cell& cell : sums.cells) {
     const std::vector<double>& column =
         inverse_.emplace_back(cholesky_.inverse_column(inverse_.size()));
-    free += 1.0 - ridge(sums, cell.term, cell.coefficient) * inner(column, column);
+    free += 1.0 - ridge(sums, cell.term, cell.coefficient) * dot(column, column);
     if (cell.term == 0) continue;
     sums.fit.effects.push_back(
         {std::abs(cell.coefficient) * terms_[cell.term].departure,
@@ -253,7 +249,7 @@ std::vector<Softmax::Gain> Softmax::gains(const ClassSums& sums, std::size_t ter
     for (std::size_t other = 0; other <= index; ++other) {
       const double whole =
           other == index ? square : -design_.dot(weighted, weighted_[count + other].data());
-      matrix[index][other] = matrix[other][index] = whole - inner(own, along[other]);
+      matrix[index][other] = matrix[other][index] = whole - dot(own, along[other]);
     }
     slopes.push_back(design_.dot(values(term), residuals_[open[index]].data()));
     prices.push_back(
@@ -281,7 +277,7 @@ double Softmax::loss_without(const ClassSums& sums, const std::vector<std::size_
   std::vector<double> coefficients;
   for (const std::size_t cell : cells) {
     std::vector<double>& row = covariance.emplace_back();
-    for (const std::size_t other : cells) row.push_back(inner(inverse_[cell], inverse_[other]));
+    for (const std::size_t other : cells) row.push_back(dot(inverse_[cell], inverse_[other]));
     coefficients.push_back(sums.cells[cell].coefficient);
   }
   double loss = 0.0;

@@ -16,6 +16,10 @@ inline double dot(const double* a, const double* b, std::size_t size) {
   return size < kLongFrom ? std::inner_product(a, a + size, b, 0.0) : long_dot(a, b, size);
 }
 
+inline double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return dot(a.data(), b.data(), a.size());
+}
+
 // The lower triangular factor of a positive definite matrix, which may be built a row at a time.
 class Cholesky {
  public:

@@ -32,7 +32,7 @@ fit_with_front <- function(formulas, model = mpg ~ wt + hp + cyl + am, data = ve
   members$error <- members$train_mse / max(fit$outcome_variance, 1e-300)
   fit$candidates <- members
   fit$choice$row <- length(formulas)
-  stopifnot(identical(front(fit)$formula, formulas))
+  stopifnot(identical(front(fit)$core, formulas))
   fit
 }
 

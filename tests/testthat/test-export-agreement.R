@@ -89,12 +89,9 @@ expect_exports_agree <- function(fit, new, databases, label, ...) {
 }
 
 expect_text_agrees <- function(fit, which, new, expected) {
-  text <- formula_code(fit, which)
-  expect_match(text, front(fit)$formula[which], fixed = TRUE)
-  # R gives NA, with a warning, for a product of integers far beyond the training data.
-  known <- !(new$a_integer %||% 0) %in% .Machine$integer.max
+  text <- front(fit)$formula[which]
   values <- eval_on(text, new)
-  expect_same_values(replace(values, !is.finite(values), NA)[known], expected[known], text)
+  expect_same_values(replace(values, !is.finite(values), NA), expected, text)
 }
 
 test_that("every export agrees with predict() on random tables, under odd options", {
@@ -174,7 +171,41 @@ test_that("the text of a formula for many classes has no chances for a new level
   data$y <- factor(ifelse(stats::runif(300) < 0.7, data$g, sample(data$g)))
   fit <- quick_nsgp(y ~ ., data, validation = NULL)
   new <- data.frame(x = 0, g = c("p", "r", "s", NA))
-  chances <- eval(str2lang(formula_code(fit)), new)
+  chances <- eval(str2lang(chosen_member(fit)$formula), new)
   expect_equal(chances, quietly(predict(fit, new, type = "prob")))
   expect_equal(is.na(chances[, 1]), c(FALSE, FALSE, TRUE, TRUE))
+})
+
+test_that("the text of every member has no value for a new level, and reads back as it was", {
+  withr::local_seed(1)
+  g <- sample(c("p", "q", "r", "s"), 300, replace = TRUE)
+  data <- data.frame(x = stats::runif(300), g, id = sample(c(-2, 1e5, 7), 300, replace = TRUE))
+  data$y <- data$x * (1 + (g == "p")) + 2 * (g %in% c("q", "s")) + (data$id == -2) +
+    stats::rnorm(300, sd = 0.1)
+  new <- data.frame(x = 0.5, g = c("p", "q", "t", NA, "r", "s"), id = c(7, -2, 7, 7, 8, NA))
+  for (gaps in list(integer(), 1:60)) {
+    data[gaps, c("g", "id")] <- NA
+    fit <- quietly(quick_nsgp(y ~ x + g + factor(id), data))
+    members <- front(fit)
+    expect_setequal(all.vars(str2lang(chosen_member(fit)$formula)), c("x", "g", "id"))
+    for (row in seq_len(nrow(members))) {
+      expect_text_agrees(fit, row, new, quietly(predict(fit, new, which = row)))
+    }
+    expect_identical(
+      as_expressions(members$formula), lapply(front_table(fit)$formula, parse_code)
+    )
+    expect_identical(generics::glance(fit)$formula, chosen_member(fit)$formula)
+  }
+})
+
+test_that("the text does not overflow on the largest integers", {
+  data <- data.frame(a = 1L, b = 1L, g = "p")
+  new <- data.frame(a = .Machine$integer.max, b = .Machine$integer.max, g = "p")
+  texts <- c("a * b", "log(a + b)", "-a - b", "(g == 'p') * a * b", "ifelse(is.na(a), 3, a) * b")
+  for (text in texts) {
+    guarded <- guard_integer_overflow(text, data)
+    expect_equal(eval_on(guarded, new), eval_on(text, as_doubles(new) |> as.data.frame()))
+    expect_identical(without_casts(parse_code(guarded)), parse_code(text))
+  }
+  expect_identical(guard_integer_overflow("0.5 * a * b + a / b", data), "0.5 * a * b + a / b")
 })

@@ -25,3 +25,9 @@ test_that("a start may have a fitted exponent, and a refusal names the operator"
   expect_lt(best_member(from_start("8.5 * a^0.75", y ~ a, data))$train_mse, 1e-20)
   expect_error(from_start("8.5 * a^0.75", y ~ a, data, operators = c("+", "*")), "needs \"\\^\"")
 })
+
+test_that("a power of a reciprocal is written as one power", {
+  data <- law_data(3 * a^0.7)
+  fit <- quick_nsgp(y ~ a, data, start = "(1 / a)^-0.6", control = quick_control(0))
+  expect_match(fit$rivals$label, "^3 [*] a\\^0[.]7$")
+})

@@ -391,10 +391,39 @@ test_that("separate effects amid noise keep an intercept that is about zero", {
 test_that("a gain in accuracy counts only if it is not all on a few wild rows", {
   data <- law_data(a + 0.2 * sin(3 * b), n = 50, noise = 0.02)
   gains <- function(text, data) {
-    part <- list(data = data, y = data$y, rows = 1:50, weights = rep(1, 50))
-    gains_on_many_rows(data.frame(formula = c(text, "a"), size = NA), part, new_family("gaussian"))
+    part <- whole_part(list(), list(x = data[1:3], y = data$y, data = data))
+    gains_on_many_rows(data.frame(formula = c("a", text), size = NA), part, new_family("gaussian"))
   }
   expect_true(gains("a + 0.2 * sin(3 * b)", data))
   data$y[7] <- data$y[7] + 9
-  expect_false(gains(sprintf("a + 9 * exp(-1e9 * (c - %.15g)^2)", data$c[7]), data))
+  spike <- sprintf("a + 9 * exp(-1e9 * (c - %.15g)^2)", data$c[7])
+  expect_false(gains(spike, data))
+  expect_false(gains(spike, data[rep(1:50, 8), ]))
+})
+
+# The description of a formula whose constants are fitted to the data.
+described <- function(texts, data, ...) sum_fit(y ~ ., data, start = texts, ...)$rivals$description
+
+test_that("a slope in one level costs the same, whichever level spells the shift", {
+  withr::local_seed(1)
+  data <- data.frame(a = stats::runif(200, 1, 5), g = c("p", "q"))
+  data$y <- (data$g == "p") * (data$a + 1) + stats::rnorm(200)
+  lengths <- described(paste0('2 * (g == "', c("p", "q"), '") + 3 * a * (g == "p")'), data)
+  expect_equal(lengths[1], lengths[2], tolerance = 1e-3)
+})
+
+test_that("a function that a variable has only in a product costs extra, and its own curve not", {
+  withr::local_seed(1)
+  data <- data.frame(a = stats::runif(400, 1, 9), b = stats::rnorm(400), c = stats::rnorm(400))
+  data$y <- data$a + 3 * log(data$a) * (1 + data$b) + data$b + data$c + stats::rnorm(400, sd = 6)
+  texts <- paste("2 * a + 3 * b + 4 * c +", c("5 * log(a)", "5 * a * b", "5 * log(a) * b"))
+  at <- function(price) {
+    control <- quick_control(0)
+    control$tuning <- list(prices = list(spare_shape = price))
+    quick_nsgp(y ~ ., data, family = "gaussian", start = texts, validation = NULL,
+      control = control
+    )$rivals$description
+  }
+  # With 400 rows, reading costs twice what it does with 100.
+  expect_equal(at(0.25) - at(0), c(0, 0, 0.5), tolerance = 1e-6)
 })
