@@ -153,7 +153,12 @@ without_twins <- function(found) {
   found <- found[arrival, ]
   is_new <- c(TRUE, diff(found$error) > 1e-6 * found$error[-1]) | found$error < 1e-12
   model <- cumsum(is_new)
-  ranked <- order(model, found$reading != "plain", found$size, arrival)
+  # A round origin, as in (year - 1990), is worth more than the two nodes that it takes.
+  origins <- vapply(found$constants, function(own) {
+    fixed <- as.double(own$value[own$role == "fixed" & own$kind == "inner"])
+    sum(abs(fixed) > 10 & fixed == round(fixed))
+  }, 0)
+  ranked <- order(model, found$reading != "plain", found$size - 3 * origins, arrival)
   best <- order(model, found$description)
   kept <- found[ranked[!duplicated(model[ranked])], ]
   scores <- c("description", "price")

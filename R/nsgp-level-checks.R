@@ -25,16 +25,22 @@ with_level_checks <- function(texts, fit) {
 
 # Such a formula stays a function of one sum.
 ends_in_link <- function(expr) {
-  if (rlang::is_call(expr, "*") && length(all.vars(expr[[2]])) == 0) expr <- expr[[3]]
-  rlang::is_call(expr, c("exp", "plogis", "pnorm"), n = 1)
+  is_scaled <- rlang::is_call(expr, "*", n = 2) && !rlang::is_missing(expr[[2]]) &&
+    is.numeric(unwrap(expr[[2]]))
+  is_link <- function(node) rlang::is_call(node, c("exp", "plogis", "pnorm"), n = 1)
+  if (is_scaled) is_link(expr[[3]]) else is_link(expr)
 }
 
 without_level_checks <- function(expr) {
-  if (!"[" %in% all.names(expr)) {
-    return(expr)
+  unchecked <- function(sum) {
+    has_check <- rlang::is_call(sum, "+", n = 2) && rlang::is_call(sum[[3]], "[", n = 2) &&
+      identical(sum[[3]][[2]], quote(c(NA, 0)))
+    if (has_check) sum[[2]] else sum
   }
-  rewrite_calls(expr, function(node) {
-    last <- if (rlang::is_call(node, "+", n = 2)) node[[3]]
-    if (rlang::is_call(last, "[") && identical(last[[2]], quote(c(NA, 0)))) node[[2]] else node
-  })
+  if (!ends_in_link(expr)) {
+    return(unchecked(expr))
+  }
+  place <- if (length(expr) == 3) c(3, 2) else 2
+  expr[[place]] <- unchecked(expr[[place]])
+  expr
 }

@@ -53,5 +53,5 @@ volume(Girth = c(10, 12), Height = 80)
 volume(head(trees))
 }
 \seealso{
-\code{\link[=formula_code]{formula_code()}}, \code{\link[=formula_latex]{formula_latex()}}, \code{\link[=nls_formula]{nls_formula()}}, \code{\link[=coef.nsgp]{coef.nsgp()}}
+\code{\link[=formula_latex]{formula_latex()}}, \code{\link[=nls_formula]{nls_formula()}}, \code{\link[=coef.nsgp]{coef.nsgp()}}
 }

@@ -31,7 +31,12 @@ such as \code{exp(-x)} can come after longer and more accurate formulas.
 formula without its intercept and with its first term's coefficient factored out, since the paper
 counts neither. The features and \code{phi} are those of \code{core}, in which a term such as \code{log(wt)} is
 written \code{I(log(wt))} to mark it as one variable. The constant formula has the core \code{0}, and comes
-before every other. To evaluate a formula on rows with gaps or new levels, see \code{\link[=formula_code]{formula_code()}}.
+before every other.
+
+Evaluating a \code{formula} in a table's columns gives what \code{\link[=predict]{predict()}} does. If it uses a factor, it
+ends in a term such as \code{c(NA, 0)[1 + (f \%in\% c("a", "b"))]}, which is 0 for the known levels and
+\code{NA} for any other. \code{\link[=nsgp_paper]{nsgp_paper()}} adds no such term. Where the formula is undefined, the text
+gives \code{NaN} or an infinite value. It does not check types, as \code{\link[=as.function.nsgp]{as.function.nsgp()}} does.
 }
 \examples{
 set.seed(1)

@@ -21,7 +21,7 @@ Any other formula is chosen only as a law. Beside the best plain formula, it is 
 \itemize{
 \item far more accurate: it leaves at most 60\% of that one's loss. Beyond 14 nodes it must lead by a
 nat for each, and be as accurate without the five rows on which it gains most;
-\item shorter, and leaves at most 15\% of a constant's loss;
+\item shorter, and leaves at most 15\% of a constant's loss. Beyond 14 nodes it must predict as well;
 \item no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
 }
 
@@ -40,6 +40,7 @@ measured in nats. It adds up:
 so that a gain too small to matter cannot pay for a long formula;
 \item each term and operator, with more for products and for rare and nested operators;
 \item the hardest term, by the \code{objective}, since people read a sum one term at a time;
+\item in a sum, each function of a variable beyond the two that may make up its own curve;
 \item each variable, with more when there are many to choose from;
 \item each fitted constant, by the precision that it needs;
 \item leaning on single rows, and straying from the outcome's range just outside the data.

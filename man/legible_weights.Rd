@@ -40,8 +40,12 @@ Whole weights that would make copies, as those of a survey do, are read in the s
 \code{cluster} names a column, such as the subject or the site, whose rows are not independent. It is
 not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
 A formula's standard errors are cluster-robust, and a column that is constant within clusters
-needs more proof to enter it. Without \code{cluster}, \code{\link[=nsgp]{nsgp()}} notices subjects whose rows come one
-after another, each in the order of a predictor. Its intervals then allow for them.
+needs more proof to enter it.
+
+Without \code{cluster}, \code{\link[=nsgp]{nsgp()}} looks for subjects whose misses are alike. Rows that tie in two
+finely measured predictors, such as a patient's age and weight, then count as a cluster in the
+choice and the intervals. Rows that only come one after another, each run in the order of a
+predictor, count as one in the intervals alone, since the order of rows must not move the choice.
 }
 
 \section{Series}{

@@ -60,14 +60,21 @@ bool saturates(const Tree& nodes, std::size_t term, const std::vector<Interval>&
   return found;
 }
 
+bool is_line(const Tree& nodes, std::size_t factor) {
+  return nodes[factor].op == Op::kVariable ||
+         (is_sum(nodes[factor].op) && nodes[factor].length == 3 &&
+          (nodes[factor - 1].op == Op::kConstant || nodes[factor - 2].op == Op::kConstant));
+}
+
 // A term in the plain code.
 struct PlainTerm {
   // Each predictor, and its factors' places among all that are spelt.
   std::map<std::size_t, std::multiset<std::size_t>> factors;
-  std::set<std::size_t> numbers;  // The predictors that have no levels.
-  double repeating = 0.0;         // The price of having its factors again in another term.
+  // The same for the predictors that have no levels, with one place for all straight lines.
+  std::map<std::size_t, std::multiset<std::size_t>> shapes;
+  double repeating = 0.0;  // The price of having its factors again in another term.
 
-  bool has_levels() const { return numbers.size() < factors.size(); }
+  bool has_levels() const { return shapes.size() < factors.size(); }
 
   // A part of a curve is no base, or it would be added for the discount alone.
   bool extends(const PlainTerm& other) const {
@@ -85,9 +92,9 @@ double count_spare_shapes(const std::vector<PlainTerm>& terms) {
   for (const bool in_products : {false, true}) {
     for (const PlainTerm& term : terms) {
       if ((term.factors.size() > 1) != in_products) continue;
-      for (const std::size_t number : term.numbers) {
+      for (const auto& [number, shape] : term.shapes) {
         auto& known = shapes[number];
-        if (!known.insert(term.factors.at(number)).second) continue;
+        if (!known.insert(shape).second) continue;
         spare += std::max(static_cast<double>(known.size()) - (in_products ? 1 : 2), 0.0);
       }
     }
@@ -210,8 +217,12 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
       for (std::size_t node = first_of(nodes, factor); node <= factor; ++node) {
         if (nodes[node].op != Op::kVariable) continue;
         const Source& source = sources_[nodes[node].variable];
-        if (source.levels == 0) plain.numbers.insert(source.predictor);
-        plain.factors[source.predictor].insert(2 * place + (divides ? 1 : 0));
+        const std::size_t spelling = 2 * place + (divides ? 1 : 0);
+        plain.factors[source.predictor].insert(spelling);
+        if (source.levels == 0) {
+          plain.shapes[source.predictor].insert(!divides && is_line(nodes, factor) ? 0
+                                                                                   : spelling + 1);
+        }
         if (std::find(used.begin() + first_own, used.end(), source.predictor) == used.end()) {
           used.push_back(source.predictor);
         } else if (source.levels == 0) {

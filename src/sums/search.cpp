@@ -114,30 +114,51 @@ Sum with_usual_conditions(const Design& design, Sum sum) {
   return sum;
 }
 
+// Measures a factor of a term from its predictor's origin, if the rest of the term is the intercept
+// or another term, which then takes up the difference.
+void centre_factor(const Design& design, Sum& sum, std::size_t index, std::size_t place) {
+  constexpr double kFarInDeviations = 50.0;
+  const Term& term = sum.terms[index];
+  Factor factor = term.factors[place];
+  if (factor.basis != Basis::kLinear) return;
+  const Predictor& predictor = design.predictors()[factor.predictor];
+  if (std::abs(predictor.origin) < kFarInDeviations * predictor.sd) return;
+  const Term rest = term.without(place);
+  const auto base = std::find_if(sum.terms.begin(), sum.terms.end(),
+                                 [&](const Term& other) { return other.hash() == rest.hash(); });
+  if (!rest.factors.empty() && base == sum.terms.end()) return;
+  factor.basis = Basis::kShifted;
+  factor = design.with_constant(factor, predictor.origin);
+  for (Node& node : factor.tree) node.fixed = node.op == Op::kConstant;
+  Term centred = rest.times(factor);
+  if (!design.evaluate(centred)) return;
+  const double slope = sum.coefficients[index] / term.scale;
+  if (rest.factors.empty()) {
+    sum.intercept += slope * predictor.origin;
+  } else {
+    sum.coefficients[static_cast<std::size_t>(base - sum.terms.begin())] +=
+        slope * predictor.origin * base->scale;
+  }
+  sum.coefficients[index] = slope * centred.scale;
+  sum.terms[index] = std::move(centred);
+}
+
 // A line in a year or a longitude would need an intercept that means nothing.
 Sum with_origins(const Design& design, Sum sum) {
-  constexpr double kFarInDeviations = 50.0;
   constexpr int kRoomyLimit = 200;
   const Specification& spec = design.problem().spec;
   if (!spec.family.intercept || !spec.rules.operators.has(Op::kSubtract) ||
       spec.rules.max_size <= kRoomyLimit) {
     return sum;
   }
-  for (std::size_t index = 0; index < sum.terms.size(); ++index) {
-    const Term& line = sum.terms[index];
-    Factor factor = line.factors.front();
-    if (line.factors.size() > 1 || factor.basis != Basis::kLinear) continue;
-    const Predictor& predictor = design.predictors()[factor.predictor];
-    if (std::abs(predictor.origin) < kFarInDeviations * predictor.sd) continue;
-    factor.basis = Basis::kShifted;
-    factor = design.with_constant(factor, predictor.origin);
-    for (Node& node : factor.tree) node.fixed = node.op == Op::kConstant;
-    Term centred = Term{}.times(factor);
-    if (!design.evaluate(centred)) continue;
-    const double slope = sum.coefficients[index] / line.scale;
-    sum.intercept += slope * predictor.origin;
-    sum.coefficients[index] = slope * centred.scale;
-    sum.terms[index] = std::move(centred);
+  // Products come first, while the terms that they extend are as the search left them.
+  for (const bool products : {true, false}) {
+    for (std::size_t index = 0; index < sum.terms.size(); ++index) {
+      const std::size_t factors = sum.terms[index].factors.size();
+      for (std::size_t place = 0; (factors > 1) == products && place < factors; ++place) {
+        centre_factor(design, sum, index, place);
+      }
+    }
   }
   return sum;
 }

@@ -17,7 +17,7 @@ test_that("a linear score is polr(), with its cuts and chances", {
   )
   expect_identical(predict(fit, rows, type = "class"), as.ordered(predict(reference, rows)))
   searched <- given_formula(grade ~ a + g, rows, weights = w)
-  line <- grep("^[0-9.]+ [*] a [+] [0-9.]+ [*] [(]g == \"q\"[)]$", front(searched)$formula)
+  line <- grep("^[0-9.]+ [*] a [+] [0-9.]+ [*] [(]g == \"q\"[)]$", front_table(searched)$formula)
   expect_equal(logLik(searched, which = line), logLik(fit))
 })
 

@@ -52,7 +52,7 @@ test_that("a knitted fit shows its formula as text, in markdown and in HTML", {
   readers <- c(html = "markdown", gfm = "gfm", Rhtml = "html")
   for (to in names(readers)) {
     text <- run_pandoc(knit_fit(fit, to), readers[[to]], "plain")
-    expect_match(text, front(fit)$formula[2], fixed = TRUE)
+    expect_match(text, front_table(fit)$label[2], fixed = TRUE)
     expect_match(text, "Formula for net $ (%)", fixed = TRUE)
   }
   expect_match(run_pandoc(knit_fit(fit, "html"), "markdown", "html"), "<table")

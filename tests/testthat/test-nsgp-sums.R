@@ -427,3 +427,14 @@ test_that("a function that a variable has only in a product costs extra, and its
   # With 400 rows, reading costs twice what it does with 100.
   expect_equal(at(0.25) - at(0), c(0, 0, 0.5), tolerance = 1e-6)
 })
+
+test_that("a year is centred in a product too, so that no two terms cancel", {
+  for (seed in 1:3) {
+    withr::local_seed(seed)
+    data <- data.frame(year = sample(1990:2020, 600, TRUE), g = c("p", "q"))
+    data$y <- (data$g == "p") * (2 + (data$year - 1990) / 10) + data$year / 10 + stats::rnorm(600)
+    fit <- sum_fit(y ~ ., data)
+    expect_no_match(select_member(fit, NULL)$label, "[^(]year")
+    expect_equal(predict(fit), unname(stats::fitted(lm(y ~ g * year, data))), tolerance = 1e-4)
+  }
+})
