@@ -41,32 +41,31 @@ column_casts <- function(terms) {
 guard_integer_overflow <- function(texts, data) {
   whole <- names(Filter(function(column) is.integer(column) && !is.object(column), data))
   exact <- c(whole, names(Filter(is.logical, data)))
-  is_arithmetic <- function(node) rlang::is_call(node, c("+", "-", "*"), n = 2)
-  may_be_whole <- function(node) {
-    if (!is.call(node)) {
-      return(is.integer(node) || (is.name(node) && as.character(node) %in% exact))
-    }
-    operands <- as.list(node)[-1]
-    switch(call_head(node),
-      "+" = , "-" = , "*" = , "(" = , abs = , pmin = , pmax = {
-        all(vapply(rev(operands), may_be_whole, NA))
-      },
-      ifelse = any(vapply(operands[-1], may_be_whole, NA)),
-      call_head(node) %in% c("==", "!=", "<", ">", "%in%", "is.na")
-    )
+  widen <- function(node) {
+    may_overflow <- rlang::is_call(node, c("+", "-", "*"), n = 2) && may_be_whole(node, exact) &&
+      any(all.vars(node) %in% whole)
+    if (may_overflow) node[[2]] <- call("*", 1, node[[2]])
+    node
   }
   vapply(texts, function(text) {
     expr <- if (length(whole) > 0) parse_code(text)
-    if (!any(all.vars(expr) %in% whole)) {
-      return(text)
-    }
-    guarded <- rewrite_calls(expr, function(node) {
-      may_overflow <- is_arithmetic(node) && may_be_whole(node[[3]]) && may_be_whole(node[[2]])
-      if (may_overflow && any(all.vars(node) %in% whole)) node[[2]] <- call("*", 1, node[[2]])
-      node
-    })
+    guarded <- if (any(all.vars(expr) %in% whole)) rewrite_calls(expr, widen) else expr
     if (identical(guarded, expr)) text else exact_code(guarded)
   }, "", USE.NAMES = FALSE)
+}
+
+# Whether R may give an integer or a logical value, if these `columns` are such.
+may_be_whole <- function(expr, columns) {
+  if (!is.call(expr)) {
+    return(is.integer(expr) || (is.name(expr) && as.character(expr) %in% columns))
+  }
+  head <- call_head(expr)
+  if (head %in% c("+", "-", "*", "(", "abs", "pmin", "pmax")) {
+    # From the right, so that a long sum is seldom followed to its start.
+    return(is.na(Position(function(one) !may_be_whole(one, columns), rev(as.list(expr)[-1]))))
+  }
+  head %in% c("==", "!=", "<", ">", "%in%", "is.na") ||
+    (head == "ifelse" && any(vapply(as.list(expr)[-(1:2)], may_be_whole, NA, columns)))
 }
 
 is_widened <- function(node) rlang::is_call(node, "*", n = 2) && identical(node[[2]], 1)

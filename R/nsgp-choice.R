@@ -105,7 +105,7 @@ eligible_formulas <- function(candidates, setup, part) {
 }
 
 # For each of the `candidates` after the first, whether it is still far more accurate than that one
-# without the rows on which it gains most. A long formula can be bent to pass through a few wild ones.
+# without the rows on which it gains most. A long formula can be bent through a few wild ones.
 gains_on_many_rows <- function(candidates, part, family, few = 5) {
   others <- seq_len(nrow(candidates))[-1]
   if (length(others) == 0 || min(part$observations, length(part$rows)) < 20) {

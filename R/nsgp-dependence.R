@@ -25,9 +25,9 @@ rows_scores <- function(rows, family) {
 
 largest <- function(x) max(abs(min(x)), abs(max(x)))
 
-# Its `kind` is "clusters", "weights" for those that stand for a population, "subjects" or "runs" for
-# clusters that the user did not name, "series", or "none". Any clusters have each row's `unit`, and
-# a series has the parts of series_order(). `basis` is evaluated only for uneven weights.
+# Its `kind` is "clusters", "weights" for those that stand for a population, "subjects" or "runs"
+# for clusters that the user did not name, "series", or "none". Any clusters have each row's `unit`,
+# and a series has the parts of series_order(). `basis` is evaluated only for uneven weights.
 find_dependence <- function(fit, rows, basis = rows_basis(rows, fit$family)) {
   evidence <- rows$part$evidence
   if (has_own_likelihood(fit$family)) {

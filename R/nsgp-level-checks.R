@@ -1,6 +1,5 @@
 # Bare arithmetic takes a new level for one of those that it does not name. So the text that users
-# evaluate ends in a term that is 0 for the known levels, and NA for any other:
-#   + c(NA, 0)[1 + (f %in% c("a", "b"))]
+# evaluate ends in a term that is 0 for the known levels, and NA for any other.
 
 # The paper's method, and a fit stored by an earlier release, keep the text that they had.
 with_level_checks <- function(texts, fit) {
