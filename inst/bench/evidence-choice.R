@@ -3,7 +3,8 @@
 #   Rscript inst/bench/evidence-choice.R
 #
 # The noisy laws of nsgp-answer.R are given plainly, with each row 5 times, with weights of 1000,
-# and with error bars that vary tenfold. Random walks should get a constant or one term.
+# and with error bars that vary tenfold. Random walks should get a constant or one term, and
+# subjects who differ by chance no term in the five useless measures that each has.
 source("inst/bench/nsgp-answer-protocol.R")
 
 laws <- read_outside("feynman.csv")
@@ -28,12 +29,22 @@ has_one_term <- function(seed) {
   sum(all.names(str2lang(run$star$formula)) == "t") <= 1 && !grepl("sin|cos", run$star$formula)
 }
 
+has_true_terms <- function(seed) {
+  set.seed(seed)
+  subject <- rep(1:60, each = 6)
+  data <- data.frame(matrix(stats::rnorm(360), 60)[subject, ], t = 1:6)
+  data$y <- 2 * data$X1 + data$t + stats::rnorm(60, sd = 2)[subject] + stats::rnorm(360)
+  setequal(all.vars(str2lang(timed_fit(data[sample.int(360), ])$star$core)), c("X1", "t"))
+}
+
+subjects <- sum(vapply(101:140, has_true_terms, NA))
 walks <- sum(vapply(101:140, has_one_term, NA))
 spellings <- c("plain", "5 copies", "weights of 1000", "error bars")
 found <- vapply(spellings, function(one) sum(vapply(seq_len(nrow(laws)), finds_law, NA, one)), 0)
 store_result(
   data.frame(
-    data = c(spellings, "random walks"), right = c(found, walks), of = c(rep(nrow(laws), 4), 40)
+    data = c(spellings, "random walks", "unnamed subjects"), right = c(found, walks, subjects),
+    of = c(rep(nrow(laws), 4), 40, 40)
   ),
   "evidence-choice"
 )
