@@ -12,7 +12,8 @@ test_that("every member's text is the model, for each search and objective", {
       expect_true_text(fit, data, data$y)
       members <- front(fit)
       complexity <- if (objective == "phi") -members$phi else members$size
-      expect_front(members, members$train_mse, complexity)
+      # The search may choose relative error, whose front is not that of the squared error.
+      expect_front(members, members$train_loss, complexity)
       expect_false(is.unsorted(if (objective == "phi") -members$phi else members$size))
       expect_equal(members$phi, phi_score(members$core))
       expect_equal(sum(members$chosen), 1)
