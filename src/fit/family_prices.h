@@ -34,6 +34,7 @@ inline Prices prices_for(const Family& family, double observations) {
   // Among very few events, chance gains are larger than the likelihood says.
   prices.any_sum = kAnySum + std::clamp(std::log(kFewEvents / observations), 0.0, kAnySum);
   prices.rebate = rebate;
+  prices.shrunk_rebate *= 2;
   return prices;
 }
 
