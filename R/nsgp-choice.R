@@ -83,17 +83,17 @@ eligible_formulas <- function(candidates, setup, part) {
   }
   error <- pmax(candidates$error, 1e-24)
   lead <- candidates$description[best] - candidates$description
+  # A law leaves only noise, so that no sum predicts better. A short one may seem to by chance.
+  sums_loss <- min(candidates$validation_loss[is_plain], Inf, na.rm = TRUE)
+  is_beaten <- candidates$size > longest_short_law &
+    (candidates$validation_loss > sums_loss) %in% TRUE
   # Among the many long formulas, one is often far more accurate by luck.
-  is_accurate <- error <= far_more_accurate * error[best] &
+  is_accurate <- error <= far_more_accurate * error[best] & !is_beaten &
     (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
   is_doubtful <- is_accurate & !is_plain & lead > 0 & candidates$size > longest_short_law
   doubtful <- which(is_doubtful & is_eligible)
   is_accurate[doubtful] <- gains_on_many_rows(candidates[c(best, doubtful), ], part, setup$family)
-  is_clear <- candidates$size <= max(longest_short_law, candidates$size[best] / 2) &
-    error <= error[best] & lead > clear_lead_nats
-  # A law leaves only noise, so that no sum predicts better. A short one may seem to by chance.
-  is_beaten <- candidates$size > longest_short_law &
-    (candidates$validation_loss > candidates$validation_loss[best]) %in% TRUE
+  is_clear <- candidates$size <= longest_short_law & error <= error[best] & lead > clear_lead_nats
   is_shorter <- candidates$size < candidates$size[best] & error <= most_error_of_law & !is_beaten
   is_short <- candidates$reading == "nested" & candidates$n_nested <= deepest_short_law &
     (is_clear %in% TRUE | is_shorter)

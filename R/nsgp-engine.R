@@ -17,8 +17,7 @@ run_search <- function(setup, rows, run, earlier = NULL, call = caller_env()) {
     result <- search_with_family(setup, rows, run, earlier)
   }
   setup$family <- result$family
-  result$seasonal <- seasonal_candidates(setup, rows, run)
-  findings <- read_result(result, setup, rows, earlier, written_starts(run$start, run$starts))
+  findings <- read_result(result, setup, rows, run, earlier)
   fit <- with_row_summaries(new_nsgp(setup, findings), rows)
   if (fit$ending == "interrupt") {
     notify("Interrupted. This is the front so far; {.fn evolve} continues it.", "interrupted")
@@ -89,12 +88,16 @@ protect_operators <- function(symbols, control) {
   unname(ifelse(is.na(protected), symbols, protected))
 }
 
-read_result <- function(result, setup, rows, earlier, starts) {
+read_result <- function(result, setup, rows, run, earlier) {
   found_nothing <- all(result$candidates$start > 0) || result$ending == "nothing to search"
   if (has_structure(setup) && found_nothing) fail_without_structure(result$ending)
-  candidates <- rbind(new_candidates(result$candidates, setup, rows), result$seasonal)
-  candidates <- weigh_candidates(candidates, setup, rows)
-  rivals <- new_rivals(candidates, starts, earlier[["rivals"]])
+  candidates <- new_candidates(result$candidates, setup, rows)
+  candidates <- rbind(candidates, seasonal_candidates(setup, rows, run))
+  dependence <- best_dependence(candidates, setup, rows)
+  clustered <- clustered_sums(result, dependence, setup, rows, run)
+  if (is_cut(clustered)) result$ending <- "interrupt"
+  candidates <- weigh_candidates(rbind(candidates, clustered$candidates), dependence, setup, rows)
+  rivals <- new_rivals(candidates, written_starts(run$start, run$starts), earlier[["rivals"]])
   # A rival need not fit the template.
   own <- candidates[is.null(setup$template) | candidates$start == 0, names(candidates) != "start"]
   front <- merge_candidates(earlier$candidates, own, setup, rows)

@@ -53,26 +53,36 @@ search_with_family <- function(setup, rows, run, earlier) {
   result
 }
 
+# That of the misses of the shortest description, with its `rows` and whether it
+# `has_intercepts` by cluster. NULL if no candidate is scored.
+best_dependence <- function(candidates, setup, rows) {
+  if (any(is.finite(candidates$description))) {
+    model <- member_model(setup, candidates[which.min(candidates$description), ])
+    best <- model_rows(setup, model, without_copies(rows$training))
+    found <- find_dependence(setup, best)
+    is_clustered <- found$kind %in% c("clusters", "subjects")
+    has_intercepts <- is_clustered && suits_random_intercept(best, found$unit, setup)
+    c(found, list(rows = best, has_intercepts = has_intercepts))
+  }
+}
+
 # The engine scores rows as independent. Where they are not, this corrects each candidate's
 # `description`, and its estimated error on unseen rows.
-weigh_candidates <- function(candidates, setup, rows) {
-  scored <- which(is.finite(candidates$description))
-  if (length(scored) == 0) {
+weigh_candidates <- function(candidates, dependence, setup, rows) {
+  if (is.null(dependence)) {
     return(candidates)
   }
-  part <- without_copies(rows$training)
-  rows_of <- function(k) model_rows(setup, member_model(setup, candidates[k, ]), part)
-  best <- rows_of(which.min(candidates$description))
-  dependence <- find_dependence(setup, best)
+  scored <- which(is.finite(candidates$description))
+  part <- dependence$rows$part
   own <- candidates[scored, ]
-  rows_at <- function(k) rows_of(scored[k])
+  rows_at <- function(k) model_rows(setup, member_model(setup, own[k, ]), part)
   if (dependence$kind %in% c("clusters", "subjects")) {
-    own$description <- clustered_descriptions(own, rows_at, dependence$unit, setup$family)
+    own$description <- clustered_descriptions(own, rows_at, dependence, setup$family)
   } else if (dependence$kind == "weights") {
     share <- rows$training$evidence$effective / rows$training$observations
     own$description <- own$price + (own$description - own$price) * share
   } else {
-    serial <- serial_descriptions(own, rows_at, setup, best, dependence)
+    serial <- serial_descriptions(own, rows_at, setup, dependence)
     own$description <- serial %||% own$description
   }
   if (dependence$kind %in% c("clusters", "series") && isTRUE(setup$split$estimated)) {
@@ -85,60 +95,17 @@ weigh_candidates <- function(candidates, setup, rows) {
   candidates
 }
 
-# Formulas challenge the best so far, cheapest first. A gain counts as much less as it varies more
-# between clusters than independent rows would make it, so that a column which is constant within
-# clusters needs more proof than one that varies within them.
-clustered_descriptions <- function(candidates, rows_at, cluster, family) {
-  data_nats <- candidates$description - candidates$price
-  lengths <- candidates$description
-  ranked <- order(candidates$price)
-  best <- ranked[1]
-  best_rows <- rows_at(best)
-  for (k in ranked[-1]) {
-    rows <- rows_at(k)
-    effect <- cluster_effect(best_rows, rows, cluster, family)
-    # Fewer rows also need less precise constants.
-    saved <- max(candidates$n_constants[k] - candidates$n_constants[best], 0) * log(effect) / 2
-    lengths[k] <- lengths[best] + max(candidates$price[k] - candidates$price[best] - saved, 0) +
-      (data_nats[k] - data_nats[best]) / effect
-    if (lengths[k] < lengths[best]) {
-      best <- k
-      best_rows <- rows
-    }
-  }
-  lengths
-}
-
-# How many times as much the gain of `rows` over `before` varies as it would on independent rows.
-cluster_effect <- function(before, rows, cluster, family) {
-  if (is.matrix(rows$eta)) {
-    return(mean_over_classes(cluster_effect, list(before, rows), cluster, family))
-  }
-  change <- sqrt(rows$weights) * (rows$predicted - before$predicted) / training_spread(rows, family)
-  change <- change / root_mean_square(change, 1)
-  scores <- rows_scores(rows, family)
-  basis <- rows_basis(rows, family)
-  totals <- sum_by(change * inflate_by_unit(cluster, basis, scores, 0.5), cluster)
-  # A formula that has learnt each cluster's level hides how much they differ. The one before shows.
-  misses <- rows_scores(before, family)
-  sizes <- tabulate(cluster)
-  correlation <- (sum(sum_by(misses, cluster)^2) - sum(misses^2)) /
-    (mean(misses^2) * sum(sizes * (sizes - 1)))
-  effects <- c(
-    length(totals) * stats::var(totals) / mean(scores^2),
-    1 + correlation * (sum(sum_by(change, cluster)^2) - 1)
-  )
-  max(effects[is.finite(effects)], 1)
-}
+# As in the engine, rows beyond 4000 count less.
+counted_share <- function(n) min(1, sqrt(4000 / n))
 
 # The nats by which describing each miss by the one before must win, if the best formula's misses
 # do not show a correlation. Without this, a wrong shape's smooth misses could hide a real law.
 serial_hurdle <- 8
 
 # Descriptions in which each miss is described by the one before, or NULL if the rows are no series.
-serial_descriptions <- function(candidates, rows_at, setup, best, dependence) {
-  series <- if (dependence$kind == "series") dependence else part_series(setup, best$part)
+serial_descriptions <- function(candidates, rows_at, setup, dependence) {
   is_evident <- dependence$kind == "series"
+  series <- if (is_evident) dependence else part_series(setup, dependence$rows$part)
   if (!isTRUE(series$is_single)) {
     return(NULL)
   }
@@ -148,10 +115,9 @@ serial_descriptions <- function(candidates, rows_at, setup, best, dependence) {
       innovation_share(rows_scores(rows_at(k), setup$family)[series$order])
     }, 0)
   }
-  # As in the engine, rows beyond 4000 count less.
   lengths_of <- function(positions) {
     logs <- log(pmin(shares_of(positions), 1, na.rm = TRUE))
-    candidates$description[positions] + min(n, sqrt(4000 * n)) / 2 * logs
+    candidates$description[positions] + n * counted_share(n) / 2 * logs
   }
   shortest <- which.min(candidates$description)
   cheaper <- which(candidates$price < candidates$price[shortest] - serial_hurdle)

@@ -1,5 +1,6 @@
 // Written by tools/objects.R.
 #include "sums/classes.cpp"
+#include "sums/clusters.cpp"
 #include "sums/constants.cpp"
 #include "sums/design.cpp"
 #include "sums/factor.cpp"

@@ -133,6 +133,9 @@ Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels) {
   if (list.containsElementNamed("groups") && !Rf_isNull(list["groups"])) {
     table.groups = read_column(list["groups"], 0, length).codes;
   }
+  if (list.containsElementNamed("clusters")) {
+    table.clusters = read_column(list["clusters"], 0, length).codes;
+  }
   if (list.containsElementNamed("response") && !Rf_isNull(list["response"])) {
     for (SEXP column : Rcpp::List(list["response"])) {
       if (TYPEOF(column) != REALSXP) Rcpp::stop("malformed response");

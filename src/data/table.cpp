@@ -24,8 +24,9 @@ std::vector<KeyedRow> content_keys(const Table& table, std::uint64_t seed) {
     if (table.offset != nullptr) {
       key = hash_combine(key, bits_of(table.offset[table.rows[place].index]));
     }
-    if (table.groups != nullptr) {
-      key = hash_combine(key, static_cast<std::uint64_t>(table.groups[table.rows[place].index]));
+    for (const int* const numbers : {table.groups, table.clusters}) {
+      if (numbers == nullptr) continue;
+      key = hash_combine(key, static_cast<std::uint64_t>(numbers[table.rows[place].index]));
     }
   }
   for (const double* const column : table.response) {
@@ -62,7 +63,7 @@ void copy_rows(AlignedBuffer<T>& buffer, const Table& table, Column column, View
 Table merge_and_sample(Table& table, std::size_t count, std::uint64_t seed) {
   std::vector<KeyedRow> keys = content_keys(table, seed);
   std::sort(keys.begin(), keys.end());
-  Table sample{table.columns, table.outcome, {}, table.offset, table.groups, table.response};
+  Table sample{table.columns, table.outcome, {}, table.offset, table.groups, table.response, table.clusters};
   for (std::size_t at = 0; at < keys.size();) {
     const std::uint64_t key = keys[at].first;
     WeightedRow& kept = table.rows[keys[at].second];

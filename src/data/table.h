@@ -35,6 +35,7 @@ struct Table {
   const int* groups = nullptr;     // From 1.
   // Further columns of the outcome, such as its limits. Each family's loss says what they are.
   std::vector<const double*> response = {};
+  const int* clusters = nullptr;  // Rows with one number are not independent.
 };
 
 // Merges equal rows by adding their weights, so a weight of 2 is exactly a repeated row. Returns

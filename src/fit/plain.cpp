@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace legible {
 
@@ -22,6 +23,19 @@ bool has_plain_exponent(const Tree& nodes, std::size_t power) {
   const Node& exponent = nodes[power - 1];
   return exponent.op == Op::kConstant && std::abs(exponent.value) >= kPlainExponents.low &&
          std::abs(exponent.value) <= kPlainExponents.high;
+}
+
+// Whether a sum inside it has several variables, and is more than two of them added or subtracted.
+bool mixes_variables(const Tree& nodes, std::size_t root) {
+  for (std::size_t sum = first_of(nodes, root); sum <= root; ++sum) {
+    if (!is_sum(nodes[sum].op) || nodes[sum].length == 3) continue;
+    std::set<std::uint32_t> variables;
+    for (std::size_t node = first_of(nodes, sum); node < sum; ++node) {
+      if (nodes[node].op == Op::kVariable) variables.insert(nodes[node].variable);
+    }
+    if (variables.size() > 1) return true;
+  }
+  return false;
 }
 
 bool has_plain_functions(const Tree& nodes, std::size_t root) {
@@ -134,7 +148,7 @@ bool is_plain(const Tree& nodes, std::size_t root, const Sources& sources) {
     occurrences += is_test && nodes[factor].op != Op::kAbove ? 1 : variables;
     if (is_test) return;
     are_powers = are_powers && is_power_of_variables(nodes, factor);
-    are_plain = are_plain && has_plain_functions(nodes, factor);
+    are_plain = are_plain && has_plain_functions(nodes, factor) && !mixes_variables(nodes, factor);
   });
   return are_plain && (occurrences <= kMostOccurrences || are_powers) &&
          !has_nested_condition(nodes, root, sources);

@@ -17,6 +17,8 @@ constexpr std::size_t kEvaluationRows = 512;
 constexpr double kLeastSupport = 6.0;
 constexpr double kLeastSupportOfLevel = 2.0;
 
+double least_support(double units) { return std::max(kLeastSupport, std::sqrt(units) / 2); }
+
 void bin_levels(const Table& sample, Predictor& predictor) {
   // The last bin is for the levels that have no indicator.
   predictor.n_bins = predictor.columns.size() + 1;
@@ -38,7 +40,8 @@ Design::Design(const Problem& problem, Workers& workers)
     : problem_(problem),
       score_(problem),
       data_(make_dataset<double>(problem.sample, problem.final_target.view,
-                                 problem.spec.instruction_set)) {
+                                 problem.spec.instruction_set)),
+      clusters_(problem.sample) {
   add_outcome(data_, problem.sample, problem.final_target.view);
   const Sources& sources = score_.sources();
   for (std::size_t column = 0; column < sources.size(); ++column) {
@@ -88,7 +91,7 @@ bool Design::evaluate(Term& term) const {
     multiply(factor, values);
     if (factor.basis == Basis::kLevels) least = std::max(least, kLeastSupportOfLevel);
     if (factor.basis != Basis::kLevels && factor.is_local()) {
-      least = std::max(kLeastSupport, std::sqrt(static_cast<double>(data_.rows)) / 2);
+      least = least_support(static_cast<double>(data_.rows));
     }
   }
   double largest = 0.0;
@@ -113,6 +116,11 @@ bool Design::evaluate(Term& term) const {
     support = std::min(support, 1.0 - support);
   }
   if (support * problem_.spec.observations < least - 0.5) return false;
+  const auto clusters = static_cast<double>(clusters_.members().size());
+  if (clusters > 0 && least > kLeastSupportOfLevel &&
+      clusters_.support(values) < std::min(least_support(clusters), clusters / 4)) {
+    return false;
+  }
   term.scale = largest;
   if (has_prior(problem_.spec.family)) {
     term.departure = typical_departure(values, data_.root_weights.data(), data_.rows);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fit/score.h"
+#include "sums/clusters.h"
 #include "sums/factor.h"
 #include "support/workers.h"
 
@@ -48,6 +49,7 @@ class Design {
   const Kernels<double>& kernels() const { return kernels_of(data_); }
   std::size_t rows() const { return padded(data_.rows); }
   const std::vector<Predictor>& predictors() const { return predictors_; }
+  const Clusters& clusters() const { return clusters_; }
 
   // Gives the term its values. Returns false if they are not finite, or if a condition or a hinge
   // leaves too few rows.
@@ -70,6 +72,7 @@ class Design {
   Score score_;
   Dataset<double> data_;  // On the core scale, without the indicators.
   std::vector<Predictor> predictors_;
+  Clusters clusters_;
 };
 
 }  // namespace legible::sums

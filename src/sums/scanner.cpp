@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t kSuggestionsPerScan = 3;
 constexpr std::size_t kMostLevelsToMove = 64;
+// Beyond this a set's worth is understated, as its square is that of independent rows.
+constexpr std::size_t kMostLinesToWhiten = 256;
 
 double rough_price(const Design& design, const Term& term, double error) {
   const Score& score = design.score();
@@ -57,6 +59,34 @@ void Scanner::add_up(const Term& parent, const Predictor& predictor) {
     add_row(slopes + bin * width, tilted, by_row + row * width, width);
     own.first += weight * tilted;
     own.second += tilted * tilted;
+  }
+}
+
+void Scanner::add_up_clusters(const Term& parent, const Predictor& predictor) {
+  const std::size_t lines = predictor.n_lines();
+  absorbed_.assign(design_.clusters().empty() || lines > kMostLinesToWhiten ? 0 : lines * lines, 0);
+  if (absorbed_.empty()) return;
+  const std::vector<std::vector<Clusters::Member>>& clusters = design_.clusters().members();
+  std::vector<double> along(lines, 0.0);
+  std::vector<std::size_t> touched;
+  const auto add = [&](std::size_t line, double value) {
+    if (std::find(touched.begin(), touched.end(), line) == touched.end()) touched.push_back(line);
+    along[line] += value;
+  };
+  for (std::size_t index = 0; index < clusters.size(); ++index) {
+    for (const auto [row, direction] : clusters[index]) {
+      const double weight =
+          direction * parent.values->data()[row] * state_->solver.root_weights()[row];
+      add(predictor.bins[row], weight);
+      if (predictor.offsets.empty()) continue;
+      add(predictor.n_bins + predictor.bins[row], weight * predictor.offsets[row]);
+    }
+    for (const std::size_t first : touched) {
+      const double part = state_->solver.shared().absorbed[index] * along[first];
+      for (const std::size_t second : touched) absorbed_[first * lines + second] += part * along[second];
+    }
+    for (const std::size_t line : touched) along[line] = 0.0;
+    touched.clear();
   }
 }
 
@@ -117,6 +147,10 @@ double Scanner::worth_of_offer(const Offer& offer, const Predictor& predictor) {
     square += levels[bin] * (levels[bin] * own.count + 2 * slopes[bin] * own.first) +
               slopes[bin] * slopes[bin] * own.second;
   }
+  const std::size_t lines = absorbed_.empty() ? 0 : predictor.n_lines();
+  for (std::size_t line = 0; line < lines; ++line) {
+    square -= levels[line] * dot(levels, &absorbed_[line * lines], lines);
+  }
   return worth(products, square, offer.price + (offer.has_number ? number_price_ : 0.0));
 }
 
@@ -171,14 +205,20 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
 
   std::vector<std::size_t> columns;
   double square = 0.0;
+  double absorbed = 0.0;
   const auto restart = [&] {
     columns.clear();
+    absorbed = 0.0;
     square = 0.0;
     std::fill_n(products_.data(), width, 0.0);
   };
   const auto include = [&](std::size_t bin) {
     columns.push_back(predictor.columns[bin]);
     square += moments_[bin].count;
+    for (std::size_t place = 0; !absorbed_.empty() && place < columns.size(); ++place) {
+      const std::size_t other = columns[place] - predictor.columns.front();
+      absorbed += (other == bin ? 1 : 2) * absorbed_[bin * predictor.n_bins + other];
+    }
     add_row(products_.data(), 1.0, totals(bin), width);
   };
   // Beside an intercept a set is as good as its complement, so the smaller stands for both.
@@ -186,7 +226,7 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
     const bool is_larger = 2 * columns.size() > present ||
                            (2 * columns.size() == present && 2 * square > whole * (1 + 1e-9));
     if (columns.size() == present || (is_alone && is_larger && present == order.size())) return;
-    const double own = worth(products_.data(), square,
+    const double own = worth(products_.data(), square - absorbed,
                              design_.score().of_set(columns.size(), predictor.columns.size()));
     if (out.size() == kSuggestionsPerScan && !(own > out.back().worth)) return;
     Suggestion found{parent.times(levels_factor(index, columns)), own};
@@ -260,6 +300,7 @@ std::vector<Suggestion> Scanner::scan(const ScanState& state, const Term& parent
                      ? score.of_extension(factors + 1, has_levels)
                      : score.of_product(factors + 1) - score.of_product(factors);
   add_up(parent, design_.predictors()[predictor]);
+  add_up_clusters(parent, design_.predictors()[predictor]);
   if (design_.predictors()[predictor].is_factor) {
     scan_levels(parent, predictor, out);
   } else {

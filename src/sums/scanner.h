@@ -50,6 +50,7 @@ class Scanner {
 
   double* totals(std::size_t bin) { return totals_.data() + bin * state_->width; }
   void add_up(const Term& parent, const Predictor& predictor);
+  void add_up_clusters(const Term& parent, const Predictor& predictor);
   void find_replaceable(const Term& parent, std::size_t predictor);
   double worth(const double* products, double square, double price) const;
   void transpose_totals(const Predictor& predictor);
@@ -65,6 +66,8 @@ class Scanner {
   AlignedBuffer<double> products_;
   AlignedBuffer<double> weighted_;
   std::vector<Moments> moments_;
+  // What whitening takes from the product of each two lines. Empty without clusters.
+  std::vector<double> absorbed_;
   double base_price_ = 0.0;
   double term_price_ = 0.0;
   double number_price_ = 0.0;

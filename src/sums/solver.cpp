@@ -154,10 +154,10 @@ double Solver::take_step(Sum& sum) {
   return gain;
 }
 
-void Solver::orthonormalise() {
+void Solver::orthonormalise(const Cholesky& factor) {
   const std::size_t count = size();
   for (std::size_t index = 0; index < count; ++index) {
-    const double* const row = cholesky_.row(index);
+    const double* const row = factor.row(index);
     double* const own = column(index);
     for (std::size_t earlier = 0; earlier < index; ++earlier) {
       design_.kernels().add_scaled(own, -row[earlier], column(earlier), rows_);
@@ -234,6 +234,43 @@ void Solver::measure(Sum& sum) {
                                  sum.fit.optimism);
 }
 
+// The coefficients stay those of independent rows, as they will be reported. Their misses are
+// described as in R/nsgp-clusters.R, and moves are judged on whitened rows.
+void Solver::share_misses(Sum& sum) {
+  const std::size_t count = size();
+  const Kernels<double>& kernels = design_.kernels();
+  shared_ = design_.clusters().share(residual());
+  design_.clusters().whiten(shared_, residual_.data());
+  Cholesky whitened;
+  whitened.reset(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    design_.clusters().whiten(shared_, column(index));
+    std::fill_n(whitened.next_row(), index + 1, 0.0);
+    kernels.dots(whitened.next_row(), column(index), columns_.data(), index + 1, rows_);
+    if (!whitened.append()) {
+      sum.description = kUnfit;
+      return;
+    }
+  }
+  orthonormalise(whitened);
+  std::vector<double> step(count, 0.0);
+  kernels.dots(step.data(), residual(), columns_.data(), count, rows_);
+  for (std::size_t index = 0; index < count; ++index) {
+    kernels.add_scaled(residual_.data(), -step[index], column(index), rows_);
+  }
+  for (std::size_t term = 0; term < signals_.size(); ++term) {
+    double* const normal = &normals_[term * count];
+    whitened.substitute_forward(normal, count);
+    const double length = std::sqrt(dot(normal, normal, count));
+    std::transform(normal, normal + count, normal, [&](double value) { return value / length; });
+    signals_[term] = signals_[term] / length + dot(normal, step.data(), count);
+  }
+  const Likelihood& likelihood = design_.score().likelihood();
+  sum.description += likelihood.rows() / 2 * std::log(shared_.left * shared_.determinant);
+  error_ *= shared_.left;
+  nats_ = likelihood.nats(error_);
+}
+
 bool Solver::fit(Sum& sum) {
   const std::size_t count = first_term_ + sum.terms.size();
   storage_.make_room((padded(count + 1)) * stride_);
@@ -283,13 +320,15 @@ bool Solver::fit(Sum& sum) {
     if (!std::isfinite(objective)) return false;
     if (is_linear) break;
   }
-  orthonormalise();
+  orthonormalise(cholesky_);
   measure(sum);
+  if (!design_.clusters().empty()) share_misses(sum);
   return std::isfinite(sum.description);
 }
 
 Projection Solver::project(const double* values, double* weighted, double* along) const {
   design_.kernels().weigh(weighted, {values}, 0.0, root_weights(), rows_);
+  design_.clusters().whiten(shared_, weighted);
   std::fill_n(along, size(), 0.0);
   design_.kernels().dots(along, weighted, columns_.data(), size(), rows_);
   const double square = design_.dot(weighted, weighted);

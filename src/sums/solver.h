@@ -47,6 +47,8 @@ class Solver {
   const double* basis(std::size_t index) const { return columns_[index]; }
   const double* root_weights() const { return root_weights_.data(); }
   const double* residual() const { return residual_.data(); }
+  // With clusters, the basis and the residual are whitened.
+  const SharedMisses& shared() const { return shared_; }
 
   // `along` has room for size() numbers, and `weighted` for a column.
   Projection project(const double* values, double* weighted, double* along) const;
@@ -64,8 +66,9 @@ class Solver {
   double objective_of(const Sum& sum);
   bool factorise(const Sum& sum);
   double take_step(Sum& sum);
-  void orthonormalise();
+  void orthonormalise(const Cholesky& factor);
   void measure(Sum& sum);
+  void share_misses(Sum& sum);
 
   const Design& design_;
   const Family& family_;
@@ -88,6 +91,7 @@ class Solver {
   Cholesky cholesky_;            // Of the normal equations.
   std::vector<double> normals_;  // For each term, the unit vector that is orthogonal to the others.
   std::vector<double> signals_;  // The fit's length along each of those.
+  SharedMisses shared_;
   double error_ = 1.0;
   double nats_ = 0.0;  // Of that error.
   double rate_ = 1.0;

@@ -111,12 +111,14 @@ std::size_t Suggester::transpose(const Solver& solver) {
   const std::size_t width = (solver.size() + kScanLanes) / kScanLanes * kScanLanes;
   const std::size_t rows = design_.data().rows;
   by_row_.make_room(width * rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    double* const own = by_row_.data() + row * width;
-    for (std::size_t index = 0; index < solver.size(); ++index)
-      own[index] = solver.basis(index)[row];
-    own[solver.size()] = solver.residual()[row];
-    std::fill(own + solver.size() + 1, own + width, 0.0);
+  std::fill_n(by_row_.data(), width * rows, 0.0);
+  std::vector<double> column(rows);
+  for (std::size_t index = 0; index <= solver.size(); ++index) {
+    std::copy_n(index < solver.size() ? solver.basis(index) : solver.residual(), rows,
+                column.data());
+    // Whitening this once more stands for whitening each column that is scanned.
+    design_.clusters().whiten(solver.shared(), column.data());
+    for (std::size_t row = 0; row < rows; ++row) by_row_.data()[row * width + index] = column[row];
   }
   return width;
 }

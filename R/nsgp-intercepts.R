@@ -1,0 +1,49 @@
+# The model of a random intercept, in which a cluster's rows share a part of their misses. It only
+# weighs formulas: their constants stay those of independent rows. `cluster` has each row's number.
+
+# Whether that model suits the misses of a formula's `rows`. It needs roughly normal deviance
+# residuals and, by Hausman's test, the same slopes between clusters as within them.
+suits_random_intercept <- function(rows, cluster, fit) {
+  family <- fit$family
+  if (!has_row_order(fit, rows$part) || is_two_class(family, rows$part) ||
+    !(is_least_squares(family) || has_varying_spread(family))) {
+    return(FALSE)
+  }
+  shared <- shared_misses(rows, cluster, family)
+  basis <- cbind(0, rows_basis(rows, family))
+  refit <- function(moves) stats::.lm.fit(shared$whiten(moves), shared$whiten(shared$misses))
+  within <- shared$whiten(basis, wholly = TRUE)
+  alike <- refit(basis)
+  apart <- refit(cbind(basis, within[, colSums(within^2) > 1e-12, drop = FALSE]))
+  statistic <- length(cluster) * log(sum(alike$residuals^2) / sum(apart$residuals^2))
+  isTRUE(statistic < stats::qchisq(0.999, max(apart$rank - alike$rank, 1)))
+}
+
+# The weighted deviance residuals as `misses`, the model's change to their `nats`, and a function to
+# `whiten` weighted values.
+shared_misses <- function(rows, cluster, family) {
+  n <- length(cluster)
+  losses <- rows$weights * pmax(row_losses(family, rows$y, rows$predicted, rows$weights), 0)
+  misses <- sign(rows$y - rows$predicted) * sqrt(losses / sum(losses))
+  misses[!is.finite(misses)] <- 0
+  roots <- sqrt(rows$weights / mean(rows$weights))
+  sizes <- sum_by(roots^2, cluster)
+  totals <- sum_by(roots * misses, cluster)
+  # Of the misses' variance, for a `ratio` of the shared part's variance to that of a row's own.
+  share <- function(ratio) {
+    left <- max(1 - sum(ratio * totals^2 / (1 + ratio * sizes)), 1e-12)
+    left * exp(sum(log1p(ratio * sizes)) / n)
+  }
+  ratio <- exp(stats::optimize(function(power) share(exp(power)), c(-12, 10), tol = 0.01)$minimum)
+  dispersions <- c(share(ratio), 1) * mean(losses)
+  # As in the engine, the dispersion of counts is at least 1.
+  nats <- ifelse(rows$part$is_count & dispersions < 1, dispersions - 1, log(dispersions))
+  change <- n * counted_share(n) / 2 * (nats[1] - nats[2])
+  list(
+    misses = misses, nats = if (is.finite(change)) change else 0,
+    whiten = function(values, wholly = FALSE) {
+      removed <- if (wholly) 1 else 1 - 1 / sqrt(1 + ratio * sizes)
+      values - roots * (removed / sizes * rowsum(roots * values, cluster))[cluster, ]
+    }
+  )
+}
