@@ -1,26 +1,36 @@
 # Finding repeated subjects that the user did not name. `x` has the predictors.
 
-# A subject's rows share the values of what was measured on it once. So two finely measured
-# predictors tie together far more often than each one's ties would make them. This numbers the sets
-# of such rows, or is NULL unless the `misses` of a set are clearly alike.
+# This numbers the sets of rows that may each be a subject or a site, or is NULL unless the `misses`
+# of a set are clearly alike.
 tied_subjects <- function(x, misses) {
-  n <- min(length(misses), 20000)
-  numbers <- Filter(Negate(is.factor), x)
-  ties <- vapply(numbers, function(values) tie_chance(row_numbers(list(values), n)), 0)
-  finest <- utils::head(Filter(function(k) ties[k] * n >= 1, order(ties)), 4)
-  if (length(finest) < 2) {
+  unit <- tied_sets(Filter(Negate(is.factor), x), length(misses))
+  if (is.null(unit)) {
     return(NULL)
   }
-  pairs <- utils::combn(finest, 2, simplify = FALSE)
-  joint <- vapply(pairs, function(pair) tie_chance(row_numbers(numbers[pair], n)), 0)
-  excess <- joint / vapply(pairs, function(pair) prod(ties[pair]), 0) * (joint * n >= 1)
-  unit <- row_numbers(numbers[pairs[[which.max(excess)]]], length(misses))
   sizes <- tabulate(unit)[unit]
   tied <- which(sizes > 1)
-  # One large set is a code that the two share, such as a zero.
-  is_alike <- max(excess) > 5 && max(sizes) < length(tied) / 5 &&
-    are_alike_within(row_numbers(list(unit[tied]), length(tied)), misses[tied], least = 2)
+  # One large set is a code, such as a zero. In large sets, a slight misfit is clear too.
+  is_alike <- max(sizes) < length(tied) / 5 && are_alike_within(
+    row_numbers(list(unit[tied]), length(tied)), misses[tied],
+    least = max(2, 1 + length(unit) / max(unit) / 10)
+  )
   if (is_alike) unit
+}
+
+# A subject's rows share the values of what was measured on it once. So two finely measured
+# predictors tie together far more often than each one's ties would make them. Or only one is.
+tied_sets <- function(numbers, rows) {
+  n <- min(rows, 20000)
+  ties <- vapply(numbers, function(values) tie_chance(row_numbers(list(values), n)), 0)
+  finest <- utils::head(Filter(function(k) ties[k] * n >= 1, order(ties)), 4)
+  pairs <- if (length(finest) > 1) utils::combn(finest, 2, simplify = FALSE)
+  joint <- vapply(pairs, function(pair) tie_chance(row_numbers(numbers[pair], n)), 0)
+  excess <- joint / vapply(pairs, function(pair) prod(ties[pair]), 0) * (joint * n >= 1)
+  if (any(excess > 5)) {
+    row_numbers(numbers[pairs[[which.max(excess)]]], rows)
+  } else if (sum(ties[finest] < 0.05) == 1) {
+    row_numbers(numbers[finest[1]], rows)
+  }
 }
 
 # The chance that two rows have the same number.

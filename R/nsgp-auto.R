@@ -56,7 +56,9 @@ reconsider_family <- function(result, search, rows, run) {
     further <- search_further(result, other, search, rows, run)
     return(if (is_exact_result(further, 1e-18)) further else result)
   }
-  if (is_exact_result(result) || length(without_copies(rows$training)$rows) > pilot_rows) {
+  # On many rows the second look is dear, and is only for a fit that may be plainly worse.
+  is_large <- length(without_copies(rows$training)$rows) > pilot_rows
+  if (is_exact_result(result) || (is_large && !is_relative)) {
     return(result)
   }
   other <- search(name, rows, without_budget(run), result)
@@ -116,17 +118,19 @@ relative_lead <- function(constant, relative, part) {
 }
 
 # Relative error can suit the many small outcomes, and miss the large ones. It is plainly worse if
-# its squared errors exceed the other's by this share of the variance, and by so many standard
-# errors.
+# its squared errors on unseen rows would exceed the other's by this share of the variance, and by
+# so many standard errors.
 most_lost_share <- 0.01
 plain_errors <- 2.5
 
 is_plainly_worse <- function(result, other, part) {
   observed <- (part$y - (part$offset %||% 0))[part$rows] / other$outcome_scale
   squares <- function(found) {
-    formula <- found$formula[which.min(found$description)]
+    best <- which.min(found$description)
+    formula <- found$formula[best]
     columns <- model_inputs(list(expr = parse_code(formula)), part$data, part$rows)
-    (observed - evaluate_text(formula, c(columns, when = when)) / other$outcome_scale)^2
+    (observed - evaluate_text(formula, c(columns, when = when)) / other$outcome_scale)^2 *
+      unseen_rise(found, part$observations)[best]
   }
   excess <- squares(result$candidates) - squares(other$candidates)
   lost <- stats::weighted.mean(excess, part$weights)

@@ -202,9 +202,10 @@ has_partial_wave <- function(model) {
 tied_nats <- 0.3
 
 # Leaving one row out refits the constants but not the shape, so the search's freedom is added.
+unseen_rise <- function(found, observations) found$optimism * exp(found$freedom / observations)
+
 estimated_errors <- function(found, rows, family) {
-  observations <- counted_observations(rows$training, family)
-  lapply(found$training, `*`, found$optimism * exp(found$freedom / observations))
+  lapply(found$training, `*`, unseen_rise(found, counted_observations(rows$training, family)))
 }
 
 # The squared errors of a tiny outcome would all be zero.

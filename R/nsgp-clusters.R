@@ -26,15 +26,14 @@ clustered_descriptions <- function(candidates, rows_at, dependence, family) {
   lengths <- candidates$description
   best <- NULL
   for (k in order(candidates$price)) {
-    own <- list(rows = rows_at(k), price = candidates$price[k], nats = 0, whiten = identity)
-    if (dependence$has_intercepts) {
-      own[c("nats", "whiten")] <- shared_misses(own$rows, dependence$unit, family)[c("nats", "whiten")]
-    }
-    own$nats <- own$nats + lengths[k] - own$price
+    rows <- rows_at(k)
+    shared <- if (dependence$has_intercepts) shared_misses(rows, dependence$unit, family)
+    own <- list(rows = rows, price = candidates$price[k], whiten = shared$whiten %||% identity)
+    own$nats <- sum(lengths[k] - own$price, shared$nats)
     own$length <- lengths[k] <- if (is.null(best)) {
       own$price + own$nats
     } else {
-      effect <- cluster_effect(best$rows, own$rows, dependence$unit, family, best$whiten)
+      effect <- cluster_effect(best$rows, rows, dependence$unit, family, best$whiten)
       best$length + own$price - best$price + (own$nats - best$nats) / effect
     }
     if (is.null(best) || own$length < best$length) best <- own

@@ -198,8 +198,8 @@ describe_evidence <- function(fit) {
     ),
     say("The errors and intervals allow for the %s clusters.", found$clusters),
     say(paste(
-      "The rows come in %s sets that tie in several predictors and have alike misses, as repeated",
-      "subjects do. The choice and the intervals allow for that."
+      "The rows come in %s sets that tie in a fine measure and have alike misses, as those of",
+      "subjects or sites do. The choice and the intervals allow for that."
     ), found$subjects),
     say(paste(
       "The rows come in %s runs whose misses are alike, as those of repeated subjects are.",

@@ -16,7 +16,8 @@ suits_random_intercept <- function(rows, cluster, fit) {
   alike <- refit(basis)
   apart <- refit(cbind(basis, within[, colSums(within^2) > 1e-12, drop = FALSE]))
   statistic <- length(cluster) * log(sum(alike$residuals^2) / sum(apart$residuals^2))
-  isTRUE(statistic < stats::qchisq(0.999, max(apart$rank - alike$rank, 1)))
+  # Among many clusters, a difference may be clear and yet add little to their variance.
+  isTRUE(statistic < max(stats::qchisq(0.999, max(apart$rank - alike$rank, 1)), max(cluster) / 4))
 }
 
 # The weighted deviance residuals as `misses`, the model's change to their `nats`, and a function to

@@ -63,7 +63,8 @@ void copy_rows(AlignedBuffer<T>& buffer, const Table& table, Column column, View
 Table merge_and_sample(Table& table, std::size_t count, std::uint64_t seed) {
   std::vector<KeyedRow> keys = content_keys(table, seed);
   std::sort(keys.begin(), keys.end());
-  Table sample{table.columns, table.outcome, {}, table.offset, table.groups, table.response, table.clusters};
+  Table sample{table.columns,  table.outcome, {}, table.offset, table.groups,
+               table.response, table.clusters};
   for (std::size_t at = 0; at < keys.size();) {
     const std::uint64_t key = keys[at].first;
     WeightedRow& kept = table.rows[keys[at].second];

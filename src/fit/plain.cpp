@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace legible {
 
@@ -25,17 +24,15 @@ bool has_plain_exponent(const Tree& nodes, std::size_t power) {
          std::abs(exponent.value) <= kPlainExponents.high;
 }
 
-// Whether a sum inside it has several variables, and is more than two of them added or subtracted.
-bool mixes_variables(const Tree& nodes, std::size_t root) {
+bool is_variable(const Node& node) { return node.op == Op::kVariable; }
+
+// Each sum inside it only shifts one variable's function, or is that of two bare variables.
+bool has_plain_sums(const Tree& nodes, std::size_t root) {
   for (std::size_t sum = first_of(nodes, root); sum <= root; ++sum) {
     if (!is_sum(nodes[sum].op) || nodes[sum].length == 3) continue;
-    std::set<std::uint32_t> variables;
-    for (std::size_t node = first_of(nodes, sum); node < sum; ++node) {
-      if (nodes[node].op == Op::kVariable) variables.insert(nodes[node].variable);
-    }
-    if (variables.size() > 1) return true;
+    if (std::count_if(&nodes[first_of(nodes, sum)], &nodes[sum], is_variable) > 1) return false;
   }
-  return false;
+  return true;
 }
 
 bool has_plain_functions(const Tree& nodes, std::size_t root) {
@@ -143,12 +140,12 @@ bool is_plain(const Tree& nodes, std::size_t root, const Sources& sources) {
   bool are_plain = true;
   for_each_factor(nodes, root, [&](std::size_t factor, bool /*divides*/) {
     const bool is_test = is_condition(nodes, factor, sources);
-    const auto variables = std::count_if(&nodes[first_of(nodes, factor)], &nodes[factor] + 1,
-                                         [](const Node& node) { return node.op == Op::kVariable; });
+    const auto variables =
+        std::count_if(&nodes[first_of(nodes, factor)], &nodes[factor] + 1, is_variable);
     occurrences += is_test && nodes[factor].op != Op::kAbove ? 1 : variables;
     if (is_test) return;
     are_powers = are_powers && is_power_of_variables(nodes, factor);
-    are_plain = are_plain && has_plain_functions(nodes, factor) && !mixes_variables(nodes, factor);
+    are_plain = are_plain && has_plain_functions(nodes, factor) && has_plain_sums(nodes, factor);
   });
   return are_plain && (occurrences <= kMostOccurrences || are_powers) &&
          !has_nested_condition(nodes, root, sources);

@@ -46,7 +46,7 @@ bool is_log_linear(const TermSum& sum);
 // The roots of the terms as a reader meets them: those under the link, if there is one.
 std::vector<std::size_t> summands_of(const TermSum& sum, const Sources& sources);
 
-// Whether a term can be taken in at once. ?nsgp has the definition.
+// Whether a term can be taken in at once. ?legible_choice has the definition.
 bool is_plain(const Tree& nodes, std::size_t root, const Sources& sources);
 
 // Whether a condition is inside a function or a sum, rather than a factor of the term.

@@ -44,18 +44,6 @@ Clusters::Clusters(const Table& sample) : rows_(sample.rows.size()) {
   members_ = std::move(all);
 }
 
-double Clusters::support(const double* values) const {
-  double sizes = 0.0;
-  double squares = 0.0;
-  for (const std::vector<Member>& cluster : members_) {
-    double size = 0.0;
-    for (const Member& member : cluster) size += std::abs(values[member.row]);
-    sizes += size;
-    squares += size * size;
-  }
-  return sizes * sizes / squares;
-}
-
 SharedMisses Clusters::share(const double* misses) const {
   const double whole = std::inner_product(misses, misses + rows_, misses, 0.0);
   const auto rows = static_cast<double>(rows_);

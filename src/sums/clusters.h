@@ -29,8 +29,6 @@ class Clusters {
   bool empty() const { return members_.empty(); }
   const std::vector<std::vector<Member>>& members() const { return members_; }
 
-  // On how many clusters a term rests, if it is about zero on the others.
-  double support(const double* values) const;
   // The likeliest sharing of weighted misses.
   SharedMisses share(const double* misses) const;
   // Transforms a weighted column as it takes to make such misses independent.

@@ -17,8 +17,6 @@ constexpr std::size_t kEvaluationRows = 512;
 constexpr double kLeastSupport = 6.0;
 constexpr double kLeastSupportOfLevel = 2.0;
 
-double least_support(double units) { return std::max(kLeastSupport, std::sqrt(units) / 2); }
-
 void bin_levels(const Table& sample, Predictor& predictor) {
   // The last bin is for the levels that have no indicator.
   predictor.n_bins = predictor.columns.size() + 1;
@@ -91,7 +89,7 @@ bool Design::evaluate(Term& term) const {
     multiply(factor, values);
     if (factor.basis == Basis::kLevels) least = std::max(least, kLeastSupportOfLevel);
     if (factor.basis != Basis::kLevels && factor.is_local()) {
-      least = least_support(static_cast<double>(data_.rows));
+      least = std::max(kLeastSupport, std::sqrt(static_cast<double>(data_.rows)) / 2);
     }
   }
   double largest = 0.0;
@@ -116,11 +114,6 @@ bool Design::evaluate(Term& term) const {
     support = std::min(support, 1.0 - support);
   }
   if (support * problem_.spec.observations < least - 0.5) return false;
-  const auto clusters = static_cast<double>(clusters_.members().size());
-  if (clusters > 0 && least > kLeastSupportOfLevel &&
-      clusters_.support(values) < std::min(least_support(clusters), clusters / 4)) {
-    return false;
-  }
   term.scale = largest;
   if (has_prior(problem_.spec.family)) {
     term.departure = typical_departure(values, data_.root_weights.data(), data_.rows);

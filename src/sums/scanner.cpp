@@ -83,7 +83,8 @@ void Scanner::add_up_clusters(const Term& parent, const Predictor& predictor) {
     }
     for (const std::size_t first : touched) {
       const double part = state_->solver.shared().absorbed[index] * along[first];
-      for (const std::size_t second : touched) absorbed_[first * lines + second] += part * along[second];
+      for (const std::size_t second : touched)
+        absorbed_[first * lines + second] += part * along[second];
     }
     for (const std::size_t line : touched) along[line] = 0.0;
     touched.clear();

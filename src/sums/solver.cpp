@@ -235,8 +235,10 @@ void Solver::measure(Sum& sum) {
 }
 
 // The coefficients stay those of independent rows, as they will be reported. Their misses are
-// described as in R/nsgp-clusters.R, and moves are judged on whitened rows.
-void Solver::share_misses(Sum& sum) {
+// described as in R/nsgp-intercepts.R, and moves are judged on whitened rows.
+bool Solver::share_misses(Sum& sum) {
+  // A fit that went astray misses all rows alike, which would pass for a shared part.
+  if (error_ > 1.001) return false;
   const std::size_t count = size();
   const Kernels<double>& kernels = design_.kernels();
   shared_ = design_.clusters().share(residual());
@@ -247,10 +249,7 @@ void Solver::share_misses(Sum& sum) {
     design_.clusters().whiten(shared_, column(index));
     std::fill_n(whitened.next_row(), index + 1, 0.0);
     kernels.dots(whitened.next_row(), column(index), columns_.data(), index + 1, rows_);
-    if (!whitened.append()) {
-      sum.description = kUnfit;
-      return;
-    }
+    if (!whitened.append()) return false;
   }
   orthonormalise(whitened);
   std::vector<double> step(count, 0.0);
@@ -269,6 +268,7 @@ void Solver::share_misses(Sum& sum) {
   sum.description += likelihood.rows() / 2 * std::log(shared_.left * shared_.determinant);
   error_ *= shared_.left;
   nats_ = likelihood.nats(error_);
+  return true;
 }
 
 bool Solver::fit(Sum& sum) {
@@ -322,8 +322,7 @@ bool Solver::fit(Sum& sum) {
   }
   orthonormalise(cholesky_);
   measure(sum);
-  if (!design_.clusters().empty()) share_misses(sum);
-  return std::isfinite(sum.description);
+  return (design_.clusters().empty() || share_misses(sum)) && std::isfinite(sum.description);
 }
 
 Projection Solver::project(const double* values, double* weighted, double* along) const {

@@ -68,7 +68,7 @@ class Solver {
   double take_step(Sum& sum);
   void orthonormalise(const Cholesky& factor);
   void measure(Sum& sum);
-  void share_misses(Sum& sum);
+  [[nodiscard]] bool share_misses(Sum& sum);
 
   const Design& design_;
   const Family& family_;

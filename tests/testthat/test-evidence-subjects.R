@@ -52,3 +52,12 @@ test_that("a row that alone decides a constant is named by its place in the data
   expect_gt(stats::hatvalues(lm(y ~ x, data))[["40"]], 0.9)
   expect_output(print(line(data)), "Row 40 lies")
 })
+
+test_that("sites that only one measure tells apart are found, unless they differ little", {
+  withr::local_seed(1)
+  site <- rep(1:40, 50)
+  x <- list(height = stats::runif(40)[site], visit = rep(1:2, each = 1000), z = stats::runif(2000))
+  level <- stats::rnorm(40)[site]
+  expect_identical(tied_subjects(x, level + stats::rnorm(2000)), site)
+  expect_null(tied_subjects(x, level / 5 + stats::rnorm(2000)))
+})

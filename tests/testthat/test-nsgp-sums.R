@@ -151,6 +151,7 @@ test_that("a formula reads as plain only if each term does", {
   readings <- c(
     "2 + a * b / (c + 1) - log(d)" = "plain", "a * b^2 * sqrt(c) / d" = "plain",
     '3 * exp(2 * log(a) + b * (g == "u"))' = "plain", "1 + exp(2 * log(a))" = "nested",
+    "1 + c / (a + b)" = "plain", "1 + c / (a * b + 2)" = "nested", "(a + 1 / a)^2" = "nested",
     "a * b * c / (d + 1)" = "nested", "sin(a)" = "nested", "a^0.01" = "nested", "a^b" = "nested",
     'a * (2 + (g == "u"))' = "tangled"
   )
