@@ -10,18 +10,17 @@ suits_random_intercept <- function(rows, cluster, fit) {
     return(FALSE)
   }
   shared <- shared_misses(rows, cluster, family)
-  basis <- cbind(0, rows_basis(rows, family))
-  refit <- function(moves) stats::.lm.fit(shared$whiten(moves), shared$whiten(shared$misses))
-  within <- shared$whiten(basis, wholly = TRUE)
-  alike <- refit(basis)
-  apart <- refit(cbind(basis, within[, colSums(within^2) > 1e-12, drop = FALSE]))
-  statistic <- length(cluster) * log(sum(alike$residuals^2) / sum(apart$residuals^2))
+  within <- shared$whiten(shared$basis, wholly = TRUE)
+  alike <- shared$refit(shared$basis)
+  apart <- shared$refit(cbind(shared$basis, within[, colSums(within^2) > 1e-12, drop = FALSE]))
+  statistic <- length(cluster) * log(alike$left / apart$left)
   # Among many clusters, a difference may be clear and yet add little to their variance.
   isTRUE(statistic < max(stats::qchisq(0.999, max(apart$rank - alike$rank, 1)), max(cluster) / 4))
 }
 
-# The weighted deviance residuals as `misses`, the model's change to their `nats`, and a function to
-# `whiten` weighted values.
+# The model's change to the `nats` of the misses, with the formula's `basis` and two functions. One
+# can `whiten` weighted values. The other can `refit` some columns by generalised least squares, and
+# gives their `rank` and the share of the whitened misses that is `left`.
 shared_misses <- function(rows, cluster, family) {
   n <- length(cluster)
   losses <- rows$weights * pmax(row_losses(family, rows$y, rows$predicted, rows$weights), 0)
@@ -36,15 +35,19 @@ shared_misses <- function(rows, cluster, family) {
     left * exp(sum(log1p(ratio * sizes)) / n)
   }
   ratio <- exp(stats::optimize(function(power) share(exp(power)), c(-12, 10), tol = 0.01)$minimum)
-  dispersions <- c(share(ratio), 1) * mean(losses)
+  whiten <- function(values, wholly = FALSE) {
+    removed <- if (wholly) 1 else 1 - 1 / sqrt(1 + ratio * sizes)
+    values - roots * (removed / sizes * rowsum(roots * values, cluster))[cluster, ]
+  }
+  refit <- function(columns) {
+    found <- stats::.lm.fit(whiten(columns), whiten(misses))
+    list(rank = found$rank, left = max(sum(found$residuals^2) / sum(whiten(misses)^2), 1e-12))
+  }
+  # Without the refit, a useless term could gain by moving the other constants.
+  basis <- cbind(0, rows_basis(rows, family))
+  dispersions <- c(share(ratio) * refit(basis)$left, 1) * mean(losses)
   # As in the engine, the dispersion of counts is at least 1.
   nats <- ifelse(rows$part$is_count & dispersions < 1, dispersions - 1, log(dispersions))
   change <- n * counted_share(n) / 2 * (nats[1] - nats[2])
-  list(
-    misses = misses, nats = if (is.finite(change)) change else 0,
-    whiten = function(values, wholly = FALSE) {
-      removed <- if (wholly) 1 else 1 - 1 / sqrt(1 + ratio * sizes)
-      values - roots * (removed / sizes * rowsum(roots * values, cluster))[cluster, ]
-    }
-  )
+  list(nats = if (is.finite(change)) change else 0, basis = basis, whiten = whiten, refit = refit)
 }

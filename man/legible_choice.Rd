@@ -14,6 +14,7 @@ the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp
 \itemize{
 \item variables occur at most three times, or it is a product of powers;
 \item no function is inside another, none is a wave, and exponents are from 0.1 to 10 in size;
+\item a sum has one variable in it, or is that of two bare variables;
 \item a set of levels or a threshold only multiplies the rest.
 }
 
@@ -21,13 +22,14 @@ Any other formula is chosen only as a law. Beside the best plain formula, it is 
 \itemize{
 \item far more accurate: it leaves at most 60\% of that one's loss. Beyond 14 nodes it must lead by a
 nat for each, and be as accurate without the five rows on which it gains most;
-\item shorter, and leaves at most 15\% of a constant's loss. Beyond 14 nodes it must predict as well;
-\item no less accurate, with a lead of 10 nats and at most 14 nodes or half that one's size.
+\item shorter, and leaves at most 15\% of a constant's loss;
+\item no less accurate, with a lead of 10 nats and at most 14 nodes.
 }
 
-In the last two cases a fitted wave must show one and a half cycles, functions may be only two
-deep, and no level may be inside its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules.
-With a \code{group} there is no search for sums, and of these rules only that on levels holds.
+Beyond 14 nodes it must also predict as well as any plain formula. In the last two cases a fitted
+wave must show one and a half cycles, functions may be only two deep, and no level may be inside
+its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules. With a \code{group} there is no search
+for sums, and of these rules only that on levels holds.
 }
 
 \section{Description length}{

@@ -39,11 +39,15 @@ Whole weights that would make copies, as those of a survey do, are read in the s
 
 \code{cluster} names a column, such as the subject or the site, whose rows are not independent. It is
 not a predictor. Whole clusters are held out, so a reported error is that for a new cluster.
-A formula's standard errors are cluster-robust, and a column that is constant within clusters
-needs more proof to enter it.
+A formula's constants are those of independent rows, and their standard errors are
+cluster-robust. A column that is constant within clusters needs more proof to enter it.
 
-Without \code{cluster}, \code{\link[=nsgp]{nsgp()}} looks for subjects whose misses are alike. Rows that tie in two
-finely measured predictors, such as a patient's age and weight, then count as a cluster in the
+For a number or a count, formulas are compared under a random intercept for each cluster, so
+that a small effect within subjects shows beside large differences between them. That is not done
+if, by Hausman's test, slopes between clusters differ much from those within them.
+
+Without \code{cluster}, \code{\link[=nsgp]{nsgp()}} looks for subjects or sites whose misses are alike. Rows that tie in
+two finely measured predictors, or in the only one that has ties, then count as a cluster in the
 choice and the intervals. Rows that only come one after another, each run in the order of a
 predictor, count as one in the intervals alone, since the order of rows must not move the choice.
 }

@@ -234,8 +234,8 @@ void Solver::measure(Sum& sum) {
                                  sum.fit.optimism);
 }
 
-// The coefficients stay those of independent rows, as they will be reported. Their misses are
-// described as in R/nsgp-intercepts.R, and moves are judged on whitened rows.
+// The coefficients stay those of independent rows, as they will be reported. The sum and its moves
+// are judged by a step of generalised least squares, as in R/nsgp-intercepts.R.
 bool Solver::share_misses(Sum& sum) {
   // A fit that went astray misses all rows alike, which would pass for a shared part.
   if (error_ > 1.001) return false;
@@ -254,6 +254,8 @@ bool Solver::share_misses(Sum& sum) {
   orthonormalise(whitened);
   std::vector<double> step(count, 0.0);
   kernels.dots(step.data(), residual(), columns_.data(), count, rows_);
+  const double square = design_.dot(residual(), residual());
+  if (square > 0) shared_.left *= std::max(1 - dot(step, step) / square, 1e-12);
   for (std::size_t index = 0; index < count; ++index) {
     kernels.add_scaled(residual_.data(), -step[index], column(index), rows_);
   }

@@ -28,7 +28,10 @@ test_that("shared misses have the likelihood of a random intercept", {
   }
   best <- stats::optimize(nats, c(0, 50))
   shared <- shared_misses(own$rows, data$id, own$fit$family)
-  expect_equal(shared$nats, best$objective - nats(0), tolerance = 1e-4)
+  root <- chol(solve(covariance(best$minimum)))
+  refitted <- residuals(lm(root %*% misses ~ 0 + I(root %*% cbind(1, data$X1, data$t))))
+  gain <- 57 / 2 * log(sum((root %*% misses)^2) / sum(refitted^2))
+  expect_equal(shared$nats, best$objective - nats(0) - gain, tolerance = 1e-3)
   expect_equal(
     sum(shared$whiten(sqrt(data$w) * misses)^2),
     sum(misses * solve(covariance(best$minimum), misses)),
