@@ -35,7 +35,7 @@
 #'
 #' For a number or a count, formulas are compared under a random intercept for each cluster, so
 #' that a small effect within subjects shows beside large differences between them. That is not done
-#' if, by Hausman's test, slopes between clusters differ much from those within them.
+#' if slopes differ much from cluster to cluster, or between clusters and within them.
 #'
 #' Without `cluster`, [nsgp()] looks for subjects or sites whose misses are alike. Rows that tie in
 #' two finely measured predictors, or in the only one that has ties, then count as a cluster in the

@@ -19,26 +19,33 @@ clustered_sums <- function(result, dependence, setup, rows, run) {
   )
 }
 
-# Formulas challenge the best so far, cheapest first. A gain counts as much less as it varies more
-# between clusters than the model of the misses would make it, as where slopes differ too. Without a
-# random intercept, that model is independent rows.
+# Formulas challenge the best so far, cheapest first.
 clustered_descriptions <- function(candidates, rows_at, dependence, family) {
   lengths <- candidates$description
   best <- NULL
   for (k in order(candidates$price)) {
-    rows <- rows_at(k)
-    shared <- if (dependence$has_intercepts) shared_misses(rows, dependence$unit, family)
-    own <- list(rows = rows, price = candidates$price[k], whiten = shared$whiten %||% identity)
-    own$nats <- sum(lengths[k] - own$price, shared$nats)
+    own <- as.list(candidates[k, c("description", "price", "n_constants")])
+    own$rows <- rows_at(k)
+    own$shared <- if (dependence$has_intercepts) shared_misses(own$rows, dependence$unit, family)
     own$length <- lengths[k] <- if (is.null(best)) {
-      own$price + own$nats
+      own$description
     } else {
-      effect <- cluster_effect(best$rows, rows, dependence$unit, family, best$whiten)
-      best$length + own$price - best$price + (own$nats - best$nats) / effect
+      best$length + clustered_excess(best, own, dependence$unit, family)
     }
     if (is.null(best) || own$length < best$length) best <- own
   }
   lengths
+}
+
+# How much longer the description of `own` is. Its gain counts as much less as it varies more
+# between clusters than the model of the misses would make it: a random intercept, or else
+# independent rows.
+clustered_excess <- function(best, own, cluster, family) {
+  effect <- cluster_effect(best$rows, own$rows, cluster, family, best$shared$whiten %||% identity)
+  nats <- function(one) sum(one$description - one$price, one$shared$nats)
+  # Fewer rows need less precise constants. Shrunk effects are cheap enough already.
+  added <- if (own$rows$part$is_count) 0 else max(own$n_constants - best$n_constants, 0)
+  max(own$price - best$price - added * log(effect) / 2, 0) + (nats(own) - nats(best)) / effect
 }
 
 # How many times as much the gain of `rows` over `before` varies as it would if the whitened misses

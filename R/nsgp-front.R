@@ -12,8 +12,9 @@
 #'
 #' Evaluating a `formula` in a table's columns gives what [predict()] does. If it uses a factor, it
 #' ends in a term such as `c(NA, 0)[1 + (f %in% c("a", "b"))]`, which is 0 for the known levels and
-#' `NA` for any other. [nsgp_paper()] adds no such term. Where the formula is undefined, the text
-#' gives `NaN` or an infinite value. It does not check types, as [as.function.nsgp()] does.
+#' `NA` for any other. [nsgp_paper()] and fits from before 0.3.0 have no such term. Where the
+#' formula is undefined, the text gives `NaN` or an infinite value. It does not check types, as
+#' [as.function.nsgp()] does.
 #'
 #' @param fit A fit from [nsgp()], or a [workflow][legible_workflows] that holds one. For a
 #'   [rulebook], the result lists its sizes.

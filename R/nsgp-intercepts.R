@@ -2,7 +2,7 @@
 # weighs formulas: their constants stay those of independent rows. `cluster` has each row's number.
 
 # Whether that model suits the misses of a formula's `rows`. It needs roughly normal deviance
-# residuals and, by Hausman's test, the same slopes between clusters as within them.
+# residuals, and slopes that are alike: in each cluster, and between clusters as within them.
 suits_random_intercept <- function(rows, cluster, fit) {
   family <- fit$family
   if (!has_row_order(fit, rows$part) || is_two_class(family, rows$part) ||
@@ -10,17 +10,28 @@ suits_random_intercept <- function(rows, cluster, fit) {
     return(FALSE)
   }
   shared <- shared_misses(rows, cluster, family)
+  isTRUE(whitened_effect(shared, cluster) < 2 && passes_hausman_test(shared, cluster))
+}
+
+# How many times the constants' variance is, on average, what a random intercept would make it.
+whitened_effect <- function(shared, cluster) {
+  found <- shared$refit(shared$basis)
+  basis <- qr.Q(qr(shared$whiten(shared$basis)))[, seq_len(found$rank), drop = FALSE]
+  sum(rowsum(basis * found$residuals, cluster)^2) / (max(found$rank, 1) * mean(found$residuals^2))
+}
+
+passes_hausman_test <- function(shared, cluster) {
   within <- shared$whiten(shared$basis, wholly = TRUE)
   alike <- shared$refit(shared$basis)
   apart <- shared$refit(cbind(shared$basis, within[, colSums(within^2) > 1e-12, drop = FALSE]))
   statistic <- length(cluster) * log(alike$left / apart$left)
   # Among many clusters, a difference may be clear and yet add little to their variance.
-  isTRUE(statistic < max(stats::qchisq(0.999, max(apart$rank - alike$rank, 1)), max(cluster) / 4))
+  statistic < max(stats::qchisq(0.999, max(apart$rank - alike$rank, 1)), max(cluster) / 4)
 }
 
 # The model's change to the `nats` of the misses, with the formula's `basis` and two functions. One
 # can `whiten` weighted values. The other can `refit` some columns by generalised least squares, and
-# gives their `rank` and the share of the whitened misses that is `left`.
+# adds to that fit the share of the whitened misses that is `left`.
 shared_misses <- function(rows, cluster, family) {
   n <- length(cluster)
   losses <- rows$weights * pmax(row_losses(family, rows$y, rows$predicted, rows$weights), 0)
@@ -41,7 +52,7 @@ shared_misses <- function(rows, cluster, family) {
   }
   refit <- function(columns) {
     found <- stats::.lm.fit(whiten(columns), whiten(misses))
-    list(rank = found$rank, left = max(sum(found$residuals^2) / sum(whiten(misses)^2), 1e-12))
+    c(found, left = max(sum(found$residuals^2) / sum(whiten(misses)^2), 1e-12))
   }
   # Without the refit, a useless term could gain by moving the other constants.
   basis <- cbind(0, rows_basis(rows, family))

@@ -35,8 +35,9 @@ before every other.
 
 Evaluating a \code{formula} in a table's columns gives what \code{\link[=predict]{predict()}} does. If it uses a factor, it
 ends in a term such as \code{c(NA, 0)[1 + (f \%in\% c("a", "b"))]}, which is 0 for the known levels and
-\code{NA} for any other. \code{\link[=nsgp_paper]{nsgp_paper()}} adds no such term. Where the formula is undefined, the text
-gives \code{NaN} or an infinite value. It does not check types, as \code{\link[=as.function.nsgp]{as.function.nsgp()}} does.
+\code{NA} for any other. \code{\link[=nsgp_paper]{nsgp_paper()}} and fits from before 0.3.0 have no such term. Where the
+formula is undefined, the text gives \code{NaN} or an infinite value. It does not check types, as
+\code{\link[=as.function.nsgp]{as.function.nsgp()}} does.
 }
 \examples{
 set.seed(1)

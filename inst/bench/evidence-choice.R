@@ -29,22 +29,29 @@ has_one_term <- function(seed) {
   sum(all.names(str2lang(run$star$formula)) == "t") <= 1 && !grepl("sin|cos", run$star$formula)
 }
 
-has_true_terms <- function(seed) {
+# Subjects differ by `spread` times a row's own noise.
+has_true_terms <- function(seed, spread, slope, cluster = NULL) {
   set.seed(seed)
-  subject <- rep(1:60, each = 6)
-  data <- data.frame(matrix(stats::rnorm(360), 60)[subject, ], t = 1:6)
-  data$y <- 2 * data$X1 + data$t + stats::rnorm(60, sd = 2)[subject] + stats::rnorm(360)
-  setequal(all.vars(str2lang(timed_fit(data[sample.int(360), ])$star$core)), c("X1", "t"))
+  id <- rep(1:60, each = 6)
+  data <- data.frame(matrix(stats::rnorm(360), 60)[id, ], t = 1:6)
+  data$y <- spread * data$X1 + slope * data$t + stats::rnorm(60, sd = spread)[id] +
+    stats::rnorm(360)
+  if (!is.null(cluster)) data[[cluster]] <- id
+  star <- timed_fit(data[sample.int(360), ], cluster = cluster)$star
+  setequal(all.vars(str2lang(star$core)), c("X1", "t"))
 }
 
-subjects <- sum(vapply(101:140, has_true_terms, NA))
+subjects <- c(
+  `unnamed subjects` = sum(vapply(101:140, has_true_terms, NA, spread = 2, slope = 1)),
+  `a small effect within named subjects` = sum(vapply(101:140, has_true_terms, NA, 5, 0.2, "id"))
+)
 walks <- sum(vapply(101:140, has_one_term, NA))
 spellings <- c("plain", "5 copies", "weights of 1000", "error bars")
 found <- vapply(spellings, function(one) sum(vapply(seq_len(nrow(laws)), finds_law, NA, one)), 0)
 store_result(
   data.frame(
-    data = c(spellings, "random walks", "unnamed subjects"), right = c(found, walks, subjects),
-    of = c(rep(nrow(laws), 4), 40, 40)
+    data = c(spellings, "random walks", names(subjects)), right = c(found, walks, subjects),
+    of = c(rep(nrow(laws), 4), 40, 40, 40)
   ),
   "evidence-choice"
 )

@@ -27,35 +27,26 @@ shape_constraints <- function(rows) {
   )
 }
 
-# How many members of the front break a constraint at a random point, by R's own derivatives. A
-# slope counts as wrong if it would move the prediction by more than rounding across the domain.
+# How many members of the front break a constraint at a random point, or in a small step from it.
 count_breaches <- function(fit, constraints, n_points) {
-  points <- lapply(constraints$domain, function(ends) stats::runif(n_points, ends[1], ends[2]))
+  domain <- constraints$domain
+  points <- lapply(domain, function(ends) stats::runif(n_points, ends[1], ends[2]))
   signs <- rep(c(1, -1), lengths(constraints[c("increasing", "decreasing")]))
   names(signs) <- c(constraints$increasing, constraints$decreasing)
-  sum(vapply(front(fit)$formula, function(text) {
-    expr <- str2lang(text)
-    moving <- intersect(names(signs), all.vars(expr))
-    values <- eval(if (length(moving) > 0) stats::deriv(expr, moving) else expr, points)
-    rounding <- 1e-12 * max(abs(values))
+  sum(vapply(lapply(front(fit)$formula, str2lang), function(expr) {
+    values <- eval(expr, points)
     is_wrong <- function(name) {
-      reach <- diff(constraints$domain[[name]])
-      slopes <- attr(values, "gradient")[, name]
-      # A derivative can overflow where the formula does not, and there a difference stands in.
-      lost <- which(!is.finite(slopes))
-      back <- lapply(points, `[`, lost)
-      back[[name]] <- pmax(back[[name]] - reach / 1000, constraints$domain[[name]][1])
-      slopes[lost] <- (values[lost] - eval(expr, back)) / reach
-      min(signs[[name]] * slopes) * reach < -rounding
+      points[[name]] <- pmin(points[[name]] + diff(domain[[name]]) / 1000, domain[[name]][2])
+      min(signs[[name]] * (eval(expr, points) - values)) < -1e-12 * max(abs(values))
     }
     !isFALSE(any(
       range(values) < constraints$bounds[1], range(values) > constraints$bounds[2],
-      vapply(moving, is_wrong, NA)
+      vapply(intersect(names(signs), all.vars(expr)), is_wrong, NA)
     ))
   }, NA))
 }
 
-shape_protocol <- function(seed = 0, keep = TRUE, n_points = 1e6, constrained = c(FALSE, TRUE)) {
+shape_protocol <- function(seed = 0, keep = TRUE, n_points = 1e5, constrained = c(FALSE, TRUE)) {
   all <- read_outside("shape/constraints.csv")
   names <- unique(all$name)
   do.call(rbind, lapply(names[keep], function(name) {

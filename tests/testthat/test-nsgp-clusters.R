@@ -11,7 +11,7 @@ differing_subjects <- function(subjects = 60, visits = 6, spread = 5) {
 line_rows <- function(data, ...) {
   fit <- nsgp(y ~ X1 + t, data, template = ~ a + b * X1 + c * t, cluster = "id", ...)
   part <- without_copies(reread_rows(fit, NULL, NULL)$training)
-  list(fit = fit, rows = model_rows(fit, member_model(fit, chosen_member(fit)), part))
+  list(fit = fit, rows = model_rows(fit, member_model(fit, select_member(fit, NULL)), part))
 }
 
 starred_variables <- function(fit) all.vars(str2lang(chosen_member(fit)$core))
@@ -39,13 +39,14 @@ test_that("shared misses have the likelihood of a random intercept", {
   )
 })
 
-test_that("a random intercept is refused where slopes differ between and within clusters", {
+test_that("a random intercept is refused where slopes differ", {
   withr::local_seed(1)
   data <- differing_subjects(spread = 1)
   start <- stats::rnorm(60, sd = 5)[data$id]
   suits <- function(data) with(line_rows(data), suits_random_intercept(rows, data$id, fit))
   expect_true(suits(transform(data, t = t + start, y = y + 0.25 * start)))
   expect_false(suits(transform(data, t = t + start, y = y - start)))
+  expect_false(suits(transform(data, y = y + start * (t - 3.5))))
 })
 
 test_that("a small effect within subjects is kept, with the constants of least squares", {
