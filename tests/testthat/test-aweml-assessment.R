@@ -36,6 +36,7 @@ test_that("flags get the signs and sizes of their effects", {
 })
 
 test_that("a condition is credited with the change in its rule's mean", {
+  skip_on_cran()
   book <- aweml(y ~ ., additive[1:300, ], "rulebook")
   rules <- explain(book, additive[1, ], top = Inf)
   expected <- c(`(baseline)` = mean(additive$y[1:300]), 0 * additive[1, 1:5], postcode = 0)

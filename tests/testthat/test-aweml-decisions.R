@@ -57,6 +57,7 @@ test_that("a useless factor gets no rule in a rulebook, and next to no weight ot
 })
 
 test_that("a true rule returns on resampled rows", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- data.frame(x = runif(200), z = runif(200))
   data$y <- (data$x > 0.5) + rnorm(200, sd = 0.2)

@@ -61,6 +61,7 @@ test_that("true directions keep most of the skill, and without them there are br
 })
 
 test_that("a rulebook's directed columns reach into the rules on others", {
+  skip_on_cran()
   withr::local_seed(1)
   x <- as.data.frame(matrix(runif(3000 * 4), ncol = 4))
   y <- 3 * (x$V1 > 0.6) * (x$V2 > 0.5) + 2 * (x$V3 < 0.3) * (x$V4 > 0.5) + rnorm(3000, sd = 0.5)

@@ -16,6 +16,7 @@ mentions <- function(fit, text) {
 }
 
 test_that("streaming equals a recount, in any batches, and can be undone", {
+  skip_on_cran()
   data <- aweml_mixed_data(1, 0)
   for (method in c("bayes", "rulebook")) {
     fit <- aweml(y ~ ., data[1:80, ], method)
@@ -101,6 +102,7 @@ test_that("forgetting equals a recount with faded weights", {
 })
 
 test_that("a message says when a refit is due", {
+  skip_on_cran()
   due <- "legible_message_refit_due"
   data <- aweml_mixed_data(5, 0, n = 400)
   fit <- aweml(y ~ ., data[1:150, ])

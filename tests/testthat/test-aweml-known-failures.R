@@ -59,6 +59,7 @@ test_that("a fit neither uses nor disturbs the random number generator", {
 })
 
 test_that("a saved fit predicts and goes on learning in a fresh process", {
+  skip_on_cran()
   skip_if_not_installed("callr")
   fit <- aweml(Species ~ ., iris[c(TRUE, FALSE), ], control = aweml_graph())
   path <- withr::local_tempfile()

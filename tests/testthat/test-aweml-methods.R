@@ -46,6 +46,7 @@ test_that("a table with columns removed prints as a data frame", {
 })
 
 test_that("plots show the figures of their tables", {
+  skip_on_cran()
   why <- explain(flowers, iris[c(1, 71), ], top = 4)
   expect_equal(ggplot2::layer_data(autoplot(why))$x, why$weight[!is.na(why$n)])
   rules <- rule_table(cars, top = 5)

@@ -63,16 +63,19 @@ test_that("the Bayesian model agrees with a naive version", {
 })
 
 test_that("per-class weights and the imbalance option agree with a naive version", {
+  skip_on_cran()
   expect_like_naive(3, "bayes", list(multiclass = "per_class"), each_class(naive_bayes))
   expect_like_naive(3, "bayes", list(imbalance = TRUE), each_class(naive_bayes, imbalance = TRUE))
 })
 
 test_that("the literal model agrees with a naive version", {
+  skip_on_cran()
   expect_like_naive(3, "literal", list(), each_class(naive_literal))
   expect_like_naive(0, "literal", list(), each_class(naive_literal, imbalance = FALSE))
 })
 
 test_that("the heuristic model and its options agree with a naive version", {
+  skip_on_cran()
   options <- list(
     list(), list(usefulness = "scaled"), list(usefulness = "none", imbalance = FALSE),
     list(gentle = TRUE)
@@ -129,6 +132,7 @@ test_that("the default model predicts held-out rows well", {
 })
 
 test_that("one graph matches an independent implementation on the voting records", {
+  skip_on_cran()
   path <- file.path(Sys.getenv("LEGIBLE_DATA_DIR"), "classification", "voting.csv")
   skip_if_not(file.exists(path), "LEGIBLE_DATA_DIR does not hold the voting records")
   votes <- read.csv(path, stringsAsFactors = TRUE)

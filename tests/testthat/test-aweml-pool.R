@@ -1,6 +1,7 @@
 # The default model: its rules, their conditions and their calibration.
 
 test_that("each rule's figures are those of at least five rows", {
+  skip_on_cran()
   for (classes in c(0, 3)) {
     data <- aweml_odd_data(1, classes, n = 200)
     fit <- aweml(y ~ ., data)
@@ -19,6 +20,7 @@ test_that("each rule's figures are those of at least five rows", {
 })
 
 test_that("no two rules cover nearly the same rows", {
+  skip_on_cran()
   fit <- aweml(mpg ~ ., mtcars)
   rules <- setdiff(rule_table(fit, top = Inf)$rule, "(baseline)")
   cover <- vapply(rules, function(rule) {
@@ -74,6 +76,7 @@ test_that("conditions are ranges of levels, sets, counts and round cuts", {
 })
 
 test_that("hundreds of levels are grouped by their effect", {
+  skip_on_cran()
   withr::local_seed(1)
   codes <- sprintf("P%03d", 1:300)
   effect <- stats::setNames(rep(c(0, 3), 150), codes)
@@ -131,6 +134,7 @@ test_that("a wild outcome is named", {
 })
 
 test_that("a setting that the method ignores gives a warning", {
+  skip_on_cran()
   ignored <- function(method, name, ...) {
     expect_warning(
       aweml(Species ~ ., iris, method, aweml_control(...)), name,

@@ -14,6 +14,7 @@ ratio_count <- function(data, ...) {
 }
 
 test_that("a planted ratio is found, and classifies what single columns cannot", {
+  skip_on_cran()
   fresh <- shape_data(2)
   accuracy <- function(fit) mean(predict(fit, fresh) == fresh$y)
   fit <- aweml(y ~ ., shape_data(1))

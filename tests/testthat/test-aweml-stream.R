@@ -75,6 +75,7 @@ test_that("new levels and classes arrive, in any order, and leave again", {
 })
 
 test_that("rows that cannot have been learnt cannot be unlearnt", {
+  skip_on_cran()
   for (keep in c(TRUE, FALSE)) {
     refused <- function(fit, rows) {
       expect_error(unlearn(fit, rows), class = "legible_error_never_learnt")

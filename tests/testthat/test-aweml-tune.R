@@ -21,6 +21,7 @@ test_that("tuning's errors are those of fitting each setting on each fold", {
 })
 
 test_that("the default search varies the five hyperparameters and the prior's scale", {
+  skip_on_cran()
   withr::local_seed(1)
   tuned <- tune_aweml(Species ~ ., iris, control = aweml_control(graphs = 1))
   varied <- c("nbins", "depth", "full_depth", "features_per_node", "kappa", "gamma")

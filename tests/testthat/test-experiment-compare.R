@@ -1,4 +1,5 @@
 test_that("the authors' runs give their published Table 2", {
+  skip_on_cran()
   runs <- read.csv(skip_without_outside_data("reference/published_runs.csv"))
   comparison <- compare_objectives(with(runs, data.frame(
     dataset, objective, run,

@@ -58,6 +58,7 @@ test_that("the plot of fronts shows each validation front against phi and size",
 })
 
 test_that("the plot of fronts draws undefined errors, and a missing example run", {
+  skip_on_cran()
   withr::local_pdf(NULL)
   experiment <- small_experiment()
   experiment$fronts$test_mse[experiment$fronts$dataset == "cars"] <- Inf

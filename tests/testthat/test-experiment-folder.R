@@ -25,6 +25,7 @@ test_that("a folder resumes on a processor that parses decimals differently", {
 })
 
 test_that("a folder resumes although it lacks a newer setting, unless that has been changed", {
+  skip_on_cran()
   folder <- withr::local_tempdir()
   expected <- small_experiment(folder = folder)
   edit_record(settings_file(folder), settings = list(control = list(demote_duplicates = NULL)))
@@ -46,6 +47,7 @@ test_that("a folder or file that holds something else is refused", {
 })
 
 test_that("cut, edited and foreign runs are computed again", {
+  skip_on_cran()
   folder <- withr::local_tempdir()
   other <- withr::local_tempdir()
   expected <- small_experiment(folder = folder)

@@ -92,6 +92,7 @@ test_that("the default search and another model of phi can be used", {
 })
 
 test_that("set.seed() fixes an experiment, and a given seed leaves the generator alone", {
+  skip_on_cran()
   seeded <- function(seed) withr::with_seed(seed, small_experiment(seed = NULL))
   expect_identical(seeded(1), seeded(1))
   expect_false(identical(seeded(1)$fronts, seeded(2)$fronts))
@@ -110,6 +111,7 @@ test_that("a run does not depend on which other runs there are", {
 })
 
 test_that("a failed run is reported, loses no others, and is tried again on resuming", {
+  skip_on_cran()
   expected <- small_experiment()
   folder <- withr::local_tempdir()
   started <- local_run_watcher(function(n) if (n == 3) stop("out of {memory}"))
@@ -141,6 +143,7 @@ test_that("one progress bar advances with each run", {
 })
 
 test_that("bad input to run_experiment() is refused at once, by name", {
+  skip_on_cran()
   started <- local_run_watcher()
   refuses <- function(pattern, ...) {
     expect_error(small_experiment(...), pattern, class = "legible_error")

@@ -14,6 +14,7 @@ expect_exported_reasons <- function(fit, new, ...) {
 }
 
 test_that("a rulebook's exports give its reasons", {
+  skip_on_cran()
   new <- aweml_odd_data(2, 0, n = 100)[-7]
   new[1:10, 1] <- "unseen"
   book <- aweml(y ~ ., aweml_odd_data(1, 0), "rulebook", aweml_control(max_ratios = 1))
@@ -25,6 +26,7 @@ test_that("a rulebook's exports give its reasons", {
 })
 
 test_that("a formula's exports give its reasons", {
+  skip_on_cran()
   cars <- transform(verbs_cars(), day = as.Date("2020-01-01") + disp %/% 1)
   text <- paste(
     "27 - 3.3 * log(wt) * hp^0.2 + 1.5 * (cyl == '4') - am + 2 * vs +",

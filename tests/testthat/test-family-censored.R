@@ -3,6 +3,7 @@ Surv <- survival::Surv # nolint: object_name_linter.
 rows <- outcome_data()
 
 test_that("a linear formula is survreg(), whichever side is censored", {
+  skip_on_cran()
   templates <- list(
     gaussian = ~ k + m * a + d * (g == "q"), relative = ~ exp(k + m * a + d * (g == "q"))
   )

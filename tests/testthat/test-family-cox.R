@@ -5,6 +5,7 @@ rows <- outcome_data()
 line <- ~ m * a + d * (g == "q")
 
 test_that("a linear formula is coxph(), with ties, weights, late entry, strata and clusters", {
+  skip_on_cran()
   check <- function(side, ..., reference) {
     fit <- given_formula(side, rows, template = line, ...)
     expect_same_optimum(fit, coef(reference), vcov(reference), logLik(reference))
@@ -72,6 +73,7 @@ test_that("survival, its interval and the median are those of survfit()", {
 })
 
 test_that("each column's hazard ratio is for the comparison that it names", {
+  skip_on_cran()
   template <- ~ m * a + k * log(b) + d * (g == "q") + s * (w > 1) + p * id * (site == "south")
   fit <- given_formula(Surv(time, status) ~ a + b + g + w + id + site, rows, template = template)
   ratios <- hazard_ratios(fit)

@@ -6,6 +6,7 @@ stable_rows <- function(expr, x) {
 }
 
 test_that("thousands of printed formulas evaluate in R as they do in C++", {
+  skip_on_cran()
   withr::local_seed(2)
   exprs <- replicate(2000, random_call(4), simplify = FALSE)
   texts <- print_tokens(xyz_tokens(exprs), c("x1", "x2", "x3"))
@@ -57,6 +58,7 @@ test_that("interval arithmetic finds poles, and knows a square", {
 })
 
 test_that("malformed tokens are an error, never a crash", {
+  skip_on_cran()
   withr::local_seed(5)
   symbols <- c("constant", "variable", "variable", "+", "*", "^", "sin", "protected_div", "?", NA)
   outcomes <- replicate(1500, {

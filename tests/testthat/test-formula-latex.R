@@ -32,6 +32,7 @@ test_that("numbers and names are typeset", {
 })
 
 test_that("calls, model formulas and fits are accepted", {
+  skip_on_cran()
   expect_identical(latex_of(quote(a / b)), "\\frac{a}{b}")
   expect_identical(latex_of(y ~ 2 * pi), "y = 2 \\cdot \\pi")
   expect_identical(latex_of("y ~ a + b"), "y = a + b")

@@ -25,6 +25,7 @@ test_that("unknown functions are kept, with their arguments simplified", {
 })
 
 test_that("random formulas keep their values and do not grow", {
+  skip_on_cran()
   withr::local_seed(1)
   exprs <- replicate(600, random_call(4), simplify = FALSE)
   simpler <- simplify_formula(exprs)

@@ -11,6 +11,7 @@ fullest_prediction <- function(fit, data) {
 }
 
 test_that("a row's prediction is the same alone, reordered, after saving and in the C locale", {
+  skip_on_cran()
   skip_without_column_packages()
   kinds <- names(column_makers)
   tables <- withr::with_seed(1, split(c(sample(kinds), sample(kinds)), rep(1:9, each = 3)[1:26]))
@@ -52,6 +53,7 @@ test_that("every kind of column is used, and a formula's text and function work 
 })
 
 test_that("accents read as bytes in the C locale match those in UTF-8, either way round", {
+  skip_on_cran()
   skip_on_os(c("windows", "mac"))
   data <- typed_table("text")
   bytes <- data

@@ -90,6 +90,7 @@ test_that("a sparse matrix reads as its dense form, and only in the columns used
 })
 
 test_that("a term that depends on other rows is refused, whatever it is called", {
+  skip_on_cran()
   data <- data.frame(x = 1:300, g = rep(c("a", "b", "c"), 100), gap = replace(1:300, 207, NA))
   data$y <- data$x
   dependent <- c(
@@ -147,6 +148,7 @@ test_that("terms on units are computed as lm() computes them, and converted only
 })
 
 test_that("censored times and other classed matrices are never taken for counts", {
+  skip_on_cran()
   skip_if_not_installed("survival")
   data <- survival::veteran
   data$outcome <- survival::Surv(data$time, data$status)

@@ -30,6 +30,7 @@ test_that("a variable that is removed and then used again stays", {
 })
 
 test_that("thousands of variables can be named, removed and crossed", {
+  skip_on_cran()
   data <- as.data.frame(matrix(1, 2, 3001))
   others <- names(data)[-1]
   expect_named(read_input(stats::reformulate(others, "V1"), data)$x, others)

@@ -14,6 +14,7 @@ test_that("offsets add up as in model.offset(), and rows without one are dropped
 })
 
 test_that("successes and failures give shares and trials, however they are passed", {
+  skip_on_cran()
   data <- data.frame(x = 1:4, won = c(1L, 0L, 3L, 2L), lost = c(3L, 0L, 1L, 0L))
   paired <- data["x"]
   paired$both <- cbind(data$won, data$lost)

@@ -34,6 +34,7 @@ test_that("terms that would not survive saving or new data are refused", {
 })
 
 test_that("a bad column is named, with the remedy", {
+  skip_on_cran()
   columns <- list(
     "Replace Inf" = c(Inf, 2:20), "as.Date" = format(as.Date("2020-01-01") + 1:20),
     "Unnest" = as.list(1:20), "ID" = paste0("subject", 1:20),

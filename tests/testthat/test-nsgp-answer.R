@@ -29,6 +29,7 @@ test_that("a dip is written as a bell about its centre", {
 })
 
 test_that("a vapour pressure is right on its smallest rows too", {
+  skip_on_cran()
   fit <- answer(pressure ~ temperature, pressure)
   expect_false("(Intercept)" %in% names(coef(fit)))
   expect_lt(max(abs(log(fitted(fit) / pressure$pressure))), 0.25)

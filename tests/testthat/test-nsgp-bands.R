@@ -34,6 +34,7 @@ test_that("bands widen beyond the data, and need only the formula's own columns"
 })
 
 test_that("intervals keep to the constraints and to the family's range", {
+  skip_on_cran()
   data <- data.frame(x = 1:30, y = pmin(100, 100 * (1 - exp(-(1:30) / 4)) + 3 * cos(7 * (1:30)^2)))
   shapes <- nsgp_constraints(bounds = c(0, 100), through = data.frame(x = 0, y = 0))
   fit <- quick_nsgp(y ~ x, data, constraints = shapes)

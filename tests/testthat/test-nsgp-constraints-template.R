@@ -50,6 +50,7 @@ test_that("holes are filled so that the whole has the shapes", {
 })
 
 test_that("every group has the shapes, and so has a new one", {
+  skip_on_cran()
   data <- saturating_groups()
   fit <- fit_template(NULL, data,
     increasing = "x", bounds = c(0, 5.5), through = data.frame(x = 0, y = 0),

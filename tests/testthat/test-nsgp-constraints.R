@@ -12,6 +12,7 @@ all_predictions <- function(fit, data) {
 }
 
 test_that("every member has the shapes far beyond the rows, which a free search's do not", {
+  skip_on_cran()
   data <- dose_data()
   fit <- fit_under(y ~ ., data,
     increasing = c("dose", "z"), concave = "dose", bounds = c(0, 7), domain = dose_domain
@@ -85,6 +86,7 @@ test_that("nothing is said to be proved of a predictor that the formula does not
 })
 
 test_that("the domain is free of poles, in any of the column's forms", {
+  skip_on_cran()
   data <- law_data(1 / (6 - a), noise = 0.001)[c("a", "y")]
   grid <- data.frame(a = seq(1, 8, by = 1e-3))
   # Without a domain, a formula may also be undefined out there.
@@ -102,6 +104,7 @@ test_that("the domain is free of poles, in any of the column's forms", {
 })
 
 test_that("shapes hold on rescaled and standardised columns, and a huge outcome", {
+  skip_on_cran()
   data <- transform(dose_data(), dose = 1e6 + 1e3 * dose, y = 1e12 * y)
   domain <- list(dose = 1e6 + c(0, 5e4), z = c(1, 3))
   constraints <- nsgp_constraints("dose", bounds = c(0, 7e12), domain = domain)
@@ -143,6 +146,7 @@ test_that("constraints survive saving, evolve(), update() and stability(), on an
 })
 
 test_that("rows that plainly contradict a shape give a warning, and others do not", {
+  skip_on_cran()
   data <- law_data(a^2 - 2 * b, noise = 0.5)
   warns <- function(pattern, ...) {
     expect_warning(fit_under(y ~ ., data, ..., generations = 1), pattern, class = "legible_warning")

@@ -53,6 +53,7 @@ test_that("it runs in a session with nothing but base R", {
 })
 
 test_that("every formula of real searches gives its predictions, and so do its coefficients", {
+  skip_on_cran()
   withr::local_seed(1)
   cars <- verbs_cars()
   for (control in list(nsgp_control(60, 10), nsgp_paper(60, 10))) {
@@ -78,6 +79,7 @@ test_that("coef() names the terms and signs their coefficients", {
 })
 
 test_that("the function refuses what predict() refuses, and reads the rest as it does", {
+  skip_on_cran()
   skip_without_column_packages()
   kinds <- c("double", "date", "labelled", "logical", "text")
   data <- typed_table(kinds)

@@ -95,6 +95,7 @@ test_that("the refit of a constant formula predicts one value for each new row",
 })
 
 test_that("a sum of hinges, steps and sets, and a template by level, are refitted in place", {
+  skip_on_cran()
   data <- law_data(4 * pmax(a - 3, 0) + 2 * (b > 2), n = 300, noise = 0.2)
   data$g <- letters[ceiling(data$c * 2)]
   data$y <- data$y + 3 * (data$g %in% c("d", "f", "i"))

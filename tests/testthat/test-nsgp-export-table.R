@@ -36,6 +36,7 @@ test_that("the table has a line for each formula, and stars the chosen one", {
 })
 
 test_that("tables compile within the margins, whatever the names", {
+  skip_on_cran()
   fit <- fit_with_front(verbs_formulas, validation = 0.25)
   fit$candidates$validation_mse[1:2] <- c(Inf, 1.23e-9)
   odd <- odd_names_fit()$fit
@@ -48,6 +49,7 @@ test_that("tables compile within the margins, whatever the names", {
 })
 
 test_that("a knitted fit shows its formula as text, in markdown and in HTML", {
+  skip_on_cran()
   fit <- odd_names_fit()$fit
   readers <- c(html = "markdown", gfm = "gfm", Rhtml = "html")
   for (to in names(readers)) {
@@ -59,6 +61,7 @@ test_that("a knitted fit shows its formula as text, in markdown and in HTML", {
 })
 
 test_that("a fit knitted to LaTeX compiles", {
+  skip_on_cran()
   compile_latex(run_pandoc(knit_fit(odd_names_fit()$fit, "latex"), "markdown", "latex"))
 })
 

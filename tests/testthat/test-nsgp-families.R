@@ -64,6 +64,7 @@ test_that("outcomes and families that do not go together are refused", {
 })
 
 test_that("a tiny outcome gets the formula that it would get in larger units", {
+  skip_on_cran()
   data <- law_data(3 * a / b, n = 100, noise = 0.1)
   for (validation in list(NULL, 0.2)) {
     plain <- quick_nsgp(y ~ ., data, validation = validation)

@@ -118,6 +118,7 @@ test_that("printed numbers are short but keep their accuracy", {
 })
 
 test_that("verbs that need the rows take `data`", {
+  skip_on_cran()
   data <- airquality[c("Ozone", "Temp", "Wind")]
   fit <- function(keep) {
     suppressMessages(quick_nsgp(Ozone ~ ., data, keep_data = keep, validation = 0.2))

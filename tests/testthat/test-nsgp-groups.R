@@ -35,6 +35,7 @@ test_that("calibration gives the posterior of a normal prior from the known grou
 })
 
 test_that("enough rows decide a new group's constants, under every family", {
+  skip_on_cran()
   data <- grouped_data(noise = 0.02)
   data$k <- 1 + as.integer(data$g) / 5
   data$y <- data$y * (1.5 + data$x) / (data$k + data$x)

@@ -37,6 +37,7 @@ test_that("a linear formula equals glm() under each family and link, with weight
 })
 
 test_that("classes, shares, relative error and no intercept equal glm() too", {
+  skip_on_cran()
   data <- transform(family_data(), won = factor(ifelse(binomial > 0.5, "yes", "no")))
   fit <- fit_of_shape("a + b", won ~ a + b, data, family = "auto")
   expect_like_glm(fit, exact_glm(won ~ a + b, binomial(), data), data[1:5, ], "classes")
@@ -131,6 +132,7 @@ test_that("only the training rows count, and `which` picks the formula", {
 })
 
 test_that("constants that the rows cannot tell apart are held, also in paper and old fits", {
+  skip_on_cran()
   fit <- fit_with_front("2 + 9 * exp(1.5 - 0.3 * wt) + 0.1 * (am + 4)")
   expect_identical(unname(is.na(diag(vcov(fit)))), c(FALSE, FALSE, FALSE, TRUE, FALSE, TRUE))
   expect_equal(df.residual(fit), 28)

@@ -10,6 +10,7 @@ test_that("factors, text and logicals become indicators", {
 })
 
 test_that("a computed term is one variable", {
+  skip_on_cran()
   data <- law_data(3 * log(a) * (b + c))
   fit <- quick_nsgp(y ~ log(a) + I(b + c), data)
   expect_equal(
@@ -33,6 +34,7 @@ test_that("missing values and unseen levels give NA only where a formula uses th
 })
 
 test_that("two rows, one row, no predictors and many columns all give a sensible fit", {
+  skip_on_cran()
   two <- data.frame(x = c(1, 2), y = c(3, 7))
   wide <- withr::with_seed(1, as.data.frame(matrix(stats::rnorm(12 * 2000), 12)))
   wide$y <- 2 * wide$V7
@@ -56,6 +58,7 @@ test_that("integer columns that would overflow still give true text", {
 })
 
 test_that("extreme magnitudes give a fit or a clear error", {
+  skip_on_cran()
   data <- law_data(a * b)
   for (seed in 1:8) {
     fit <- quick_nsgp(y ~ ., transform(data, a = a * 1e140, b = b * 1e-140), seed = seed)

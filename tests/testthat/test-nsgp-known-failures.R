@@ -14,6 +14,7 @@ test_that("the text, the errors and the size limit all refer to the formula show
 })
 
 test_that("any column name works, and is kept", {
+  skip_on_cran()
   odd <- c("N", "gamma", "exp", "pi", "T", "if")
   odd <- c(odd, "a b", if (l10n_info()$`UTF-8`) "h\u00f6he", "ti`ck", "2", "x\\y", "{z}", "TRUE")
   for (name in odd) {

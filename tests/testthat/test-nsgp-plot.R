@@ -41,6 +41,7 @@ test_that("every type draws, for ordinary, constant and exact fits", {
 })
 
 test_that("labels are whole, inside the panel and apart, at any size", {
+  skip_on_cran()
   formulas <- vapply(1:80, function(k) {
     paste(c(format(k / 4), rep("0 * wt * hp / (hp + 12.345)", k %/% 4)), collapse = " + ")
   }, "")
@@ -68,6 +69,7 @@ test_that("the front shows each error, and keeps wild ones from flattening it", 
 })
 
 test_that("points are the rows' outcomes and predictions, marked by their set", {
+  skip_on_cran()
   cars <- verbs_cars()
   fit <- fit_with_front(verbs_formulas, validation = 0.25)
   points <- autoplot(fit, "residuals", which = 2)$data

@@ -1,6 +1,7 @@
 # The moves and the other proposers, on their own.
 
 test_that("the moves add, drop, swap and borrow, within the operators", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- law_data(a * b + sin(c))
   children <- call_part(cpp_mutate, c("a * b + exp(a)", "cos(c)"), data, count = 2000)

@@ -1,4 +1,5 @@
 test_that("a seed fixes the whole fit for any number of threads", {
+  skip_on_cran()
   data <- law_data(a * sin(b) + c + 5, n = 600, noise = 0.3)
   for (control in list(quick_control(150), quick_paper())) {
     one <- quick_nsgp(y ~ ., data, control = control, validation = 0.2)
@@ -10,6 +11,7 @@ test_that("a seed fixes the whole fit for any number of threads", {
 })
 
 test_that("fits work inside mclapply(), after threads were used", {
+  skip_on_cran()
   skip_on_os("windows")
   fit <- function(seed) front(quick_nsgp(mpg ~ wt + hp, mtcars, seed = seed, threads = 2))
   expected <- lapply(1:2, fit)
@@ -37,6 +39,7 @@ test_that("evolve() never worsens the front, and extends the history", {
 })
 
 test_that("evolve() takes the same rows back, and refuses others", {
+  skip_on_cran()
   data <- law_data(a * b, noise = 0.5)
   held_out <- law_data(a * b, n = 20, noise = 0.5, seed = 2)
   fit <- function(keep) {
@@ -52,6 +55,7 @@ test_that("evolve() takes the same rows back, and refuses others", {
 })
 
 test_that("max_time stops a search that would go on for days, and keeps its front", {
+  skip_on_cran()
   data <- law_data(a * b, n = 20000, noise = 1)
   for (control in list(nsgp_control, nsgp_paper)) {
     fit <- quick_nsgp(y ~ ., data, control = control(generations = 1e7, max_time = 0.3))

@@ -21,6 +21,7 @@ test_that("a long formula that mimics a law does not end the search for it", {
 })
 
 test_that("a sum under a root is found once the plain factors are divided out", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- as.data.frame(replicate(5, runif(200, 1, 3)))
   law <- quote(V1 / (V2 * sqrt(V3^2 + V4 * V5^2 - V5)))
@@ -79,6 +80,7 @@ test_that("coefficients are those of least squares, and inner constants those of
 })
 
 test_that("no redundancy reaches a front", {
+  skip_on_cran()
   for (seed in 1:3) {
     data <- law_data(a * sin(b) + log(c), noise = 0.3, seed = seed)
     members <- front(
@@ -117,6 +119,7 @@ test_that("only the operators asked for appear", {
 })
 
 test_that("an objective steers the front, and one that rewards growth is refused", {
+  skip_on_cran()
   data <- law_data(sin(a) + cos(b), noise = 0.05)
   model <- c(size = -1, n_nonarith = -1000)
   members <- front(quick_nsgp(y ~ ., data, objective = model))

@@ -1,4 +1,5 @@
 test_that("a line's solution has Fieller's interval, and a curve's has the inverse's value", {
+  skip_on_cran()
   peer <- lm(dist ~ speed, cars)
   b <- coef(peer) - c(40, 0)
   v <- vcov(peer) * qt(0.95, 48)^2
@@ -27,6 +28,7 @@ test_that("the median dose is that of dose.p()", {
 })
 
 test_that("every solution is found, and none beyond a pole", {
+  skip_on_cran()
   data <- law_data((a - 3)^2, n = 40, noise = 0.01)
   bowl <- template_fit(y ~ a, data, template = ~ p * (a - q)^2)
   expect_equal(solve_for(bowl, "a", 1)$estimate, c(2, 4), tolerance = 0.01)
@@ -39,6 +41,7 @@ test_that("every solution is found, and none beyond a pole", {
 })
 
 test_that("other columns come from newdata, and a date is solved as a date", {
+  skip_on_cran()
   fit <- grouped_pair()$fit
   found <- solve_for(fit, "conc", 120, data.frame(state = c("treated", "untreated")))
   expect_equal(predict(fit, transform(found, conc = estimate)), c(120, 120))

@@ -1,6 +1,7 @@
 seeded_stability <- function(..., seed = 1) withr::with_seed(seed, stability(..., threads = 1))
 
 test_that("a clear law returns every time, and a useless variable never", {
+  skip_on_cran()
   fit <- quick_nsgp(y ~ ., law_data(3 * a / b, noise = 0.1))
   repeats <- seeded_stability(fit, times = 5)
   expect_equal(repeats$shapes[c("count", "chosen")], data.frame(count = 5, chosen = TRUE))
@@ -11,6 +12,7 @@ test_that("a clear law returns every time, and a useless variable never", {
 })
 
 test_that("twin variables share the searches, and the counts are those of the runs", {
+  skip_on_cran()
   data <- law_data(a, n = 80, noise = 0.5)
   data$b <- data$a + withr::with_seed(5, stats::rnorm(80, sd = 0.01))
   repeats <- seeded_stability(quick_nsgp(y ~ a + b, data), times = 12, share = 0.5)
@@ -34,6 +36,7 @@ test_that("formulas have one shape if their constants can make them equal", {
 })
 
 test_that("a rare class is in every search, and a fit without its rows takes them as `data`", {
+  skip_on_cran()
   data <- data.frame(x = 1:40, y = 1:40 %in% c(30, 38))
   fits <- lapply(c(TRUE, FALSE), function(keep) {
     without_input_notes(quick_nsgp(y ~ x, data, keep_data = keep))

@@ -160,6 +160,7 @@ test_that("a formula reads as plain only if each term does", {
 })
 
 test_that("a law that is not plain is chosen, unless the form is additive", {
+  skip_on_cran()
   data <- law_data(sin(2 * a) * b, noise = 0.02)
   start <- "sin(2.1 * a) * b"
   star <- function(form) {
@@ -201,6 +202,7 @@ test_that("the score of a line is its likelihood and its prices", {
 })
 
 test_that("gaps cost only the formulas that use them", {
+  skip_on_cran()
   data <- law_data(5 + 2 * a + 0.5 * b, noise = 1)
   data$c[1:90] <- NA
   data$a[191:200] <- NA
@@ -264,6 +266,7 @@ test_that("no curve is a step in disguise", {
 })
 
 test_that("a line in a year is centred, and one row gets no term of its own", {
+  skip_on_cran()
   data <- law_data(a + 0.5 * b, n = 60, noise = 0.5)
   data$g <- rep(c("odd", "usual"), c(1, 59))
   data$y[1] <- data$y[1] + 5

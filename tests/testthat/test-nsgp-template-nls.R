@@ -30,6 +30,7 @@ test_that("a formula may be finite although one step is not", {
 })
 
 test_that("ifelse(), comparisons and the usual functions are fitted, and printed as written", {
+  skip_on_cran()
   data <- curve_data(ifelse(x < 4, 1 + 2 * x, 9), seq(0.1, 10, by = 0.2), 0.2)
   plateau <- ~ ifelse(x < k, a + b * x, a + b * k)
   fit <- expect_like_nls(plateau, data, list(k = 4, a = 1, b = 2))
@@ -51,6 +52,7 @@ test_that("the branch of ifelse() that is not taken may be undefined", {
 })
 
 test_that("an indexed constant has a value for each level, and the others are shared", {
+  skip_on_cran()
   data <- stats::setNames(Puromycin, c("x", "y", "state"))[c(rbind(1:11, 13:23), 12), ]
   fit <- expect_like_nls(~ top * x / (k[state] + x), data, list(top = 200, k = c(0.1, 0.1)))
   expect_match(printed(fit), "k[state]", fixed = TRUE)

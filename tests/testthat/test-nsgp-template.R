@@ -76,6 +76,7 @@ test_that("holes are searched in their own variables, and lose their spare const
 })
 
 test_that("a template survives saving, evolve() and update(), for any number of threads", {
+  skip_on_cran()
   data <- law_data(3 * a * b / (2 + a), 60, 0.05)
   fit <- with_template(data, ~ hole(b) * a / (k + a), control = quick_control(3))
   expect_identical(

@@ -37,6 +37,7 @@ test_that("named units reduce to their dimensions and sizes", {
 })
 
 test_that("every member is unchanged by a change of base units", {
+  skip_on_cran()
   data <- law_data(a * exp(-b / 3) + c * b / 100, noise = 0.05)
   units <- c(y = "m", a = "m", b = "s", c = "cm/s")
   control <- quick_control(25, operators = c("+", "-", "*", "/", "sqrt", "exp", "sin", "square"))
@@ -61,6 +62,7 @@ test_that("units take a short search much closer to a law, with pure numbers alo
 })
 
 test_that("constants get the units that the law gives them", {
+  skip_on_cran()
   data <- law_data(7 * a / (2.5 + a), noise = 0.01)[c("a", "y")]
   fit <- fit_under(y ~ a, data, units = c(y = "mol/s", a = "mg/L"))
   expect_equal(unname(units_of(fit)), c("mol/s", "mg/L"))
@@ -76,6 +78,7 @@ test_that("constants get the units that the law gives them", {
 })
 
 test_that("unsound starts are refused, and kilometres do not add to metres without a factor", {
+  skip_on_cran()
   data <- law_data(sqrt(a + 1000 * b))
   fit <- fit_under(y ~ a + b + c, data, units = c(y = "1", a = "m", b = "km", c = "s"))
   for (start in c("exp(c)", "sqrt(a + c)", "sqrt(a + b)", "sin(a / b)", "a * log(c)", "a^c")) {

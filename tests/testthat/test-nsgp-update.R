@@ -10,6 +10,7 @@ test_that("formula() gives the model formula, or a member as one", {
 })
 
 test_that("update() equals the call with the same changes", {
+  skip_on_cran()
   data <- family_data(80)
   model <- poisson ~ 0 + a + b + offset(shift)
   call <- function(model, ..., family = poisson()) {

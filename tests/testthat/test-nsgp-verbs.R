@@ -2,6 +2,7 @@ pairs <- glm_pairs()
 enzyme <- enzyme_pair()
 
 test_that("residuals and influence are those of glm()", {
+  skip_on_cran()
   for (pair in pairs) {
     for (type in c("response", "pearson", "deviance", "working")) {
       expect_same(residuals(pair$fit, type = type), residuals(pair$peer, type))
@@ -32,6 +33,7 @@ test_that("several formulas have a column of residuals each", {
 })
 
 test_that("profile intervals are those of nls() and glm()", {
+  skip_on_cran()
   skip_if_not_installed("MASS")
   for (pair in c(list(enzyme), pairs[c("binomial", "poisson")])) {
     expected <- suppressMessages(confint(pair$peer, level = 0.9))

@@ -17,6 +17,7 @@ test_that("options for showing numbers change no term and no message", {
 })
 
 test_that("they change no summary of a survey or an experiment", {
+  skip_on_cran()
   experiment <- small_experiment()
   model <- fit_phi(survey_samples()[1:8, ])
   for (shown in list(experiment, summary(experiment), model, summary(model))) {
@@ -26,6 +27,7 @@ test_that("they change no summary of a survey or an experiment", {
 })
 
 test_that("they change no printed model and no export", {
+  skip_on_cran()
   formulas <- quick_nsgp(Sepal.Length ~ ., iris)
   rules <- aweml(Sepal.Length ~ ., iris, method = "rulebook")
   shown <- list(formulas, summary(formulas), rules, summary(rules), aweml_control(depth = 3))

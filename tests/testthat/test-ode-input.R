@@ -1,4 +1,5 @@
 test_that("bad series are refused with their cause", {
+  skip_on_cran()
   data <- cbind(logistic_growth(), flat = 1, name = letters[1:5])
   refused <- function(message, formula = x ~ 1, rows = data, ...) {
     expect_error(nsgp_ode(formula, rows, time = "t", ...), message, class = "legible_error")

@@ -1,4 +1,5 @@
 test_that("a clean series gives its law, with round constants", {
+  skip_on_cran()
   law <- quote(c(1.5 * hare - 0.8 * hare * lynx, 0.25 * hare * lynx - 1.1 * lynx))
   data <- simulate_system(law, c(hare = 6, lynx = 1), seq(0, 10, by = 0.2))
   set.seed(1)
@@ -10,6 +11,7 @@ test_that("a clean series gives its law, with round constants", {
 })
 
 test_that("flows between states share their constants, so the total is conserved", {
+  skip_on_cran()
   set.seed(2)
   fit <- nsgp_ode(cbind(s, i, r) ~ 1, epidemic(0.03), time = "t", threads = 1)
   expect_identical(named_rates(fit), c("-b1 * s * i", "b1 * s * i - b2 * i", "b2 * i"))
@@ -32,6 +34,7 @@ test_that("states may be measured at different, uneven times", {
 })
 
 test_that("an input is interpolated, and a date counts days", {
+  skip_on_cran()
   set.seed(4)
   rain <- stats::rexp(60) * (stats::runif(60) < 0.4)
   law <- bquote(2 * stats::approx(0:59, .(rain), t, rule = 2)$y - 0.3 * level)
@@ -48,6 +51,7 @@ test_that("an input is interpolated, and a date counts days", {
 })
 
 test_that("subjects share a saturable law, and only its rate differs", {
+  skip_on_cran()
   set.seed(5)
   rates <- 2 * exp(stats::rnorm(40, sd = 0.3))
   data <- do.call(rbind, lapply(1:40, function(id) {
@@ -130,6 +134,7 @@ test_that("a long chaotic series is fitted in pieces", {
 })
 
 test_that("the threads and the order of the rows change nothing", {
+  skip_on_cran()
   set.seed(13)
   data <- epidemic(0.05, times = seq(0, 30, by = 2))
   search <- function(data, threads) {
@@ -160,6 +165,7 @@ test_that("max_time and Ctrl-C keep the best so far", {
 })
 
 test_that("noise and random walks get no law", {
+  skip_on_cran()
   set.seed(15)
   walks <- replicate(3, cumsum(stats::rnorm(60)))
   series <- cbind(stats::rnorm(60), walks[, 1:2], exp(walks[, 3] / 5))

@@ -1,4 +1,5 @@
 test_that("a rulebook keeps to its limits, and its figures are the rows'", {
+  skip_on_cran()
   data <- aweml_odd_data(1, 0)
   book <- aweml(y ~ ., data, "rulebook", aweml_control(max_rules = 12))
   page <- as.data.frame(book)
@@ -39,6 +40,7 @@ test_that("frequency weights count as rows", {
 })
 
 test_that("every size is there, with its own training error", {
+  skip_on_cran()
   data <- aweml_mixed_data(1, 0, n = 300)
   book <- aweml(y ~ ., data, "rulebook")
   sizes <- front(book)

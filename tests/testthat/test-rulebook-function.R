@@ -4,6 +4,7 @@ pasted <- function(book, ...) {
 }
 
 test_that("the function equals predict(), with odd text, gaps and new levels", {
+  skip_on_cran()
   for (classes in c(0, 2, 4)) {
     book <- aweml(y ~ ., aweml_odd_data(1, classes), "rulebook", aweml_control(max_ratios = 1))
     new <- aweml_odd_data(2, classes)
@@ -17,6 +18,7 @@ test_that("the function equals predict(), with odd text, gaps and new levels", {
 })
 
 test_that("computed terms, dates and large integers are carried along", {
+  skip_on_cran()
   withr::local_seed(1)
   data <- data.frame(
     a = sample(1e5, 300), b = sample(1e5, 300), c = rnorm(300), gear = sample(3:5, 300, TRUE),

@@ -14,6 +14,7 @@ predict_from_page <- function(lines, data) {
 }
 
 test_that("the printed table alone gives the predictions", {
+  skip_on_cran()
   local_reproducible_output(width = 60)
   data <- aweml_mixed_data(1, 0, n = 800)
   data$y <- data$y + 1e4 + 2 * is.na(data$count)

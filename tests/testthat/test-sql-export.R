@@ -154,6 +154,7 @@ test_that("SQLite's dates and times may be text", {
 })
 
 test_that("other dialects are said to be untested, and get nothing that they are known to lack", {
+  skip_on_cran()
   book <- aweml(Species ~ ., transform(iris, wide = Petal.Width > 1)[-(2:4)], "rulebook")
   formula <- fit_with_front(verbs_formulas)
   written <- function(fit, con) {

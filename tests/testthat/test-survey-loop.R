@@ -21,6 +21,7 @@ test_that("simulated respondents give their planted phi back", {
 })
 
 test_that("a level of expertise gets its own model", {
+  skip_on_cran()
   withr::local_seed(1)
   level <- function(fluency, slope) {
     answers <- survey_simulate(thousand_questions()[1:200, ], 1000, phi_terms(90, 0, 0, slope, 0))
@@ -59,6 +60,7 @@ test_that("the search avoids what the respondents found hard", {
 })
 
 test_that("the search refuses a fitted model that would reward growth", {
+  skip_on_cran()
   withr::local_seed(1)
   model <- learn_planted_phi(phi_terms(30, 2, 0, 0, 0), 1000, solver = "sgd")
   expect_error(nsgp(mpg ~ wt, mtcars, objective = model), "reward growth")

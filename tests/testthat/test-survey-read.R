@@ -75,6 +75,7 @@ test_that("files and folders combine, and a respondent counts once", {
 })
 
 test_that("a damaged file is named, with the reason", {
+  skip_on_cran()
   lines <- saved_answer_lines()
   expect_bad_file(local_answer_file(raw()), "not an answer file")
   expect_bad_file(local_answer_file(c("a,b", "1,2")), "not an answer file")
