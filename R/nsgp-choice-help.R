@@ -12,6 +12,9 @@
 #' * a sum has one variable in it, or is that of two bare variables;
 #' * a set of levels or a threshold only multiplies the rest.
 #'
+#' In a sum, a set of ordered levels has no gaps. A number that varies by less than a tenth of its
+#' mean, such as a year, multiplies a set of levels only if that set is a term too.
+#'
 #' Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 #'
 #' * far more accurate: it leaves at most 60% of that one's loss. Beyond 14 nodes it must lead by a

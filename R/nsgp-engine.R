@@ -47,8 +47,10 @@ call_engine <- function(setup, rows, run, state = NULL) {
 engine_table <- function(part, setup) {
   absorbed <- is_additive(setup$family) && !is.null(part$offset)
   own <- if (length(part$rows) > 0) family_spec(setup$family)$columns(part)
+  ordered <- vapply(setup$blueprint$predictors, function(term) isTRUE(term$ordered), NA)
   list(
-    columns = variable_columns(part, setup), response = own$response,
+    columns = variable_columns(part, setup), ordered = ordered[setup$variables$term],
+    response = own$response,
     outcome = own$outcome %||% if (absorbed) part$y - part$offset else part$y,
     offset = if (!absorbed) part$offset, rows = part$rows, weights = part$weights,
     groups = if (!is.null(setup$group)) part$x[[setup$group$term]]

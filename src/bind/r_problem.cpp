@@ -146,6 +146,12 @@ Table table_from_r(const Rcpp::List& list, const std::vector<int>& levels) {
     table.columns.push_back(
         read_column(columns[static_cast<R_xlen_t>(table.columns.size())], level, length));
   }
+  if (list.containsElementNamed("ordered")) {
+    const auto ordered = Rcpp::as<std::vector<bool>>(list["ordered"]);
+    for (std::size_t column = 0; column < levels.size(); ++column) {
+      table.columns[column].is_ordered = ordered.at(column);
+    }
+  }
   table.rows.reserve(static_cast<std::size_t>(rows.size()));
   for (R_xlen_t place = 0; place < rows.size(); ++place) {
     if (rows[place] < 1 || rows[place] > length || !(weights[place] > 0))

@@ -15,6 +15,7 @@ struct Column {
   const double* numbers = nullptr;
   const int* codes = nullptr;
   int level = 0;
+  bool is_ordered = false;  // Whether the factor's levels are.
 
   double operator[](std::size_t row) const {
     return numbers != nullptr ? numbers[row] : static_cast<double>(codes[row] == level);

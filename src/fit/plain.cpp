@@ -89,7 +89,7 @@ Sources sources_of(const Table& table) {
            columns[end].level > columns[end - 1].level) {
       ++end;
     }
-    sources.resize(end, {predictor, codes != nullptr ? end - first : 0});
+    sources.resize(end, {predictor, codes != nullptr ? end - first : 0, columns[first].is_ordered});
     first = end;
   }
   return sources;
@@ -104,6 +104,11 @@ bool is_condition(const Tree& nodes, std::size_t root, const Sources& sources) {
            (node.op == Op::kVariable &&
             sources[node.variable].predictor == sources[first.variable].predictor);
   });
+}
+
+bool is_run(const std::vector<std::size_t>& columns) {
+  const auto [first, last] = std::minmax_element(columns.begin(), columns.end());
+  return *last - *first + 1 == columns.size();
 }
 
 double count_factors(const Tree& nodes, std::size_t root) {

@@ -14,6 +14,7 @@ namespace legible {
 struct Source {
   std::size_t predictor = 0;
   std::size_t levels = 0;  // How many indicators it has; 0 for a number.
+  bool is_ordered = false;
 };
 
 using Sources = std::vector<Source>;
@@ -22,6 +23,9 @@ Sources sources_of(const Table& table);
 
 // A comparison, the indicator of a level, or a sum of such indicators for one factor.
 bool is_condition(const Tree& nodes, std::size_t root, const Sources& sources);
+
+// Whether these distinct columns leave out none that lies between them.
+bool is_run(const std::vector<std::size_t>& columns);
 
 // Calls visit(root, divides) for each operand of a product, numbers aside.
 template <typename Visit>

@@ -113,6 +113,11 @@ double Score::of_set(std::size_t members, std::size_t levels) {
   return length;
 }
 
+double Score::of_levels(const std::vector<std::size_t>& columns) const {
+  const Source& source = sources_[columns.front()];
+  return of_set(source.is_ordered && is_run(columns) ? 1 : columns.size(), source.levels);
+}
+
 double Score::of_product(std::size_t factors) const {
   const auto further = static_cast<double>(std::max<std::size_t>(factors, 1) - 1);
   return further * (prices_.product + further * prices_.crowding * reading_);
@@ -133,7 +138,11 @@ double Score::of_functions(const Tree& nodes, std::size_t root) const {
   const Node& node = nodes[root];
   if (node.op == Op::kAbove) return prices_.step;
   if (is_condition(nodes, root, sources_)) {
-    return of_set((node.length + 1U) / 2, sources_[nodes[first_of(nodes, root)].variable].levels);
+    std::vector<std::size_t> columns;
+    for (std::size_t inner = first_of(nodes, root); inner <= root; ++inner) {
+      if (nodes[inner].op == Op::kVariable) columns.push_back(nodes[inner].variable);
+    }
+    return of_levels(columns);
   }
   if (is_leaf(node.op)) return node.fixed ? of_fixed_number(node.value) / 2 : 0.0;
   const std::size_t left = left_of(nodes, root);

@@ -124,16 +124,7 @@ class ConstantSearch {
   }
 
   std::optional<Sum> with_constant(double constant) const {
-    Sum trial = sum_;
-    const Factor other = design_.with_constant(factor_, constant);
-    for (std::size_t index = 0; index < trial.terms.size(); ++index) {
-      Term& term = trial.terms[index];
-      if (!term.has(factor_)) continue;
-      for (Factor& one : term.factors) one = one.hash == factor_.hash ? other : one;
-      term.values = nullptr;
-      if (!design_.evaluate(term)) return std::nullopt;
-    }
-    return trial;
+    return replaced(design_, sum_, factor_, design_.with_constant(factor_, constant));
   }
 
   // The gain if the new terms take the place of the old, scaled to resemble them, and the other
@@ -172,6 +163,17 @@ class ConstantSearch {
 };
 
 }  // namespace
+
+std::optional<Sum> replaced(const Design& design, Sum sum, const Factor& old, const Factor& other) {
+  for (Term& term : sum.terms) {
+    const auto found = std::find_if(term.factors.begin(), term.factors.end(),
+                                    [&](const Factor& one) { return one.hash == old.hash; });
+    if (found == term.factors.end()) continue;
+    term = term.without(static_cast<std::size_t>(found - term.factors.begin())).times(other);
+    if (!design.evaluate(term)) return std::nullopt;
+  }
+  return sum;
+}
 
 std::optional<Sum> retuned(const Design& design, const Solver& solver, const Sum& sum,
                            const Factor& factor) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "fit/prior.h"
 #include "formula/evaluator.h"
@@ -32,6 +33,13 @@ void bin_levels(const Table& sample, Predictor& predictor) {
   }
 }
 
+bool is_nearly_constant(const double* values, std::size_t count) {
+  constexpr double kLeastVariation = 0.1;
+  const double sum = std::accumulate(values, values + count, 0.0);
+  return std::inner_product(values, values + count, values, 0.0) * static_cast<double>(count) <
+         (1 + kLeastVariation * kLeastVariation) * sum * sum;
+}
+
 }  // namespace
 
 Design::Design(const Problem& problem, Workers& workers)
@@ -46,6 +54,7 @@ Design::Design(const Problem& problem, Workers& workers)
     predictors_.resize(sources[column].predictor + 1);
     predictors_.back().columns.push_back(column);
     predictors_.back().is_factor = sources[column].levels > 0;
+    predictors_.back().is_ordered = sources[column].is_ordered;
     if (sources[column].levels == 0) {
       add_view(data_, column, problem.sample, problem.scaling.core_view(column));
     }
@@ -85,7 +94,13 @@ bool Design::evaluate(Term& term) const {
   double* const values = buffer->data();
   std::fill_n(values, data_.rows, 1.0);
   double least = 0.0;
+  term.mimicked = 0;
   for (const Factor& factor : term.factors) {
+    // Sets of levels come last.
+    if (factor.basis == Basis::kLevels && term.factors.front().basis != Basis::kLevels &&
+        (term.mimicked != 0 || is_nearly_constant(values, data_.rows))) {
+      term.mimicked += factor.hash;
+    }
     multiply(factor, values);
     if (factor.basis == Basis::kLevels) least = std::max(least, kLeastSupportOfLevel);
     if (factor.basis != Basis::kLevels && factor.is_local()) {

@@ -25,6 +25,7 @@ struct Offer {
 struct Predictor {
   std::vector<std::size_t> columns;  // For a factor, bin k is the level of columns[k].
   bool is_factor = false;
+  bool is_ordered = false;
   std::size_t n_bins = 0;
   std::vector<std::uint16_t> bins;
   // From the bin's mean, in units of `sd`. Empty if each bin has one value.

@@ -67,6 +67,8 @@ struct Term {
   std::shared_ptr<const AlignedBuffer<double>> values;
   double scale = 1.0;
   double departure = 0.0;  // See fit/prior.h; only for a family that has a prior.
+  // The hash of its sets of levels, if what they multiply is nearly constant, and otherwise 0.
+  std::uint64_t mimicked = 0;
 
   // The sum of the factors' hashes.
   std::uint64_t hash() const;

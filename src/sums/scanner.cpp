@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kSuggestionsPerScan = 3;
 constexpr std::size_t kMostLevelsToMove = 64;
+constexpr std::size_t kMostLevelsWithMiddles = 16;
 // Beyond this a set's worth is understated, as its square is that of independent rows.
 constexpr std::size_t kMostLinesToWhiten = 256;
 
@@ -186,20 +187,33 @@ void Scanner::scan_offers(const Term& parent, std::size_t index, std::vector<Sug
   }
 }
 
-// Each level alone, and each run from either end when the levels are sorted by their residuals.
-void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Suggestion>& out) {
-  const Predictor& predictor = design_.predictors()[index];
-  const std::size_t width = state_->width;
-  const bool is_alone = parent.factors.empty() && design_.problem().spec.family.intercept;
+// The bins that have rows, sorted by their residuals. Ordered levels keep their order, and those
+// between them.
+std::vector<std::size_t> Scanner::order_of_levels(const Predictor& predictor) {
   std::vector<std::size_t> order;
   for (std::size_t bin = 0; bin < predictor.columns.size(); ++bin) {
     if (moments_[bin].count > 0) order.push_back(bin);
+  }
+  if (predictor.is_ordered && !order.empty()) {
+    order.resize(order.back() - order.front() + 1);
+    std::iota(order.begin(), order.end(), order.front());
+    return order;
   }
   const auto residual_of = [&](std::size_t bin) {
     return totals(bin)[state_->solver.size()] / moments_[bin].count;
   };
   std::stable_sort(order.begin(), order.end(),
                    [&](auto a, auto b) { return residual_of(a) < residual_of(b); });
+  return order;
+}
+
+// Each level alone, and each run from either end of their order. A set of ordered levels is always
+// a run, which may also lie in the middle.
+void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Suggestion>& out) {
+  const Predictor& predictor = design_.predictors()[index];
+  const std::size_t width = state_->width;
+  const bool is_alone = parent.factors.empty() && design_.problem().spec.family.intercept;
+  std::vector<std::size_t> order = order_of_levels(predictor);
   const std::size_t present = order.size() + (moments_.back().count > 0 ? 1 : 0);
   double whole = 0.0;
   for (const Moments& own : moments_) whole += own.count;
@@ -227,8 +241,9 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
     const bool is_larger = 2 * columns.size() > present ||
                            (2 * columns.size() == present && 2 * square > whole * (1 + 1e-9));
     if (columns.size() == present || (is_alone && is_larger && present == order.size())) return;
-    const double own = worth(products_.data(), square - absorbed,
-                             design_.score().of_set(columns.size(), predictor.columns.size()));
+    if (square == 0.0 || (predictor.is_ordered && !is_run(columns))) return;
+    const double own =
+        worth(products_.data(), square - absorbed, design_.score().of_levels(columns));
     if (out.size() == kSuggestionsPerScan && !(own > out.back().worth)) return;
     Suggestion found{parent.times(levels_factor(index, columns)), own};
     const auto is_same = [&](const Suggestion& one) {
@@ -255,6 +270,14 @@ void Scanner::scan_levels(const Term& parent, std::size_t index, std::vector<Sug
       if (columns.size() > 1) consider();
     }
     std::reverse(order.begin(), order.end());
+  }
+  const bool has_middles = predictor.is_ordered && order.size() <= kMostLevelsWithMiddles;
+  for (std::size_t first = 1; has_middles && first < order.size(); ++first) {
+    restart();
+    for (std::size_t last = first; last + 1 < order.size(); ++last) {
+      include(order[last]);
+      if (last > first) consider();
+    }
   }
   // The sets that are in the sum, with one level more or fewer.
   for (const auto& replaceable : replaceable_) {

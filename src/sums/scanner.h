@@ -56,6 +56,7 @@ class Scanner {
   void transpose_totals(const Predictor& predictor);
   double worth_of_offer(const Offer& offer, const Predictor& predictor);
   void scan_offers(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
+  std::vector<std::size_t> order_of_levels(const Predictor& predictor);
   void scan_levels(const Term& parent, std::size_t predictor, std::vector<Suggestion>& out);
 
   const Design& design_;

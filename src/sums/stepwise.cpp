@@ -62,6 +62,15 @@ bool has_crossing_sets(const std::vector<Term>& terms) {
   return false;
 }
 
+// A nearly constant number times a set of levels is that set's shift in disguise. It is a slope
+// only beside the set itself.
+bool has_disguised_shift(const std::vector<Term>& terms) {
+  return std::any_of(terms.begin(), terms.end(), [&](const Term& term) {
+    const auto is_shift = [&](const Term& other) { return other.hash() == term.mimicked; };
+    return term.mimicked != 0 && std::none_of(terms.begin(), terms.end(), is_shift);
+  });
+}
+
 // Whether a search that has come this far may yet overtake another.
 bool is_close(double description, double other) {
   return description < other + 0.1 * std::abs(other) + 3.0;
@@ -116,6 +125,7 @@ class Stepwise {
       search_from(Sum(current_), Scope::kProducts);
     }
     swap_within_best();
+    share_curves();
     // The last term may only make up for a constant or an exponent that was never tuned.
     const std::size_t length = overall_best().terms.size();
     for (std::size_t fewer = 0; fewer < std::min<std::size_t>(length, 2); ++fewer) {
@@ -165,7 +175,9 @@ class Stepwise {
     if (sum.terms.empty()) return true;
     const OpSet& operators = spec_.rules.operators;
     const bool has_signs = operators.has(Op::kAdd) && operators.has(Op::kSubtract);
-    if ((sum.terms.size() > 1 && !has_signs) || has_crossing_sets(sum.terms)) return false;
+    if ((sum.terms.size() > 1 && !has_signs) || has_crossing_sets(sum.terms) ||
+        has_disguised_shift(sum.terms))
+      return false;
     Sum distinct = sum;
     for (std::size_t term = 0; term < sum.terms.size(); ++term) {
       distinct.coefficients[term] = sum.terms[term].scale * static_cast<double>(term + 2);
@@ -206,7 +218,8 @@ class Stepwise {
 
   // Fits the trial, and makes it the current sum if its description is below `bar`.
   bool accept(Sum& trial, double bar) {
-    if (!fit_trial(trial) || !(trial.description < bar)) return false;
+    if (has_disguised_shift(trial.terms) || !fit_trial(trial) || !(trial.description < bar))
+      return false;
     make_current(trial);
     return true;
   }
@@ -398,6 +411,39 @@ class Stepwise {
       }
       has_moved = make_best(swaps, current_.description - kLeastNats);
     }
+  }
+
+  // Curves of one variable that were tuned apart may do as well as one, which a swap of single
+  // terms does not find.
+  void share_curves() {
+    if (!adopt(overall_best())) return;
+    for (std::size_t step = 0; step < kStepsOfPatience && share_one_curve(); ++step) {
+    }
+  }
+
+  bool share_one_curve() {
+    std::map<std::uint64_t, Factor> curves;
+    for (const Term& term : current_.terms) {
+      for (const Factor& factor : term.factors) {
+        if (factor.basis < Basis::kAbove && factor.basis != Basis::kEvolved) {
+          curves.emplace(factor.hash, factor);
+        }
+      }
+    }
+    Sum best;
+    for (const auto& [hash, old] : curves) {
+      for (const auto& [other, kept] : curves) {
+        if (other == hash || kept.predictor != old.predictor || cancellation_.requested()) continue;
+        std::optional<Sum> trial = replaced(design_, current_, old, kept);
+        if (!trial || !has_allowed_form(*trial) || !fit_trial(*trial)) continue;
+        std::optional<Sum> tuned = retuned(design_, *spare_, *trial, kept);
+        if (tuned && has_allowed_form(*tuned) && fit_trial(*tuned) &&
+            tuned->description < trial->description)
+          trial = tuned;
+        if (trial->description < best.description) best = std::move(*trial);
+      }
+    }
+    return best.description < current_.description - kLeastNats && adopt(std::move(best));
   }
 
   void search_from(const Sum& start, Scope scope) {
