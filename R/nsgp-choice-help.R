@@ -17,15 +17,17 @@
 #'
 #' Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 #'
-#' * far more accurate: it leaves at most 60% of that one's loss. Beyond 14 nodes it must lead by a
-#'   nat for each, and be as accurate without the five rows on which it gains most;
+#' * far more accurate: it leaves at most 60% of that one's loss, and still leaves less without
+#'   the five rows on which it gains most. Beyond 14 nodes the 60% must hold there too, and it must
+#'   lead by a nat for each;
 #' * shorter, and leaves at most 15% of a constant's loss;
 #' * no less accurate, with a lead of 10 nats and at most 14 nodes.
 #'
-#' Beyond 14 nodes it must also predict as well as any plain formula. In the last two cases a fitted
-#' wave must show one and a half cycles, functions may be only two deep, and no level may be inside
-#' its arithmetic. `form` in [nsgp_control()] changes these rules. With a `group` there is no search
-#' for sums, and of these rules only that on levels holds.
+#' Beyond 14 nodes it must also predict as well as any plain formula. In the last two cases
+#' functions may be only two deep, no variable may be raised to another, and no level may be inside
+#' its arithmetic. A fitted wave must show one and a half cycles, and amid more than 15% of noise
+#' any wave needs rows at over 16 phases. `form` in [nsgp_control()] changes these rules. With a
+#' `group` there is no search for sums, and of these rules only that on levels holds.
 #'
 #' @section Description length:
 #' Among those, the chosen formula gives the shortest description of the data. A description is a

@@ -18,18 +18,23 @@ the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp
 \item a set of levels or a threshold only multiplies the rest.
 }
 
+In a sum, a set of ordered levels has no gaps. A number that varies by less than a tenth of its
+mean, such as a year, multiplies a set of levels only if that set is a term too.
+
 Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 \itemize{
-\item far more accurate: it leaves at most 60\% of that one's loss. Beyond 14 nodes it must lead by a
-nat for each, and be as accurate without the five rows on which it gains most;
+\item far more accurate: it leaves at most 60\% of that one's loss, and still leaves less without
+the five rows on which it gains most. Beyond 14 nodes the 60\% must hold there too, and it must
+lead by a nat for each;
 \item shorter, and leaves at most 15\% of a constant's loss;
 \item no less accurate, with a lead of 10 nats and at most 14 nodes.
 }
 
-Beyond 14 nodes it must also predict as well as any plain formula. In the last two cases a fitted
-wave must show one and a half cycles, functions may be only two deep, and no level may be inside
-its arithmetic. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules. With a \code{group} there is no search
-for sums, and of these rules only that on levels holds.
+Beyond 14 nodes it must also predict as well as any plain formula. In the last two cases
+functions may be only two deep, no variable may be raised to another, and no level may be inside
+its arithmetic. A fitted wave must show one and a half cycles, and amid more than 15\% of noise
+any wave needs rows at over 16 phases. \code{form} in \code{\link[=nsgp_control]{nsgp_control()}} changes these rules. With a
+\code{group} there is no search for sums, and of these rules only that on levels holds.
 }
 
 \section{Description length}{

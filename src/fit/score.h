@@ -59,7 +59,7 @@ class Score {
   // levels, having this many factors, and a further term with its coefficient.
   double of_factors(const Tree& nodes, std::size_t root) const;
   static double of_set(std::size_t members, std::size_t levels);
-  // Of the indicators in these columns. Neighbours among ordered levels cost as much as one level.
+  // Of the indicators in these columns. A run of ordered levels is given by one cut or two.
   double of_levels(const std::vector<std::size_t>& columns) const;
   double of_product(std::size_t factors) const;
   // What the last of them costs if the others are a term of the sum.

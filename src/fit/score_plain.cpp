@@ -115,7 +115,14 @@ double Score::of_set(std::size_t members, std::size_t levels) {
 
 double Score::of_levels(const std::vector<std::size_t>& columns) const {
   const Source& source = sources_[columns.front()];
-  return of_set(source.is_ordered && is_run(columns) ? 1 : columns.size(), source.levels);
+  if (!source.is_ordered || !is_run(columns)) return of_set(columns.size(), source.levels);
+  const auto [first, last] = std::minmax_element(columns.begin(), columns.end());
+  const auto is_level = [&](std::size_t column) {
+    return column < sources_.size() && sources_[column].predictor == source.predictor;
+  };
+  const bool is_inside = *first > 0 && is_level(*first - 1) && is_level(*last + 1);
+  const auto cuts = static_cast<double>(std::max<std::size_t>(source.levels, 2) - 1);
+  return std::log(is_inside ? cuts * (cuts - 1) / 2 : cuts);
 }
 
 double Score::of_product(std::size_t factors) const {
@@ -256,9 +263,11 @@ double Score::in_plain_code(const TermSum& sum, const std::vector<std::size_t>& 
     if (count_factors(nodes, term) != 1) continue;
     for_each_factor(nodes, term, [&](std::size_t factor, bool /*divides*/) {
       if (nodes[factor].op == Op::kAbove || !is_condition(nodes, factor, sources_)) return;
-      if (shifting.insert(sources_[nodes[first_of(nodes, factor)].variable].predictor).second)
-        return;
-      length -= among_used + (1 - prices_.later_set) * of_functions(nodes, factor);
+      const Source& source = sources_[nodes[first_of(nodes, factor)].variable];
+      if (shifting.insert(source.predictor).second) return;
+      // A further step along ordered levels only refines a trend.
+      const double paid = source.is_ordered ? 0.0 : prices_.later_set;
+      length -= among_used + (1 - paid) * of_functions(nodes, factor);
     });
   }
   for (const PlainTerm& one : plain_terms) {

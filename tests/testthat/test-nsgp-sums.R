@@ -394,15 +394,38 @@ test_that("separate effects amid noise keep an intercept that is about zero", {
 
 test_that("a gain in accuracy counts only if it is not all on a few wild rows", {
   data <- law_data(a + 0.2 * sin(3 * b), n = 50, noise = 0.02)
-  gains <- function(text, data) {
+  gains <- function(text, data, size = 20) {
     part <- whole_part(list(), list(x = data[1:3], y = data$y, data = data))
-    gains_on_many_rows(data.frame(formula = c("a", text), size = NA), part, new_family("gaussian"))
+    gains_on_many_rows(data.frame(formula = c("a", text), size), part, new_family("gaussian"))
   }
   expect_true(gains("a + 0.2 * sin(3 * b)", data))
   data$y[7] <- data$y[7] + 9
   spike <- sprintf("a + 9 * exp(-1e9 * (c - %.15g)^2)", data$c[7])
   expect_false(gains(spike, data))
   expect_false(gains(spike, data[rep(1:50, 8), ]))
+  expect_false(gains(paste("1.01 *", spike), data, size = 10))
+  expect_true(gains("a + 0.2 * sin(3 * b)", data, size = 10))
+})
+
+test_that("amid noise, a wave over a few codes or a variable's power of another is no law", {
+  withr::local_seed(1)
+  star <- function(data, start, ...) {
+    select_member(sum_fit(y ~ ., data, start = start, ...), NULL)$label
+  }
+  free <- list(form = "free")
+  codes <- data.frame(a = sample(1:3, 900, TRUE), b = sample(1:4, 900, TRUE))
+  codes$y <- cos(codes$a * codes$b) + stats::rnorm(900)
+  expect_match(star(codes, "cos(a * b)", settings = free), "cos(", fixed = TRUE)
+  expect_no_match(star(codes, "cos(a * b)"), "cos|sin")
+  data <- data.frame(
+    a = stats::runif(200, 0.3, 2), b = stats::runif(200, -1, 2), c = stats::runif(200, 0, 2)
+  )
+  law <- "a^b + c"
+  data$y <- eval_on(law, data) + stats::rnorm(200, sd = 0.3)
+  expect_match(star(data, law, settings = free), "a^b", fixed = TRUE)
+  expect_no_match(star(data, law), "a^b", fixed = TRUE)
+  data$y <- eval_on(law, data) + stats::rnorm(200, sd = 0.01)
+  expect_match(star(data, law), "a^b", fixed = TRUE)
 })
 
 # The description of a formula whose constants are fitted to the data.
