@@ -50,6 +50,7 @@ relative_spec <- function(family) {
   shared <- c("is_proportional", "scatter", "range", "spread", "log_lik")
   c(gamma_spec(family)[shared], list(
     words = "relative error", keeps_sign = TRUE, censored = "censored_relative",
+    why_chosen = ", which is likelier than constant error",
     refusal = function(y) {
       remedy <- "With zeros, try {.fn poisson} or {.fn gaussian}."
       list(wrong = y == 0, what = "zero(s)", remedy = remedy)

@@ -28,6 +28,7 @@ poisson_spec <- function(family) {
   c(counts_spec, list(
     links = c("log", "identity", "sqrt"), range = c(0, Inf),
     glm = glm_family(stats::poisson, family),
+    why_chosen = ", since the outcome is skewed and starts at 0",
     refusal = function(y) {
       remedy <- "Correct them, or choose another {.arg family}."
       list(wrong = y < 0, what = "negative count(s)", remedy = remedy)

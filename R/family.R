@@ -33,6 +33,12 @@
 #' no zeros, its largest size is over three times its smallest, and any weights are equal or count
 #' rows. An outcome of 0 and 1 counts as numeric, with a message that suggests `binomial()`.
 #'
+#' Counts and amounts that start at 0 and have a skewness above 1 get `poisson()` instead, or
+#' `quasipoisson()` if they are not whole, since least squares would fit the noise of their few
+#' large values. They keep constant error if a short search under it leaves at most 15% of the
+#' variance, or predicts clearly better. So they do where the log link would change what you asked
+#' for: with a `template`, `group`, `constraints`, `start` or offset, or with no intercept or `exp`.
+#'
 #' @section Dispersion:
 #' Counts and successes often scatter more than their family allows. The choice of formula always
 #' allows for that. Errors and intervals are those of [glm()] unless the excess is significant at
@@ -94,6 +100,7 @@ family_spec <- function(family) {
     engine = list(), # What the engine is told instead of the usual (see engine_family()).
     range = c(-Inf, Inf), # Of the outcome, or of its size if `keeps_sign`.
     keeps_sign = FALSE,
+    why_chosen = NULL, # What the print adds if "auto" preferred it to least squares.
     refusal = function(y) NULL, # The outcomes that are `wrong`, `what` they are, and a `remedy`.
     glm = NULL, # The same family for glm().
     spread = function(predicted) rep(1, length(predicted)), # Of one trial, without the dispersion.

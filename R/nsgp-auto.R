@@ -1,4 +1,5 @@
-# family = "auto" for a numeric outcome: constant or relative error, whichever is the likelier.
+# family = "auto" for a numeric outcome: constant or relative error, whichever is the likelier,
+# or the scatter of counts where zeros rule out relative error.
 
 pilot_generations <- 25
 noise_trial_generations <- 5
@@ -9,32 +10,53 @@ relative_hurdle <- 3
 # Over a narrower range of sizes the two can hardly differ.
 may_be_relative <- function(y) all(y != 0) && max(abs(y)) > 3 * min(abs(y))
 
+# Least squares would spend its terms on the few large values of such an outcome.
+least_skew_of_counts <- 1
+
+may_be_counted <- function(setup, rows, run) {
+  y <- outcomes_of(rows)
+  # The log link would change what these mean.
+  is_bound <- any(
+    has_structure(setup), !is.null(setup$constraints), !is.null(run$start),
+    !is.null(rows$training$offset), !setup$blueprint$intercept, !"exp" %in% run$control$operators
+  )
+  if (is_bound || min(y) != 0 || length(unique(y)) < 3) {
+    return(FALSE)
+  }
+  average <- function(x) stats::weighted.mean(x, rows$training$weights)
+  centred <- rows$training$y[rows$training$rows] / max(y)
+  centred <- centred - average(centred)
+  average(centred^3) > least_skew_of_counts * average(centred^2)^1.5
+}
+
 # The engine's result, with the `family` that it was found under.
 search_with_likeliest_family <- function(setup, rows, run) {
   search <- function(name, rows, run, state = NULL) {
-    setup$family <- new_family(name, automatic = TRUE)
+    setup$family <- new_family(name, family_links(name)[1], automatic = TRUE)
+    setup$family$quasi <- name == "poisson" && !is_whole(outcomes_of(rows))
     setup$evolves_only <- run$is_trial
     c(call_engine(setup, rows, run, state), list(family = setup$family))
   }
-  # Such weights already say how the error varies.
-  if (!may_be_relative(outcomes_of(rows)) || has_precision_weights(rows$training)) {
+  rival <- rival_family(setup, rows, run)
+  if (is.null(rival)) {
     return(search("gaussian", rows, run))
   }
   few <- rows
   if (length(rows$training$rows) > pilot_rows) few$training <- thin_part(rows$training, pilot_rows)
-  pilot <- run
-  pilot$control$generations <- min(run$control$generations, noise_trial_generations)
-  pilot$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
-  pilot$control$islands <- 1
-  pilot$progress <- NULL
-  pilot$is_trial <- TRUE
+  pilot <- pilot_run(run)
+  # The two links suit different formulas, so each needs its own, sums among them.
+  pilot$is_trial <- if (rival == "relative") TRUE
   first <- search("gaussian", few, pilot)
   second <- if (first$ending != "interrupt") {
     pilot$control$max_time <- pilot$control$max_time + run$control$max_time / 10
-    search("relative", few, pilot, first)
+    search(rival, few, pilot, if (rival == "relative") first)
   }
   if (is.null(second) || second$ending == "interrupt") {
     return(replace(search("gaussian", rows, without_budget(run), first), "ending", "interrupt"))
+  }
+  if (rival == "poisson") {
+    is_squared <- is_near_law(first) || is_plainly_worse(second, first, few$training)
+    return(search(if (is_squared) "gaussian" else "poisson", rows, run))
   }
   likelier <- if (relative_lead(first, second, few$training) > 0) second else first
   result <- search(likelier$family$name, rows, run, likelier)
@@ -42,6 +64,31 @@ search_with_likeliest_family <- function(setup, rows, run) {
     return(result)
   }
   reconsider_family(result, search, rows, run)
+}
+
+# The name of the family to try beside least squares, if any.
+rival_family <- function(setup, rows, run) {
+  # Such weights already say how the error varies.
+  if (has_precision_weights(rows$training)) {
+    NULL
+  } else if (may_be_counted(setup, rows, run)) {
+    "poisson"
+  } else if (may_be_relative(outcomes_of(rows))) {
+    "relative"
+  }
+}
+
+pilot_run <- function(run) {
+  run$control$generations <- min(run$control$generations, noise_trial_generations)
+  run$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
+  run$control$islands <- 1
+  run$progress <- NULL
+  run
+}
+
+is_near_law <- function(result) {
+  found <- result$candidates
+  any(found$training$share * found$optimism <= most_error_of_law, na.rm = TRUE)
 }
 
 # A better formula can change the verdict, since the first ones' misses were not noise.
@@ -117,22 +164,23 @@ relative_lead <- function(constant, relative, part) {
   if (lead > 0 && is_plainly_worse(relative, constant, part)) -lead else lead
 }
 
-# Relative error can suit the many small outcomes, and miss the large ones. It is plainly worse if
-# its squared errors on unseen rows would exceed the other's by this share of the variance, and by
-# so many standard errors.
+# A family can suit the many small outcomes, and miss the large ones. It is plainly worse if its
+# squared errors on unseen rows would exceed those of least squares by this share of the variance,
+# and by so many standard errors.
 most_lost_share <- 0.01
 plain_errors <- 2.5
 
 is_plainly_worse <- function(result, other, part) {
   observed <- (part$y - (part$offset %||% 0))[part$rows] / other$outcome_scale
-  squares <- function(found) {
+  squares <- function(own) {
+    found <- own$candidates
     best <- which.min(found$description)
-    formula <- found$formula[best]
+    formula <- with_inverse_link(found$formula[best], own$family)
     columns <- model_inputs(list(expr = parse_code(formula)), part$data, part$rows)
     (observed - evaluate_text(formula, c(columns, when = when)) / other$outcome_scale)^2 *
       unseen_rise(found, part$observations)[best]
   }
-  excess <- squares(result$candidates) - squares(other$candidates)
+  excess <- squares(result) - squares(other)
   lost <- stats::weighted.mean(excess, part$weights)
   isTRUE(lost > max(most_lost_share, plain_errors * mean_standard_error(part$evidence, excess)))
 }

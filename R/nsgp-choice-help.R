@@ -19,7 +19,7 @@
 #'
 #' * far more accurate: it leaves at most 60% of that one's loss, and still leaves less without
 #'   the five rows on which it gains most. Beyond 14 nodes the 60% must hold there too, and it must
-#'   lead by a nat for each;
+#'   lead by a nat for each, and be exact if a level or a threshold is inside its arithmetic;
 #' * shorter, and leaves at most 15% of a constant's loss;
 #' * no less accurate, with a lead of 10 nats and at most 14 nodes.
 #'

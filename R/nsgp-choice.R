@@ -74,6 +74,8 @@ eligible_formulas <- function(candidates, setup, part) {
   is_accurate <- error <= far_more_accurate * error[best] & !is_beaten &
     (candidates$size <= longest_short_law | lead > candidates$size - longest_short_law) %in% TRUE
   is_clear <- candidates$size <= longest_short_law & error <= error[best] & lead > clear_lead_nats
+  is_accurate <- is_accurate & (candidates$reading != "tangled" |
+    candidates$size <= longest_short_law | error <= least_error_of_artefact)
   doubtful <- which(is_accurate & !is_plain & lead > 0 & is_eligible)
   is_bent <- !gains_on_many_rows(candidates[c(best, doubtful), ], part, setup$family)
   is_accurate[doubtful[is_bent]] <- is_clear[doubtful[is_bent]] <- FALSE

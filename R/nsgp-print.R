@@ -83,11 +83,11 @@ describe_front <- function(fit, members) {
 
 describe_rows <- function(fit) {
   family <- fit$family
-  is_weighed <- family$automatic && family_spec(family)$keeps_sign
+  reason <- if (family$automatic) family_spec(family)$why_chosen
   sprintf(
     "Fitted to %s%s %s %s%s%s.", counted(fit$n_rows[["training"]], "row"),
     about_fit(fit, "about_rows") %||% "", family_spec(family)$preposition,
-    describe_scatter(fit), if (is_weighed) ", which is likelier than constant error" else "",
+    describe_scatter(fit), reason %||% "",
     if (fit$ending %in% c("time limit", "interrupt")) paste("; stopped by", fit$ending) else ""
   )
 }

@@ -428,6 +428,19 @@ test_that("amid noise, a wave over a few codes or a variable's power of another 
   expect_match(star(data, law), "a^b", fixed = TRUE)
 })
 
+test_that("a long formula with a level inside its arithmetic is starred only if it is exact", {
+  withr::local_seed(1)
+  data <- transform(law_data(a, n = 300), g = c("p", "q"))
+  law <- 'sin(a * b / (1 + (g == "p"))) * c + cos(a + b * c)'
+  star <- function(noise, ...) {
+    data$y <- eval_on(law, data) + stats::rnorm(300, sd = noise)
+    select_member(sum_fit(y ~ ., data, start = law, ...), NULL)$reading
+  }
+  expect_equal(star(0), "tangled")
+  expect_equal(star(0.3, settings = list(form = "free")), "tangled")
+  expect_equal(star(0.3), "plain")
+})
+
 # The description of a formula whose constants are fitted to the data.
 described <- function(texts, data, ...) sum_fit(y ~ ., data, start = texts, ...)$rivals$description
 
