@@ -7,15 +7,23 @@ least_error_of_artefact <- 1e-6
 sampled_model <- function(candidate, setup, part) {
   sample <- evenly_spaced(part$rows, 2000)
   model <- member_model(setup, candidate)
-  c(model, list(columns = model_inputs(model, part$data, sample), n = length(sample)))
+  c(model, list(
+    columns = model_inputs(model, part$data, sample), n = length(sample), y = part$y[sample],
+    weights = part$weights[match(sample, part$rows)]
+  ))
 }
 
 # Whether a candidate hides a constant or a step, or has a term for a few rows.
 is_artefact <- function(candidate, setup, part) {
   model <- sampled_model(candidate, setup, part)
+  has_single_rows <- part$observations <= model$n && model$n >= 20
   has_disguised_constant(model, setup$blueprint$intercept) ||
     (candidate$error > least_error_of_artefact &&
-      (has_bare_exp(model) || singles_out_rows(model, part$observations <= model$n)))
+      (has_bare_exp(model) || (has_single_rows && fits_few_rows(model, setup$family))))
+}
+
+fits_few_rows <- function(model, family) {
+  singles_out_rows(model) || (is_least_squares(family) && chases_wild_rows(model))
 }
 
 # The values of the operands that `pick` finds in a model's calls.
@@ -49,13 +57,32 @@ has_bare_exp <- function(model) {
 
 # Whether a term beside others only fits the misses of a few rows: the indicator of a single one or
 # of under five gaps, or a steep exponential. A row of a table of counts is many.
-singles_out_rows <- function(model, has_single_rows) {
+singles_out_rows <- function(model) {
   terms <- Filter(function(term) reads_rows(term, model), signed_terms(model$expr))
-  all(has_single_rows, length(terms) > 1, model$n >= 20) && any(vapply(terms, function(term) {
+  length(terms) > 1 && any(vapply(terms, function(term) {
     values <- part_values(term, model)
     sizes <- sort(abs(values - stats::median(values)), decreasing = TRUE)
     is_steep <- is_exponential(term, model) && sizes[5] < 0.02 * sizes[1]
     isTRUE(is_steep || sizes[if ("is.na" %in% all.names(term)) 5 else 2] == 0)
+  }, NA))
+}
+
+# Least squares gains much by bending a term through a wild outcome. Such a term has most of its
+# variance on a `few` rows, and gains under `least_nats` on all the others. A rare level is no such
+# term, since its rows agree.
+chases_wild_rows <- function(model, few = 3, least_nats = 3) {
+  terms <- signed_terms(model$expr)
+  unit <- max(abs(model$y))
+  misses <- (model$y - part_values(model$expr, model)) / unit
+  any(vapply(seq_along(terms), function(k) {
+    values <- attr(terms, "signs")[k] * part_values(terms[[k]], model) / unit
+    squares <- model$weights * (values - stats::median(values))^2
+    top <- order(-squares)[seq_len(few)]
+    spread <- function(x) weighted_spread(x[-top], model$weights[-top])
+    isTRUE(
+      values[top[1]] != values[top[2]] && sum(squares[top]) > sum(squares) / 2 &&
+        model$n * log(spread(misses + values) / spread(misses)) < least_nats
+    )
   }, NA))
 }
 

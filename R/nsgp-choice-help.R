@@ -15,6 +15,9 @@
 #' In a sum, a set of ordered levels has no gaps. A number that varies by less than a tenth of its
 #' mean, such as a year, multiplies a set of levels only if that set is a term too.
 #'
+#' Under least squares on 20 to 2000 rows, no inexact formula is chosen that bends a term through
+#' wild outcomes: one with half its variance on three rows, that gains under 3 nats on the others.
+#'
 #' Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 #'
 #' * far more accurate: it leaves at most 60% of that one's loss, and still leaves less without

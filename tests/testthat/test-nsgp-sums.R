@@ -407,6 +407,23 @@ test_that("a gain in accuracy counts only if it is not all on a few wild rows", 
   expect_true(gains("a + 0.2 * sin(3 * b)", data, size = 10))
 })
 
+test_that("no term is bent through a wild outcome, but a long-tailed predictor keeps its own", {
+  for (seed in c(4, 7, 12, 14)) {
+    withr::local_seed(seed)
+    data <- as.data.frame(matrix(stats::runif(4800), 600))
+    data$g <- sample(letters[1:4], 600, TRUE)
+    data$y <- stats::rt(600, 2.5)
+    fit <- quick_nsgp(y ~ ., data, validation = NULL)
+    expect_equal(unname(fitted(fit)), rep(mean(data$y), 600), tolerance = 1e-3)
+  }
+  data$V1 <- c(3000, 2000, stats::rlnorm(598, 0, 1.5))
+  data$y <- 50 - 0.2 * data$V1 + stats::rnorm(600)
+  fit <- sum_fit(y ~ ., data)
+  expect_equal(fitted(fit), stats::fitted(stats::lm(y ~ V1, data)), tolerance = 0.01,
+    ignore_attr = TRUE
+  )
+})
+
 test_that("amid noise, a wave over a few codes or a variable's power of another is no law", {
   withr::local_seed(1)
   star <- function(data, start, ...) {
