@@ -34,7 +34,8 @@ search_islands <- function(tables, variables, settings, given, progress) {
 
 # Only the merged front is scored on the validation rows.
 no_rows <- function(tables) {
-  rapply(tables$validation, function(values) values[0], how = "replace")
+  empty <- rapply(tables$validation, function(values) values[0], how = "replace")
+  replace(empty, "ordered", tables$validation["ordered"])
 }
 
 run_rounds <- function(pool, given, progress, deadline) {
