@@ -21,11 +21,14 @@ the answer is a sum of up to 25 \emph{plain} terms, perhaps inside one \code{exp
 In a sum, a set of ordered levels has no gaps. A number that varies by less than a tenth of its
 mean, such as a year, multiplies a set of levels only if that set is a term too.
 
+Under least squares on 20 to 2000 rows, no inexact formula is chosen that bends a term through
+wild outcomes: one with half its variance on three rows, that gains under 3 nats on the others.
+
 Any other formula is chosen only as a law. Beside the best plain formula, it is one of:
 \itemize{
 \item far more accurate: it leaves at most 60\% of that one's loss, and still leaves less without
 the five rows on which it gains most. Beyond 14 nodes the 60\% must hold there too, and it must
-lead by a nat for each;
+lead by a nat for each, and be exact if a level or a threshold is inside its arithmetic;
 \item shorter, and leaves at most 15\% of a constant's loss;
 \item no less accurate, with a lead of 10 nats and at most 14 nodes.
 }

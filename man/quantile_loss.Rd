@@ -49,6 +49,12 @@ runs a short search under constant and under relative error, and goes on with th
 formula is the likelier. Relative error must lead by 3 nats. It is tried only if the outcome has
 no zeros, its largest size is over three times its smallest, and any weights are equal or count
 rows. An outcome of 0 and 1 counts as numeric, with a message that suggests \code{binomial()}.
+
+Counts and amounts that start at 0 and have a skewness above 1 get \code{poisson()} instead, or
+\code{quasipoisson()} if they are not whole, since least squares would fit the noise of their few
+large values. They keep constant error if a short search under it leaves at most 15\% of the
+variance, or predicts clearly better. So they do where the log link would change what you asked
+for: with a \code{template}, \code{group}, \code{constraints}, \code{start} or offset, or with no intercept or \code{exp}.
 }
 \section{Dispersion}{
 
