@@ -9,6 +9,7 @@ robust_spec <- function(family) {
   misses <- function(rows) robust_misses(rows$y - rows$predicted, rows$weights)
   list(
     words = "robust error", loss_names = c("Robust loss", "loss"), is_additive = TRUE,
+    is_robust = TRUE,
     scatter = function(found) sprintf("Residual scale %.4g", found$sigma),
     reported = reported, likelihood = robust_likelihood, loss_slope = function(loss) 1,
     deviances = function(y, predicted, found) {

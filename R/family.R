@@ -92,6 +92,7 @@ family_spec <- function(family) {
     is_proportional = FALSE, # The spread is in proportion to the prediction.
     is_counted = FALSE, # The family says how large the spread is.
     is_squared = FALSE, # It is least squares.
+    is_robust = FALSE, # A wild row hardly counts. Each formula's `losses` are on its own scale.
     outcome = "numbers", # Or three or more "classes", censored "times", or values within "limits".
     takes_classes = FALSE, # Two of them, as numbers.
     censored = NULL, # The name of the family that it becomes for values within limits.

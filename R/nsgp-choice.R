@@ -95,7 +95,8 @@ eligible_formulas <- function(candidates, setup, part) {
 # which it gains most, and by far if it is long. A formula can be bent through a few wild rows.
 gains_on_many_rows <- function(candidates, part, family, few = 5) {
   others <- seq_len(nrow(candidates))[-1]
-  if (length(others) == 0 || min(part$observations, length(part$rows)) < 20) {
+  is_small <- min(part$observations, length(part$rows)) < 20
+  if (length(others) == 0 || is_small || family_spec(family)$is_robust) {
     return(rep(TRUE, length(others)))
   }
   part <- without_copies(part)

@@ -407,6 +407,17 @@ test_that("a gain in accuracy counts only if it is not all on a few wild rows", 
   expect_true(gains("a + 0.2 * sin(3 * b)", data, size = 10))
 })
 
+test_that("a robust fit stars a nested law amid wild outcomes", {
+  law <- "sqrt((a - b)^2 + (c - 3)^2)"
+  for (seed in 1:3) {
+    data <- law_data(sqrt((a - b)^2 + (c - 3)^2), n = 60, noise = 0.04, seed = seed)
+    clean <- eval_on(law, data)
+    data$y[1:6] <- c(9, -6, 7, -4, 11, -8)
+    fit <- sum_fit(y ~ ., data, "robust", start = law)
+    expect_equal(unname(fitted(fit)), clean, tolerance = 0.03)
+  }
+})
+
 test_that("no term is bent through a wild outcome, but a long-tailed predictor keeps its own", {
   for (seed in c(4, 7, 12, 14)) {
     withr::local_seed(seed)
