@@ -43,14 +43,9 @@ search_with_likeliest_family <- function(setup, rows, run) {
   }
   few <- rows
   if (length(rows$training$rows) > pilot_rows) few$training <- thin_part(rows$training, pilot_rows)
-  pilot <- pilot_run(run)
-  # The two links suit different formulas, so each needs its own, sums among them.
-  pilot$is_trial <- if (rival == "relative") TRUE
-  first <- search("gaussian", few, pilot)
-  second <- if (first$ending != "interrupt") {
-    pilot$control$max_time <- pilot$control$max_time + run$control$max_time / 10
-    search(rival, few, pilot, if (rival == "relative") first)
-  }
+  pilots <- pilot_searches(search, rival, few, run)
+  first <- pilots$first
+  second <- pilots$second
   if (is.null(second) || second$ending == "interrupt") {
     return(replace(search("gaussian", rows, without_budget(run), first), "ending", "interrupt"))
   }
@@ -78,12 +73,20 @@ rival_family <- function(setup, rows, run) {
   }
 }
 
-pilot_run <- function(run) {
+# The `first` is under least squares and the `second` under the `rival`, unless interrupted.
+pilot_searches <- function(search, rival, rows, run) {
+  tenth <- run$control$max_time / 10
   run$control$generations <- min(run$control$generations, noise_trial_generations)
-  run$control$max_time <- elapsed_seconds() - run$began + run$control$max_time / 10
+  run$control$max_time <- elapsed_seconds() - run$began + tenth
   run$control$islands <- 1
   run$progress <- NULL
-  run
+  # Under another link other formulas fit, so each search needs its own, sums among them.
+  has_same_link <- rival == "relative"
+  run$is_trial <- if (has_same_link) TRUE
+  first <- search("gaussian", rows, run)
+  run$control$max_time <- run$control$max_time + tenth
+  second <- if (first$ending != "interrupt") search(rival, rows, run, if (has_same_link) first)
+  list(first = first, second = second)
 }
 
 is_near_law <- function(result) {
@@ -96,12 +99,7 @@ reconsider_family <- function(result, search, rows, run) {
   is_relative <- result$family$name == "relative"
   name <- if (is_relative) "gaussian" else "relative"
   if (may_lack_small_term(result, rows)) {
-    other <- search(name, rows, without_budget(run), result)
-    if (is_exact_result(other, 1e-22)) {
-      return(result)
-    }
-    further <- search_further(result, other, search, rows, run)
-    return(if (is_exact_result(further, 1e-18)) further else result)
+    return(with_small_term(result, search, rows, run))
   }
   # On many rows the second look is dear, and is only for a fit that may be plainly worse.
   is_large <- length(without_copies(rows$training)$rows) > pilot_rows
@@ -121,6 +119,15 @@ reconsider_family <- function(result, search, rows, run) {
 may_lack_small_term <- function(result, rows) {
   sizes <- range(abs(outcomes_of(rows)))
   result$family$name == "gaussian" && is_exact_result(result, 1e-18) && sizes[2] > 1e4 * sizes[1]
+}
+
+with_small_term <- function(result, search, rows, run) {
+  other <- search("relative", rows, without_budget(run), result)
+  if (is_exact_result(other, 1e-22)) {
+    return(result)
+  }
+  further <- search_further(result, other, search, rows, run)
+  if (is_exact_result(further, 1e-18)) further else result
 }
 
 # A short search under the `other` result's family.

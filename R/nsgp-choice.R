@@ -64,6 +64,13 @@ eligible_formulas <- function(candidates, setup, part) {
   if (is.na(best) || setup$control$form == "free") {
     return(is_eligible | all(is.na(is_eligible)))
   }
+  is_law <- are_laws(candidates, best, is_eligible, setup, part) & setup$control$form != "additive"
+  ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
+}
+
+# Whether each has earned its nesting, beside the `best` plain one.
+are_laws <- function(candidates, best, is_eligible, setup, part) {
+  is_plain <- candidates$reading == "plain"
   error <- pmax(candidates$error, 1e-24)
   lead <- candidates$description[best] - candidates$description
   # A law leaves only noise, so that no sum predicts better. A short one may seem to by chance.
@@ -87,8 +94,7 @@ eligible_formulas <- function(candidates, setup, part) {
     is_short[row] <- !has_partial_wave(model) && !has_variable_power(model) &&
       (error[row] <= most_error_of_law || !has_sparse_wave(model))
   }
-  is_law <- (is_accurate | is_short) & setup$control$form != "additive"
-  ifelse(is_eligible, is_plain | is_law | ifelse(candidates$reading == "tangled", NA, FALSE), NA)
+  is_accurate | is_short
 }
 
 # For each of the `candidates` after the first, whether it still beats that one without the rows on
