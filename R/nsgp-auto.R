@@ -54,11 +54,7 @@ search_with_likeliest_family <- function(setup, rows, run) {
     return(search(if (is_squared) "gaussian" else "poisson", rows, run))
   }
   likelier <- if (relative_lead(first, second, few$training) > 0) second else first
-  result <- search(likelier$family$name, rows, run, likelier)
-  if (result$ending %in% c("interrupt", "time limit")) {
-    return(result)
-  }
-  reconsider_family(result, search, rows, run)
+  reconsider_family(search(likelier$family$name, rows, run, likelier), search, rows, run)
 }
 
 # The name of the family to try beside least squares, if any.
@@ -96,6 +92,9 @@ is_near_law <- function(result) {
 
 # A better formula can change the verdict, since the first ones' misses were not noise.
 reconsider_family <- function(result, search, rows, run) {
+  if (result$ending %in% c("interrupt", "time limit")) {
+    return(result)
+  }
   is_relative <- result$family$name == "relative"
   name <- if (is_relative) "gaussian" else "relative"
   if (may_lack_small_term(result, rows)) {
