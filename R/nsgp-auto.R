@@ -59,14 +59,11 @@ search_with_likeliest_family <- function(setup, rows, run) {
 
 # The name of the family to try beside least squares, if any.
 rival_family <- function(setup, rows, run) {
-  # Such weights already say how the error varies.
-  if (has_precision_weights(rows$training)) {
-    NULL
-  } else if (may_be_counted(setup, rows, run)) {
-    "poisson"
-  } else if (may_be_relative(outcomes_of(rows))) {
-    "relative"
+  if (may_be_counted(setup, rows, run)) {
+    return("poisson")
   }
+  # Such weights already say how the error varies with the outcome's size.
+  if (may_be_relative(outcomes_of(rows)) && !has_precision_weights(rows$training)) "relative"
 }
 
 # The `first` is under least squares and the `second` under the `rival`, unless interrupted.

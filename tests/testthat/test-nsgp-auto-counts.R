@@ -18,6 +18,17 @@ test_that("skewed counts get glm()'s formula, and none for the noise of their la
   expect_match(printed, "as poisson with the log link, since the outcome is skewed and starts at 0")
 })
 
+test_that("uneven weights do not bring least squares back, whatever their scale", {
+  data <- skewed_counts()
+  uneven <- withr::with_seed(1, stats::runif(400, 0.5, 2))
+  expected <- stats::fitted(stats::glm(y ~ a, stats::quasipoisson, data, weights = uneven))
+  for (scale in c(1, 1000)) {
+    fit <- quick_nsgp(y ~ a, data, weights = scale * uneven, validation = NULL)
+    expect_equal(fit$family$name, "poisson")
+    expect_equal(unname(fitted(fit)), unname(expected), tolerance = 0.2)
+  }
+})
+
 test_that("skewed amounts with zeros get the same formula in any unit", {
   data <- skewed_counts()
   fits <- lapply(c(0.37, 3700.1), function(unit) auto_fit(transform(data, y = y * unit)))
